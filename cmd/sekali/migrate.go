@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/sekali/sekali/db/migrator"
+	"github.com/sekali/sekali/internal/database"
+)
+
+type migrateCommand struct {
+	Up     migrateUpCommand     `cmd:"" help:"Apply the migrations that the database lacks."`
+	Down   migrateDownCommand   `cmd:"" help:"Undo migrations, dropping their data."`
+	Status migrateStatusCommand `cmd:"" help:"Show each track's version."`
+	Force  migrateForceCommand  `cmd:"" help:"Record a track's version without running anything, to mend a dirty one."`
+}
+
+type trackFlag struct {
+	Track string `default:"all" enum:"all,idempotency,payments" help:"The track: ${enum}."`
+}
+
+func (f trackFlag) tracks() []migrator.Track {
+	if f.Track == "all" {
+		return database.Tracks
+	}
+	return []migrator.Track{migrator.Track(f.Track)}
+}
+
+// migrate runs step on each track, and shows where that leaves them.
+func (a *app) migrate(ctx context.Context, tracks []migrator.Track, step func(migrator.Track) error) error {
+	return a.withPool(ctx, func(pool *pgxpool.Pool) error {
+		for _, track := range tracks {
+			if err := step(track); err != nil {
+				return database.Advise(err)
+			}
+			status, err := track.Status(ctx, pool)
+			if err != nil {
+				return err
+			}
+			fmt.Fprintf(a.out, "%s: version %d of %d\n", track, status.Version, track.Latest())
+			if status.Dirty {
+				return database.Advise(&migrator.DirtyError{Track: track, Version: status.Version})
+			}
+		}
+		return nil
+	})
+}
+
+type migrateUpCommand struct {
+	Only trackFlag `embed:""`
+}
+
+func (c *migrateUpCommand) Run(ctx context.Context, a *app) error {
+	return a.migrate(ctx, c.Only.tracks(), func(t migrator.Track) error { return t.Up(ctx, a.databaseURL) })
+}
+
+type migrateDownCommand struct {
+	Only     trackFlag `embed:""`
+	To       uint      `help:"The version to stop at, with --track (default: remove the track)." placeholder:"VERSION"`
+	DropData bool      `help:"Confirm that the data is to be lost."`
+}
+
+func (c *migrateDownCommand) Run(ctx context.Context, a *app) error {
+	tracks := slices.Clone(c.Only.tracks())
+	slices.Reverse(tracks)
+	switch {
+	case !c.DropData:
+		return errors.New("migrate down drops tables with their data; add --drop-data if you mean it")
+	case c.To > 0 && len(tracks) > 1:
+		return errors.New("--to needs --track, since each track has its own versions")
+	}
+	return a.migrate(ctx, tracks, func(t migrator.Track) error { return t.DownTo(ctx, a.databaseURL, c.To) })
+}
+
+type migrateStatusCommand struct {
+	Only trackFlag `embed:""`
+}
+
+func (c *migrateStatusCommand) Run(ctx context.Context, a *app) error {
+	return a.migrate(ctx, c.Only.tracks(), func(migrator.Track) error { return nil })
+}
+
+type migrateForceCommand struct {
+	Track   migrator.Track `arg:"" enum:"idempotency,payments" help:"The track: ${enum}."`
+	Version uint           `arg:"" help:"The last migration that is wholly applied; 0 for none."`
+}
+
+func (c *migrateForceCommand) Run(ctx context.Context, a *app) error {
+	return a.migrate(ctx, []migrator.Track{c.Track}, func(t migrator.Track) error { return t.Force(ctx, a.databaseURL, c.Version) })
+}

@@ -1,0 +1,98 @@
+package idempotency
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+)
+
+// Bounds on the requests that are inside an engine at once.
+const (
+	// maxPerEndpoint is for one scope on one endpoint: a full queue of transfers
+	// drains in a fraction of a second.
+	maxPerEndpoint = 1024
+	// Past crowded, a scope gets one request on each endpoint, so that a few busy
+	// scopes cannot fill the engine for the rest.
+	crowded     = 2048
+	maxInEngine = 4096
+)
+
+var errOverloaded = fmt.Errorf("%w: too many requests are waiting", ErrUnavailable)
+
+// gate bounds the queues, and keeps any one scope from holding the whole pool.
+type gate struct {
+	share int // the connections that one scope may hold
+
+	mu       sync.Mutex
+	total    int
+	admitted map[laneID]int
+	slots    map[string]*slots
+}
+
+type laneID struct{ scope, endpoint string }
+
+type slots struct {
+	taken chan struct{}
+	users int
+}
+
+func newGate(poolSize int) *gate {
+	return &gate{
+		share:    max(1, poolSize-max(1, poolSize/4)),
+		admitted: map[laneID]int{},
+		slots:    map[string]*slots{},
+	}
+}
+
+// admit reports whether there is room for another request. If so, call dismiss when it ends.
+func (g *gate) admit(id laneID) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	n := g.admitted[id]
+	if n >= maxPerEndpoint || g.total >= maxInEngine || (g.total >= crowded && n > 0) {
+		return false
+	}
+	g.admitted[id] = n + 1
+	g.total++
+	return true
+}
+
+func (g *gate) dismiss(id laneID) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.total--
+	if g.admitted[id]--; g.admitted[id] == 0 {
+		delete(g.admitted, id)
+	}
+}
+
+// takeSlot waits until scope holds less than its share of the pool.
+func (g *gate) takeSlot(ctx context.Context, scope string, patience time.Duration) (leave func(), err error) {
+	g.mu.Lock()
+	s := g.slots[scope]
+	if s == nil {
+		s = &slots{taken: make(chan struct{}, g.share)}
+		g.slots[scope] = s
+	}
+	s.users++
+	g.mu.Unlock()
+	forget := func() {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		if s.users--; s.users == 0 {
+			delete(g.slots, scope)
+		}
+	}
+
+	select {
+	case s.taken <- struct{}{}:
+		return func() { <-s.taken; forget() }, nil
+	case <-ctx.Done():
+		err = unavailable(ctx.Err())
+	case <-time.After(patience):
+		err = errOverloaded
+	}
+	forget()
+	return nil, err
+}

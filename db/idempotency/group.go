@@ -1,0 +1,182 @@
+package idempotency
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgerrcode"
+)
+
+// maxGroup bounds the time for which a group holds its locks, and the work that one failure wastes.
+const maxGroup = 256
+
+// SetHandler makes the effects of several requests of one scope and endpoint in
+// one transaction, and returns an answer for each, in order.
+//
+// It must decide each item as if those before it had committed, and write
+// nothing for an item that it refuses, since there is no savepoint. After an
+// error it is called again with fewer items, so it must have no effect outside
+// tx. Locks are waited for only briefly, and its queries are planned as look-ups
+// by index.
+type SetHandler[T any] func(ctx context.Context, tx *Tx, scope string, items []T) ([]Answer, error)
+
+// Group commits concurrent requests together. Whatever requests of one scope
+// arrive while a transaction is running share the next one. There is no timer,
+// so a lone request loses nothing, and no request can tell that it was grouped.
+type Group[T any] struct {
+	engine  *Engine
+	handler SetHandler[T]
+
+	mu    sync.Mutex
+	lanes map[laneID]*lane[T] // each has a goroutine, which removes it when it is empty
+}
+
+// lane is the queue of one scope and endpoint. It runs one transaction at a time: they would only
+// wait for each other's rows, and the longer one takes, the more requests share the next.
+type lane[T any] struct {
+	fresh   []*member[T]
+	blocked []*member[T] // they have met a held row, and go alone
+}
+
+type member[T any] struct {
+	keyed // with the expected answer
+	item  T
+	tries int
+	done  chan reply
+}
+
+type reply struct {
+	result Result
+	err    error
+}
+
+// NewGroup returns a group that runs handler on engine.
+func NewGroup[T any](engine *Engine, handler SetHandler[T]) *Group[T] {
+	return &Group[T]{engine: engine, handler: handler, lanes: map[laneID]*lane[T]{}}
+}
+
+// Do is [Engine.Do] for one item of the set-based handler.
+//
+// If the answer on success is known beforehand, pass it as expected: it is
+// written with the claim, and the key's row is written again only if the handler
+// answers otherwise. If not, pass the zero Answer.
+func (g *Group[T]) Do(ctx context.Context, req Request, item T, expected Answer) (Result, error) {
+	if expected.validate() != nil {
+		expected = Answer{}
+	}
+	m := &member[T]{keyed: keyed{req, expected}, item: item, done: make(chan reply, 1)}
+	return g.engine.serve(ctx, req, steps{
+		run:  func(deadline time.Time) (Result, error) { return g.do(ctx, m, deadline) },
+		look: func() (Result, error) { return g.engine.look(ctx, req) },
+	})
+}
+
+// do submits m until no other transaction is in its way. It waits for one here, between tries, where
+// it holds no connection and no lock that another request may need.
+func (g *Group[T]) do(ctx context.Context, m *member[T], keyDeadline time.Time) (Result, error) {
+	rowDeadline := time.Now().Add(g.engine.patience())
+	deadline, timedOut := rowDeadline, errOverloaded
+	for ; ; m.tries++ {
+		r := g.submit(ctx, m, deadline, timedOut)
+		switch {
+		case errors.Is(r.err, ErrInFlight):
+			deadline = keyDeadline
+		case lostRace(r.err):
+			deadline = rowDeadline
+		default:
+			return r.result, r.err
+		}
+		timedOut = r.err
+		left := time.Until(deadline)
+		if left <= 0 {
+			return Result{}, r.err
+		}
+		if err := sleep(ctx, min(left, time.Millisecond<<min(m.tries, 7))); err != nil {
+			return Result{}, err
+		}
+	}
+}
+
+// lostRace reports whether err came from another transaction's holding a row.
+func lostRace(err error) bool {
+	if err == nil {
+		return false
+	}
+	code := sqlState(err)
+	return code == pgerrcode.LockNotAvailable || code == pgerrcode.DeadlockDetected
+}
+
+// submit queues m and waits for its reply. It gives up only while m is still queued.
+func (g *Group[T]) submit(ctx context.Context, m *member[T], deadline time.Time, timedOut error) reply {
+	id := laneID{m.Scope, m.Endpoint}
+	g.mu.Lock()
+	l := g.lanes[id]
+	if l == nil {
+		l = &lane[T]{}
+		g.lanes[id] = l
+		go g.drain(id, l)
+	}
+	queue := &l.fresh
+	if m.tries > 0 {
+		queue = &l.blocked
+	}
+	*queue = append(*queue, m)
+	g.mu.Unlock()
+
+	timer := time.NewTimer(time.Until(deadline))
+	defer timer.Stop()
+	select {
+	case r := <-m.done:
+		return r
+	case <-ctx.Done():
+		timedOut = unavailable(ctx.Err())
+	case <-timer.C:
+	}
+
+	g.mu.Lock()
+	i := slices.Index(*queue, m)
+	if i >= 0 {
+		*queue = slices.Delete(*queue, i, i+1)
+	}
+	g.mu.Unlock()
+	if i < 0 {
+		return <-m.done
+	}
+	return reply{err: timedOut}
+}
+
+// drain runs the lane until it is empty. A group and a blocked request take turns.
+func (g *Group[T]) drain(id laneID, l *lane[T]) {
+	for {
+		g.mu.Lock()
+		fresh, blocked := take(&l.fresh, maxGroup), take(&l.blocked, 1)
+		if len(fresh)+len(blocked) == 0 {
+			delete(g.lanes, id)
+			g.mu.Unlock()
+			return
+		}
+		g.mu.Unlock()
+
+		if len(fresh) > 0 {
+			if observe := g.engine.observer.Group; observe != nil {
+				observe(id.endpoint, len(fresh))
+			}
+			g.run(fresh, true)
+		}
+		if len(blocked) > 0 {
+			// Most tries only probe. Some wait, or a row that other servers pass between them would
+			// never be found free.
+			g.run(blocked, blocked[0].tries%4 == 0)
+		}
+	}
+}
+
+func take[T any](queue *[]*member[T], n int) []*member[T] {
+	n = min(n, len(*queue))
+	taken := slices.Clone((*queue)[:n])
+	*queue = slices.Delete(*queue, 0, n)
+	return taken
+}

@@ -1,0 +1,100 @@
+// Package idemecho makes Echo routes idempotent with an [idempotency.Engine].
+//
+// [Guard.Wrap] is all that most routes need. A route that validates its input
+// before it claims the key, or that uses [idempotency.Group] or
+// [idempotency.External], calls [Guard.Read], the engine and [Guard.Respond].
+package idemecho
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/labstack/echo/v4"
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/sekali/sekali/db/idempotency"
+)
+
+// The headers of the protocol.
+const (
+	HeaderKey               = "Idempotency-Key"
+	HeaderReplayed          = "Idempotent-Replayed"
+	HeaderExpires           = "Idempotency-Expires"
+	HeaderOriginalRequestID = "Original-Request-Id"
+)
+
+// Config holds a guard's options. Only Scope is required.
+type Config struct {
+	// Scope returns whose keys these are: the authenticated tenant, user or
+	// account. There is no default, since in a shared scope one caller could
+	// replay another's answer. An empty result fails the request with a 500.
+	Scope func(echo.Context) string
+	// Retention overrides the engine's for these routes.
+	Retention time.Duration
+	// MismatchStatus answers a key that is reused for another request: 422, the
+	// default, or 409.
+	MismatchStatus int
+	// MinKeyLength and MaxKeyLength bound a key. The defaults are 1 and 255.
+	MinKeyLength, MaxKeyLength int
+	// KeyOptional runs a request that has no key, unprotected, instead of refusing it.
+	KeyOptional bool
+	// KeepHeaders lists the headers to replay besides Content-Type,
+	// Content-Encoding and Location. Set-Cookie cannot be one.
+	KeepHeaders []string
+	// MaxBodySize bounds a request's body, in bytes. The default is 1 MiB.
+	MaxBodySize int64
+	// JSONOnly refuses any body but one uncompressed JSON object.
+	JSONOnly bool
+}
+
+// Guard applies one [Config] to any number of routes.
+type Guard struct {
+	engine *idempotency.Engine
+	config Config
+}
+
+// New returns a guard, or an error that names the option at fault.
+func New(engine *idempotency.Engine, config Config) (*Guard, error) {
+	config.MismatchStatus = cmp.Or(config.MismatchStatus, http.StatusUnprocessableEntity)
+	config.MinKeyLength = cmp.Or(config.MinKeyLength, 1)
+	config.MaxKeyLength = cmp.Or(config.MaxKeyLength, idempotency.MaxKeyLength)
+	config.MaxBodySize = cmp.Or(config.MaxBodySize, 1<<20)
+	if engine == nil {
+		return nil, errors.New("idemecho: the engine is nil")
+	}
+	if err := config.validate(); err != nil {
+		return nil, fmt.Errorf("idemecho: %w", err)
+	}
+	if config.Retention != 0 {
+		var err error
+		if engine, err = engine.WithRetention(config.Retention); err != nil {
+			return nil, err
+		}
+	}
+	config.KeepHeaders = append([]string{echo.HeaderContentEncoding}, config.KeepHeaders...)
+	return &Guard{engine: engine, config: config}, nil
+}
+
+func (c Config) validate() error {
+	switch {
+	case c.Scope == nil:
+		return errors.New("Scope is required: it says whose keys these are")
+	case c.MismatchStatus != http.StatusUnprocessableEntity && c.MismatchStatus != http.StatusConflict:
+		return fmt.Errorf("MismatchStatus is %d; it must be 422 or 409", c.MismatchStatus)
+	case c.MaxKeyLength < 1 || c.MaxKeyLength > idempotency.MaxKeyLength:
+		return fmt.Errorf("MaxKeyLength is %d; it must be from 1 to %d", c.MaxKeyLength, idempotency.MaxKeyLength)
+	case c.MinKeyLength < 1 || c.MinKeyLength > c.MaxKeyLength:
+		return fmt.Errorf("MinKeyLength is %d; it must be from 1 to MaxKeyLength, %d", c.MinKeyLength, c.MaxKeyLength)
+	case c.MaxBodySize < 0:
+		return fmt.Errorf("MaxBodySize is %d; it must be positive", c.MaxBodySize)
+	}
+	for _, name := range c.KeepHeaders {
+		if !httpguts.ValidHeaderFieldName(name) || http.CanonicalHeaderKey(name) == echo.HeaderSetCookie {
+			return fmt.Errorf("KeepHeaders has %q, which is not a header that can be replayed", name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,109 @@
+package idempotency
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+const (
+	// MaxKeyLength is the most bytes that a scope, an endpoint or a key may have.
+	MaxKeyLength = 255
+	// MaxAnswerSize is the largest body that is stored. A larger one fails its
+	// request and rolls the effect back.
+	MaxAnswerSize = 1 << 20
+)
+
+// Request identifies one intent. Two requests are duplicates when their Scope,
+// Endpoint and Key are equal.
+type Request struct {
+	// Scope is whose key this is: a tenant, a user or an account.
+	Scope string
+	// Endpoint names the operation, such as "POST /orders/:id".
+	Endpoint string
+	// Key is the caller's name for the intent.
+	Key string
+	// Fingerprint tells a retry from another request under the same key.
+	Fingerprint Fingerprint
+	// ID optionally names this attempt. Replays report the first one.
+	ID string
+}
+
+func (r Request) validate() error {
+	for _, field := range [...]struct{ name, value string }{{"Scope", r.Scope}, {"Endpoint", r.Endpoint}, {"Key", r.Key}} {
+		if field.value == "" || !storable(field.value) {
+			return fmt.Errorf("idempotency: Request.%s must be 1 to %d bytes of UTF-8 with no NUL", field.name, MaxKeyLength)
+		}
+	}
+	if !storable(r.ID) {
+		return fmt.Errorf("idempotency: Request.ID must be at most %d bytes of UTF-8 with no NUL", MaxKeyLength)
+	}
+	return nil
+}
+
+func storable(s string) bool {
+	return len(s) <= MaxKeyLength && utf8.ValidString(s) && !strings.ContainsRune(s, 0)
+}
+
+// Answer is what a request and its retries are told. Its Status, an HTTP status
+// code, decides what becomes of the handler's writes:
+//
+//   - Below 400, they commit, and the answer is stored.
+//   - 408, 425, 429 and 5xx ask for a retry: everything is rolled back, the key too.
+//   - Any other 4xx is a refusal. The writes are undone and the answer is stored,
+//     so that a late duplicate cannot succeed after the caller was told no.
+type Answer struct {
+	Status      int
+	ContentType string
+	Location    string
+	// Header holds any other headers to replay.
+	Header map[string][]string
+	Body   []byte
+}
+
+func (a Answer) transient() bool {
+	return a.Status >= 500 || a.Status == 408 || a.Status == 425 || a.Status == 429
+}
+
+func (a Answer) refusal() bool { return a.Status >= 400 && !a.transient() }
+
+// validate reports why a cannot be stored.
+func (a Answer) validate() error {
+	switch {
+	case a.Status < 200:
+		return errors.New("idempotency: the handler gave no answer")
+	case a.transient():
+		return fmt.Errorf("idempotency: status %d cannot be stored; return an error instead", a.Status)
+	case len(a.Body) > MaxAnswerSize:
+		return fmt.Errorf("idempotency: an answer of %d bytes is too large to store; the limit is %d", len(a.Body), MaxAnswerSize)
+	}
+	return nil
+}
+
+func (a Answer) equal(b Answer) bool {
+	return a.Status == b.Status && a.ContentType == b.ContentType && a.Location == b.Location &&
+		maps.EqualFunc(a.Header, b.Header, slices.Equal) && bytes.Equal(a.Body, b.Body)
+}
+
+func (a Answer) encodedHeader() string { return url.Values(a.Header).Encode() }
+
+// Result is an answer and how it was reached. Duplicates may share one Body and
+// Header, so do not change them.
+type Result struct {
+	Answer
+	// Replayed reports that an earlier request claimed the key.
+	Replayed bool
+	// RequestID is the ID of the request that claimed the key.
+	RequestID string
+	// ExpiresAt is when the key is new again. It is zero if the answer was not stored.
+	ExpiresAt time.Time
+}
+
+// Stored reports whether retries will be given this answer.
+func (r Result) Stored() bool { return !r.ExpiresAt.IsZero() }

@@ -1,0 +1,17 @@
+package api
+
+import (
+	_ "embed"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+	"github.com/swaggest/swgui/v5emb"
+)
+
+//go:embed openapi.yaml
+var openAPI []byte
+
+func serveOpenAPI(c echo.Context) error { return c.Blob(http.StatusOK, "application/yaml", openAPI) }
+
+// serveDocs serves Swagger UI from files in the binary, so it works offline.
+var serveDocs = echo.WrapHandler(v5emb.New("Sekali", "/openapi.yaml", "/docs/"))

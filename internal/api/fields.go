@@ -1,0 +1,244 @@
+package api
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/cockroachdb/apd/v3"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/labstack/echo/v4"
+
+	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/internal/money"
+)
+
+// Limits on text, in characters.
+const (
+	maxText          = 255
+	maxMetadataPairs = 50
+	maxMetadataName  = 40
+	maxMetadataValue = 500
+	// maxFieldErrors keeps the answer to a large, wholly wrong body small.
+	maxFieldErrors = 100
+)
+
+// fields reads the members of a JSON object, and collects all that is wrong with them. A getter
+// returns the zero value for a member that it has reported.
+type fields struct {
+	path    string // how errors name this object: "" or "items[0]."
+	members map[string]jsontext.Value
+	errs    *fieldErrors
+}
+
+// read returns a keyed request and the fields of its body.
+func (s *server) read(c echo.Context) (idempotency.Request, fields, error) {
+	req, body, err := s.guard.Read(c)
+	if err != nil {
+		return req, fields{}, err
+	}
+	f := fields{errs: new(fieldErrors)}
+	return req, f, json.Unmarshal(body, &f.members)
+}
+
+func (f fields) reject(name, message string) {
+	if len(*f.errs) < maxFieldErrors {
+		*f.errs = append(*f.errs, fieldError{Field: fmt.Sprintf("%s%.100s", f.path, name), Message: message})
+	}
+}
+
+// check reports err, if any, against the member.
+func (f fields) check(name string, err error) {
+	if err != nil {
+		f.reject(name, err.Error())
+	}
+}
+
+// close reports the members that no getter took, and returns everything reported so far.
+func (f fields) close() error {
+	if len(f.members) > 0 {
+		for _, name := range slices.Sorted(maps.Keys(f.members)) {
+			f.reject(name, "is not a known field")
+		}
+	}
+	if len(*f.errs) > 0 {
+		return *f.errs
+	}
+	return nil
+}
+
+// has reports whether an optional member was given. Null counts as absent.
+func (f fields) has(name string) bool {
+	value, ok := f.members[name]
+	if ok && value.Kind() == 'n' {
+		delete(f.members, name)
+		return false
+	}
+	return ok
+}
+
+// take removes a required member, and returns it if its JSON kind is one of kinds.
+func (f fields) take(name, kinds, expected string) jsontext.Value {
+	if !f.has(name) {
+		f.reject(name, "is required")
+		return nil
+	}
+	value := f.members[name]
+	delete(f.members, name)
+	if !strings.ContainsRune(kinds, rune(value.Kind())) {
+		f.reject(name, "must be "+expected)
+		return nil
+	}
+	return value
+}
+
+// unquote returns a string's text, or a number's digits as they were written.
+func unquote(value jsontext.Value) string {
+	if value.Kind() != '"' {
+		return string(value)
+	}
+	text, _ := jsontext.AppendUnquote(nil, value) // the guard has checked the body
+	return string(text)
+}
+
+func checkText(text string, limit int) error {
+	switch {
+	case !utf8.ValidString(text):
+		return errors.New("must be UTF-8")
+	case strings.ContainsRune(text, 0):
+		return errors.New("cannot hold the character U+0000")
+	case utf8.RuneCountInString(text) > limit:
+		return fmt.Errorf("must be at most %d characters", limit)
+	}
+	return nil
+}
+
+func (f fields) text(name string, limit int) string {
+	value := f.take(name, `"`, "a string")
+	if value == nil {
+		return ""
+	}
+	text := unquote(value)
+	err := checkText(text, limit)
+	if strings.TrimSpace(text) == "" {
+		err = errors.New("cannot be blank")
+	}
+	if f.check(name, err); err != nil {
+		return ""
+	}
+	return text
+}
+
+func (f fields) flag(name string) bool {
+	return f.has(name) && f.take(name, "tf", "true or false").Kind() == 't'
+}
+
+func (f fields) count(name string, limit int64) int64 {
+	value := f.take(name, "0", "a number")
+	if value == nil {
+		return 0
+	}
+	if len(value) <= 64 {
+		if d, _, err := apd.NewFromString(string(value)); err == nil {
+			if n, err := d.Int64(); err == nil && n >= 1 && n <= limit {
+				return n
+			}
+		}
+	}
+	f.reject(name, fmt.Sprintf("must be a whole number from 1 to %d", limit))
+	return 0
+}
+
+func (f fields) currency() money.Currency {
+	text := f.text("currency", maxText)
+	if text == "" {
+		return ""
+	}
+	currency, err := money.ParseCurrency(text)
+	f.check("currency", err)
+	return currency
+}
+
+// amount reads an amount in minor units. With no currency it can only check the form.
+func (f fields) amount(name string, currency money.Currency) int64 {
+	value := f.take(name, `0"`, "a number or a string")
+	switch {
+	case value == nil:
+		return 0
+	case currency == "":
+		f.check(name, money.CheckAmount(unquote(value)))
+		return 0
+	}
+	minor, err := currency.Parse(unquote(value))
+	f.check(name, err)
+	return minor
+}
+
+func (f fields) reference() *string {
+	if !f.has("reference") {
+		return nil
+	}
+	return new(f.text("reference", maxText))
+}
+
+// object returns the fields of value, which errors call name.
+func (f fields) object(name string, value jsontext.Value) (fields, bool) {
+	inner := fields{path: f.path + name + ".", errs: f.errs}
+	if value.Kind() != '{' || json.Unmarshal(value, &inner.members) != nil {
+		f.reject(name, "must be an object")
+		return inner, false
+	}
+	return inner, true
+}
+
+func (f fields) metadata() map[string]string {
+	metadata := map[string]string{}
+	if !f.has("metadata") {
+		return metadata
+	}
+	pairs, _ := f.object("metadata", f.members["metadata"])
+	delete(f.members, "metadata")
+	if len(pairs.members) > maxMetadataPairs {
+		f.reject("metadata", fmt.Sprintf("can have at most %d pairs", maxMetadataPairs))
+		return metadata
+	}
+	for _, name := range slices.Sorted(maps.Keys(pairs.members)) {
+		value := pairs.members[name]
+		switch {
+		case name == "" || checkText(name, maxMetadataName) != nil:
+			pairs.reject(name, fmt.Sprintf("must have a name of 1 to %d characters, without U+0000", maxMetadataName))
+		case value.Kind() != '"':
+			pairs.reject(name, "must be a string")
+		default:
+			metadata[name] = unquote(value)
+			pairs.check(name, checkText(metadata[name], maxMetadataValue))
+		}
+	}
+	return metadata
+}
+
+// each calls read on the fields of each object in a required array.
+func (f fields) each(name string, limit int, read func(fields)) {
+	value := f.take(name, "[", "an array")
+	if value == nil {
+		return
+	}
+	decoder := jsontext.NewDecoder(strings.NewReader(string(value)))
+	_, err := decoder.ReadToken()
+	n := 0
+	for ; err == nil && n <= limit && decoder.PeekKind() != ']'; n++ {
+		if value, err = decoder.ReadValue(); err == nil && n < limit {
+			if element, ok := f.object(fmt.Sprintf("%s[%d]", name, n), value); ok {
+				read(element)
+				_ = element.close() // f's own close returns them
+			}
+		}
+	}
+	if n < 1 || n > limit {
+		f.reject(name, fmt.Sprintf("must have 1 to %d elements", limit))
+	}
+}

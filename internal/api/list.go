@@ -1,0 +1,121 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/labstack/echo/v4"
+
+	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/id"
+)
+
+const (
+	defaultLimit = 50
+	maxLimit     = 200
+)
+
+var errBadCursor = fieldErrors{{"cursor", "must be the next_cursor of an earlier page of this list"}}
+
+type list[T any] struct {
+	Data       []T     `json:"data"`
+	NextCursor *string `json:"next_cursor"`
+}
+
+// page is what a list request asks for.
+type page struct {
+	tenant string
+	limit  int32
+	query  url.Values
+	before uuid.UUID
+}
+
+// rows is one more than the limit: the extra row shows that there is a next page.
+func (p page) rows() int32 { return p.limit + 1 }
+
+// readPage reads limit, cursor and the given filters. It refuses any other parameter, because a list
+// that ignored a misspelt filter would pass for its result.
+func readPage(c echo.Context, filters ...string) (page, error) {
+	query, err := url.ParseQuery(c.QueryString())
+	if err != nil {
+		return page{}, fieldErrors{{"query", "is not URL-encoded"}}
+	}
+	p, f := page{tenant: tenantOf(c), limit: defaultLimit, query: query, before: uuid.Max}, fields{errs: new(fieldErrors)}
+	for _, name := range slices.Sorted(maps.Keys(query)) {
+		switch {
+		case name != "limit" && name != "cursor" && !slices.Contains(filters, name):
+			f.reject(strconv.QuoteToASCII(name), "is not a known parameter")
+		case len(query[name]) > 1:
+			f.reject(name, "was given more than once")
+		case name == "limit":
+			limit, err := strconv.ParseInt(query.Get(name), 10, 32)
+			if p.limit = int32(limit); err != nil || limit < 1 || limit > maxLimit {
+				f.reject(name, "must be a whole number from 1 to "+strconv.Itoa(maxLimit))
+			}
+		case name != "key": // which has rules of its own
+			f.check(name, checkText(query.Get(name), maxText))
+		}
+	}
+	return p, f.close()
+}
+
+// renderPage renders up to limit of data. The cursor is the id of the last one.
+func renderPage[T interface{ cursor() string }](data []T, limit int32) (idempotency.Answer, error) {
+	body := list[T]{Data: data}
+	if len(data) > int(limit) {
+		body.Data, body.NextCursor = data[:limit], new(data[limit-1].cursor())
+	}
+	return render(http.StatusOK, body)
+}
+
+// listResources serves a list whose cursors are ids of kind. find returns its rows, in their wire form.
+func listResources[T interface{ cursor() string }](
+	s *server, c echo.Context, kind id.Kind, filters []string, find func(context.Context, *paydb.Queries, page) ([]T, error),
+) error {
+	p, err := readPage(c, filters...)
+	if err != nil {
+		return err
+	}
+	if cursor := p.query.Get("cursor"); cursor != "" {
+		if p.before = kind.Parse(cursor); p.before == uuid.Nil {
+			return errBadCursor
+		}
+	}
+	return s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+		data, err := find(ctx, paydb.New(tx), p)
+		if err != nil {
+			return idempotency.Answer{}, err
+		}
+		return renderPage(data, p.limit)
+	})
+}
+
+var byReference = []string{"reference"}
+
+// reference returns the list's filter, if it has one.
+func (p page) reference() (string, bool) { return p.query.Get("reference"), p.query.Has("reference") }
+
+// noneOrOne makes a list of the result of a query for one row.
+func noneOrOne[R any](row R, err error) ([]R, error) {
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, nil
+	}
+	return []R{row}, err
+}
+
+// showAll converts rows to their wire form.
+func showAll[R, T any](rows []R, show func(R) T) []T {
+	data := make([]T, len(rows))
+	for i, row := range rows {
+		data[i] = show(row)
+	}
+	return data
+}

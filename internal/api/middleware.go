@@ -1,0 +1,85 @@
+package api
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/sekali/sekali/db/idempotency/idemecho"
+	"github.com/sekali/sekali/internal/tenant"
+)
+
+const tenantKey = "tenant"
+
+func tenantOf(c echo.Context) string {
+	name, _ := c.Get(tenantKey).(string)
+	return name
+}
+
+func (s *server) authenticate(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		scheme, key, _ := strings.Cut(c.Request().Header.Get(echo.HeaderAuthorization), " ")
+		if !strings.EqualFold(scheme, "Bearer") {
+			key = ""
+		}
+		name, err := s.tenants.Tenant(c.Request().Context(), strings.TrimSpace(key))
+		switch {
+		case errors.Is(err, tenant.ErrUnknownKey):
+			c.Response().Header().Set(echo.HeaderWWWAuthenticate, "Bearer")
+			return fail(http.StatusUnauthorized, "UNAUTHENTICATED", "Send a valid API key in the header Authorization: Bearer sekali_...")
+		case err != nil:
+			return s.unavailable(c, err)
+		}
+		c.Set(tenantKey, name)
+		return next(c)
+	}
+}
+
+// logRequests gives each request an id, renders its error or panic, and logs one line. The line has
+// the route's template and no text of the client's.
+func (s *server) logRequests(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		start, requestID := time.Now(), "req_"+strings.ToLower(rand.Text()[:16])
+		header := c.Response().Header()
+		header.Set(echo.HeaderXRequestID, requestID)
+		header.Set(echo.HeaderXContentTypeOptions, "nosniff")
+
+		err := recovering(next, c)
+		if err != nil {
+			c.Error(err)
+		}
+		status := c.Response().Status
+		level, attrs := slog.LevelInfo, append(make([]slog.Attr, 0, 8),
+			slog.String("request_id", requestID), slog.String("tenant", tenantOf(c)),
+			slog.String("method", c.Request().Method), slog.String("route", c.Path()), slog.Int("status", status),
+			slog.Bool("replayed", header.Get(idemecho.HeaderReplayed) != ""), slog.Int64("duration_us", time.Since(start).Microseconds()))
+		if cause := causeOf(err); cause != nil && status >= http.StatusInternalServerError {
+			level, attrs = slog.LevelError, append(attrs, slog.String("error", cause.Error()))
+		}
+		s.Log.LogAttrs(c.Request().Context(), level, "request", attrs...)
+		return nil
+	}
+}
+
+func recovering(next echo.HandlerFunc, c echo.Context) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+		}
+	}()
+	return next(c)
+}
+
+func causeOf(err error) error {
+	if httpErr, ok := errors.AsType[*echo.HTTPError](err); ok {
+		return httpErr.Internal
+	}
+	return err
+}

@@ -1,0 +1,163 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/google/uuid"
+	"github.com/labstack/echo/v4"
+
+	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/id"
+	"github.com/sekali/sekali/internal/money"
+	"github.com/sekali/sekali/internal/order"
+	"github.com/sekali/sekali/internal/refusal"
+)
+
+const (
+	maxSKU      = 128
+	maxQuantity = 1_000_000_000
+)
+
+type orderBody struct {
+	ID       string            `json:"id"`
+	Status   paydb.OrderStatus `json:"status"`
+	Currency string            `json:"currency"`
+	Total    string            `json:"total"`
+	Items    []itemBody        `json:"items"`
+	labels
+}
+
+type itemBody struct {
+	SKU       string `json:"sku"`
+	Quantity  int64  `json:"quantity"`
+	UnitPrice string `json:"unit_price"`
+}
+
+func (o orderBody) cursor() string { return o.ID }
+
+// showOrders reads the items of one tenant's orders, and returns the orders whole.
+func showOrders(ctx context.Context, q *paydb.Queries, orders ...paydb.Order) ([]orderBody, error) {
+	if len(orders) == 0 {
+		return nil, nil
+	}
+	ids := showAll(orders, func(o paydb.Order) uuid.UUID { return o.ID })
+	rows, err := q.ListOrderItems(ctx, paydb.ListOrderItemsParams{TenantID: orders[0].TenantID, OrderIds: ids})
+	items := map[uuid.UUID][]paydb.OrderItem{}
+	for _, item := range rows {
+		items[item.OrderID] = append(items[item.OrderID], item)
+	}
+	return showAll(orders, func(o paydb.Order) orderBody {
+		currency := money.Currency(o.Currency)
+		// An item that was added since the order was read is not in its total.
+		counted := items[o.ID][:min(int(o.ItemCount), len(items[o.ID]))]
+		return orderBody{
+			ID: id.Order.Format(o.ID), Status: o.Status, Currency: o.Currency, Total: currency.Format(o.Total),
+			Items: showAll(counted, func(i paydb.OrderItem) itemBody {
+				return itemBody{SKU: i.SKU, Quantity: i.Quantity, UnitPrice: currency.Format(i.UnitPrice)}
+			}),
+			labels: labels{o.Reference, o.Metadata, timestamp(o.CreatedAt)},
+		}
+	}), err
+}
+
+// orderHandler answers with status and the order that find returns.
+func orderHandler(status int, find func(context.Context, *paydb.Queries) (paydb.Order, error)) idempotency.Handler {
+	return func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+		q := paydb.New(tx)
+		found, err := find(ctx, q)
+		if err != nil {
+			return idempotency.Answer{}, err
+		}
+		bodies, err := showOrders(ctx, q, found)
+		switch {
+		case err != nil:
+			return idempotency.Answer{}, err
+		case status == http.StatusCreated:
+			return created("/v1/orders/"+bodies[0].ID, bodies[0])
+		}
+		return render(status, bodies[0])
+	}
+}
+
+func readItems(f fields, name string, currency money.Currency) (items []order.Item) {
+	f.each(name, order.MaxItems, func(f fields) {
+		items = append(items, order.Item{SKU: f.text("sku", maxSKU), Quantity: f.count("quantity", maxQuantity), UnitPrice: f.amount("unit_price", currency)})
+	})
+	if _, ok := order.Total(0, items); !ok {
+		f.reject(name, "must total at most "+currency.Format(money.MaxAmount)+" "+string(currency))
+	}
+	return items
+}
+
+func (s *server) createOrder(c echo.Context) error {
+	req, f, err := s.read(c)
+	if err != nil {
+		return err
+	}
+	currency := f.currency()
+	items := readItems(f, "items", currency)
+	params := paydb.CreateOrderParams{TenantID: req.Scope, ID: id.New(), Currency: string(currency), Reference: f.reference(), Metadata: f.metadata()}
+	if err := f.close(); err != nil {
+		return err
+	}
+	return s.do(c, req, orderHandler(http.StatusCreated, func(ctx context.Context, q *paydb.Queries) (paydb.Order, error) {
+		return order.Create(ctx, q, params, items)
+	}))
+}
+
+func (s *server) addOrderItems(c echo.Context) error {
+	req, f, err := s.read(c)
+	if err != nil {
+		return err
+	}
+	orderID := id.Order.Parse(c.Param("id"))
+	currency, err := s.currencyOf(c, func(ctx context.Context, q *paydb.Queries) (string, error) {
+		found, err := q.GetOrder(ctx, paydb.GetOrderParams{TenantID: req.Scope, ID: orderID})
+		return found.Currency, err
+	})
+	if err != nil {
+		return err
+	}
+	items := readItems(f, "add_items", currency)
+	if err := f.close(); err != nil {
+		return err
+	}
+	return s.do(c, req, orderHandler(http.StatusOK, func(ctx context.Context, q *paydb.Queries) (paydb.Order, error) {
+		grown, err := order.AddItems(ctx, q, req.Scope, orderID, items)
+		if errors.Is(err, order.ErrTooManyItems) {
+			err = fieldErrors{{"add_items", "has too many elements: " + err.Error()}}
+		}
+		return grown, err
+	}))
+}
+
+func (s *server) cancelOrder(c echo.Context) error {
+	return s.transact(c, orderHandler(http.StatusOK, func(ctx context.Context, q *paydb.Queries) (paydb.Order, error) {
+		return order.Cancel(ctx, q, tenantOf(c), id.Order.Parse(c.Param("id")))
+	}))
+}
+
+func (s *server) getOrder(c echo.Context) error {
+	return s.transact(c, orderHandler(http.StatusOK, func(ctx context.Context, q *paydb.Queries) (paydb.Order, error) {
+		found, err := q.GetOrder(ctx, paydb.GetOrderParams{TenantID: tenantOf(c), ID: id.Order.Parse(c.Param("id"))})
+		return found, refusal.IfMissing(err, "order")
+	}))
+}
+
+func (s *server) listOrders(c echo.Context) error {
+	return listResources(s, c, id.Order, byReference, func(ctx context.Context, q *paydb.Queries, p page) (_ []orderBody, err error) {
+		var rows []paydb.Order
+		if reference, ok := p.reference(); ok {
+			rows, err = noneOrOne(q.FindOrderByReference(ctx, paydb.FindOrderByReferenceParams{TenantID: p.tenant, Reference: reference}))
+		} else {
+			rows, err = q.ListOrders(ctx, paydb.ListOrdersParams{TenantID: p.tenant, Before: p.before, MaxRows: p.rows()})
+		}
+		if err != nil {
+			return nil, err
+		}
+		return showOrders(ctx, q, rows...)
+	})
+}

@@ -1,0 +1,110 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/id"
+	"github.com/sekali/sekali/internal/ledger"
+	"github.com/sekali/sekali/internal/money"
+	"github.com/sekali/sekali/internal/refusal"
+)
+
+type transferBody struct {
+	ID            string `json:"id"`
+	FromAccountID string `json:"from_account_id"`
+	ToAccountID   string `json:"to_account_id"`
+	Amount        string `json:"amount"`
+	Currency      string `json:"currency"`
+	labels
+}
+
+func (t transferBody) cursor() string { return t.ID }
+
+func showTransfer(t paydb.Transfer) transferBody {
+	return transferBody{
+		ID: id.Transfer.Format(t.ID), FromAccountID: id.Account.Format(t.FromAccountID), ToAccountID: id.Account.Format(t.ToAccountID),
+		Amount: money.Currency(t.Currency).Format(t.Amount), Currency: t.Currency,
+		labels: labels{t.Reference, t.Metadata, timestamp(t.CreatedAt)},
+	}
+}
+
+// TransferFunc makes a transfer once for req's key, and answers success unless it is refused.
+type TransferFunc func(ctx context.Context, req idempotency.Request, transfer *paydb.Transfer, success idempotency.Answer) (idempotency.Result, error)
+
+// GroupTransfers returns a TransferFunc that commits concurrent transfers together.
+func GroupTransfers(engine *idempotency.Engine) TransferFunc {
+	type item struct {
+		transfer *paydb.Transfer
+		success  idempotency.Answer
+	}
+	group := idempotency.NewGroup(engine, func(ctx context.Context, tx *idempotency.Tx, tenant string, items []item) ([]idempotency.Answer, error) {
+		transfers := make([]*paydb.Transfer, len(items))
+		for i := range items {
+			transfers[i] = items[i].transfer
+		}
+		refusals, err := ledger.Transfer(ctx, tx, tenant, transfers)
+		answers := make([]idempotency.Answer, len(items))
+		for i := 0; i < len(items) && err == nil; i++ {
+			answers[i], err = orRefusal(items[i].success, refusals[i])
+		}
+		return answers, err
+	})
+	return func(ctx context.Context, req idempotency.Request, transfer *paydb.Transfer, success idempotency.Answer) (idempotency.Result, error) {
+		return group.Do(ctx, req, item{transfer, success}, success)
+	}
+}
+
+func (s *server) createTransfer(c echo.Context) error {
+	req, f, err := s.read(c)
+	if err != nil {
+		return err
+	}
+	from, to, currency := f.text("from_account_id", maxText), f.text("to_account_id", maxText), f.currency()
+	if from != "" && from == to {
+		f.reject("to_account_id", "must differ from from_account_id")
+	}
+	// The id and the time are ours and not the database's, so that the answer can go in with the claim.
+	transfer := paydb.Transfer{
+		TenantID: req.Scope, ID: id.New(), CreatedAt: time.Now().Truncate(time.Microsecond),
+		FromAccountID: id.Account.Parse(from), ToAccountID: id.Account.Parse(to),
+		Amount: f.amount("amount", currency), Currency: string(currency), Reference: f.reference(), Metadata: f.metadata(),
+	}
+	if err := f.close(); err != nil {
+		return err
+	}
+	body := showTransfer(transfer)
+	success, err := created("/v1/transfers/"+body.ID, body)
+	if err != nil {
+		return err
+	}
+	result, err := s.Transfers(c.Request().Context(), req, &transfer, success)
+	return s.guard.Respond(c, result, err)
+}
+
+func (s *server) getTransfer(c echo.Context) error {
+	return s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+		transfer, err := paydb.New(tx).GetTransfer(ctx, paydb.GetTransferParams{TenantID: tenantOf(c), ID: id.Transfer.Parse(c.Param("id"))})
+		if err != nil {
+			return idempotency.Answer{}, refusal.IfMissing(err, "transfer")
+		}
+		return render(http.StatusOK, showTransfer(transfer))
+	})
+}
+
+func (s *server) listTransfers(c echo.Context) error {
+	return listResources(s, c, id.Transfer, byReference, func(ctx context.Context, q *paydb.Queries, p page) (_ []transferBody, err error) {
+		var rows []paydb.Transfer
+		if reference, ok := p.reference(); ok {
+			rows, err = q.FindTransfersByReference(ctx, paydb.FindTransfersByReferenceParams{TenantID: p.tenant, Refs: []string{reference}})
+		} else {
+			rows, err = q.ListTransfers(ctx, paydb.ListTransfersParams{TenantID: p.tenant, Before: p.before, MaxRows: p.rows()})
+		}
+		return showAll(rows, showTransfer), err
+	})
+}

@@ -1,0 +1,81 @@
+// Package audit checks the books. It only reads, and shares neither code nor SQL
+// with what writes them.
+package audit
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/google/uuid"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/id"
+)
+
+// maxFindings is the most rows that one check reports.
+const maxFindings = 1000
+
+// Finding is a row that is wrong.
+type Finding struct {
+	Tenant string
+	// Row is the row's id in the API, with its id in the database.
+	Row     string
+	Problem string
+}
+
+func (f Finding) String() string { return fmt.Sprintf("tenant %s: %s: %s", f.Tenant, f.Row, f.Problem) }
+
+type check func(context.Context, *paydb.Queries) ([]Finding, error)
+
+// each makes a check of a query that returns wrong rows.
+func each[R any](query func(*paydb.Queries, context.Context, int32) ([]R, error), describe func(R) Finding) check {
+	return func(ctx context.Context, q *paydb.Queries) ([]Finding, error) {
+		rows, err := query(q, ctx, maxFindings)
+		findings := make([]Finding, len(rows))
+		for i, row := range rows {
+			findings[i] = describe(row)
+		}
+		return findings, err
+	}
+}
+
+func name(kind id.Kind, u uuid.UUID) string { return fmt.Sprintf("%s (%s)", kind.Format(u), u) }
+
+var checks = []check{
+	each((*paydb.Queries).AuditBalances, func(r paydb.AuditBalancesRow) Finding {
+		return Finding{r.TenantID, name(id.Account, r.ID), fmt.Sprintf("does not match its entries: balance %d, entries %s", r.Balance, r.EntriesSum)}
+	}),
+	each((*paydb.Queries).AuditStatements, func(r paydb.AuditStatementsRow) Finding {
+		return Finding{r.TenantID, name(id.Account, r.AccountID), fmt.Sprintf("entry %d does not follow from the one before, or overdraws it", r.Number)}
+	}),
+	each((*paydb.Queries).AuditPairs, func(r paydb.AuditPairsRow) Finding {
+		return Finding{r.TenantID, name(id.KindOf(r.Source), r.SourceID), fmt.Sprintf("is not one balanced pair: %d entries sum to %s", r.Entries, r.EntriesSum)}
+	}),
+	each((*paydb.Queries).AuditTransfers, func(r paydb.AuditTransfersRow) Finding {
+		return Finding{r.TenantID, name(id.Transfer, r.ID), "lacks its debit or its credit"}
+	}),
+	each((*paydb.Queries).AuditSources, func(r paydb.AuditSourcesRow) Finding {
+		return Finding{r.TenantID, name(id.KindOf(r.Source), r.SourceID), "does not exist, but has an entry in " + id.Account.Format(r.AccountID)}
+	}),
+	each((*paydb.Queries).AuditOrderTotals, func(r paydb.AuditOrderTotalsRow) Finding {
+		return Finding{r.TenantID, name(id.Order, r.ID), "does not match its items"}
+	}),
+}
+
+// Books returns what is wrong with the books. Amounts are in minor units.
+func Books(ctx context.Context, pool *pgxpool.Pool) (findings []Finding, err error) {
+	err = pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
+		for _, check := range checks {
+			found, err := check(ctx, paydb.New(tx))
+			if err != nil {
+				return err
+			}
+			findings = append(findings, found...)
+		}
+		return nil
+	})
+	return findings, err
+}

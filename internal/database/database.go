@@ -1,0 +1,75 @@
+// Package database opens the service's connection pool and checks its schema.
+package database
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/sekali/sekali/db/migrator"
+)
+
+// Tracks are the migration tracks that the service needs.
+var Tracks = []migrator.Track{migrator.Idempotency, migrator.Payments}
+
+// Open returns a pool of up to size connections. It connects when first used.
+func Open(ctx context.Context, url string, size int32) (*pgxpool.Pool, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		return nil, fmt.Errorf("DATABASE_URL: %w", err)
+	}
+	config.MaxConns = size
+	config.MaxConnLifetimeJitter = 5 * time.Minute // or they would all reconnect in the same second
+	config.PingTimeout = 2 * time.Second
+
+	conn := config.ConnConfig
+	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, 2*time.Second) // for each host, so a dead one leaves time for the next
+	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "sekali")
+	otherHost := func(f *pgconn.FallbackConfig) bool { return f.Host != conn.Host || f.Port != conn.Port }
+	if conn.ValidateConnect == nil && slices.ContainsFunc(conn.Fallbacks, otherHost) {
+		conn.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+	}
+	return pgxpool.NewWithConfig(ctx, config)
+}
+
+// Migrate brings every track up to date.
+func Migrate(ctx context.Context, url string) error {
+	for _, track := range Tracks {
+		if err := track.Up(ctx, url); err != nil {
+			return Advise(err)
+		}
+	}
+	return nil
+}
+
+// Check reports why this release cannot run on the database's schema.
+func Check(ctx context.Context, pool *pgxpool.Pool) error {
+	for _, track := range Tracks {
+		if err := track.Check(ctx, pool); err != nil {
+			return Advise(err)
+		}
+	}
+	return nil
+}
+
+// Advise adds to a migrator's error the command that mends it.
+func Advise(err error) error {
+	if dirty, ok := errors.AsType[*migrator.DirtyError](err); ok {
+		return fmt.Errorf("%w. It was applied wholly or not at all. If its changes are absent, run "+
+			"`sekali migrate force %[2]s %[3]d`; if they are there, `sekali migrate force %[2]s %[4]d`. Then run `sekali migrate up`",
+			err, dirty.Track, max(1, dirty.Version)-1, dirty.Version)
+	}
+	switch {
+	case errors.Is(err, migrator.ErrBehind):
+		return fmt.Errorf("%w. Run `sekali migrate up`", err)
+	case errors.Is(err, migrator.ErrAhead):
+		return fmt.Errorf("%w. Run the newer release of sekali, or use its `sekali migrate down`", err)
+	}
+	return err
+}

@@ -1,0 +1,78 @@
+// Package demo sets up the tenant and the accounts that sekali dev starts with.
+package demo
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/id"
+	"github.com/sekali/sekali/internal/ledger"
+	"github.com/sekali/sekali/internal/refusal"
+	"github.com/sekali/sekali/internal/tenant"
+)
+
+const tenantName = "demo"
+
+// Env is how to reach a running dev.
+type Env struct {
+	URL    string
+	APIKey string
+	// Bank may go below zero, and Wallet may not.
+	Bank, Wallet string
+	// DatabaseURLFile names the private PostgreSQL, if there is one.
+	DatabaseURLFile string
+}
+
+// Prepare makes whatever is missing of the demo tenant, its API key in dir, and its two accounts.
+func Prepare(ctx context.Context, pool *pgxpool.Pool, dir string) (env Env, err error) {
+	if env.APIKey, err = apiKey(ctx, pool, dir); err != nil {
+		return env, err
+	}
+	if env.Bank, err = account(ctx, pool, "Bank", true); err != nil {
+		return env, err
+	}
+	env.Wallet, err = account(ctx, pool, "Wallet", false)
+	return env, err
+}
+
+func apiKey(ctx context.Context, pool *pgxpool.Pool, dir string) (string, error) {
+	saved, err := os.ReadFile(filepath.Join(dir, "api-key"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	key := strings.TrimSpace(string(saved))
+	if _, err := tenant.NewAuthenticator(pool).Tenant(ctx, key); !errors.Is(err, tenant.ErrUnknownKey) {
+		return key, err
+	}
+	if key, err = tenant.Create(ctx, pool, tenantName); errors.Is(err, tenant.ErrExists) {
+		key, err = tenant.AddKey(ctx, paydb.New(pool), tenantName)
+	}
+	if err == nil {
+		_, err = Save(dir, "api-key", key)
+	}
+	return key, err
+}
+
+// Save writes a secret to a file in dir that only its owner can read, and returns the file's path.
+func Save(dir, name, secret string) (string, error) {
+	path := filepath.Join(dir, name)
+	return path, os.WriteFile(path, []byte(secret+"\n"), 0o600)
+}
+
+func account(ctx context.Context, pool *pgxpool.Pool, name string, allowNegative bool) (string, error) {
+	account, err := ledger.CreateAccount(ctx, paydb.New(pool), paydb.CreateAccountParams{
+		TenantID: tenantName, ID: id.New(), Name: name, Currency: "IDR", AllowNegative: allowNegative,
+		Reference: new("demo-" + strings.ToLower(name)), Metadata: map[string]string{},
+	})
+	if duplicate, ok := errors.AsType[*refusal.Error](err); ok {
+		return duplicate.ExistingID, nil
+	}
+	return id.Account.Format(account.ID), err
+}

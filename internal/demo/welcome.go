@@ -1,0 +1,35 @@
+package demo
+
+import (
+	"io"
+	"text/template"
+)
+
+var welcome = template.Must(template.New("").Parse(`
+Sekali is running at {{.URL}}
+
+  API key    {{.APIKey}}
+  Reference  {{.URL}}/docs
+{{- with .DatabaseURLFile}}
+  Database   export DATABASE_URL="$(cat '{{.}}')"
+{{- end}}
+
+Move Rp125.000 into the wallet. Paste this twice: the second answer is a replay.
+
+curl -i {{.URL}}/v1/transfers \
+  -H 'Authorization: Bearer {{.APIKey}}' \
+  -H 'Idempotency-Key: first-transfer' \
+  -H 'Content-Type: application/json' \
+  -d '{"from_account_id": "{{.Bank}}", "to_account_id": "{{.Wallet}}", "amount": 125000, "currency": "IDR"}'
+
+See that the money moved once.
+
+curl {{.URL}}/v1/accounts/{{.Wallet}} \
+  -H 'Authorization: Bearer {{.APIKey}}'
+
+Ctrl-C stops it. The data and the key are kept.
+
+`))
+
+// Welcome prints how to use env, with requests that need no editing.
+func (env Env) Welcome(w io.Writer) error { return welcome.Execute(w, env) }

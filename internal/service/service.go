@@ -1,0 +1,83 @@
+// Package service puts one instance together: the API and its background work.
+package service
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net"
+	"sync"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/internal/api"
+	"github.com/sekali/sekali/internal/database"
+)
+
+// Service is one instance. Any number may share a database.
+type Service struct {
+	// API is what Run will serve.
+	API api.Config
+
+	settings Settings
+	workers  []func(context.Context)
+}
+
+// New connects to the database, and refuses a schema that this release cannot run on.
+func New(ctx context.Context, databaseURL string, settings Settings, log *slog.Logger) (*Service, error) {
+	if err := settings.validate(); err != nil {
+		return nil, err
+	}
+	pool, err := database.Open(ctx, databaseURL, settings.PoolSize)
+	if err != nil {
+		return nil, err
+	}
+	s := &Service{API: api.Config{Pool: pool, Log: log}, settings: settings}
+	if err = database.Check(ctx, pool); err == nil {
+		err = s.wire(pool, log)
+	}
+	if err != nil {
+		pool.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Service) wire(pool *pgxpool.Pool, log *slog.Logger) error {
+	engine, err := idempotency.New(pool, idempotency.Config{
+		Retention: s.settings.Retention, Wait: cmp.Or(s.settings.Wait, idempotency.NoWait), Logger: log,
+	})
+	if err != nil {
+		return err
+	}
+	transfers, err := engine.WithRetention(s.settings.RetentionTransfers)
+	if err != nil {
+		return err
+	}
+	s.API.Engine, s.API.Transfers = engine, api.GroupTransfers(transfers)
+	s.workers = append(s.workers, engine.Sweep)
+	return nil
+}
+
+// Run serves the API on listener until ctx ends, and then lets the requests and
+// the background work that are under way finish.
+func (s *Service) Run(ctx context.Context, listener net.Listener) error {
+	handler, err := api.New(s.API)
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	var workers sync.WaitGroup
+	for _, work := range s.workers {
+		workers.Go(func() { work(ctx) })
+	}
+	defer workers.Wait()
+	defer stop()
+
+	s.API.Log.InfoContext(ctx, "listening", "addr", listener.Addr().String())
+	return Serve(ctx, listener, handler, s.settings.Wait)
+}
+
+// Close closes the database connections.
+func (s *Service) Close() { s.API.Pool.Close() }

@@ -1,0 +1,83 @@
+// Package tenant keeps tenants and their API keys. Only a key's hash is stored.
+package tenant
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/sekali/sekali/db/paydb"
+)
+
+const keyPrefix = "sekali_"
+
+var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
+
+// ErrExists means that a tenant has the name already.
+var ErrExists = errors.New("a tenant has that name already; `sekali tenant rotate` gives it a new API key")
+
+// Create makes a tenant, and returns its first API key.
+func Create(ctx context.Context, pool *pgxpool.Pool, name string) (key string, err error) {
+	if !validName.MatchString(name) {
+		return "", fmt.Errorf("%q cannot name a tenant: use up to 63 letters, digits, dots, dashes and underscores", name)
+	}
+	salt := make([]byte, 32)
+	rand.Read(salt)
+	err = pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
+		q := paydb.New(tx)
+		created, err := q.CreateTenant(ctx, paydb.CreateTenantParams{TenantID: name, Salt: salt})
+		if err != nil {
+			return err
+		}
+		if created == 0 {
+			return ErrExists
+		}
+		key, err = AddKey(ctx, q, name)
+		return err
+	})
+	return key, err
+}
+
+// AddKey gives a tenant another API key.
+func AddKey(ctx context.Context, q *paydb.Queries, name string) (string, error) {
+	key := keyPrefix + strings.ToLower(rand.Text())
+	hash := sha256.Sum256([]byte(key))
+	return key, q.CreateAPIKey(ctx, paydb.CreateAPIKeyParams{Hash: hash[:], TenantID: name})
+}
+
+// Rotate returns a new API key, and ends the tenant's others after grace.
+func Rotate(ctx context.Context, pool *pgxpool.Pool, name string, grace time.Duration) (key string, err error) {
+	err = pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
+		q := paydb.New(tx)
+		if err := revoke(ctx, q, name, grace); err != nil {
+			return err
+		}
+		key, err = AddKey(ctx, q, name)
+		return err
+	})
+	return key, err
+}
+
+// Revoke ends all of a tenant's API keys. Its data stays.
+func Revoke(ctx context.Context, pool *pgxpool.Pool, name string) error {
+	return pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error { return revoke(ctx, paydb.New(tx), name, 0) })
+}
+
+func revoke(ctx context.Context, q *paydb.Queries, name string, grace time.Duration) error {
+	_, err := q.LockTenant(ctx, name)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return fmt.Errorf("there is no tenant %q; `sekali tenant list` shows them", name)
+	}
+	if err != nil {
+		return err
+	}
+	return q.RevokeAPIKeys(ctx, paydb.RevokeAPIKeysParams{TenantID: name, Grace: grace})
+}

@@ -1,0 +1,32 @@
+-- name: CreateAccount :one
+-- It waits for a transaction that is using the same reference. No rows means that the reference is taken.
+INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, reference, metadata)
+VALUES (@tenant_id, @id, @name, @currency, @allow_negative, @reference, @metadata)
+ON CONFLICT (tenant_id, reference) WHERE reference IS NOT NULL DO NOTHING
+RETURNING *;
+
+-- name: GetAccount :one
+-- No rows means that the tenant has no such account. Clearing accounts are never returned.
+SELECT * FROM payments.accounts WHERE tenant_id = @tenant_id AND id = @id AND NOT clearing;
+
+-- name: FindAccountByReference :one
+-- No rows means that the reference is free.
+SELECT * FROM payments.accounts WHERE tenant_id = @tenant_id AND reference = @reference::text;
+
+-- name: ListAccounts :many
+-- Returns a page, newest first.
+SELECT * FROM payments.accounts
+WHERE tenant_id = @tenant_id AND id < @before AND NOT clearing
+ORDER BY id DESC
+LIMIT @max_rows;
+
+-- name: LockAccounts :many
+-- Locks the accounts in id order, so that two callers cannot deadlock, and waits for their holders.
+-- NO KEY lets foreign key checks through. An id that is not returned is not the tenant's.
+SELECT a.id, a.currency, a.allow_negative, a.clearing, a.balance, a.reserved, a.incoming
+FROM (SELECT DISTINCT unnest(@ids::uuid[]) AS id ORDER BY 1) AS wanted,
+    LATERAL (
+        SELECT * FROM payments.accounts l
+        WHERE l.tenant_id = @tenant_id AND l.id = wanted.id
+        FOR NO KEY UPDATE
+    ) AS a;

@@ -1,0 +1,10 @@
+// Package schema embeds the two migration tracks. Programs use them through
+// package migrator; this file is here because go:embed cannot reach upwards.
+package schema
+
+import "embed"
+
+// Tracks holds one folder of golang-migrate files for each track.
+//
+//go:embed idempotency/*.sql payments/*.sql
+var Tracks embed.FS

@@ -1,0 +1,63 @@
+version: "2"
+
+sql:
+  - engine: postgresql
+    schema: schema/idempotency
+    queries: queries/idempotency
+    rules: &rules [no-unbounded-writes]
+    gen:
+      go:
+        package: keydb
+        out: db/keydb
+        sql_package: pgx/v5
+        emit_pointers_for_null_types: true
+        omit_sqlc_version: true
+        rename:
+          idempotency_key: Key
+          idempotency_migration: Migration
+
+  - engine: postgresql
+    schema: schema/payments
+    queries: queries/payments
+    rules: *rules
+    gen:
+      go:
+        package: paydb
+        out: db/paydb
+        sql_package: pgx/v5
+        emit_pointers_for_null_types: true
+        omit_sqlc_version: true
+        initialisms: [id, sku, url]
+        rename:
+          payments_account: Account
+          payments_api_key: APIKey
+          payments_entry: Entry
+          payments_migration: Migration
+          payments_order: Order
+          payments_order_item: OrderItem
+          payments_order_status: OrderStatus
+          payments_source: Source
+          payments_tenant: Tenant
+          payments_transfer: Transfer
+          payments_order_status_open: OrderOpen
+          payments_order_status_paying: OrderPaying
+          payments_order_status_paid: OrderPaid
+          payments_order_status_cancelled: OrderCancelled
+          payments_source_transfer: SourceTransfer
+          payments_source_payment: SourcePayment
+          payments_source_refund: SourceRefund
+
+overrides:
+  go:
+    overrides:
+      - { db_type: uuid, go_type: github.com/google/uuid.UUID }
+      - { db_type: uuid, nullable: true, go_type: { import: github.com/google/uuid, type: UUID, pointer: true } }
+      - { db_type: timestamptz, go_type: time.Time }
+      - { db_type: timestamptz, nullable: true, go_type: { import: time, type: Time, pointer: true } }
+      - { db_type: pg_catalog.interval, go_type: time.Duration }
+      - { db_type: jsonb, go_type: { type: "map[string]string" } }
+
+rules:
+  - name: no-unbounded-writes
+    message: an UPDATE or a DELETE must name one tenant
+    rule: query.sql.matches("(?m)^ *(UPDATE|DELETE) ") && !query.sql.contains("tenant_id = $")
