@@ -8,3 +8,8 @@ import "embed"
 //
 //go:embed idempotency/*.sql payments/*.sql
 var Tracks embed.FS
+
+// Roles holds the SQL that makes the least-privilege roles, and each track's grants.
+//
+//go:embed roles/*.sql
+var Roles embed.FS

@@ -1,0 +1,468 @@
+openapi: 3.0.3
+info:
+  title: Sekali
+  version: "1"
+  description: |
+    A payments API in which a request sent twice has exactly one effect.
+
+    Send an `Idempotency-Key` with every `POST` and `PATCH`. If you get no answer, or a 202, 409, 500
+    or 503, send the same request with the same key again. Every retry gets the first final answer,
+    byte for byte, until the time in `Idempotency-Expires`. After that the key is new again, and only
+    a `reference` stops a second effect.
+
+    An amount is an exact decimal in the currency's major unit: Rp125.000 is `125000`.
+servers:
+  - url: /
+security:
+  - apiKey: []
+tags:
+  - name: Accounts
+  - name: Transfers
+  - name: Orders
+  - name: Keys
+  - name: Service
+
+paths:
+  /v1/accounts:
+    post:
+      tags: [Accounts]
+      operationId: createAccount
+      summary: Open an account
+      parameters: [$ref: "#/components/parameters/Key"]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: { name: Wallet, currency: IDR }
+            schema:
+              type: object
+              additionalProperties: false
+              required: [name, currency]
+              properties:
+                name: { type: string, minLength: 1, maxLength: 255 }
+                currency: { $ref: "#/components/schemas/CurrencyInput" }
+                allow_negative: { type: boolean, default: false, description: Whether the balance may go below zero. }
+                reference: { $ref: "#/components/schemas/Reference" }
+                metadata: { $ref: "#/components/schemas/Metadata" }
+      responses:
+        "201":
+          description: The account.
+          headers: &created
+            Location: { $ref: "#/components/headers/Location" }
+            Idempotency-Expires: { $ref: "#/components/headers/Expires" }
+            Idempotent-Replayed: { $ref: "#/components/headers/Replayed" }
+            Original-Request-Id: { $ref: "#/components/headers/OriginalRequestId" }
+            X-Request-Id: { $ref: "#/components/headers/RequestId" }
+          content: { application/json: { schema: { $ref: "#/components/schemas/Account" } } }
+        default: { $ref: "#/components/responses/Problem" }
+    get:
+      tags: [Accounts]
+      operationId: listAccounts
+      summary: List accounts, newest first
+      parameters: &list
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Reference"
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Page"
+                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/Account" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/accounts/{id}:
+    parameters: [$ref: "#/components/parameters/Id"]
+    get:
+      tags: [Accounts]
+      operationId: getAccount
+      summary: Read an account and its balance
+      responses:
+        "200":
+          description: The account.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Account" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/accounts/{id}/entries:
+    parameters: [$ref: "#/components/parameters/Id"]
+    get:
+      tags: [Accounts]
+      operationId: listEntries
+      summary: Read an account's statement, newest first
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Page"
+                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/Entry" } } }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /v1/transfers:
+    post:
+      tags: [Transfers]
+      operationId: createTransfer
+      summary: Move money between two accounts
+      description: Refusals are `NOT_FOUND`, `DUPLICATE_REFERENCE`, `CURRENCY_MISMATCH`, `INSUFFICIENT_FUNDS` and `BALANCE_OVERFLOW`, in that order.
+      parameters: [$ref: "#/components/parameters/Key"]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: { from_account_id: acct_..., to_account_id: acct_..., amount: 125000, currency: IDR }
+            schema:
+              type: object
+              additionalProperties: false
+              required: [from_account_id, to_account_id, amount, currency]
+              properties:
+                from_account_id: { type: string }
+                to_account_id: { type: string }
+                amount: { $ref: "#/components/schemas/AmountInput" }
+                currency: { $ref: "#/components/schemas/CurrencyInput" }
+                reference: { $ref: "#/components/schemas/Reference" }
+                metadata: { $ref: "#/components/schemas/Metadata" }
+      responses:
+        "201":
+          description: The transfer.
+          headers: *created
+          content: { application/json: { schema: { $ref: "#/components/schemas/Transfer" } } }
+        default: { $ref: "#/components/responses/Problem" }
+    get:
+      tags: [Transfers]
+      operationId: listTransfers
+      summary: List transfers, newest first
+      parameters: *list
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Page"
+                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/Transfer" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/transfers/{id}:
+    parameters: [$ref: "#/components/parameters/Id"]
+    get:
+      tags: [Transfers]
+      operationId: getTransfer
+      summary: Read a transfer
+      responses:
+        "200":
+          description: The transfer.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Transfer" } } }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /v1/orders:
+    post:
+      tags: [Orders]
+      operationId: createOrder
+      summary: Create an order
+      parameters: [$ref: "#/components/parameters/Key"]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: { currency: IDR, items: [{ sku: KOPI-250, quantity: 2, unit_price: 62500 }], reference: cart-17 }
+            schema:
+              type: object
+              additionalProperties: false
+              required: [currency, items]
+              properties:
+                currency: { $ref: "#/components/schemas/CurrencyInput" }
+                items: { $ref: "#/components/schemas/ItemsInput" }
+                reference: { $ref: "#/components/schemas/Reference" }
+                metadata: { $ref: "#/components/schemas/Metadata" }
+      responses:
+        "201":
+          description: The order.
+          headers: *created
+          content: { application/json: { schema: { $ref: "#/components/schemas/Order" } } }
+        default: { $ref: "#/components/responses/Problem" }
+    get:
+      tags: [Orders]
+      operationId: listOrders
+      summary: List orders, newest first
+      parameters: *list
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Page"
+                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/Order" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/orders/{id}:
+    parameters: [$ref: "#/components/parameters/Id"]
+    get:
+      tags: [Orders]
+      operationId: getOrder
+      summary: Read an order
+      responses: &order
+        "200":
+          description: The order.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Order" } } }
+        default: { $ref: "#/components/responses/Problem" }
+    patch:
+      tags: [Orders]
+      operationId: addOrderItems
+      summary: Add items to an open order
+      description: Refusals are `NOT_FOUND`, `ORDER_NOT_OPEN`, and `BALANCE_OVERFLOW` for a total past the largest amount.
+      parameters: [$ref: "#/components/parameters/Key"]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: { add_items: [{ sku: TEH-100, quantity: 1, unit_price: 15000 }] }
+            schema:
+              type: object
+              additionalProperties: false
+              required: [add_items]
+              properties:
+                add_items: { $ref: "#/components/schemas/ItemsInput" }
+      responses: *order
+    delete:
+      tags: [Orders]
+      operationId: cancelOrder
+      summary: Cancel an open order
+      description: It needs no key, since repeating it gives the same 200. An order that is paying or paid is `ORDER_NOT_OPEN`.
+      responses: *order
+
+  /v1/idempotency-keys:
+    get:
+      tags: [Keys]
+      operationId: listKeyUses
+      summary: See what became of a key
+      description: One row for each endpoint where the key is in force. An attempt that has not committed is not shown, so an empty list does not prove that none is running.
+      parameters:
+        - { name: key, in: query, required: true, schema: { type: string } }
+      responses:
+        "200":
+          description: The key's uses.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Page"
+                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/KeyUse" } } }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /healthz:
+    get:
+      tags: [Service]
+      operationId: live
+      summary: Whether the process is alive
+      security: []
+      responses: &health
+        "200":
+          description: It is.
+          content: { application/json: { schema: { type: object, properties: { status: { type: string, enum: [ok] } } } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /readyz:
+    get:
+      tags: [Service]
+      operationId: ready
+      summary: Whether it can reach its database
+      security: []
+      responses: *health
+
+components:
+  securitySchemes:
+    apiKey: { type: http, scheme: bearer, description: "A tenant's API key, `sekali_...`." }
+
+  parameters:
+    Key:
+      name: Idempotency-Key
+      in: header
+      required: true
+      description: 1 to 255 printable ASCII characters, bare or quoted. Make one for each intent, and repeat it on every retry.
+      schema: { type: string, minLength: 1 }
+    Id: { name: id, in: path, required: true, schema: { type: string } }
+    Limit: { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 200, default: 50 } }
+    Cursor: { name: cursor, in: query, description: The `next_cursor` of the page before., schema: { type: string } }
+    Reference: { name: reference, in: query, description: Only those with this reference., schema: { type: string } }
+
+  headers:
+    Location: { required: true, description: Where to read the resource., schema: { type: string } }
+    Expires: { required: true, description: "When the key is new again, as an HTTP date.", schema: { type: string } }
+    Replayed: { description: Present when an earlier request claimed the key., schema: { type: string, enum: ["true"] } }
+    OriginalRequestId: { description: "On a replay, the id of the request that claimed the key.", schema: { type: string } }
+    RequestId: { required: true, description: This request's own id., schema: { type: string } }
+    RetryAfter: { description: "Seconds to wait, on a 202, a 409 or a 503.", schema: { type: integer } }
+
+  responses:
+    Problem:
+      description: An error. A 402, a 404 to a keyed request, and a 422 other than `IDEMPOTENCY_KEY_REUSED` are stored and replayed.
+      headers:
+        Retry-After: { $ref: "#/components/headers/RetryAfter" }
+        X-Request-Id: { $ref: "#/components/headers/RequestId" }
+      content: { application/problem+json: { schema: { $ref: "#/components/schemas/Problem" } } }
+
+  schemas:
+    AmountInput:
+      description: A positive decimal in the major unit, with no more fraction digits than the currency has, and at most 10^15 minor units.
+      oneOf: [{ type: number }, { type: string }]
+      example: "19.99"
+    CurrencyInput: { type: string, description: "An ISO 4217 code, in either case.", example: IDR }
+    ItemsInput:
+      type: array
+      description: An order has at most 1000 items in all.
+      minItems: 1
+      maxItems: 1000
+      items:
+        type: object
+        additionalProperties: false
+        required: [sku, quantity, unit_price]
+        properties:
+          sku: { type: string, minLength: 1, maxLength: 128 }
+          quantity: { type: integer, minimum: 1, maximum: 1000000000 }
+          unit_price: { $ref: "#/components/schemas/AmountInput" }
+    Amount: { type: string, pattern: '^-?\d+(\.\d+)?$', example: "125000.00" }
+    Currency: { type: string, pattern: "^[A-Z]{3}$", example: IDR }
+    Time: { type: string, format: date-time }
+    Reference:
+      type: string
+      nullable: true
+      minLength: 1
+      maxLength: 255
+      description: Your own name for the resource, unique for ever among those of its type. It stops a second effect when the key cannot.
+    Metadata:
+      type: object
+      description: Up to 50 pairs, with names of up to 40 characters.
+      maxProperties: 50
+      additionalProperties: { type: string, maxLength: 500 }
+    Page:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: { type: array, items: { type: object } }
+        next_cursor: { type: string, nullable: true, description: Null on the last page. }
+
+    Account:
+      type: object
+      additionalProperties: false
+      required: [id, name, currency, balance, available, allow_negative, reference, metadata, created_at]
+      properties:
+        id: { type: string }
+        name: { type: string }
+        currency: { $ref: "#/components/schemas/Currency" }
+        balance: { $ref: "#/components/schemas/Amount" }
+        available: { allOf: [$ref: "#/components/schemas/Amount"], description: The balance less what unsettled refunds have reserved. }
+        allow_negative: { type: boolean }
+        reference: { $ref: "#/components/schemas/Reference" }
+        metadata: { $ref: "#/components/schemas/Metadata" }
+        created_at: { $ref: "#/components/schemas/Time" }
+    Entry:
+      type: object
+      additionalProperties: false
+      required: [id, account_id, amount, balance, currency, source_type, source_id, created_at]
+      properties:
+        id: { type: string }
+        account_id: { type: string }
+        amount: { allOf: [$ref: "#/components/schemas/Amount"], description: Negative when money left. }
+        balance: { allOf: [$ref: "#/components/schemas/Amount"], description: The balance after it. }
+        currency: { $ref: "#/components/schemas/Currency" }
+        source_type: { type: string, enum: [transfer, payment, refund] }
+        source_id: { type: string }
+        created_at: { $ref: "#/components/schemas/Time" }
+    Transfer:
+      type: object
+      additionalProperties: false
+      required: [id, from_account_id, to_account_id, amount, currency, reference, metadata, created_at]
+      properties:
+        id: { type: string }
+        from_account_id: { type: string }
+        to_account_id: { type: string }
+        amount: { $ref: "#/components/schemas/Amount" }
+        currency: { $ref: "#/components/schemas/Currency" }
+        reference: { $ref: "#/components/schemas/Reference" }
+        metadata: { $ref: "#/components/schemas/Metadata" }
+        created_at: { $ref: "#/components/schemas/Time" }
+    Order:
+      type: object
+      additionalProperties: false
+      required: [id, status, currency, total, items, reference, metadata, created_at]
+      properties:
+        id: { type: string }
+        status: { type: string, enum: [open, paying, paid, cancelled] }
+        currency: { $ref: "#/components/schemas/Currency" }
+        total: { $ref: "#/components/schemas/Amount" }
+        items:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [sku, quantity, unit_price]
+            properties:
+              sku: { type: string }
+              quantity: { type: integer }
+              unit_price: { $ref: "#/components/schemas/Amount" }
+        reference: { $ref: "#/components/schemas/Reference" }
+        metadata: { $ref: "#/components/schemas/Metadata" }
+        created_at: { $ref: "#/components/schemas/Time" }
+    KeyUse:
+      type: object
+      additionalProperties: false
+      required: [key, endpoint, state, response_status, location, request_id, created_at, expires_at]
+      properties:
+        key: { type: string }
+        endpoint: { type: string, example: POST /v1/transfers }
+        state: { type: string, enum: [in_progress, completed] }
+        response_status: { type: integer, nullable: true }
+        location: { type: string, nullable: true }
+        request_id: { type: string, description: The request that claimed the key. }
+        created_at: { $ref: "#/components/schemas/Time" }
+        expires_at: { type: string, format: date-time, nullable: true, description: Null while it is in progress. }
+    Problem:
+      type: object
+      description: An RFC 9457 problem.
+      additionalProperties: false
+      required: [type, title, status, detail, code, retryable]
+      properties:
+        type: { type: string }
+        title: { type: string }
+        status: { type: integer }
+        detail: { type: string }
+        code:
+          type: string
+          enum:
+            - UNAUTHENTICATED
+            - IDEMPOTENCY_KEY_MISSING
+            - IDEMPOTENCY_KEY_INVALID
+            - BODY_TOO_LARGE
+            - REQUEST_TIMEOUT
+            - UNSUPPORTED_MEDIA_TYPE
+            - INVALID_JSON
+            - INVALID_REQUEST
+            - IDEMPOTENCY_KEY_REUSED
+            - IDEMPOTENCY_KEY_IN_FLIGHT
+            - NOT_FOUND
+            - METHOD_NOT_ALLOWED
+            - INSUFFICIENT_FUNDS
+            - CURRENCY_MISMATCH
+            - BALANCE_OVERFLOW
+            - DUPLICATE_REFERENCE
+            - ORDER_NOT_OPEN
+            - UNAVAILABLE
+            - OUTCOME_UNKNOWN
+            - INTERNAL
+        retryable: { type: boolean, description: Whether to send the same request with the same key again. }
+        errors:
+          type: array
+          description: With `INVALID_REQUEST`, what is wrong with each field, up to 100.
+          items:
+            type: object
+            required: [field, message]
+            properties:
+              field: { type: string, example: "items[0].unit_price" }
+              message: { type: string }
+        existing_id: { type: string, description: "With `DUPLICATE_REFERENCE`, the resource that has the reference." }

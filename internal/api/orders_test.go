@@ -1,0 +1,59 @@
+package api_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	. "github.com/sekali/sekali/internal/apitest"
+	. "github.com/sekali/sekali/internal/pgtest"
+)
+
+func TestOrderGrowsUntilItIsCancelled(t *testing.T) {
+	a := NewWorld(t).Start()
+	path := a.Post("/v1/orders", "K", `{"currency":"USD","items":[{"sku":"A","quantity":3,"unit_price":"19.99"}]}`).
+		Is(201).Has("total", "59.97").Has("status", "open").Header.Get("Location")
+
+	grown := a.Patch(path, "K", addItem(5)).Is(200).Has("total", "64.97").Has("items.1.sku", "B")
+	a.Patch(path, "K", addItem(5)).Replays(grown)
+
+	cancelled := a.Delete(path).Is(200).Has("status", "cancelled").Has("total", "64.97")
+	Equal(t, "a second cancel", a.Delete(path).Is(200).Body, cancelled.Body)
+	a.Patch(path, "K2", addItem(5)).Fails(422, "ORDER_NOT_OPEN").IsFirst()
+	a.Patch(path, "K", addItem(5)).Replays(grown)
+	Equal(t, "the order", a.Get(path).Body, cancelled.Body)
+}
+
+func TestConcurrentPatchesAllCount(t *testing.T) {
+	w := NewWorld(t)
+	instances := []*Instance{w.Start(), w.Start()}
+	path := "/v1/orders/" + instances[0].Order(1)
+	Together(20, func(i int) Response { return instances[i%2].Patch(path, NewKey(), addItem(10)).Is(200) })
+	Equal(t, "items", len(instances[0].Get(path).Has("total", "201.00").Column("items", "sku")), 21)
+}
+
+func TestPatchIsCheckedAgainstItsOrder(t *testing.T) {
+	a := NewWorld(t).Start()
+	path := "/v1/orders/" + a.Order(9_999_999_999_999)
+	a.Patch(path, "K", `{"add_items":[{"sku":"B","quantity":1,"unit_price":"125.000"}]}`).Fails(400, "INVALID_REQUEST").Has("errors.0.field", "add_items[0].unit_price")
+	a.Patch(path, "K", addItem(2)).Fails(422, "BALANCE_OVERFLOW").IsFirst()
+	a.Patch("/v1/orders/ord_unknown", "K2", addItem(2)).Fails(404, "NOT_FOUND").IsFirst()
+	a.Delete("/v1/orders/ord_unknown").Fails(404, "NOT_FOUND")
+	a.Get(path).Has("items.1", "")
+}
+
+func TestLargestOrderCanBeStored(t *testing.T) {
+	a := NewWorld(t).Start()
+	escapes := func(n int) string { return strings.Repeat(`\u0001`, n) } // six bytes each
+	var pairs []string
+	for i := range 50 {
+		pairs = append(pairs, fmt.Sprintf(`"%s%02d":"%s"`, escapes(38), i, escapes(500)))
+	}
+	items := slices.Repeat([]string{`{"sku":"` + escapes(128) + `","quantity":1,"unit_price":10000000000}`}, 1000)
+	made := a.Post("/v1/orders", "K", Object(`"currency":"IDR"`, `"metadata":`+Object(pairs...), `"items":[`+strings.Join(items, ",")+`]`))
+	if made.Status != 201 {
+		t.Fatalf("got %d %.300s", made.Status, made.Body)
+	}
+	a.Patch(made.Header.Get("Location"), "K", addItem(1)).Fails(400, "INVALID_REQUEST").Has("errors.0.field", "add_items")
+}

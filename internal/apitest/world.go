@@ -1,0 +1,137 @@
+// Package apitest runs real instances of the service for tests, as the running
+// role. Every answer is checked against the OpenAPI file, and every test's books
+// are audited when it ends.
+package apitest
+
+import (
+	"bytes"
+	"context"
+	"log/slog"
+	"net"
+	"sync"
+	"testing"
+
+	"github.com/alecthomas/kong"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/sekali/sekali/internal/audit"
+	"github.com/sekali/sekali/internal/faultproxy"
+	"github.com/sekali/sekali/internal/pgtest"
+	"github.com/sekali/sekali/internal/service"
+	"github.com/sekali/sekali/internal/tenant"
+)
+
+// World is a database with one tenant, "acme".
+type World struct {
+	*pgtest.DB
+	APIKey string
+
+	t testing.TB
+}
+
+// NewWorld returns a world with no instance running.
+func NewWorld(t *testing.T) *World {
+	t.Helper()
+	t.Parallel()
+	w := &World{DB: pgtest.New(t), t: t}
+	w.APIKey = w.Tenant("acme")
+	reader := w.Open(w.As("read"), 1)
+	t.Cleanup(func() {
+		findings, err := audit.Books(context.Background(), reader)
+		if err != nil || len(findings) > 0 {
+			t.Errorf("audit: %v %v", err, findings)
+		}
+	})
+	return w
+}
+
+// Tenant makes a tenant, and returns its API key.
+func (w *World) Tenant(name string) string {
+	w.t.Helper()
+	key, err := tenant.Create(context.Background(), w.Admin, name)
+	pgtest.Must(w.t, err)
+	return key
+}
+
+// Instance is a running service with a pool of its own, and a client of it.
+type Instance struct {
+	Client
+	Pool *pgxpool.Pool
+	// Stop drains it, as SIGTERM does.
+	Stop func()
+
+	log *lockedBuffer
+}
+
+// Option changes the default settings.
+type Option func(*service.Settings)
+
+// Start runs an instance until the test ends.
+func (w *World) Start(options ...Option) *Instance {
+	w.t.Helper()
+	return w.StartOn(w.As("run"), options...)
+}
+
+// StartBehindProxy runs an instance whose database connections can be broken.
+func (w *World) StartBehindProxy(options ...Option) (*Instance, *faultproxy.Proxy) {
+	w.t.Helper()
+	proxy, url, err := faultproxy.Before(w.As("run"))
+	pgtest.Must(w.t, err)
+	w.t.Cleanup(proxy.Close)
+	// With no prepared statements, each statement's text crosses the proxy for traps to see.
+	return w.StartOn(url+"&default_query_exec_mode=cache_describe", options...), proxy
+}
+
+// StartOn runs an instance on another URL of the database.
+func (w *World) StartOn(databaseURL string, options ...Option) *Instance {
+	w.t.Helper()
+	var settings service.Settings
+	pgtest.Must(w.t, kong.ApplyDefaults(&settings))
+	settings.PoolSize = 8
+	for _, option := range options {
+		option(&settings)
+	}
+	log := &lockedBuffer{}
+	ctx, cancel := context.WithCancel(context.Background())
+	w.t.Cleanup(cancel)
+	s, err := service.New(ctx, databaseURL, settings, slog.New(slog.NewJSONHandler(log, nil)))
+	pgtest.Must(w.t, err)
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	pgtest.Must(w.t, err)
+
+	ended := pgtest.Later(func() error { return s.Run(ctx, listener) })
+	i := &Instance{Client: NewClient(w.t, "http://"+listener.Addr().String(), w.APIKey), Pool: s.API.Pool, log: log}
+	i.Stop = sync.OnceFunc(func() {
+		i.http.CloseIdleConnections()
+		cancel()
+		if err := ended(); err != nil {
+			w.t.Errorf("the service ended with %v", err)
+		}
+		s.Close()
+	})
+	w.t.Cleanup(func() {
+		if i.Stop(); w.t.Failed() {
+			text := i.Log()
+			w.t.Log(text[max(0, len(text)-4000):])
+		}
+	})
+	return i
+}
+
+// Log returns all that the instance has logged.
+func (i *Instance) Log() string {
+	i.log.mu.Lock()
+	defer i.log.mu.Unlock()
+	return i.log.buffer.String()
+}
+
+type lockedBuffer struct {
+	mu     sync.Mutex
+	buffer bytes.Buffer
+}
+
+func (b *lockedBuffer) Write(p []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.buffer.Write(p)
+}
