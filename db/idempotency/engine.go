@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-// NoWait, as [Config.Wait], fails a duplicate with [ErrInFlight] at once.
+// NoWait is the [Config.Wait] that fails a duplicate with [ErrInFlight] at once.
 const NoWait time.Duration = -1
 
 // Config holds an engine's options. The zero value is the defaults.

@@ -38,7 +38,12 @@ const (
 // Up applies the migrations that the database lacks. When several processes call
 // it together, one migrates and the others wait for it.
 func (t Track) Up(ctx context.Context, databaseURL string) error {
-	return t.run(ctx, databaseURL, (*migrate.Migrate).Up)
+	return t.run(ctx, databaseURL, func(m *migrate.Migrate) error {
+		if current, _, err := m.Version(); err == nil && current > t.Latest() {
+			return fmt.Errorf("%w: it is at version %d, not %d", ErrAhead, current, t.Latest())
+		}
+		return m.Up()
+	})
 }
 
 // DownTo undoes the migrations after version, dropping the data that they hold.
@@ -67,7 +72,7 @@ func (t Track) Force(ctx context.Context, databaseURL string, version uint) erro
 		if version == 0 {
 			return m.Force(database.NilVersion)
 		}
-		return m.Force(int(version)) //nolint:gosec // at most Latest
+		return m.Force(int(version))
 	})
 }
 

@@ -124,7 +124,7 @@ func TestListsPageThroughEverythingNewestFirst(t *testing.T) {
 		slices.Reverse(got)
 		Equal(t, path, fmt.Sprint(got), fmt.Sprint(want))
 
-		for _, query := range []string{"limit=0", "limit=201", "limit=x", "cursor=x", "referense=r", "reference=%00", "reference=%ff", "reference=%zz", "%ff=1"} {
+		for _, query := range []string{"limit=0", "limit=201", "limit=x", "cursor=x", "ref=r", "reference=%00", "reference=%ff", "reference=%zz", "%ff=1"} {
 			a.Get(path+"?"+query).Fails(400, "INVALID_REQUEST")
 		}
 	}

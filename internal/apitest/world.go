@@ -25,8 +25,11 @@ import (
 type World struct {
 	*pgtest.DB
 	APIKey string
+	// Damaged is set by a test that spoils the books on purpose.
+	Damaged bool
 
-	t testing.TB
+	t      testing.TB
+	reader *pgxpool.Pool
 }
 
 // NewWorld returns a world with no instance running.
@@ -35,14 +38,21 @@ func NewWorld(t *testing.T) *World {
 	t.Parallel()
 	w := &World{DB: pgtest.New(t), t: t}
 	w.APIKey = w.Tenant("acme")
-	reader := w.Open(w.As("read"), 1)
+	w.reader = w.Open(w.As("read"), 1)
 	t.Cleanup(func() {
-		findings, err := audit.Books(context.Background(), reader)
-		if err != nil || len(findings) > 0 {
-			t.Errorf("audit: %v %v", err, findings)
+		if !w.Damaged {
+			w.Audit()
 		}
 	})
 	return w
+}
+
+// Audit fails the test if the books are wrong.
+func (w *World) Audit() {
+	w.t.Helper()
+	if findings, err := audit.Books(context.Background(), w.reader); err != nil || len(findings) > 0 {
+		w.t.Errorf("audit: %v %v", err, findings)
+	}
 }
 
 // Tenant makes a tenant, and returns its API key.

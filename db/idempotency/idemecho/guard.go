@@ -81,7 +81,7 @@ func New(engine *idempotency.Engine, config Config) (*Guard, error) {
 func (c Config) validate() error {
 	switch {
 	case c.Scope == nil:
-		return errors.New("Scope is required: it says whose keys these are")
+		return errors.New("a Scope is required: it says whose keys these are")
 	case c.MismatchStatus != http.StatusUnprocessableEntity && c.MismatchStatus != http.StatusConflict:
 		return fmt.Errorf("MismatchStatus is %d; it must be 422 or 409", c.MismatchStatus)
 	case c.MaxKeyLength < 1 || c.MaxKeyLength > idempotency.MaxKeyLength:

@@ -1,0 +1,145 @@
+package main
+
+import (
+	"bufio"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+
+	. "github.com/sekali/sekali/internal/pgtest"
+)
+
+// TestMain lets a test run this binary as the real command, in a process of its own.
+func TestMain(m *testing.M) {
+	if os.Getenv("RUN_AS_SEKALI") != "" {
+		main()
+		return
+	}
+	os.Exit(Main(m))
+}
+
+// sekali runs the command in this process, and returns its output and the text of its error.
+func sekali(t *testing.T, databaseURL string, args ...string) (out, failure string) {
+	var stdout strings.Builder
+	if err := run(t.Context(), append([]string{"--database-url=" + databaseURL}, args...), &stdout, io.Discard); err != nil {
+		failure = err.Error()
+	}
+	return stdout.String(), failure
+}
+
+// expect checks a command's output and error against patterns, where "" stands for no text.
+func expect(t *testing.T, databaseURL, command, out, failure string) {
+	t.Helper()
+	gotOut, gotFailure := sekali(t, databaseURL, strings.Fields(command)...)
+	for got, pattern := range map[*string]string{&gotOut: out, &gotFailure: failure} {
+		if (pattern == "" && *got != "") || !regexp.MustCompile(pattern).MatchString(*got) {
+			t.Errorf("sekali %s: got %q, want %q", command, *got, pattern)
+		}
+	}
+}
+
+func TestServeRefusesASchemaWithTheCommandThatMendsIt(t *testing.T) {
+	t.Parallel()
+	db := Empty(t)
+	expect(t, "", "serve", "", "DATABASE_URL is not set")
+	expect(t, db.URL, "serve --retention-transfers=0s", "", "SEKALI_RETENTION_TRANSFERS")
+	expect(t, db.URL, "serve", "", "Run `sekali migrate up`")
+	expect(t, db.URL, "migrate up", `idempotency: version 1 of 1\npayments: version`, "")
+
+	db.Exec("UPDATE idempotency_migrations SET dirty = true")
+	expect(t, db.URL, "serve", "", "`sekali migrate force idempotency 1`")
+	expect(t, db.URL, "migrate status", "idempotency", "dirty")
+	expect(t, db.URL, "migrate force idempotency 1", "version 1 of 1", "")
+
+	expect(t, db.URL, "migrate down", "", "--drop-data")
+	expect(t, db.URL, "audit", "in order", "")
+	expect(t, db.URL, "migrate down --drop-data", `payments: version 0 of \d\nidempotency: version 0`, "")
+}
+
+func TestTenantCommandsPrintTheKeyAlone(t *testing.T) {
+	t.Parallel()
+	url := New(t).URL
+	const key = `^sekali_[a-z0-9]{26}\n$`
+	expect(t, url, "tenant create shop", key, "")
+	expect(t, url, "tenant create shop", "", "has that name already")
+	expect(t, url, "tenant create a/b", "", "cannot name a tenant")
+	expect(t, url, "tenant rotate shop --grace=1h", key, "")
+	expect(t, url, "tenant list", `shop +2 `, "")
+	expect(t, url, "tenant revoke shop", "", "")
+	expect(t, url, "tenant list", `shop +0 `, "")
+	expect(t, url, "tenant rotate other", "", `no tenant "other"`)
+}
+
+func TestAuditFailsAndNamesTheRow(t *testing.T) {
+	t.Parallel()
+	db := New(t)
+	sekali(t, db.URL, "tenant", "create", "shop")
+	db.Exec("INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, balance) VALUES ('shop', gen_random_uuid(), 'A', 'IDR', false, 5)")
+	expect(t, db.As("read"), "audit", `^tenant shop: acct_\w+ .*balance 5, entries 0`, "wrong")
+}
+
+// dev is sekali dev, in a process of its own, outside the checkout and with its own PostgreSQL.
+type dev struct {
+	*exec.Cmd
+	requests []string // as it printed them
+}
+
+func startDev(t *testing.T, dir string) dev {
+	self, err := os.Executable()
+	Must(t, err)
+	d := dev{Cmd: exec.Command(self, "dev", "--addr=127.0.0.1:0", "--data-dir="+dir)}
+	var stderr strings.Builder
+	d.Dir, d.Stderr, d.Env = t.TempDir(), &stderr, append(os.Environ(), "RUN_AS_SEKALI=1", "DATABASE_URL=")
+	stdout, err := d.StdoutPipe()
+	Must(t, err)
+	Must(t, d.Start())
+	t.Cleanup(func() { _ = d.Process.Signal(syscall.SIGTERM); _ = d.Wait() })
+
+	var welcome string
+	for lines := bufio.NewScanner(stdout); !strings.Contains(welcome, "Ctrl-C"); welcome += lines.Text() + "\n" {
+		if !lines.Scan() {
+			t.Fatalf("dev ended with %v: %s", d.Wait(), &stderr)
+		}
+	}
+	d.requests = regexp.MustCompile(`(?ms)^curl .*?\n\n`).FindAllString(welcome, -1)
+	return d
+}
+
+// paste runs one of the printed requests in a shell, and reports whether the answer holds want.
+func (d dev) paste(t *testing.T, n int, want string) bool {
+	out, err := exec.Command("sh", "-c", d.requests[n]).Output()
+	Must(t, err)
+	return strings.Contains(string(out), want)
+}
+
+func TestDevPrintsRequestsThatMoveMoneyOnceAcrossRestarts(t *testing.T) {
+	t.Parallel()
+	dir := filepath.Join(t.TempDir(), "with space")
+	pidFile := filepath.Join(dir, "postgres", "cluster", "postmaster.pid")
+	postgresIsGone := func() bool { _, err := os.Stat(pidFile); return os.IsNotExist(err) }
+	const transfer, balance, replayed = 0, 1, "Idempotent-Replayed: true"
+
+	d := startDev(t, dir)
+	Equal(t, "the first is a replay", d.paste(t, transfer, replayed), false)
+	Equal(t, "the second is a replay", d.paste(t, transfer, replayed), true)
+	key, err := os.Stat(filepath.Join(dir, "api-key"))
+	Must(t, err)
+	Equal(t, "the key file's mode", key.Mode(), 0o600)
+	Must(t, d.Process.Signal(syscall.SIGTERM))
+	Must(t, d.Wait())
+	Equal(t, "PostgreSQL has stopped", postgresIsGone(), true)
+
+	d = startDev(t, dir)
+	Equal(t, "it replays after a restart", d.paste(t, transfer, replayed), true)
+	Equal(t, "the money moved once", d.paste(t, balance, `"balance":"125000.00"`), true)
+	if runtime.GOOS == "linux" {
+		Must(t, d.Process.Kill())
+		Eventually(t, "PostgreSQL to follow its parent", postgresIsGone)
+	}
+}

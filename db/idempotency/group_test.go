@@ -1,0 +1,197 @@
+package idempotency_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/sekali/sekali/db/idempotency"
+	. "github.com/sekali/sekali/internal/pgtest"
+)
+
+// grouped is a group whose items name the effect to count, or how to misbehave.
+type grouped struct {
+	team
+	group *idempotency.Group[string]
+	open  chan struct{}
+
+	mu    sync.Mutex
+	sizes []int
+}
+
+func newGrouped(t *testing.T) *grouped {
+	g := &grouped{team: newTeam(t), open: make(chan struct{})}
+	g.group = idempotency.NewGroup(g.engine(idempotency.Config{Wait: time.Minute, Timeout: 2 * time.Minute, Observer: idempotency.Observer{
+		Group: func(_ string, size int) { g.mu.Lock(); defer g.mu.Unlock(); g.sizes = append(g.sizes, size) },
+	}}), g.handle)
+	return g
+}
+
+func (g *grouped) handle(ctx context.Context, tx *idempotency.Tx, _ string, items []string) (answers []idempotency.Answer, err error) {
+	for _, item := range items {
+		answer := idempotency.Answer{Status: 201, Body: []byte(item)}
+		switch item {
+		case "gate":
+			<-g.open
+		case "refuse":
+			answer.Status = 422
+		case "panic":
+			panic("planted")
+		case "bad statement":
+			_, err = tx.Pipeline().Exec(ctx, "INSERT INTO effects VALUES ('null', NULL)")
+		case "too large":
+			answer.Body = make([]byte, idempotency.MaxAnswerSize+1)
+		default:
+			err = bump(ctx, tx, item)
+		}
+		if answers = append(answers, answer); err != nil {
+			return nil, err
+		}
+	}
+	return answers, nil
+}
+
+// send starts a request that expects success.
+func (g *grouped) send(ctx context.Context, key, item string) func() outcome {
+	req := request(key)
+	req.Fingerprint = idempotency.NewFingerprint([]byte(item))
+	return Later(func() outcome {
+		return outcomeOf(g.group.Do(ctx, req, item, idempotency.Answer{Status: 201, Body: []byte(item)}))
+	})
+}
+
+// stall keeps the lane busy, so that what is sent next queues, until the result is called.
+func (g *grouped) stall() (release func(queued int)) {
+	groups := len(g.groupSizes())
+	gate := g.send(context.Background(), "gate", "gate")
+	Eventually(g.t, "the lane to be busy", func() bool { return len(g.groupSizes()) > groups })
+	return func(queued int) {
+		Eventually(g.t, "requests to queue", func() bool { return g.group.Queued() == queued })
+		close(g.open)
+		Must(g.t, gate().err)
+	}
+}
+
+func (g *grouped) groupSizes() []int {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.Clone(g.sizes)
+}
+
+func TestWaitingRequestsShareOneTransaction(t *testing.T) {
+	g := newGrouped(t)
+	release := g.stall()
+	var sent []func() outcome
+	for i := range 30 {
+		sent = append(sent, g.send(t.Context(), fmt.Sprint(i), "x"))
+	}
+	release(30)
+	for _, s := range sent {
+		Must(t, s().err)
+	}
+	Equal(t, "group sizes", fmt.Sprint(g.groupSizes()), "[1 30]")
+	Equal(t, "transactions", Value[int](g.DB, "SELECT count(DISTINCT xmin::text) FROM idempotency.keys"), 2)
+	Equal(t, "effects", g.effects("x"), 30)
+}
+
+func TestEachMemberOfAGroupMeetsItsOwnFate(t *testing.T) {
+	for _, trouble := range []string{"none", "panic", "bad statement", "too large"} {
+		t.Run(trouble, func(t *testing.T) {
+			g := newGrouped(t)
+			ctx := t.Context()
+			Must(t, g.send(ctx, "expired", "old")().err)
+			g.ExpireKeys()
+			Must(t, errors.Join(g.send(ctx, "finished", "done")().err, g.send(ctx, "reused", "done")().err))
+
+			release := g.stall()
+			leaving, leave := context.WithCancel(ctx)
+			left := g.send(leaving, "left", "left")
+			Eventually(t, "it to queue", func() bool { return g.group.Queued() == 1 })
+			leave()
+			wantError(t, left().err, idempotency.ErrUnavailable)
+			fresh, twin := g.send(ctx, "fresh", "x"), g.send(ctx, "fresh", "x")
+			troubled := g.send(ctx, "troubled", trouble)
+			refused, replayed := g.send(ctx, "refused", "refuse"), g.send(ctx, "finished", "done")
+			reused, expired := g.send(ctx, "reused", "x"), g.send(ctx, "expired", "x")
+			release(6)
+
+			Must(t, errors.Join(fresh().err, twin().err, refused().err, replayed().err, expired().err))
+			Equal(t, "one twin is a replay", fresh().Replayed != twin().Replayed, true)
+			Equal(t, "replays", fmt.Sprint(replayed().Replayed, expired().Replayed, refused().Replayed), "true false false")
+			wantError(t, reused().err, idempotency.ErrKeyReused)
+			Equal(t, "the troubled one failed", troubled().err != nil, trouble != "none")
+			Equal(t, "the troubled one's key is free", g.Count("idempotency.keys WHERE key = 'troubled'") == 0, trouble != "none")
+			Equal(t, "effects", fmt.Sprint(g.effects("x"), g.effects("done"), g.effects("left")), "2 2 0")
+
+			// What is stored is what was answered, and not what was expected.
+			for key, first := range map[[2]string]outcome{{"refused", "refuse"}: refused(), {"expired", "x"}: expired(), {"fresh", "x"}: fresh()} {
+				again := g.send(ctx, key[0], key[1])()
+				Equal(t, "replay of "+key[0], fmt.Sprint(again.Replayed, again.Status, again.ExpiresAt), fmt.Sprint(true, first.Status, first.ExpiresAt))
+			}
+			Equal(t, "refusal", refused().Status, 422)
+		})
+	}
+}
+
+func TestHeldKeyOrRowDelaysOnlyTheRequestsThatNeedIt(t *testing.T) {
+	g := newGrouped(t)
+	ctx := t.Context()
+	releaseRow := g.Hold("INSERT INTO effects VALUES ('held', 0)")
+	releaseKey := g.Hold("INSERT INTO idempotency.keys (tenant_id, endpoint, key, fingerprint, fingerprint_version, request_id) VALUES ('acme', 'job', 'held', '', 1, '')")
+
+	release := g.stall()
+	blocked := []func() outcome{g.send(ctx, "held", "late")}
+	var free []func() outcome
+	for i := range 20 {
+		blocked, free = append(blocked, g.send(ctx, fmt.Sprint("blocked", i), "held")), append(free, g.send(ctx, fmt.Sprint("free", i), "x"))
+	}
+	release(41)
+	for _, s := range append(free, g.send(ctx, "afterwards", "x")) {
+		Must(t, s().err)
+	}
+	Equal(t, "effects while they are held", fmt.Sprint(g.effects("x"), g.effects("held"), g.effects("late")), "21 0 0")
+
+	releaseRow()
+	releaseKey()
+	for _, s := range blocked {
+		Must(t, s().err)
+	}
+	Equal(t, "effects afterwards", fmt.Sprint(g.effects("held"), g.effects("late")), "20 1")
+}
+
+func TestFullQueueRefusesItsOwnScopeAndNoOther(t *testing.T) {
+	g := newGrouped(t)
+	release := g.stall()
+	var sent []func() outcome
+	for i := range 1023 {
+		sent = append(sent, g.send(t.Context(), fmt.Sprint(i), "refuse"))
+	}
+	Eventually(t, "the queue to fill", func() bool { return g.group.Queued() == 1023 })
+
+	wantError(t, g.send(t.Context(), "one too many", "x")().err, idempotency.ErrUnavailable)
+	_, err := g.group.Do(t.Context(), idempotency.Request{Scope: "other", Endpoint: "job", Key: "k"}, "x", idempotency.Answer{})
+	Must(t, err)
+	release(1023)
+	for _, s := range sent {
+		Must(t, s().err)
+	}
+	Must(t, g.send(t.Context(), "one too many", "x")().err)
+}
+
+func TestReplayWritesNothing(t *testing.T) {
+	g := newGrouped(t)
+	Must(t, g.send(t.Context(), "k", "x")().err)
+	Equal(t, "replayed by the group", g.send(t.Context(), "k", "x")().Replayed, true)
+	req := request("k")
+	req.Fingerprint = idempotency.NewFingerprint([]byte("x"))
+	result, err := g.engine(idempotency.Config{}).Do(t.Context(), req, nil)
+	Must(t, err)
+	Equal(t, "replayed by Do", result.Replayed, true)
+	// Any lock or update would have left its transaction's id on the row.
+	Equal(t, "xmax", strings.TrimSpace(Value[string](g.DB, "SELECT xmax::text FROM idempotency.keys")), "0")
+}

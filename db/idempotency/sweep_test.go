@@ -1,0 +1,37 @@
+package idempotency_test
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"testing"
+
+	"github.com/sekali/sekali/db/idempotency"
+	. "github.com/sekali/sekali/internal/pgtest"
+)
+
+func TestSweepersDeleteOnlyWhatHasExpiredAndWaitForNobody(t *testing.T) {
+	w := newTeam(t)
+	const columns = "INSERT INTO idempotency.keys (tenant_id, endpoint, key, fingerprint, fingerprint_version, request_id, created_at, response_status, expires_at)"
+	w.Exec(columns + " SELECT 't' || i % 3, 'job', 'old' || i, '', 1, '', now(), 200, now() - (i / 700 + 1) * interval '1 second' FROM generate_series(1, 5000) i")
+	w.Exec(columns + " VALUES ('t0', 'job', 'unfinished', '', 1, '', now() - interval '1 year', NULL, NULL), ('t0', 'other', 'old3', '', 1, '', now(), 200, now() + interval '1 hour')")
+	w.Exec("ANALYZE idempotency.keys")
+	w.Hold("SELECT FROM idempotency.keys WHERE key = 'old4999' FOR UPDATE") // and its transaction is an old snapshot
+
+	ctx, stop := context.WithCancel(t.Context())
+	var sweepers sync.WaitGroup
+	defer sweepers.Wait()
+	defer stop()
+	for range 2 {
+		e := w.engine(idempotency.Config{})
+		sweepers.Go(func() { e.Sweep(ctx) })
+	}
+	traffic := w.engine(idempotency.Config{})
+	for i := 3; i < 150; i += 3 { // take over keys that the sweepers are after
+		result, err := traffic.Do(ctx, idempotency.Request{Scope: "t0", Endpoint: "job", Key: fmt.Sprint("old", i)}, effect("x", 201))
+		Must(t, err)
+		Equal(t, "replayed", result.Replayed, false)
+	}
+	Eventually(t, "the sweep", func() bool { return w.Count("idempotency.keys WHERE expires_at < now()") == 1 })
+	Equal(t, "keys in force", w.Count("idempotency.keys WHERE coalesce(expires_at > now(), true)"), 2+49)
+}
