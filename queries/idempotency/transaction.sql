@@ -16,7 +16,7 @@ SET LOCAL lock_timeout = '1ms';
 
 -- name: PlanForLookups :exec
 -- A group only looks rows up by key. Plan its statements once, and never as scans: a scan that was
--- cheapest while a table was small would stay cached while the table grew.
-SELECT set_config('plan_cache_mode', 'force_generic_plan', true),
+-- cheapest while a table was small would stay cached while the table grew. Citus cannot route a generic plan.
+SELECT set_config('plan_cache_mode', CASE WHEN current_setting('citus.version', true) IS NULL THEN 'force_generic_plan' ELSE 'auto' END, true),
        set_config('enable_seqscan', 'off', true),
        set_config('jit', 'off', true);

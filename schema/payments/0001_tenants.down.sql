@@ -1,4 +1,4 @@
-SET LOCAL lock_timeout = '1s';
+SELECT set_config('lock_timeout', '1s', true); -- give up, rather than queue traffic behind this
 
 DROP TABLE payments.api_keys;
 DROP TABLE payments.tenants;

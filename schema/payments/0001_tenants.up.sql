@@ -1,4 +1,4 @@
-SET LOCAL lock_timeout = '1s';
+SELECT set_config('lock_timeout', '1s', true); -- give up, rather than queue traffic behind this
 
 -- golang-migrate has made this table already. Naming it here lets sqlc check the query that reads it.
 CREATE TABLE IF NOT EXISTS public.payments_migrations (version bigint PRIMARY KEY, dirty boolean NOT NULL);

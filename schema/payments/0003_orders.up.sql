@@ -1,4 +1,4 @@
-SET LOCAL lock_timeout = '1s';
+SELECT set_config('lock_timeout', '1s', true); -- give up, rather than queue traffic behind this
 
 CREATE TYPE payments.order_status AS ENUM ('open', 'paying', 'paid', 'cancelled');
 COMMENT ON TYPE payments.order_status IS 'An order is paying while its payment is unsettled, and open again if that fails.';
