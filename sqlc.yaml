@@ -31,21 +31,40 @@ sql:
         rename:
           payments_account: Account
           payments_api_key: APIKey
+          payments_attempt: Attempt
+          payments_discrepancy: Discrepancy
           payments_entry: Entry
+          payments_intent: Intent
           payments_migration: Migration
+          payments_notification: Notification
           payments_order: Order
           payments_order_item: OrderItem
           payments_order_status: OrderStatus
-          payments_source: Source
-          payments_tenant: Tenant
-          payments_transfer: Transfer
-          payments_order_status_open: OrderOpen
-          payments_order_status_paying: OrderPaying
-          payments_order_status_paid: OrderPaid
           payments_order_status_cancelled: OrderCancelled
-          payments_source_transfer: SourceTransfer
+          payments_order_status_open: OrderOpen
+          payments_order_status_paid: OrderPaid
+          payments_order_status_paying: OrderPaying
+          payments_outcome: Outcome
+          payments_outcome_declined: OutcomeDeclined
+          payments_outcome_not_done: OutcomeNotDone
+          payments_outcome_pending: OutcomePending
+          payments_outcome_succeeded: OutcomeSucceeded
+          payments_outcome_unknown: OutcomeUnknown
+          payments_payment: Payment
+          payments_refund: Refund
+          payments_review: Review
+          payments_source: Source
           payments_source_payment: SourcePayment
           payments_source_refund: SourceRefund
+          payments_source_transfer: SourceTransfer
+          payments_status: Status
+          payments_status_failed: StatusFailed
+          payments_status_needs_review: StatusNeedsReview
+          payments_status_pending: StatusPending
+          payments_status_processing: StatusProcessing
+          payments_status_succeeded: StatusSucceeded
+          payments_tenant: Tenant
+          payments_transfer: Transfer
 
 overrides:
   go:

@@ -2,8 +2,14 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
+	"errors"
+	"log/slog"
 	"os"
 	"path/filepath"
+	"sync"
+
+	"github.com/sekali/sekali/internal/sandbox"
 
 	"github.com/sekali/sekali/internal/database"
 	"github.com/sekali/sekali/internal/demo"
@@ -55,6 +61,16 @@ func (c *devCommand) Run(ctx context.Context, a *app) error {
 	if err := database.Migrate(ctx, url); err != nil {
 		return err
 	}
+	api := "http://" + listener.Addr().String()
+	var sandboxURL string
+	if c.Provider == "" && c.ProviderURL == "" {
+		stop, err := c.startSandbox(ctx, dir, api)
+		if err != nil {
+			return err
+		}
+		defer stop()
+		sandboxURL = c.ProviderURL
+	}
 	s, err := service.New(ctx, url, c.Settings, a.log)
 	if err != nil {
 		return err
@@ -65,7 +81,7 @@ func (c *devCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	env.URL = "http://" + listener.Addr().String()
+	env.URL, env.SandboxURL = api, sandboxURL
 	if a.databaseURL == "" {
 		if env.DatabaseURLFile, err = demo.Save(dir, "database-url", url); err != nil {
 			return err
@@ -75,4 +91,28 @@ func (c *devCommand) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	return s.Run(ctx, listener)
+}
+
+// startSandbox runs a sandbox, and makes it the provider. Its books are kept beside the database, so
+// that a restart strands no payment, and it outlives ctx, so that the requests being drained can reach it.
+func (c *devCommand) startSandbox(ctx context.Context, dir, api string) (stop func(), err error) {
+	listener, err := listen(ctx, "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	secret := rand.Text()
+	server, err := sandbox.New(sandbox.Config{WebhookURL: api + "/webhooks/sandbox", WebhookSecret: secret, Journal: filepath.Join(dir, "sandbox.jsonl")})
+	if err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	c.Provider, c.ProviderURL, c.WebhookSecret = "sandbox", "http://"+listener.Addr().String(), []string{secret}
+
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var serving sync.WaitGroup
+	serving.Go(func() {
+		if err := service.Serve(ctx, listener, server, 0); err != nil {
+			slog.ErrorContext(ctx, "serve the sandbox", "error", err)
+		}
+	})
+	return func() { cancel(); serving.Wait(); server.Close() }, nil
 }

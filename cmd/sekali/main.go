@@ -21,11 +21,15 @@ type cli struct {
 	DatabaseURL string     `env:"DATABASE_URL" help:"The PostgreSQL to use. Without it, dev starts its own." placeholder:"URL"`
 	LogLevel    slog.Level `default:"info" env:"SEKALI_LOG_LEVEL" help:"The least level to log: info, warn or error."`
 
-	Dev     devCommand     `cmd:"" help:"Run everything on this machine, with a demo tenant."`
-	Serve   serveCommand   `cmd:"" help:"Run the API and its background work."`
-	Migrate migrateCommand `cmd:"" help:"Change the database's schema."`
-	Tenant  tenantCommand  `cmd:"" help:"Manage tenants and their API keys."`
-	Audit   auditCommand   `cmd:"" help:"Check the books, without changing them."`
+	Dev         devCommand         `cmd:"" help:"Run everything on this machine, with a demo tenant."`
+	Serve       serveCommand       `cmd:"" help:"Run the API and its background work."`
+	Migrate     migrateCommand     `cmd:"" help:"Change the database's schema."`
+	Tenant      tenantCommand      `cmd:"" help:"Manage tenants and their API keys."`
+	Sandbox     sandboxCommand     `cmd:"" help:"Run the stand-in payment provider."`
+	Payment     intentCommand      `cmd:"" help:"Settle a payment that needs review."`
+	Refund      intentCommand      `cmd:"" help:"Settle a refund that needs review."`
+	Discrepancy discrepancyCommand `cmd:"" help:"Review where the provider's books and ours differ."`
+	Audit       auditCommand       `cmd:"" help:"Check the books, without changing them."`
 }
 
 // app is what every command is given. Results go to out, and everything else to log.

@@ -81,7 +81,7 @@ func TestAuditFailsAndNamesTheRow(t *testing.T) {
 	db := New(t)
 	sekali(t, db.URL, "tenant", "create", "shop")
 	db.Exec("INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, balance) VALUES ('shop', gen_random_uuid(), 'A', 'IDR', false, 5)")
-	expect(t, db.As("read"), "audit", `^tenant shop: acct_\w+ .*balance 5, entries 0`, "wrong")
+	expect(t, db.Role("read"), "audit", `^tenant shop: acct_\w+ .*balance 5, entries 0`, "wrong")
 }
 
 // dev is sekali dev, in a process of its own, outside the checkout and with its own PostgreSQL.
@@ -123,11 +123,12 @@ func TestDevPrintsRequestsThatMoveMoneyOnceAcrossRestarts(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "with space")
 	pidFile := filepath.Join(dir, "postgres", "cluster", "postmaster.pid")
 	postgresIsGone := func() bool { _, err := os.Stat(pidFile); return os.IsNotExist(err) }
-	const transfer, balance, replayed = 0, 1, "Idempotent-Replayed: true"
+	const transfer, balance, payment, replayed = 0, 1, 2, "Idempotent-Replayed: true"
 
 	d := startDev(t, dir)
 	Equal(t, "the first is a replay", d.paste(t, transfer, replayed), false)
 	Equal(t, "the second is a replay", d.paste(t, transfer, replayed), true)
+	Equal(t, "the payment is unsettled", d.paste(t, payment, "202 Accepted"), true)
 	key, err := os.Stat(filepath.Join(dir, "api-key"))
 	Must(t, err)
 	Equal(t, "the key file's mode", key.Mode(), 0o600)
@@ -138,6 +139,10 @@ func TestDevPrintsRequestsThatMoveMoneyOnceAcrossRestarts(t *testing.T) {
 	d = startDev(t, dir)
 	Equal(t, "it replays after a restart", d.paste(t, transfer, replayed), true)
 	Equal(t, "the money moved once", d.paste(t, balance, `"balance":"125000.00"`), true)
+	Eventually(t, "the payment to settle", func() bool { return d.paste(t, payment, `"status":"succeeded"`) })
+	books, err := os.ReadFile(filepath.Join(dir, "sandbox.jsonl"))
+	Must(t, err)
+	Equal(t, "charges", strings.Count(string(books), "\n"), 1)
 	if runtime.GOOS == "linux" {
 		Must(t, d.Process.Kill())
 		Eventually(t, "PostgreSQL to follow its parent", postgresIsGone)

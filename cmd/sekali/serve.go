@@ -13,20 +13,26 @@ type serveCommand struct {
 }
 
 func (c *serveCommand) Run(ctx context.Context, a *app) error {
+	return a.withService(ctx, c.Settings, func(s *service.Service) error {
+		listener, err := listen(ctx, c.Addr)
+		if err != nil {
+			return err
+		}
+		return s.Run(ctx, listener)
+	})
+}
+
+func (a *app) withService(ctx context.Context, settings service.Settings, fn func(*service.Service) error) error {
 	url, err := a.url()
 	if err != nil {
 		return err
 	}
-	s, err := service.New(ctx, url, c.Settings, a.log)
+	s, err := service.New(ctx, url, settings, a.log)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	listener, err := listen(ctx, c.Addr)
-	if err != nil {
-		return err
-	}
-	return s.Run(ctx, listener)
+	return fn(s)
 }
 
 func listen(ctx context.Context, addr string) (net.Listener, error) {

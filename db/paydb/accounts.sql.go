@@ -9,6 +9,30 @@ import (
 	"github.com/google/uuid"
 )
 
+const adjustHolds = `-- name: AdjustHolds :exec
+UPDATE payments.accounts
+SET reserved = reserved + $1, incoming = incoming + $2
+WHERE tenant_id = $3 AND id = $4
+`
+
+type AdjustHoldsParams struct {
+	Reserved int64
+	Incoming int64
+	TenantID string
+	ID       uuid.UUID
+}
+
+// Adds to what is held out of and into an account that this transaction has locked. Negative amounts release.
+func (q *Queries) AdjustHolds(ctx context.Context, arg AdjustHoldsParams) error {
+	_, err := q.db.Exec(ctx, adjustHolds,
+		arg.Reserved,
+		arg.Incoming,
+		arg.TenantID,
+		arg.ID,
+	)
+	return err
+}
+
 const createAccount = `-- name: CreateAccount :one
 INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, reference, metadata)
 VALUES ($1, $2, $3, $4, $5, $6, $7)
@@ -54,6 +78,25 @@ func (q *Queries) CreateAccount(ctx context.Context, arg CreateAccountParams) (A
 		&i.Metadata,
 	)
 	return i, err
+}
+
+const ensureClearingAccount = `-- name: EnsureClearingAccount :exec
+INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, clearing)
+VALUES ($1, $2, 'Clearing', $3, true, true)
+ON CONFLICT DO NOTHING
+`
+
+type EnsureClearingAccountParams struct {
+	TenantID string
+	ID       uuid.UUID
+	Currency string
+}
+
+// Makes the tenant's clearing account in a currency, unless it exists. It may wait for a transaction
+// that is making or changing it.
+func (q *Queries) EnsureClearingAccount(ctx context.Context, arg EnsureClearingAccountParams) error {
+	_, err := q.db.Exec(ctx, ensureClearingAccount, arg.TenantID, arg.ID, arg.Currency)
+	return err
 }
 
 const findAccountByReference = `-- name: FindAccountByReference :one

@@ -5,6 +5,7 @@ package paydb
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/uuid"
 )
@@ -42,6 +43,153 @@ func (q *Queries) AuditBalances(ctx context.Context, maxRows int32) ([]AuditBala
 			&i.Balance,
 			&i.EntriesSum,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const auditHolds = `-- name: AuditHolds :many
+SELECT h.tenant_id, h.id
+FROM (
+    SELECT a.tenant_id, a.id, a.clearing, a.reserved, a.incoming,
+           coalesce(p.paying, 0) AS paying, coalesce(sum(p.paying) OVER currency, 0) AS all_paying,
+           coalesce(p.refunding, 0) AS refunding, coalesce(sum(p.refunding) OVER currency, 0) AS all_refunding
+    FROM payments.accounts a
+    LEFT JOIN (
+        SELECT tenant_id, account_id, sum(amount_reserved) AS refunding,
+               sum(amount) FILTER (WHERE status NOT IN ('succeeded', 'failed')) AS paying
+        FROM payments.payments
+        GROUP BY tenant_id, account_id
+    ) p ON p.tenant_id = a.tenant_id AND p.account_id = a.id
+    WINDOW currency AS (PARTITION BY a.tenant_id, a.currency)
+) h
+WHERE h.incoming <> CASE WHEN h.clearing THEN h.all_refunding ELSE h.paying END
+   OR h.reserved <> CASE WHEN h.clearing THEN h.all_paying ELSE h.refunding END
+LIMIT $1
+`
+
+type AuditHoldsRow struct {
+	TenantID string
+	ID       uuid.UUID
+}
+
+// Finds accounts whose holds are not those of the unsettled payments and refunds. A clearing account
+// holds the reverse of all the others in its currency.
+func (q *Queries) AuditHolds(ctx context.Context, maxRows int32) ([]AuditHoldsRow, error) {
+	rows, err := q.db.Query(ctx, auditHolds, maxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AuditHoldsRow
+	for rows.Next() {
+		var i AuditHoldsRow
+		if err := rows.Scan(&i.TenantID, &i.ID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const auditIntents = `-- name: AuditIntents :many
+SELECT i.source, i.tenant_id, i.id, i.amount, i.currency, i.status, i.provider_reference, i.provider_id, i.created_at,
+       coalesce(p.provider_reference, '')::text AS charge_reference, coalesce(p.provider_id, '')::text AS charge_id
+FROM payments.intents i
+LEFT JOIN payments.refunds r ON r.tenant_id = i.tenant_id AND r.id = i.id
+LEFT JOIN payments.payments p ON p.tenant_id = r.tenant_id AND p.id = r.payment_id
+WHERE i.provider = $1 AND i.provider_reference > $2
+ORDER BY i.provider_reference
+LIMIT $3
+`
+
+type AuditIntentsParams struct {
+	Provider string
+	After    string
+	MaxRows  int32
+}
+
+type AuditIntentsRow struct {
+	Source            Source
+	TenantID          string
+	ID                uuid.UUID
+	Amount            int64
+	Currency          string
+	Status            Status
+	ProviderReference string
+	ProviderID        string
+	CreatedAt         time.Time
+	ChargeReference   string
+	ChargeID          string
+}
+
+// Returns a page of one provider's payments and refunds, to compare with its books.
+func (q *Queries) AuditIntents(ctx context.Context, arg AuditIntentsParams) ([]AuditIntentsRow, error) {
+	rows, err := q.db.Query(ctx, auditIntents, arg.Provider, arg.After, arg.MaxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AuditIntentsRow
+	for rows.Next() {
+		var i AuditIntentsRow
+		if err := rows.Scan(
+			&i.Source,
+			&i.TenantID,
+			&i.ID,
+			&i.Amount,
+			&i.Currency,
+			&i.Status,
+			&i.ProviderReference,
+			&i.ProviderID,
+			&i.CreatedAt,
+			&i.ChargeReference,
+			&i.ChargeID,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const auditOrderStatuses = `-- name: AuditOrderStatuses :many
+SELECT o.tenant_id, o.id
+FROM payments.orders o
+LEFT JOIN payments.payments p ON p.tenant_id = o.tenant_id AND p.order_id = o.id AND p.status <> 'failed'
+GROUP BY o.tenant_id, o.id, o.status
+HAVING count(p.id) <> (o.status IN ('paying', 'paid'))::integer
+    OR count(*) FILTER (WHERE p.status = 'succeeded' AND p.amount = o.total) <> (o.status = 'paid')::integer
+LIMIT $1
+`
+
+type AuditOrderStatusesRow struct {
+	TenantID string
+	ID       uuid.UUID
+}
+
+// Finds orders whose status is not that of their payments.
+func (q *Queries) AuditOrderStatuses(ctx context.Context, maxRows int32) ([]AuditOrderStatusesRow, error) {
+	rows, err := q.db.Query(ctx, auditOrderStatuses, maxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AuditOrderStatusesRow
+	for rows.Next() {
+		var i AuditOrderStatusesRow
+		if err := rows.Scan(&i.TenantID, &i.ID); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -131,11 +279,126 @@ func (q *Queries) AuditPairs(ctx context.Context, maxRows int32) ([]AuditPairsRo
 	return items, nil
 }
 
+const auditPayments = `-- name: AuditPayments :many
+SELECT p.tenant_id, p.id
+FROM payments.payments p
+LEFT JOIN payments.entries e ON e.tenant_id = p.tenant_id AND e.source_id = p.id AND e.source = 'payment'
+LEFT JOIN payments.accounts a ON a.tenant_id = e.tenant_id AND a.id = e.account_id
+WHERE p.status = 'succeeded'
+GROUP BY p.tenant_id, p.id
+HAVING count(*) FILTER (WHERE e.account_id = p.account_id AND e.amount = p.amount) <> 1
+    OR count(*) FILTER (WHERE a.clearing AND e.amount = -p.amount) <> 1
+LIMIT $1
+`
+
+type AuditPaymentsRow struct {
+	TenantID string
+	ID       uuid.UUID
+}
+
+// Finds payments that succeeded without a credit to their account from a clearing account.
+func (q *Queries) AuditPayments(ctx context.Context, maxRows int32) ([]AuditPaymentsRow, error) {
+	rows, err := q.db.Query(ctx, auditPayments, maxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AuditPaymentsRow
+	for rows.Next() {
+		var i AuditPaymentsRow
+		if err := rows.Scan(&i.TenantID, &i.ID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const auditRefundTotals = `-- name: AuditRefundTotals :many
+SELECT p.tenant_id, p.id
+FROM payments.payments p
+LEFT JOIN payments.refunds r ON r.tenant_id = p.tenant_id AND r.payment_id = p.id
+GROUP BY p.tenant_id, p.id, p.amount_refunded, p.amount_reserved
+HAVING p.amount_refunded <> coalesce(sum(r.amount) FILTER (WHERE r.status = 'succeeded'), 0)
+    OR p.amount_reserved <> coalesce(sum(r.amount) FILTER (WHERE r.status NOT IN ('succeeded', 'failed')), 0)
+LIMIT $1
+`
+
+type AuditRefundTotalsRow struct {
+	TenantID string
+	ID       uuid.UUID
+}
+
+// Finds payments whose refunded and reserved amounts are not those of their refunds.
+func (q *Queries) AuditRefundTotals(ctx context.Context, maxRows int32) ([]AuditRefundTotalsRow, error) {
+	rows, err := q.db.Query(ctx, auditRefundTotals, maxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AuditRefundTotalsRow
+	for rows.Next() {
+		var i AuditRefundTotalsRow
+		if err := rows.Scan(&i.TenantID, &i.ID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const auditRefunds = `-- name: AuditRefunds :many
+SELECT r.tenant_id, r.id
+FROM payments.refunds r
+LEFT JOIN payments.payments p ON p.tenant_id = r.tenant_id AND p.id = r.payment_id
+LEFT JOIN payments.entries e ON e.tenant_id = r.tenant_id AND e.source_id = r.id AND e.source = 'refund'
+LEFT JOIN payments.accounts a ON a.tenant_id = e.tenant_id AND a.id = e.account_id
+WHERE r.status = 'succeeded'
+GROUP BY r.tenant_id, r.id
+HAVING count(*) FILTER (WHERE e.account_id = p.account_id AND e.amount = -r.amount) <> 1
+    OR count(*) FILTER (WHERE a.clearing AND e.amount = r.amount) <> 1
+LIMIT $1
+`
+
+type AuditRefundsRow struct {
+	TenantID string
+	ID       uuid.UUID
+}
+
+// Finds refunds that succeeded without a debit from their payment's account to a clearing account.
+func (q *Queries) AuditRefunds(ctx context.Context, maxRows int32) ([]AuditRefundsRow, error) {
+	rows, err := q.db.Query(ctx, auditRefunds, maxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AuditRefundsRow
+	for rows.Next() {
+		var i AuditRefundsRow
+		if err := rows.Scan(&i.TenantID, &i.ID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const auditSources = `-- name: AuditSources :many
 SELECT e.tenant_id, e.source, e.source_id, e.account_id
 FROM payments.entries e
 LEFT JOIN payments.transfers t ON t.tenant_id = e.tenant_id AND t.id = e.source_id AND e.source = 'transfer'
-WHERE t.id IS NULL
+LEFT JOIN payments.payments p ON p.tenant_id = e.tenant_id AND p.id = e.source_id AND e.source = 'payment' AND p.status = 'succeeded'
+LEFT JOIN payments.refunds r ON r.tenant_id = e.tenant_id AND r.id = e.source_id AND e.source = 'refund' AND r.status = 'succeeded'
+WHERE t.id IS NULL AND p.id IS NULL AND r.id IS NULL
 LIMIT $1
 `
 
@@ -146,7 +409,7 @@ type AuditSourcesRow struct {
 	AccountID uuid.UUID
 }
 
-// Finds entries whose source does not exist.
+// Finds entries whose source does not exist, or has not succeeded.
 func (q *Queries) AuditSources(ctx context.Context, maxRows int32) ([]AuditSourcesRow, error) {
 	rows, err := q.db.Query(ctx, auditSources, maxRows)
 	if err != nil {

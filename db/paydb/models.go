@@ -55,6 +55,52 @@ func (ns NullOrderStatus) Value() (driver.Value, error) {
 	return string(ns.OrderStatus), nil
 }
 
+// What a provider said. Not done is certain, and only about one attempt; unknown may have moved money.
+type Outcome string
+
+const (
+	OutcomeUnknown   Outcome = "unknown"
+	OutcomeSucceeded Outcome = "succeeded"
+	OutcomePending   Outcome = "pending"
+	OutcomeDeclined  Outcome = "declined"
+	OutcomeNotDone   Outcome = "not_done"
+)
+
+func (e *Outcome) Scan(src interface{}) error {
+	switch s := src.(type) {
+	case []byte:
+		*e = Outcome(s)
+	case string:
+		*e = Outcome(s)
+	default:
+		return fmt.Errorf("unsupported scan type for Outcome: %T", src)
+	}
+	return nil
+}
+
+type NullOutcome struct {
+	Outcome Outcome
+	Valid   bool // Valid is true if Outcome is not NULL
+}
+
+// Scan implements the Scanner interface.
+func (ns *NullOutcome) Scan(value interface{}) error {
+	if value == nil {
+		ns.Outcome, ns.Valid = "", false
+		return nil
+	}
+	ns.Valid = true
+	return ns.Outcome.Scan(value)
+}
+
+// Value implements the driver Valuer interface.
+func (ns NullOutcome) Value() (driver.Value, error) {
+	if !ns.Valid {
+		return nil, nil
+	}
+	return string(ns.Outcome), nil
+}
+
 // The kind of row that caused a pair of entries.
 type Source string
 
@@ -99,6 +145,52 @@ func (ns NullSource) Value() (driver.Value, error) {
 	return string(ns.Source), nil
 }
 
+// Processing: the outcome is unknown. Pending: the provider awaits the payer. Succeeded and failed are final.
+type Status string
+
+const (
+	StatusProcessing  Status = "processing"
+	StatusPending     Status = "pending"
+	StatusSucceeded   Status = "succeeded"
+	StatusFailed      Status = "failed"
+	StatusNeedsReview Status = "needs_review"
+)
+
+func (e *Status) Scan(src interface{}) error {
+	switch s := src.(type) {
+	case []byte:
+		*e = Status(s)
+	case string:
+		*e = Status(s)
+	default:
+		return fmt.Errorf("unsupported scan type for Status: %T", src)
+	}
+	return nil
+}
+
+type NullStatus struct {
+	Status Status
+	Valid  bool // Valid is true if Status is not NULL
+}
+
+// Scan implements the Scanner interface.
+func (ns *NullStatus) Scan(value interface{}) error {
+	if value == nil {
+		ns.Status, ns.Valid = "", false
+		return nil
+	}
+	ns.Valid = true
+	return ns.Status.Scan(value)
+}
+
+// Value implements the driver Valuer interface.
+func (ns NullStatus) Value() (driver.Value, error) {
+	if !ns.Valid {
+		return nil, nil
+	}
+	return string(ns.Status), nil
+}
+
 // A bearer credential. It is read before the tenant is known, so it is never sharded.
 type APIKey struct {
 	// SHA-256 of the key, which is random and too long to guess.
@@ -132,6 +224,40 @@ type Account struct {
 	Metadata  map[string]string
 }
 
+// Leave to send a payment or refund to the provider once. It commits before the call.
+type Attempt struct {
+	TenantID string
+	// The payment or refund.
+	IntentID uuid.UUID
+	// The fence of the lease under which it was made.
+	Number int32
+	// Nothing is sent for this attempt after this time.
+	SendBy time.Time
+	// Unknown until it reports, and so for ever if its server died.
+	Outcome   Outcome
+	Message   string
+	CreatedAt time.Time
+}
+
+// Money that the provider moved and the books do not show, or the reverse, kept for a person to review.
+type Discrepancy struct {
+	// Empty when the reference is not one of ours.
+	TenantID          string
+	ProviderReference string
+	ProviderID        string
+	// unknown_reference, succeeded_after_failure, failed_after_success, duplicate or amount_mismatch.
+	Problem  string
+	Provider string
+	Source   Source
+	IntentID *uuid.UUID
+	// The amount by the provider's account.
+	Amount        int64
+	Currency      string
+	CreatedAt     time.Time
+	ClosedAt      *time.Time
+	ClosedBecause string
+}
+
 // One line of a statement. Each source has two, which sum to zero. Append-only.
 type Entry struct {
 	AccountID uuid.UUID
@@ -148,10 +274,36 @@ type Entry struct {
 	TenantID string
 }
 
+// Payments and refunds together, for the reads that treat them alike.
+type Intent struct {
+	Source            Source
+	TenantID          string
+	ID                uuid.UUID
+	Amount            int64
+	Currency          string
+	Status            Status
+	Reason            string
+	KeyHash           []byte
+	Provider          string
+	ProviderReference string
+	ProviderID        string
+	CheckAt           *time.Time
+	CreatedAt         time.Time
+}
+
 // The version of the payments track, kept by golang-migrate.
 type Migration struct {
 	Version int64
 	Dirty   bool
+}
+
+// A verified webhook of the provider's about a payment or refund, recorded with its effect. Append-only.
+type Notification struct {
+	TenantID          string
+	ProviderReference string
+	EventID           string
+	Outcome           Outcome
+	CreatedAt         time.Time
 }
 
 // A list of items that one payment pays for in full.
@@ -178,6 +330,84 @@ type OrderItem struct {
 	SKU       string
 	Quantity  int64
 	UnitPrice int64
+}
+
+// The intent to charge a payer through the provider, and what came of it.
+type Payment struct {
+	TenantID string
+	ID       uuid.UUID
+	// The account that it credits.
+	AccountID uuid.UUID
+	OrderID   *uuid.UUID
+	// The order, until the payment fails.
+	LiveOrderID *uuid.UUID
+	Amount      int64
+	// The sum of its refunds that succeeded.
+	AmountRefunded int64
+	// The sum of its refunds that are unsettled.
+	AmountReserved int64
+	Currency       string
+	// The provider's token. It is erased once the charge will not be sent again.
+	PaymentMethod string
+	// What the payer must do, while it is pending.
+	NextAction map[string]string
+	Status     Status
+	// Why it failed or needs review, as a stable code.
+	Reason string
+	// The provider's own words on that.
+	Message string
+	// SHA-256 of its idempotency key, which it outlives.
+	KeyHash []byte
+	// How many payments used that key before it.
+	KeySequence int64
+	// The only provider that is ever asked about it.
+	Provider string
+	// Our name and idempotency key for it at the provider, derived from the salt, the key and the sequence.
+	ProviderReference string
+	// The provider's name for it, once known.
+	ProviderID string
+	// When to ask the provider again, while it is pending.
+	CheckAt *time.Time
+	// When to cancel it at the provider, while it is pending.
+	Deadline  *time.Time
+	Reference *string
+	Metadata  map[string]string
+	CreatedAt time.Time
+}
+
+// The intent to return some of a payment. Its columns mean what a payment's do, and its payment's lock guards it.
+type Refund struct {
+	TenantID          string
+	ID                uuid.UUID
+	PaymentID         uuid.UUID
+	Amount            int64
+	Currency          string
+	Status            Status
+	Reason            string
+	Message           string
+	KeyHash           []byte
+	KeySequence       int64
+	Provider          string
+	ProviderReference string
+	ProviderID        string
+	CheckAt           *time.Time
+	Deadline          *time.Time
+	Reference         *string
+	Metadata          map[string]string
+	CreatedAt         time.Time
+}
+
+// What an operator did to a payment or refund, and why. Append-only.
+type Review struct {
+	TenantID string
+	IntentID uuid.UUID
+	ID       uuid.UUID
+	// recheck or resolve.
+	Action string
+	// The status that it was left in.
+	Status    Status
+	Reason    string
+	CreatedAt time.Time
 }
 
 // An application that calls the API. Tenants share no rows.

@@ -26,6 +26,18 @@ func (q *Queries) CreateTenant(ctx context.Context, arg CreateTenantParams) (int
 	return result.RowsAffected(), nil
 }
 
+const getSalt = `-- name: GetSalt :one
+SELECT salt FROM payments.tenants WHERE tenant_id = $1
+`
+
+// No rows means that there is no such tenant.
+func (q *Queries) GetSalt(ctx context.Context, tenantID string) ([]byte, error) {
+	row := q.db.QueryRow(ctx, getSalt, tenantID)
+	var salt []byte
+	err := row.Scan(&salt)
+	return salt, err
+}
+
 const listTenants = `-- name: ListTenants :many
 SELECT t.tenant_id, t.created_at, count(k.hash) AS live_keys
 FROM payments.tenants t

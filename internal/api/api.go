@@ -17,6 +17,7 @@ import (
 	"github.com/sekali/sekali/db/idempotency/idemecho"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/money"
+	"github.com/sekali/sekali/internal/payment"
 	"github.com/sekali/sekali/internal/tenant"
 )
 
@@ -27,6 +28,7 @@ type Config struct {
 	// Transfers runs a keyed transfer. The service passes [GroupTransfers], and the
 	// benchmark its baselines.
 	Transfers TransferFunc
+	Payments  *payment.Service
 	Log       *slog.Logger
 }
 
@@ -72,7 +74,19 @@ func New(config Config) (http.Handler, error) {
 	e.PATCH("/v1/orders/:id", auth(s.addOrderItems))
 	e.DELETE("/v1/orders/:id", auth(s.cancelOrder))
 
+	e.POST("/v1/payments", auth(s.createPayment))
+	get("/v1/payments", auth(s.listPayments))
+	get("/v1/payments/:id", auth(s.getPayment))
+
+	e.POST("/v1/refunds", auth(s.createRefund))
+	get("/v1/refunds", auth(s.listRefunds))
+	get("/v1/refunds/:id", auth(s.getRefund))
+
 	get("/v1/idempotency-keys", auth(s.listKeyUses))
+
+	if p := config.Payments.Provider; p != nil && p.Webhook() != nil {
+		e.POST("/webhooks/"+p.Name(), s.receive(p.Webhook()))
+	}
 	return e, nil
 }
 

@@ -42,7 +42,8 @@ func (s *server) read(c echo.Context) (idempotency.Request, fields, error) {
 		return req, fields{}, err
 	}
 	f := fields{errs: new(fieldErrors)}
-	return req, f, json.Unmarshal(body, &f.members)
+	err = json.Unmarshal(body, &f.members)
+	return req, f, err
 }
 
 func (f fields) reject(name, message string) {

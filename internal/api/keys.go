@@ -40,13 +40,10 @@ func (s *server) listKeyUses(c echo.Context) error {
 		return render(http.StatusOK, list[keyUseBody]{Data: showAll(rows, func(k keydb.ListKeyUsesRow) keyUseBody {
 			body := keyUseBody{
 				Key: key, Endpoint: strings.Replace(k.Endpoint, ":id", "{id}", 1), State: "in_progress", ResponseStatus: k.ResponseStatus,
-				RequestID: k.RequestID, CreatedAt: timestamp(k.CreatedAt), ExpiresAt: (*timestamp)(k.ExpiresAt),
+				Location: orNull(k.Location), RequestID: k.RequestID, CreatedAt: timestamp(k.CreatedAt), ExpiresAt: (*timestamp)(k.ExpiresAt),
 			}
 			if k.ExpiresAt != nil {
 				body.State = "completed"
-			}
-			if k.Location != "" {
-				body.Location = &k.Location
 			}
 			return body
 		})})

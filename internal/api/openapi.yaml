@@ -19,6 +19,8 @@ tags:
   - name: Accounts
   - name: Transfers
   - name: Orders
+  - name: Payments
+  - name: Refunds
   - name: Keys
   - name: Service
 
@@ -237,6 +239,132 @@ paths:
       description: It needs no key, since repeating it gives the same 200. An order that is paying or paid is `ORDER_NOT_OPEN`.
       responses: *order
 
+  /v1/payments:
+    post:
+      tags: [Payments]
+      operationId: createPayment
+      summary: Charge a payer, and credit an account
+      description: |
+        Refusals are `NOT_FOUND`, `DUPLICATE_REFERENCE`, `ORDER_NOT_OPEN`, `CURRENCY_MISMATCH`,
+        `AMOUNT_MISMATCH` and `BALANCE_OVERFLOW`. A 402 is `PAYMENT_DECLINED` or `PROVIDER_UNAVAILABLE`,
+        and means that no money moved.
+      parameters: [$ref: "#/components/parameters/Key"]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: { account_id: acct_..., amount: 125000, currency: IDR, payment_method: pm_ok }
+            schema:
+              type: object
+              additionalProperties: false
+              required: [account_id, amount, currency, payment_method]
+              properties:
+                account_id: { type: string }
+                amount: { $ref: "#/components/schemas/AmountInput" }
+                currency: { $ref: "#/components/schemas/CurrencyInput" }
+                payment_method: { type: string, maxLength: 255, description: The provider's token or method. It is never shown again. }
+                order_id: { type: string, description: An open order whose total is the amount. }
+                reference: { $ref: "#/components/schemas/Reference" }
+                metadata: { $ref: "#/components/schemas/Metadata" }
+      responses:
+        "201":
+          description: It succeeded, or is pending on the payer. A replay shows it as it was then; read it for its status now.
+          headers: *created
+          content: { application/json: { schema: { $ref: "#/components/schemas/Payment" } } }
+        "202":
+          description: The outcome is not known yet. Send the same request again, and never a new key.
+          headers: &accepted
+            Location: { $ref: "#/components/headers/Location" }
+            Retry-After: { required: true, schema: { type: integer } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/Payment" } } }
+        default: { $ref: "#/components/responses/Problem" }
+    get:
+      tags: [Payments]
+      operationId: listPayments
+      summary: List payments, newest first
+      parameters: *list
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Page"
+                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/Payment" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/payments/{id}:
+    parameters: [$ref: "#/components/parameters/Id"]
+    get:
+      tags: [Payments]
+      operationId: getPayment
+      summary: Read a payment
+      responses:
+        "200":
+          description: The payment.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Payment" } } }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /v1/refunds:
+    post:
+      tags: [Refunds]
+      operationId: createRefund
+      summary: Return some or all of a payment
+      description: |
+        Refusals are `NOT_FOUND`, `DUPLICATE_REFERENCE`, `PAYMENT_NOT_REFUNDABLE`, `REFUND_EXCEEDS_PAYMENT`,
+        `INSUFFICIENT_FUNDS` and `BALANCE_OVERFLOW`. A 402 is `REFUND_DECLINED` or `PROVIDER_UNAVAILABLE`.
+      parameters: [$ref: "#/components/parameters/Key"]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: { payment_id: pay_..., amount: 25000 }
+            schema:
+              type: object
+              additionalProperties: false
+              required: [payment_id]
+              properties:
+                payment_id: { type: string }
+                amount: { allOf: [$ref: "#/components/schemas/AmountInput"], description: Leave it out to refund all that is left. }
+                reference: { $ref: "#/components/schemas/Reference" }
+                metadata: { $ref: "#/components/schemas/Metadata" }
+      responses:
+        "201":
+          description: It succeeded, or is pending at the provider.
+          headers: *created
+          content: { application/json: { schema: { $ref: "#/components/schemas/Refund" } } }
+        "202":
+          description: The outcome is not known yet, and the amount stays reserved. Send the same request again.
+          headers: *accepted
+          content: { application/json: { schema: { $ref: "#/components/schemas/Refund" } } }
+        default: { $ref: "#/components/responses/Problem" }
+    get:
+      tags: [Refunds]
+      operationId: listRefunds
+      summary: List refunds, newest first
+      parameters: *list
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Page"
+                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/Refund" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/refunds/{id}:
+    parameters: [$ref: "#/components/parameters/Id"]
+    get:
+      tags: [Refunds]
+      operationId: getRefund
+      summary: Read a refund
+      responses:
+        "200":
+          description: The refund.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Refund" } } }
+        default: { $ref: "#/components/responses/Problem" }
+
   /v1/idempotency-keys:
     get:
       tags: [Keys]
@@ -273,6 +401,16 @@ paths:
       operationId: ready
       summary: Whether it can reach its database
       security: []
+      responses: *health
+  /webhooks/{provider}:
+    post:
+      tags: [Service]
+      operationId: receiveNotification
+      summary: Take the provider's notifications
+      description: The provider's signature is the credential. The route exists only for the provider in use, and only when its secret is set.
+      security: []
+      parameters:
+        - { name: provider, in: path, required: true, schema: { type: string } }
       responses: *health
 
 components:
@@ -334,7 +472,7 @@ components:
       nullable: true
       minLength: 1
       maxLength: 255
-      description: Your own name for the resource, unique for ever among those of its type. It stops a second effect when the key cannot.
+      description: Your own name for the resource, unique for ever among those of its type. It stops a second effect when the key cannot. A payment or refund that fails frees it.
     Metadata:
       type: object
       description: Up to 50 pairs, with names of up to 40 characters.
@@ -409,6 +547,56 @@ components:
         reference: { $ref: "#/components/schemas/Reference" }
         metadata: { $ref: "#/components/schemas/Metadata" }
         created_at: { $ref: "#/components/schemas/Time" }
+    Status:
+      type: string
+      description: "`processing` and `needs_review`: the outcome is not known. `pending`: the provider awaits the payer. The others are final."
+      enum: [processing, pending, succeeded, failed, needs_review]
+    Reason:
+      type: string
+      nullable: true
+      description: Why it failed or needs review.
+      enum: [declined, expired, provider_unavailable, resolved_by_operator, outcome_unknown, amount_mismatch, null]
+    Payment:
+      type: object
+      additionalProperties: false
+      required: [id, account_id, order_id, amount, amount_refunded, currency, status, reason, message, provider, provider_id, next_action, reference, metadata, created_at]
+      properties:
+        id: { type: string }
+        account_id: { type: string }
+        order_id: { type: string, nullable: true }
+        amount: { $ref: "#/components/schemas/Amount" }
+        amount_refunded: { $ref: "#/components/schemas/Amount" }
+        currency: { $ref: "#/components/schemas/Currency" }
+        status: { $ref: "#/components/schemas/Status" }
+        reason: { $ref: "#/components/schemas/Reason" }
+        message: { type: string, nullable: true, description: The provider's own words on the reason. }
+        provider: { type: string }
+        provider_id: { type: string, nullable: true }
+        next_action:
+          type: object
+          nullable: true
+          description: What the payer must do, while it is pending. `type` says which other members it has.
+          additionalProperties: { type: string }
+        reference: { $ref: "#/components/schemas/Reference" }
+        metadata: { $ref: "#/components/schemas/Metadata" }
+        created_at: { $ref: "#/components/schemas/Time" }
+    Refund:
+      type: object
+      additionalProperties: false
+      required: [id, payment_id, amount, currency, status, reason, message, provider, provider_id, reference, metadata, created_at]
+      properties:
+        id: { type: string }
+        payment_id: { type: string }
+        amount: { $ref: "#/components/schemas/Amount" }
+        currency: { $ref: "#/components/schemas/Currency" }
+        status: { $ref: "#/components/schemas/Status" }
+        reason: { $ref: "#/components/schemas/Reason" }
+        message: { type: string, nullable: true }
+        provider: { type: string }
+        provider_id: { type: string, nullable: true }
+        reference: { $ref: "#/components/schemas/Reference" }
+        metadata: { $ref: "#/components/schemas/Metadata" }
+        created_at: { $ref: "#/components/schemas/Time" }
     KeyUse:
       type: object
       additionalProperties: false
@@ -452,6 +640,13 @@ components:
             - BALANCE_OVERFLOW
             - DUPLICATE_REFERENCE
             - ORDER_NOT_OPEN
+            - AMOUNT_MISMATCH
+            - PAYMENT_NOT_REFUNDABLE
+            - REFUND_EXCEEDS_PAYMENT
+            - PAYMENT_DECLINED
+            - REFUND_DECLINED
+            - PROVIDER_UNAVAILABLE
+            - PROVIDER_NOT_CONFIGURED
             - UNAVAILABLE
             - OUTCOME_UNKNOWN
             - INTERNAL
@@ -466,3 +661,5 @@ components:
               field: { type: string, example: "items[0].unit_price" }
               message: { type: string }
         existing_id: { type: string, description: "With `DUPLICATE_REFERENCE`, the resource that has the reference." }
+        payment_id: { type: string, description: "With a 402, the payment that failed." }
+        refund_id: { type: string, description: "With a 402, the refund that failed." }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/idempotency/idemecho"
+	"github.com/sekali/sekali/internal/payment"
+	"github.com/sekali/sekali/internal/provider"
 	"github.com/sekali/sekali/internal/refusal"
 )
 
@@ -18,6 +20,8 @@ type problem struct {
 	idemecho.Problem
 	Errors     fieldErrors `json:"errors,omitempty"`
 	ExistingID string      `json:"existing_id,omitempty"`
+	PaymentID  string      `json:"payment_id,omitempty"`
+	RefundID   string      `json:"refund_id,omitempty"`
 }
 
 type fieldError struct {
@@ -44,6 +48,13 @@ func problemOf(err error) problem {
 			status = http.StatusNotFound
 		}
 		return problem{Problem: idemecho.NewProblem(status, string(refused.Code), refused.Detail), ExistingID: refused.ExistingID}
+	}
+	if errors.Is(err, payment.ErrNoProvider) {
+		return problem{Problem: idemecho.NewProblem(http.StatusNotImplemented, "PROVIDER_NOT_CONFIGURED",
+			"This server has no payment provider. Its operator must set SEKALI_PROVIDER.")}
+	}
+	if unsupported, ok := errors.AsType[*provider.Unsupported](err); ok {
+		err = fieldErrors{fieldError(*unsupported)}
 	}
 	if fields, ok := errors.AsType[fieldErrors](err); ok {
 		return problem{Problem: idemecho.NewProblem(http.StatusBadRequest, "INVALID_REQUEST", fields.Error()), Errors: fields}

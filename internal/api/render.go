@@ -24,6 +24,13 @@ func (t timestamp) AppendText(b []byte) ([]byte, error) {
 	return time.Time(t).UTC().AppendFormat(b, "2006-01-02T15:04:05.000000Z"), nil
 }
 
+func orNull(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}
+
 func render[T any](status int, body T) (idempotency.Answer, error) {
 	text, err := json.Marshal(body, json.Deterministic(true))
 	return idempotency.Answer{Status: status, ContentType: echo.MIMEApplicationJSON, Body: append(text, '\n')}, err

@@ -38,7 +38,7 @@ func NewWorld(t *testing.T) *World {
 	t.Parallel()
 	w := &World{DB: pgtest.New(t), t: t}
 	w.APIKey = w.Tenant("acme")
-	w.reader = w.Open(w.As("read"), 1)
+	w.reader = w.Open(w.Role("read"), 1)
 	t.Cleanup(func() {
 		if !w.Damaged {
 			w.Audit()
@@ -79,13 +79,13 @@ type Option func(*service.Settings)
 // Start runs an instance until the test ends.
 func (w *World) Start(options ...Option) *Instance {
 	w.t.Helper()
-	return w.StartOn(w.As("run"), options...)
+	return w.StartOn(w.Role("run"), options...)
 }
 
 // StartBehindProxy runs an instance whose database connections can be broken.
 func (w *World) StartBehindProxy(options ...Option) (*Instance, *faultproxy.Proxy) {
 	w.t.Helper()
-	proxy, url, err := faultproxy.Before(w.As("run"))
+	proxy, url, err := faultproxy.Before(w.Role("run"))
 	pgtest.Must(w.t, err)
 	w.t.Cleanup(proxy.Close)
 	// With no prepared statements, each statement's text crosses the proxy for traps to see.

@@ -26,7 +26,12 @@ type Finding struct {
 	Problem string
 }
 
-func (f Finding) String() string { return fmt.Sprintf("tenant %s: %s: %s", f.Tenant, f.Row, f.Problem) }
+func (f Finding) String() string {
+	if f.Tenant == "" {
+		return f.Row + ": " + f.Problem
+	}
+	return fmt.Sprintf("tenant %s: %s: %s", f.Tenant, f.Row, f.Problem)
+}
 
 type check func(context.Context, *paydb.Queries) ([]Finding, error)
 
@@ -58,10 +63,25 @@ var checks = []check{
 		return Finding{r.TenantID, name(id.Transfer, r.ID), "lacks its debit or its credit"}
 	}),
 	each((*paydb.Queries).AuditSources, func(r paydb.AuditSourcesRow) Finding {
-		return Finding{r.TenantID, name(id.KindOf(r.Source), r.SourceID), "does not exist, but has an entry in " + id.Account.Format(r.AccountID)}
+		return Finding{r.TenantID, name(id.KindOf(r.Source), r.SourceID), "does not exist or did not succeed, but has an entry in " + id.Account.Format(r.AccountID)}
 	}),
 	each((*paydb.Queries).AuditOrderTotals, func(r paydb.AuditOrderTotalsRow) Finding {
 		return Finding{r.TenantID, name(id.Order, r.ID), "does not match its items"}
+	}),
+	each((*paydb.Queries).AuditOrderStatuses, func(r paydb.AuditOrderStatusesRow) Finding {
+		return Finding{r.TenantID, name(id.Order, r.ID), "has a status that its payments do not bear out"}
+	}),
+	each((*paydb.Queries).AuditPayments, func(r paydb.AuditPaymentsRow) Finding {
+		return Finding{r.TenantID, name(id.Payment, r.ID), "succeeded, but lacks its debit or its credit"}
+	}),
+	each((*paydb.Queries).AuditRefunds, func(r paydb.AuditRefundsRow) Finding {
+		return Finding{r.TenantID, name(id.Refund, r.ID), "succeeded, but lacks its debit or its credit"}
+	}),
+	each((*paydb.Queries).AuditRefundTotals, func(r paydb.AuditRefundTotalsRow) Finding {
+		return Finding{r.TenantID, name(id.Payment, r.ID), "does not match its refunds"}
+	}),
+	each((*paydb.Queries).AuditHolds, func(r paydb.AuditHoldsRow) Finding {
+		return Finding{r.TenantID, name(id.Account, r.ID), "holds other amounts than its unsettled payments and refunds"}
 	}),
 }
 

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sekali/sekali/internal/sandbox"
+
 	. "github.com/sekali/sekali/internal/apitest"
 	"github.com/sekali/sekali/internal/audit"
 	. "github.com/sekali/sekali/internal/pgtest"
@@ -22,13 +24,21 @@ func TestEachKindOfDamageIsFoundAndNamed(t *testing.T) {
 		{"DELETE FROM payments.entries WHERE source = 'transfer'", "transfer", "lacks its debit"},
 		{"UPDATE payments.transfers SET amount = amount + 1", "transfer", "lacks its debit"},
 		{"DELETE FROM payments.transfers", "transfer", "does not exist"},
+		{"UPDATE payments.orders SET status = 'open'", "order", "do not bear out"},
+		{"DELETE FROM payments.entries WHERE source = 'payment'", "payment", "succeeded, but lacks"},
+		{"DELETE FROM payments.entries WHERE source = 'refund'", "refund", "succeeded, but lacks"},
+		{"UPDATE payments.refunds SET status = 'failed'", "refund", "did not succeed"},
+		{"UPDATE payments.payments SET amount_refunded = 0", "payment", "does not match its refunds"},
+		{"UPDATE payments.accounts SET reserved = 1", "wallet", "holds other amounts"},
 		{"UPDATE payments.order_items SET quantity = 2", "order", "does not match its items"},
 	} {
 		t.Run(c.damage, func(t *testing.T) {
 			w := NewWorld(t)
-			a := w.Start()
+			a := w.Start(w.StartSandbox(sandbox.Config{}).Use)
 			rows := map[string]string{"wallet": a.Account(), "order": a.Order(5)}
 			rows["transfer"] = a.Transfer(NewKey(), a.Bank(), rows["wallet"], 100).Is(201).ID()
+			rows["payment"] = a.Pay(NewKey(), rows["wallet"], 5, sandbox.MethodOK, `"order_id":"`+rows["order"]+`"`).Is(201).ID()
+			rows["refund"] = a.Refund(NewKey(), rows["payment"], 2).Is(201).ID()
 			w.Audit()
 
 			w.Damaged = true

@@ -26,6 +26,8 @@ type Env struct {
 	APIKey string
 	// Bank may go below zero, and Wallet may not.
 	Bank, Wallet string
+	// SandboxURL is set when dev runs the provider itself.
+	SandboxURL string
 	// DatabaseURLFile names the private PostgreSQL, if there is one.
 	DatabaseURLFile string
 }

@@ -10,6 +10,9 @@ Sekali is running at {{.URL}}
 
   API key    {{.APIKey}}
   Reference  {{.URL}}/docs
+{{- with .SandboxURL}}
+  Sandbox    {{.}}/charges
+{{- end}}
 {{- with .DatabaseURLFile}}
   Database   export DATABASE_URL="$(cat '{{.}}')"
 {{- end}}
@@ -26,7 +29,15 @@ See that the money moved once.
 
 curl {{.URL}}/v1/accounts/{{.Wallet}} \
   -H 'Authorization: Bearer {{.APIKey}}'
+{{if .SandboxURL}}
+Take a payment whose reply the provider loses. It answers 202; paste it again for the outcome.
 
+curl -i {{.URL}}/v1/payments \
+  -H 'Authorization: Bearer {{.APIKey}}' \
+  -H 'Idempotency-Key: first-payment' \
+  -H 'Content-Type: application/json' \
+  -d '{"account_id": "{{.Bank}}", "amount": 125000, "currency": "IDR", "payment_method": "pm_lost_reply"}'
+{{end}}
 Ctrl-C stops it. The data and the key are kept.
 
 `))

@@ -48,8 +48,8 @@ func create(t testing.TB, template string) *DB {
 	return db
 }
 
-// As returns the URL of the role "run" or "read", which have only their documented grants.
-func (db *DB) As(role string) string { return as(role, db.address).String() }
+// Role returns the URL of the role "run" or "read", which have only their documented grants.
+func (db *DB) Role(role string) string { return as(role, db.address).String() }
 
 // Open returns a pool that is closed when the test ends.
 func (db *DB) Open(url string, size int32) *pgxpool.Pool {
@@ -104,6 +104,13 @@ func (db *DB) AwaitWaiters(n int) {
 	Eventually(db.t, "sessions to wait for a lock", func() bool {
 		return db.Count("pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'") >= n
 	})
+}
+
+// TurnReadOnly makes the one connection of pool refuse writes, as after its node was demoted.
+func (db *DB) TurnReadOnly(pool *pgxpool.Pool) {
+	db.t.Helper()
+	_, err := pool.Exec(context.Background(), "SET default_transaction_read_only = on")
+	Must(db.t, err)
 }
 
 // ExpireKeys moves every finished key past its retention.

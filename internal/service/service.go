@@ -13,6 +13,8 @@ import (
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/internal/api"
 	"github.com/sekali/sekali/internal/database"
+	"github.com/sekali/sekali/internal/payment"
+	"github.com/sekali/sekali/internal/provider"
 )
 
 // Service is one instance. Any number may share a database.
@@ -29,13 +31,17 @@ func New(ctx context.Context, databaseURL string, settings Settings, log *slog.L
 	if err := settings.validate(); err != nil {
 		return nil, err
 	}
+	adapter, err := settings.NewProvider()
+	if err != nil {
+		return nil, err
+	}
 	pool, err := database.Open(ctx, databaseURL, settings.PoolSize)
 	if err != nil {
 		return nil, err
 	}
 	s := &Service{API: api.Config{Pool: pool, Log: log}, settings: settings}
 	if err = database.Check(ctx, pool); err == nil {
-		err = s.wire(pool, log)
+		err = s.wire(pool, adapter, log)
 	}
 	if err != nil {
 		pool.Close()
@@ -44,7 +50,7 @@ func New(ctx context.Context, databaseURL string, settings Settings, log *slog.L
 	return s, nil
 }
 
-func (s *Service) wire(pool *pgxpool.Pool, log *slog.Logger) error {
+func (s *Service) wire(pool *pgxpool.Pool, adapter provider.Provider, log *slog.Logger) error {
 	engine, err := idempotency.New(pool, idempotency.Config{
 		Retention: s.settings.Retention, Wait: cmp.Or(s.settings.Wait, idempotency.NoWait), Logger: log,
 	})
@@ -55,8 +61,19 @@ func (s *Service) wire(pool *pgxpool.Pool, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	s.API.Engine, s.API.Transfers = engine, api.GroupTransfers(transfers)
-	s.workers = append(s.workers, engine.Sweep)
+	intents, err := engine.WithRetention(s.settings.RetentionPayments)
+	if err != nil {
+		return err
+	}
+	payments, err := payment.New(payment.Config{
+		Pool: pool, Engine: intents, Provider: adapter, Answer: api.AnswerIntent, Log: log,
+		Timeout: s.settings.ProviderTimeout, Lease: s.settings.Lease, PendingTimeout: s.settings.PendingTimeout, ReviewAfter: s.settings.ReviewAfter,
+	})
+	if err != nil {
+		return err
+	}
+	s.API.Engine, s.API.Transfers, s.API.Payments = engine, api.GroupTransfers(transfers), payments
+	s.workers = append(s.workers, engine.Sweep, payments.Run)
 	return nil
 }
 
@@ -76,7 +93,7 @@ func (s *Service) Run(ctx context.Context, listener net.Listener) error {
 	defer stop()
 
 	s.API.Log.InfoContext(ctx, "listening", "addr", listener.Addr().String())
-	return Serve(ctx, listener, handler, s.settings.Wait)
+	return Serve(ctx, listener, handler, s.settings.Wait+s.settings.ProviderTimeout)
 }
 
 // Close closes the database connections.

@@ -30,3 +30,16 @@ FROM (SELECT DISTINCT unnest(@ids::uuid[]) AS id ORDER BY 1) AS wanted,
         WHERE l.tenant_id = @tenant_id AND l.id = wanted.id
         FOR NO KEY UPDATE
     ) AS a;
+
+-- name: EnsureClearingAccount :exec
+-- Makes the tenant's clearing account in a currency, unless it exists. It may wait for a transaction
+-- that is making or changing it.
+INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, clearing)
+VALUES (@tenant_id, @id, 'Clearing', @currency, true, true)
+ON CONFLICT DO NOTHING;
+
+-- name: AdjustHolds :exec
+-- Adds to what is held out of and into an account that this transaction has locked. Negative amounts release.
+UPDATE payments.accounts
+SET reserved = reserved + @reserved, incoming = incoming + @incoming
+WHERE tenant_id = @tenant_id AND id = @id;

@@ -13,3 +13,7 @@ FROM payments.tenants t
 LEFT JOIN payments.api_keys k ON k.tenant_id = t.tenant_id AND coalesce(k.revoked_at > now(), true)
 GROUP BY t.tenant_id, t.created_at
 ORDER BY t.tenant_id;
+
+-- name: GetSalt :one
+-- No rows means that there is no such tenant.
+SELECT salt FROM payments.tenants WHERE tenant_id = @tenant_id;

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/payment"
+	"github.com/sekali/sekali/internal/provider"
+	"github.com/sekali/sekali/internal/service"
+)
+
+// intentCommand is both sekali payment and sekali refund.
+type intentCommand struct {
+	Recheck recheckCommand `cmd:"" help:"Ask the provider about it, sending nothing, and apply the answer."`
+	Resolve resolveCommand `cmd:"" help:"Settle it on your word."`
+}
+
+type intentArg struct {
+	ID               string `arg:"" help:"Its id."`
+	service.Settings `embed:"" group:"As for serve"`
+}
+
+// with runs fn on the payment or refund, by which of the two commands was given.
+func (arg intentArg) with(ctx context.Context, a *app, parsed *kong.Context, fn func(*payment.Service, payment.Ref) error) error {
+	return a.withService(ctx, arg.Settings, func(s *service.Service) error {
+		ref, err := s.API.Payments.Find(ctx, paydb.Source(parsed.Selected().Parent.Name), arg.ID)
+		if err != nil {
+			return err
+		}
+		return fn(s.API.Payments, ref)
+	})
+}
+
+type recheckCommand struct {
+	Intent intentArg `embed:""`
+	Reason string    `default:"recheck by an operator" help:"Why, for the record."`
+}
+
+func (c *recheckCommand) Run(ctx context.Context, a *app, parsed *kong.Context) error {
+	return c.Intent.with(ctx, a, parsed, func(payments *payment.Service, ref payment.Ref) error {
+		said, status, err := payments.Recheck(ctx, ref, c.Reason)
+		switch {
+		case err != nil:
+			return err
+		case said.Outcome == provider.Unknown:
+			return fmt.Errorf("the provider gave no clear answer (%q), and %s is still %s", said.Message, ref, status)
+		case said.Outcome == provider.NotDone:
+			fmt.Fprintln(a.out, "The provider has no record of it.")
+		default:
+			fmt.Fprintf(a.out, "The provider says that %q is %s.\n", said.ID, said.Outcome)
+		}
+		fmt.Fprintf(a.out, "%s is %s.\n", ref, status)
+		return nil
+	})
+}
+
+type resolveCommand struct {
+	Intent     intentArg    `embed:""`
+	Status     paydb.Status `arg:"" enum:"succeeded,failed" help:"What really happened: ${enum}."`
+	Reason     string       `required:"" help:"How you know, for the record."`
+	ProviderID string       `help:"The provider's id for it, if it succeeded and Sekali never learned that."`
+}
+
+func (c *resolveCommand) Run(ctx context.Context, a *app, parsed *kong.Context) error {
+	return c.Intent.with(ctx, a, parsed, func(payments *payment.Service, ref payment.Ref) error {
+		err := payments.Resolve(ctx, ref, c.Status, c.ProviderID, c.Reason)
+		if err == nil {
+			fmt.Fprintf(a.out, "%s is %s.\n", ref, c.Status)
+		}
+		return err
+	})
+}

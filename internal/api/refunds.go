@@ -1,0 +1,86 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/id"
+	"github.com/sekali/sekali/internal/money"
+	"github.com/sekali/sekali/internal/payment"
+	"github.com/sekali/sekali/internal/refusal"
+)
+
+type refundBody struct {
+	ID        string `json:"id"`
+	PaymentID string `json:"payment_id"`
+	Amount    string `json:"amount"`
+	Currency  string `json:"currency"`
+	standing
+	labels
+}
+
+func (r refundBody) cursor() string { return r.ID }
+
+func showRefund(r paydb.Refund) refundBody {
+	return refundBody{
+		ID: id.Refund.Format(r.ID), PaymentID: id.Payment.Format(r.PaymentID),
+		Amount: money.Currency(r.Currency).Format(r.Amount), Currency: r.Currency,
+		standing: standing{r.Status, orNull(r.Reason), orNull(r.Message), r.Provider, orNull(r.ProviderID)},
+		labels:   labels{r.Reference, r.Metadata, timestamp(r.CreatedAt)},
+	}
+}
+
+func (s *server) createRefund(c echo.Context) error {
+	req, f, err := s.read(c)
+	if err != nil {
+		return err
+	}
+	params := paydb.CreateRefundParams{PaymentID: id.Payment.Parse(f.text("payment_id", maxText)), Reference: f.reference(), Metadata: f.metadata()}
+	// Null is not taken for absent here: a client's missing value would refund everything.
+	if _, given := f.members["amount"]; given {
+		currency, err := s.currencyOf(c, func(ctx context.Context, q *paydb.Queries) (string, error) {
+			found, err := paymentOf(ctx, q, req.Scope, params.PaymentID)
+			return found.Currency, err
+		})
+		if err != nil {
+			return err
+		}
+		if f.has("amount") {
+			params.Amount = f.amount("amount", currency)
+		} else {
+			f.reject("amount", "cannot be null; leave it out to refund all that is left")
+		}
+	}
+	if err := f.close(); err != nil {
+		return err
+	}
+	return s.intend(c, paydb.SourceRefund, req, func(ctx context.Context, q *paydb.Queries) (payment.Ref, error) {
+		return s.Payments.RecordRefund(ctx, q, req, params)
+	})
+}
+
+func (s *server) getRefund(c echo.Context) error {
+	return s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+		found, err := paydb.New(tx).GetRefund(ctx, paydb.GetRefundParams{TenantID: tenantOf(c), ID: id.Refund.Parse(c.Param("id"))})
+		if err != nil {
+			return idempotency.Answer{}, refusal.IfMissing(err, "refund")
+		}
+		return render(http.StatusOK, showRefund(found))
+	})
+}
+
+func (s *server) listRefunds(c echo.Context) error {
+	return listResources(s, c, id.Refund, byReference, func(ctx context.Context, q *paydb.Queries, p page) (_ []refundBody, err error) {
+		var rows []paydb.Refund
+		if reference, ok := p.reference(); ok {
+			rows, err = q.ListRefundsByReference(ctx, paydb.ListRefundsByReferenceParams{TenantID: p.tenant, Reference: reference, Before: p.before, MaxRows: p.rows()})
+		} else {
+			rows, err = q.ListRefunds(ctx, paydb.ListRefundsParams{TenantID: p.tenant, Before: p.before, MaxRows: p.rows()})
+		}
+		return showAll(rows, showRefund), err
+	})
+}

@@ -1,0 +1,128 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/id"
+	"github.com/sekali/sekali/internal/money"
+	"github.com/sekali/sekali/internal/provider"
+)
+
+const intentsPerPage = 1000
+
+// Provider returns where the settled payments and refunds differ from the
+// provider's books, leaving out what an operator has closed. Only a
+// [provider.Lister] can show what it alone has. timeout bounds each look-up.
+func Provider(ctx context.Context, pool *pgxpool.Pool, p provider.Provider, timeout time.Duration) ([]Finding, error) {
+	c := comparison{q: paydb.New(pool), provider: p, timeout: timeout, theirs: map[string][]provider.Fact{}}
+	// Theirs are read first, so that whatever is in them was recorded here before ours are read.
+	if lister, ok := p.(provider.Lister); ok {
+		facts, err := lister.List(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("list the provider's books: %w", err)
+		}
+		for _, fact := range facts {
+			reference := cmp.Or(fact.Reference, fact.ID)
+			c.theirs[reference] = append(c.theirs[reference], fact)
+		}
+		c.listed = true
+	}
+	if err := c.compareOurs(ctx); err != nil {
+		return nil, err
+	}
+	for _, reference := range slices.Sorted(maps.Keys(c.theirs)) {
+		fact := c.theirs[reference][0]
+		problem := fmt.Sprintf("moved %s %s at the provider, and is not in our books", fact.Currency.Format(fact.Amount), fact.Currency)
+		if err := c.report(ctx, reference, Finding{Row: fmt.Sprintf("%s %q", fact.Kind, fact.ID), Problem: problem}); err != nil {
+			return nil, err
+		}
+	}
+	return c.findings, nil
+}
+
+type comparison struct {
+	q        *paydb.Queries
+	provider provider.Provider
+	timeout  time.Duration
+	listed   bool
+	theirs   map[string][]provider.Fact // by reference, until it is matched with one of ours
+	findings []Finding
+}
+
+func (c *comparison) compareOurs(ctx context.Context) error {
+	for after := ""; ; {
+		page, err := c.q.AuditIntents(ctx, paydb.AuditIntentsParams{Provider: c.provider.Name(), After: after, MaxRows: intentsPerPage})
+		if err != nil || len(page) == 0 {
+			return err
+		}
+		for _, ours := range page {
+			problem, err := c.compare(ctx, ours)
+			if err == nil && problem != "" {
+				err = c.report(ctx, ours.ProviderReference, Finding{ours.TenantID, name(id.KindOf(ours.Source), ours.ID), problem})
+			}
+			if err != nil {
+				return err
+			}
+			after = ours.ProviderReference
+			delete(c.theirs, after)
+		}
+	}
+}
+
+func (c *comparison) compare(ctx context.Context, ours paydb.AuditIntentsRow) (problem string, err error) {
+	moved := c.theirs[ours.ProviderReference]
+	succeeded, failed := ours.Status == paydb.StatusSucceeded, ours.Status == paydb.StatusFailed
+	// One that succeeded and is not listed may only be newer than the list.
+	if len(moved) == 0 && (succeeded || (failed && !c.listed)) {
+		if moved, err = c.find(ctx, ours); err != nil {
+			return "", err
+		}
+	}
+	switch {
+	case len(moved) > 1:
+		return fmt.Sprintf("moved money %d times at the provider", len(moved)), nil
+	case failed && len(moved) == 1:
+		return "failed, but moved money at the provider", nil
+	case succeeded && len(moved) == 0:
+		return "succeeded, but moved no money at the provider", nil
+	case succeeded && (moved[0].Amount != ours.Amount || string(moved[0].Currency) != ours.Currency):
+		return fmt.Sprintf("moved %s %s at the provider", moved[0].Currency.Format(moved[0].Amount), moved[0].Currency), nil
+	}
+	return "", nil
+}
+
+func (c *comparison) find(ctx context.Context, ours paydb.AuditIntentsRow) ([]provider.Fact, error) {
+	req := provider.Request{
+		Kind: provider.Charge, Reference: ours.ProviderReference, Amount: ours.Amount, Currency: money.Currency(ours.Currency),
+		ID: ours.ProviderID, CreatedAt: ours.CreatedAt, ChargeReference: ours.ChargeReference, ChargeID: ours.ChargeID,
+	}
+	if ours.Source == paydb.SourceRefund {
+		req.Kind = provider.Refund
+	}
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	switch result := c.provider.Find(ctx, req); result.Outcome {
+	case provider.Succeeded:
+		return []provider.Fact{{Result: result}}, nil
+	case provider.Unknown:
+		return nil, fmt.Errorf("look %s up at the provider: %q", id.KindOf(ours.Source).Format(ours.ID), result.Message)
+	default:
+		return nil, nil
+	}
+}
+
+func (c *comparison) report(ctx context.Context, reference string, finding Finding) error {
+	known, err := c.q.FindDiscrepancies(ctx, reference)
+	if len(known) == 0 || slices.ContainsFunc(known, func(d paydb.Discrepancy) bool { return d.ClosedAt == nil }) {
+		c.findings = append(c.findings, finding)
+	}
+	return err
+}

@@ -1,0 +1,91 @@
+package payment
+
+import (
+	"context"
+	"time"
+
+	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/provider"
+)
+
+const (
+	// minAttempts are made before an intent is given up, which takes about 7 seconds.
+	minAttempts = 4
+	// maxBlindSends bounds the unanswered sends that no key protects, since each is a small risk.
+	maxBlindSends = 3
+)
+
+// prepare decides, under the lease, whether an intent is attempted again or given up.
+func (s *Service) prepare(ctx context.Context, q *paydb.Queries, ref Ref, number int32) (idempotency.Call, error) {
+	in, err := s.lock(ctx, q, ref)
+	if err != nil || in.status != paydb.StatusProcessing {
+		return nil, err
+	}
+	earlier, err := q.CountDoubts(ctx, paydb.CountDoubtsParams{TenantID: ref.Tenant, IntentID: ref.ID, Margin: s.Lease - s.Timeout})
+	switch {
+	case err != nil:
+		return nil, err
+	case number > minAttempts && earlier.Doubts == 0:
+		return nil, in.move(ctx, state{status: paydb.StatusFailed, reason: ReasonUnavailable})
+	case number > minAttempts && in.age() > s.ReviewAfter:
+		return nil, in.move(ctx, state{status: paydb.StatusNeedsReview, reason: reasonUnknown})
+	}
+
+	call := func(ctx context.Context) idempotency.Report {
+		result := provider.Result{Outcome: provider.NotDone, Message: "its provider, " + in.provider + ", is not the one in use"}
+		if s.serves(in.provider) {
+			result = clean(s.send(ctx, in.request, in.age(), earlier), in.request)
+		}
+		record := func(ctx context.Context, tx *idempotency.Tx) error {
+			return s.report(ctx, paydb.New(tx), ref, number, result)
+		}
+		// What a provider said is true whoever heard it, and the transition is guarded. The lease
+		// decides only who may send or give up.
+		return idempotency.Report{Settle: record, Late: record}
+	}
+	return call, q.CreateAttempt(ctx, paydb.CreateAttemptParams{TenantID: ref.Tenant, IntentID: ref.ID, Number: number, Timeout: s.Timeout})
+}
+
+// send sends req if that cannot move the money twice. It returns NotDone if it sent nothing.
+func (s *Service) send(ctx context.Context, req provider.Request, age time.Duration, earlier paydb.CountDoubtsRow) provider.Result {
+	holdBack := func(why string) provider.Result { return provider.Result{Outcome: provider.NotDone, Message: why} }
+	lifetime, err := s.Provider.KeyLifetime(ctx)
+	if err != nil {
+		return holdBack(err.Error())
+	}
+	// The key is no older than the intent, and has to be remembered until this send arrives.
+	keyed := age+s.Lease < lifetime
+	// A second doubt suggests that the provider is replaying a stored error, which only a look-up gets past.
+	if keyed && earlier.Doubts < 2 {
+		return s.Provider.Send(ctx, req)
+	}
+
+	found := s.Provider.Find(ctx, req)
+	switch {
+	case found.Found():
+		return found
+	case keyed:
+	case found.Outcome != provider.NotDone:
+		return holdBack("the look-up failed: " + found.Message)
+	case earlier.Recent > 0:
+		return holdBack("an earlier send may still arrive")
+	case earlier.Doubts >= maxBlindSends:
+		return holdBack("too many sends went unanswered")
+	}
+	return s.Provider.Send(ctx, req)
+}
+
+func (s *Service) report(ctx context.Context, q *paydb.Queries, ref Ref, number int32, result provider.Result) error {
+	in, err := s.lock(ctx, q, ref)
+	if err != nil {
+		return err
+	}
+	err = q.FinishAttempt(ctx, paydb.FinishAttemptParams{
+		TenantID: ref.Tenant, IntentID: ref.ID, Number: number, Outcome: paydb.Outcome(result.Outcome), Message: result.Message,
+	})
+	if err != nil {
+		return err
+	}
+	return in.settle(ctx, result)
+}

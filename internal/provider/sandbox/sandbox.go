@@ -1,0 +1,181 @@
+// Package sandbox is the adapter for Sekali's own stand-in provider.
+package sandbox
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/sekali/sekali/internal/money"
+	"github.com/sekali/sekali/internal/provider"
+	server "github.com/sekali/sekali/internal/sandbox"
+)
+
+// Adapter is a [provider.Provider] and a [provider.Lister].
+type Adapter struct {
+	url     string
+	secrets []string
+	client  *http.Client
+}
+
+// New returns the adapter of the sandbox at url, by default where sekali sandbox
+// listens. A notification may be signed with any of the secrets.
+func New(url string, webhookSecrets []string) *Adapter {
+	return &Adapter{url: cmp.Or(url, "http://127.0.0.1:8081"), secrets: webhookSecrets, client: provider.NewHTTPClient()}
+}
+
+// Name implements [provider.Provider].
+func (*Adapter) Name() string { return "sandbox" }
+
+// Check implements [provider.Provider].
+func (*Adapter) Check(req provider.Request) error {
+	if req.Kind == provider.Charge && !slices.Contains(server.Methods, req.Method) {
+		return &provider.Unsupported{Field: "payment_method", Message: "must be one of the sandbox's: " + strings.Join(server.Methods, ", ")}
+	}
+	return nil
+}
+
+// KeyLifetime asks each time, since the sandbox may have been restarted in its other mode.
+func (a *Adapter) KeyLifetime(ctx context.Context) (time.Duration, error) {
+	c, err := call[server.Capabilities](ctx, a, http.MethodGet, "/capabilities", nil)
+	return time.Duration(c.KeyLifetimeSeconds) * time.Second, err
+}
+
+// Send implements [provider.Provider].
+func (a *Adapter) Send(ctx context.Context, req provider.Request) provider.Result {
+	op, err := call[server.Operation](ctx, a, http.MethodPost, "/"+string(req.Kind)+"s", &server.Operation{
+		Reference: req.Reference, Amount: req.Currency.Format(req.Amount), Currency: string(req.Currency), Method: req.Method, ChargeID: req.ChargeID,
+	})
+	switch {
+	case errors.Is(err, errRefused):
+		return provider.Result{Outcome: provider.NotDone, Message: err.Error()}
+	case err != nil:
+		return provider.SendFailure(err)
+	}
+	return fact(op).Result
+}
+
+// Find implements [provider.Provider].
+func (a *Adapter) Find(ctx context.Context, req provider.Request) provider.Result {
+	found, err := call[server.List](ctx, a, http.MethodGet, "/operations?reference="+url.QueryEscape(req.Reference), nil)
+	switch {
+	case err != nil:
+		return provider.Unclear(err)
+	case found.Data == nil: // some other JSON, and not an empty list
+		return provider.Unclear(errors.New("the reply is not a list"))
+	case len(found.Data) == 0:
+		return provider.Result{Outcome: provider.NotDone}
+	}
+	return fact(found.Data[0]).Result
+}
+
+// Cancel implements [provider.Provider].
+func (a *Adapter) Cancel(ctx context.Context, req provider.Request) provider.Result {
+	op, err := call[server.Operation](ctx, a, http.MethodPost, "/operations/"+url.PathEscape(req.ID)+"/cancel", nil)
+	if err != nil {
+		return provider.Unclear(err)
+	}
+	return fact(op).Result
+}
+
+// List implements [provider.Lister].
+func (a *Adapter) List(ctx context.Context) (facts []provider.Fact, err error) {
+	for _, path := range []string{"/charges?limit=1000", "/refunds?limit=1000"} {
+		for offset := 0; ; {
+			page, err := call[server.List](ctx, a, http.MethodGet, fmt.Sprint(path, "&offset=", offset), nil)
+			if err != nil {
+				return nil, err
+			}
+			if len(page.Data) == 0 {
+				break
+			}
+			for _, op := range page.Data {
+				facts = append(facts, fact(op))
+			}
+			offset += len(page.Data)
+		}
+	}
+	return facts, nil
+}
+
+// Webhook implements [provider.Provider].
+func (a *Adapter) Webhook() provider.Webhook {
+	if len(a.secrets) == 0 {
+		return nil
+	}
+	return func(_ context.Context, header http.Header, body []byte) (string, []provider.Fact, error) {
+		signed := slices.ContainsFunc(a.secrets, func(secret string) bool {
+			verifier, err := webhooks.NewWebhookRaw([]byte(secret))
+			return err == nil && verifier.Verify(body, header) == nil
+		})
+		var op server.Operation
+		if !signed || json.Unmarshal(body, &op) != nil {
+			return "", nil, provider.ErrNotAuthentic
+		}
+		return header.Get(webhooks.HeaderWebhookID), []provider.Fact{fact(op)}, nil
+	}
+}
+
+var outcomes = map[string]provider.Outcome{
+	server.Succeeded: provider.Succeeded, server.Pending: provider.Pending,
+	server.Declined: provider.Declined, server.Cancelled: provider.Declined,
+}
+
+func fact(op server.Operation) provider.Fact {
+	f := provider.Fact{Kind: provider.Kind(op.Kind), Reference: op.Reference, Result: provider.Result{
+		Outcome: cmp.Or(outcomes[op.Status], provider.Unknown),
+		ID:      op.ID, Amount: op.Minor(), Currency: money.Currency(op.Currency), Message: op.Message,
+	}}
+	if f.Outcome == provider.Pending {
+		f.NextAction = map[string]string{"type": "wait"}
+	}
+	return f
+}
+
+// errRefused is the sandbox's own word that it did nothing. A bare 503 could be a proxy's.
+var errRefused = errors.New("the sandbox did nothing")
+
+func call[T server.Operation | server.List | server.Capabilities](ctx context.Context, a *Adapter, method, path string, send *server.Operation) (reply T, err error) {
+	var body []byte
+	if send != nil {
+		if body, err = json.Marshal(send); err != nil {
+			return reply, err
+		}
+	}
+	req, err := http.NewRequestWithContext(ctx, method, a.url+path, bytes.NewReader(body))
+	if err != nil {
+		return reply, err
+	}
+	if send != nil {
+		req.Header.Set("Content-Type", "application/json")
+		req.Header.Set("Idempotency-Key", send.Reference)
+	}
+	res, err := a.client.Do(req)
+	if err != nil {
+		return reply, err
+	}
+	defer res.Body.Close()
+	if body, err = io.ReadAll(res.Body); err != nil {
+		return reply, err
+	}
+	if res.StatusCode == http.StatusOK {
+		err = json.Unmarshal(body, &reply)
+		return reply, err
+	}
+	var refusal server.Refusal
+	if json.Unmarshal(body, &refusal) == nil && refusal.NotDone != "" {
+		return reply, fmt.Errorf("%w: %s", errRefused, refusal.NotDone)
+	}
+	return reply, fmt.Errorf("the sandbox answered %s", res.Status)
+}

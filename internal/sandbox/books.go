@@ -1,0 +1,123 @@
+package sandbox
+
+import (
+	"bytes"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/sekali/sekali/internal/money"
+)
+
+// The statuses of an operation.
+const (
+	Succeeded = "succeeded"
+	Pending   = "pending"
+	Declined  = "declined"
+	Cancelled = "cancelled"
+)
+
+// Operation is a charge or a refund, as it is sent, answered and kept.
+type Operation struct {
+	ID        string `json:"id"`
+	Kind      string `json:"kind"` // "charge" or "refund"
+	Reference string `json:"reference"`
+	// Amount is a decimal in the major unit.
+	Amount    string    `json:"amount"`
+	Currency  string    `json:"currency"`
+	Method    string    `json:"payment_method,omitempty"`
+	ChargeID  string    `json:"charge_id,omitempty"`
+	Status    string    `json:"status"`
+	Message   string    `json:"message,omitempty"`
+	Key       string    `json:"idempotency_key,omitempty"`
+	CreatedAt time.Time `json:"created_at,omitzero"`
+}
+
+// Minor returns the amount in minor units, or 0 if it is not valid.
+func (op Operation) Minor() int64 {
+	minor, _ := money.Currency(op.Currency).Parse(op.Amount)
+	return minor
+}
+
+// books are the sandbox's own records. The server's mutex guards them.
+type books struct {
+	all         []*Operation
+	byID        map[string]*Operation
+	byKey       map[string]*Operation
+	byReference map[string][]*Operation
+	refunded    map[string]int64 // by charge
+	journal     *os.File         // nil to keep them in memory alone
+}
+
+// openBooks reads a journal, which has a line of JSON for each change.
+func openBooks(path string) (*books, error) {
+	b := &books{byID: map[string]*Operation{}, byKey: map[string]*Operation{}, byReference: map[string][]*Operation{}, refunded: map[string]int64{}}
+	if path == "" {
+		return b, nil
+	}
+	journal, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR|os.O_APPEND, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	text, err := io.ReadAll(journal)
+	if err != nil {
+		return nil, err
+	}
+	text = text[:bytes.LastIndexByte(text, '\n')+1] // a line that a crash cut short was never answered
+	for line := range bytes.Lines(text) {
+		var op Operation
+		if err := json.Unmarshal(line, &op); err != nil {
+			return nil, fmt.Errorf("read %s: %w", path, err)
+		}
+		b.enter(op)
+	}
+	b.journal = journal
+	return b, journal.Truncate(int64(len(text)))
+}
+
+// save records a new operation, or a new status of one.
+func (b *books) save(op Operation) (Operation, error) {
+	if op.ID == "" {
+		op.ID, op.CreatedAt = "sb_"+strings.ToLower(rand.Text()), time.Now().UTC()
+	}
+	if b.journal != nil {
+		line, err := json.Marshal(op)
+		if err == nil {
+			_, err = b.journal.Write(append(line, '\n'))
+		}
+		if err == nil {
+			err = b.journal.Sync()
+		}
+		if err != nil {
+			return op, err
+		}
+	}
+	b.enter(op)
+	return op, nil
+}
+
+func (b *books) enter(op Operation) {
+	if op.Kind == "refund" && op.Status == Succeeded {
+		b.refunded[op.ChargeID] += op.Minor()
+	}
+	if known := b.byID[op.ID]; known != nil {
+		*known = op
+		return
+	}
+	b.all, b.byID[op.ID], b.byReference[op.Reference] = append(b.all, &op), &op, append(b.byReference[op.Reference], &op)
+	if op.Key != "" {
+		b.byKey[op.Key] = &op
+	}
+}
+
+// refundable reports whether a refund fits within what is left of its charge.
+func (b *books) refundable(refund Operation) bool {
+	charge := b.byID[refund.ChargeID]
+	return charge != nil && charge.Status == Succeeded && charge.Currency == refund.Currency &&
+		refund.Minor() <= charge.Minor()-b.refunded[charge.ID]
+}

@@ -1,0 +1,189 @@
+// Package sandbox is a stand-in payment provider: an HTTP server with books of its
+// own, whose payment methods fail in the ways that real providers do.
+package sandbox
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+)
+
+// The payment methods.
+const (
+	MethodOK        = "pm_ok"         // charges
+	MethodDeclined  = "pm_declined"   // declines
+	MethodSlow      = "pm_slow"       // charges at once, and answers slowDelay later
+	MethodLostReply = "pm_lost_reply" // charges, and drops the connection on the first send
+	MethodFlaky     = "pm_flaky"      // answers 503 without charging on the first send
+	MethodPending   = "pm_pending"    // is pending, charges pendingDelay later, and notifies twice
+	MethodAbandoned = "pm_abandoned"  // is pending until it is cancelled
+)
+
+// Methods lists the payment methods.
+var Methods = []string{MethodOK, MethodDeclined, MethodSlow, MethodLostReply, MethodFlaky, MethodPending, MethodAbandoned}
+
+const (
+	slowDelay    = 2 * time.Second
+	pendingDelay = time.Second
+	keyLifetime  = 24 * time.Hour
+)
+
+// Capabilities is the answer to GET /capabilities.
+type Capabilities struct {
+	// KeyLifetimeSeconds is zero when idempotency keys are ignored.
+	KeyLifetimeSeconds int `json:"key_lifetime_seconds"`
+}
+
+// List is the answer to a list or a look-up.
+type List struct {
+	Data []Operation `json:"data"`
+}
+
+// Refusal is the body of a request that the sandbox did nothing for.
+type Refusal struct {
+	NotDone string `json:"not_done"`
+}
+
+// Config holds a sandbox's options.
+type Config struct {
+	// NoKeys ignores idempotency keys, so that a second send charges twice.
+	NoKeys bool
+	// WebhookURL is where notifications go, signed with WebhookSecret.
+	WebhookURL, WebhookSecret string
+	// Journal is a file in which the books outlive the process.
+	Journal string
+}
+
+// Server is the sandbox's HTTP handler.
+type Server struct {
+	http.Handler
+	config     Config
+	closing    context.Context
+	close      context.CancelFunc
+	background sync.WaitGroup
+
+	mu    sync.Mutex
+	books *books
+	seen  map[string]bool // the references that have been sent
+}
+
+// New opens the books, and resumes the charges that were pending in them.
+func New(config Config) (*Server, error) {
+	books, err := openBooks(config.Journal)
+	if err != nil {
+		return nil, err
+	}
+	mux := http.NewServeMux()
+	s := &Server{Handler: mux, config: config, books: books, seen: map[string]bool{}}
+	s.closing, s.close = context.WithCancel(context.Background())
+	for _, kind := range []string{"charge", "refund"} {
+		mux.HandleFunc("POST /"+kind+"s", func(w http.ResponseWriter, r *http.Request) { s.send(w, r, kind) })
+		mux.HandleFunc("GET /"+kind+"s", func(w http.ResponseWriter, r *http.Request) { s.list(w, r, kind) })
+	}
+	mux.HandleFunc("GET /operations", s.lookUp)
+	mux.HandleFunc("POST /operations/{id}/cancel", s.cancel)
+	mux.HandleFunc("GET /capabilities", s.capabilities)
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, op := range books.all {
+		s.seen[op.Reference] = true
+		s.payLater(*op)
+	}
+	return s, nil
+}
+
+// Close stops the background work, and closes the journal.
+func (s *Server) Close() {
+	s.close()
+	s.background.Wait()
+	_ = s.books.journal.Close() // it may be nil, and every line was synced
+}
+
+// Moved returns the charges or refunds that moved money.
+func (s *Server) Moved(kind string) (moved []Operation) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, op := range s.books.all {
+		if op.Kind == kind && op.Status == Succeeded {
+			moved = append(moved, *op)
+		}
+	}
+	return moved
+}
+
+// list answers with all that moved money, or with the part that offset and limit ask for.
+func (s *Server) list(w http.ResponseWriter, r *http.Request, kind string) {
+	moved := s.Moved(kind)
+	if offset, err := strconv.ParseUint(r.FormValue("offset"), 10, 31); err == nil {
+		moved = moved[min(int(offset), len(moved)):]
+	}
+	if limit, err := strconv.ParseUint(r.FormValue("limit"), 10, 31); err == nil {
+		moved = moved[:min(int(limit), len(moved))]
+	}
+	reply(w, http.StatusOK, List{moved})
+}
+
+func (s *Server) capabilities(w http.ResponseWriter, _ *http.Request) {
+	var c Capabilities
+	if !s.config.NoKeys {
+		c.KeyLifetimeSeconds = int(keyLifetime.Seconds())
+	}
+	reply(w, http.StatusOK, c)
+}
+
+func (s *Server) lookUp(w http.ResponseWriter, r *http.Request) {
+	var found List
+	s.mu.Lock()
+	for _, op := range s.books.byReference[r.URL.Query().Get("reference")] {
+		found.Data = append(found.Data, *op)
+	}
+	s.mu.Unlock()
+	reply(w, http.StatusOK, found)
+}
+
+func (s *Server) cancel(w http.ResponseWriter, r *http.Request) {
+	op, err := s.endPending(r.PathValue("id"), Cancelled)
+	switch {
+	case err != nil:
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+	case op.ID == "":
+		reply(w, http.StatusNotFound, Refusal{"there is no such operation"})
+	default:
+		reply(w, http.StatusOK, op)
+	}
+}
+
+// endPending gives a pending operation a status, and returns it as it then stands.
+func (s *Server) endPending(id, status string) (op Operation, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if known := s.books.byID[id]; known != nil {
+		op = *known
+	}
+	if op.Status != Pending {
+		return op, nil
+	}
+	op.Status = status
+	return s.books.save(op)
+}
+
+// wait reports whether d passed before the sandbox was closed.
+func (s *Server) wait(d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-s.closing.Done():
+		return false
+	}
+}
+
+func reply[T Operation | List | Refusal | Capabilities](w http.ResponseWriter, status int, body T) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.MarshalWrite(w, body) // the caller may have left
+}

@@ -1,0 +1,65 @@
+package sandbox
+
+import (
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+)
+
+func (s *Server) send(w http.ResponseWriter, r *http.Request, kind string) {
+	var asked Operation
+	if err := json.UnmarshalRead(http.MaxBytesReader(w, r.Body, 64<<10), &asked); err != nil || asked.Reference == "" || asked.Minor() == 0 {
+		reply(w, http.StatusBadRequest, Refusal{"send a reference, an amount and a currency as JSON"})
+		return
+	}
+	asked.ID, asked.Kind, asked.Key = "", kind, r.Header.Get("Idempotency-Key")
+	if s.config.NoKeys {
+		asked.Key = ""
+	}
+
+	op, first, err := s.execute(asked)
+	switch {
+	case err != nil:
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+	case op.ID == "":
+		reply(w, http.StatusServiceUnavailable, Refusal{"the sandbox is busy; try again"})
+	case op.Method == MethodLostReply && first:
+		panic(http.ErrAbortHandler)
+	case op.Method == MethodSlow:
+		s.wait(slowDelay)
+		fallthrough
+	default:
+		reply(w, http.StatusOK, op)
+	}
+}
+
+// execute returns the operation that answers a request, with no ID if it did nothing, and whether
+// this was the first send of its reference.
+func (s *Server) execute(op Operation) (_ Operation, first bool, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	first, s.seen[op.Reference] = !s.seen[op.Reference], true
+	if known := s.books.byKey[op.Key]; known != nil && time.Since(known.CreatedAt) < keyLifetime {
+		return *known, false, nil
+	}
+
+	op.Status = Succeeded
+	switch {
+	case op.Kind == "refund":
+		if !s.books.refundable(op) {
+			op.Status, op.Message = Declined, "The charge does not have that much left to refund."
+		}
+	case op.Method == MethodFlaky && first:
+		return Operation{}, first, nil
+	case op.Method == MethodDeclined || !slices.Contains(Methods, op.Method):
+		op.Status, op.Message = Declined, "The card was declined."
+	case op.Method == MethodPending || op.Method == MethodAbandoned:
+		op.Status = Pending
+	}
+	if op, err = s.books.save(op); err == nil {
+		s.payLater(op)
+	}
+	return op, first, err
+}

@@ -1,0 +1,29 @@
+-- name: TakeLease :one
+-- Starts an attempt at the intent of a key that this transaction has claimed or locked, and returns its fence.
+UPDATE idempotency.keys
+SET intent = @intent::text, fence = fence + 1, attempting = true, lease_until = statement_timestamp() + @lease::interval
+WHERE tenant_id = @tenant_id AND key = @key AND endpoint = @endpoint
+RETURNING fence;
+
+-- name: ReleaseLease :exec
+-- Ends the attempt at a key that this transaction has locked. The next is due after the backoff,
+-- or never if the key is parked.
+UPDATE idempotency.keys
+SET attempting = false,
+    lease_until = CASE WHEN NOT @parked::boolean THEN statement_timestamp() + @backoff::interval END
+WHERE tenant_id = @tenant_id AND key = @key AND endpoint = @endpoint;
+
+-- name: LockKeyOfIntent :one
+-- Is LockKey for a caller that knows only the intent. No rows means that the key has been swept or reused.
+SELECT keys.*, statement_timestamp()::timestamptz AS now
+FROM idempotency.keys
+WHERE tenant_id = @tenant_id AND intent = @intent::text AND endpoint = @endpoint
+FOR UPDATE;
+
+-- name: ListDueKeys :many
+-- Finds unfinished keys whose lease has run out, across tenants. It locks nothing, so check again under LockKey.
+SELECT tenant_id, key, fingerprint
+FROM idempotency.keys
+WHERE endpoint = @endpoint AND lease_until <= statement_timestamp()
+ORDER BY lease_until
+LIMIT @max_rows;
