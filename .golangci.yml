@@ -49,6 +49,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - { path: _test\.go, linters: [gosec, noctx] }
+      - { path: internal/(bench|chaos)/, linters: [gosec], text: G404 } # seeded on purpose
       - { path: _test\.go, linters: [revive], text: dot-imports }
 
 formatters:

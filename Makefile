@@ -7,7 +7,7 @@ RACE = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 # The tools have module files of their own, so importers do not inherit them.
 SQLC := go tool -modfile=.tools/sqlc.mod sqlc
 LINT := go tool -modfile=.tools/golangci-lint.mod golangci-lint
-GENERATED := db/keydb db/paydb
+GENERATED := db/keydb db/paydb internal/bench/benchdb
 
 .PHONY: $(shell grep -oE '^[a-z-]+:' Makefile | tr -d :)
 
@@ -22,6 +22,9 @@ run: build ## Start Sekali with a demo tenant, keeping its data in .data
 
 test: ## Run the tests, on DATABASE_URL or on a private PostgreSQL
 	go test $(RACE) ./...
+
+bench: build ## Measure Sekali against two baselines (10 minutes; ARGS=--help for options)
+	go run ./internal/bench --sekali .bin/sekali $(ARGS)
 
 fuzz: ## Fuzz amounts and the fingerprint, for 30 seconds each
 	go test ./internal/money -run '^$$' -fuzz FuzzParse -fuzztime 30s

@@ -66,6 +66,19 @@ sql:
           payments_tenant: Tenant
           payments_transfer: Transfer
 
+  # The benchmark's baselines and fixtures, which are no part of the product.
+  - engine: postgresql
+    schema: [schema/idempotency, schema/payments]
+    queries: internal/bench/sql
+    gen:
+      go:
+        package: benchdb
+        out: internal/bench/benchdb
+        sql_package: pgx/v5
+        emit_pointers_for_null_types: true
+        omit_sqlc_version: true
+        omit_unused_structs: true
+
 overrides:
   go:
     overrides:

@@ -43,7 +43,7 @@ func (c *devCommand) Run(ctx context.Context, a *app) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	listener, err := listen(ctx, c.Addr)
+	listener, err := service.Listen(ctx, c.Addr)
 	if err != nil {
 		return err
 	}
@@ -96,7 +96,7 @@ func (c *devCommand) Run(ctx context.Context, a *app) error {
 // startSandbox runs a sandbox, and makes it the provider. Its books are kept beside the database, so
 // that a restart strands no payment, and it outlives ctx, so that the requests being drained can reach it.
 func (c *devCommand) startSandbox(ctx context.Context, dir, api string) (stop func(), err error) {
-	listener, err := listen(ctx, "127.0.0.1:0")
+	listener, err := service.Listen(ctx, "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}

@@ -27,7 +27,7 @@ func (c *sandboxCommand) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	defer server.Close()
-	listener, err := listen(ctx, c.Addr)
+	listener, err := service.Listen(ctx, c.Addr)
 	if err != nil {
 		return err
 	}

@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"net"
 
 	"github.com/sekali/sekali/internal/service"
 )
@@ -13,13 +11,7 @@ type serveCommand struct {
 }
 
 func (c *serveCommand) Run(ctx context.Context, a *app) error {
-	return a.withService(ctx, c.Settings, func(s *service.Service) error {
-		listener, err := listen(ctx, c.Addr)
-		if err != nil {
-			return err
-		}
-		return s.Run(ctx, listener)
-	})
+	return a.withService(ctx, c.Settings, func(s *service.Service) error { return s.ListenAndRun(ctx) })
 }
 
 func (a *app) withService(ctx context.Context, settings service.Settings, fn func(*service.Service) error) error {
@@ -33,12 +25,4 @@ func (a *app) withService(ctx context.Context, settings service.Settings, fn fun
 	}
 	defer s.Close()
 	return fn(s)
-}
-
-func listen(ctx context.Context, addr string) (net.Listener, error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", addr)
-	if err != nil {
-		return nil, fmt.Errorf("%w; choose another address with --addr", err)
-	}
-	return listener, nil
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // WebhookSecret is what a test's sandbox signs with.
-const WebhookSecret = "the tests' secret"
+const WebhookSecret = "known to the tests" //nolint:gosec // it guards nothing
 
 // Sandbox is the stand-in provider, with a way to come between it and its caller.
 type Sandbox struct {

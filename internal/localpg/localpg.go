@@ -74,6 +74,17 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	return s, nil
 }
 
+// StartTemp starts a cluster in a temporary folder, which stop removes.
+func StartTemp(ctx context.Context, config Config) (s *Server, stop func(), err error) {
+	if config.Dir, err = os.MkdirTemp("", "sekali-postgres-"); err != nil {
+		return nil, nil, err
+	}
+	if s, err = Start(ctx, config); err != nil {
+		return nil, nil, errors.Join(err, os.RemoveAll(config.Dir))
+	}
+	return s, func() { s.Stop(); _ = os.RemoveAll(config.Dir) }, nil
+}
+
 // prepare finds the binaries, makes the cluster if there is none, and returns its password.
 func prepare(ctx context.Context, config *Config) (password string, err error) {
 	cluster, passwordFile := filepath.Join(config.Dir, "cluster"), filepath.Join(config.Dir, "password")

@@ -47,8 +47,8 @@ func (s *shop) paid() string {
 	return s.Pay(NewKey(), s.account, 100000, sandbox.MethodOK).Is(201).Has("status", "succeeded").ID()
 }
 
-// charge returns the one payment's charge as the provider would report it.
-func (s *shop) charge(status string) sandbox.Operation {
+// charge returns the one payment's charge as the provider would report its success.
+func (s *shop) charge() sandbox.Operation {
 	op := sandbox.Operation{
 		ID: Value[string](s.DB, "SELECT coalesce(nullif(provider_id, ''), 'sb_unheard') FROM payments.payments"), Kind: "charge",
 		Reference: Value[string](s.DB, "SELECT provider_reference FROM payments.payments"), Amount: "100000.00", Currency: "IDR",
@@ -56,7 +56,7 @@ func (s *shop) charge(status string) sandbox.Operation {
 	if moved := s.provider.Moved("charge"); len(moved) > 0 {
 		op = moved[0]
 	}
-	op.Status = status
+	op.Status = sandbox.Succeeded
 	return op
 }
 

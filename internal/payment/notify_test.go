@@ -16,7 +16,7 @@ func TestRetryNotificationAndRecoveryTogetherPostOnce(t *testing.T) {
 		acted, wake := s.holdReply(t)
 		first := Later(s.pay(s.Client, sandbox.MethodOK))
 		<-acted
-		charge := s.charge(sandbox.Succeeded)
+		charge := s.charge()
 		s.Age(time.Minute)
 		release := s.Hold("SELECT FROM payments.payments WHERE tenant_id = 'acme' FOR UPDATE")
 		retry := Later(s.pay(b.Client, sandbox.MethodOK))
@@ -57,7 +57,7 @@ func TestLatePaidDoesNotUndoARefund(t *testing.T) {
 	inBothModes(t, func(_ *testing.T, s *shop) {
 		payment := s.paid()
 		s.Refund("K", payment, 100000).Is(201)
-		s.Notify(WebhookSecret, "evt_late", s.charge(sandbox.Succeeded)).Is(200)
+		s.Notify(WebhookSecret, "evt_late", s.charge()).Is(200)
 		s.Get("/v1/payments/"+payment).Has("amount_refunded", "100000.00")
 		s.HasBalance(s.account, 0)
 		s.provider.HasMoved(1, 1)
@@ -69,7 +69,7 @@ func TestNotificationBeforeTheCallReturnsDecidesTheAnswer(t *testing.T) {
 		acted, release := s.holdReply(t)
 		request := Later(s.pay(s.Client, sandbox.MethodAbandoned)) // whose own reply will say "pending"
 		<-acted
-		s.Notify(WebhookSecret, "evt_1", s.charge(sandbox.Succeeded)).Is(200)
+		s.Notify(WebhookSecret, "evt_1", s.charge()).Is(200)
 		s.Get("/v1/idempotency-keys?key=K").Has("data.0.state", "completed")
 		release()
 		request().Is(201).IsFirst().Has("status", "succeeded")
@@ -80,9 +80,9 @@ func TestNotificationBeforeTheCallReturnsDecidesTheAnswer(t *testing.T) {
 func TestForgedNotificationDoesNotShadowTheRealOne(t *testing.T) {
 	inBothModes(t, func(_ *testing.T, s *shop) {
 		path := s.pay(s.Client, sandbox.MethodAbandoned)().Header.Get("Location")
-		s.Notify("a guess", "evt_1", s.charge(sandbox.Succeeded)).Fails(401, "UNAUTHENTICATED")
+		s.Notify("a guess", "evt_1", s.charge()).Fails(401, "UNAUTHENTICATED")
 		s.Get(path).Has("status", "pending")
-		s.Notify(WebhookSecret, "evt_1", s.charge(sandbox.Succeeded)).Is(200)
+		s.Notify(WebhookSecret, "evt_1", s.charge()).Is(200)
 		s.Get(path).Has("status", "succeeded")
 	})
 }
@@ -92,9 +92,9 @@ func TestNotificationIsAcknowledgedOnlyOnceItHasCommitted(t *testing.T) {
 		path := s.pay(s.Client, sandbox.MethodAbandoned)().Header.Get("Location")
 		a, db := s.StartBehindProxy(s.provider.Use)
 		db.DropRequest("PostEntries")
-		a.Notify(WebhookSecret, "evt_1", s.charge(sandbox.Succeeded)).Is(503)
+		a.Notify(WebhookSecret, "evt_1", s.charge()).Is(503)
 		Equal(t, "notifications", s.Count("payments.notifications"), 0)
-		a.Notify(WebhookSecret, "evt_1", s.charge(sandbox.Succeeded)).Is(200)
+		a.Notify(WebhookSecret, "evt_1", s.charge()).Is(200)
 		s.Get(path).Has("status", "succeeded")
 	})
 }
@@ -105,10 +105,10 @@ func TestNotificationOfOtherMoneyNeedsReviewAndPostsNothing(t *testing.T) {
 		t.Run(other[0]+other[1], func(t *testing.T) {
 			inBothModes(t, func(t *testing.T, s *shop) {
 				path := s.pay(s.Client, sandbox.MethodAbandoned)().Header.Get("Location")
-				op := s.charge(sandbox.Succeeded)
+				op := s.charge()
 				op.Amount, op.Currency = other[0], other[1]
 				s.Notify(WebhookSecret, "evt_1", op).Is(200)
-				s.Notify(WebhookSecret, "evt_2", s.charge(sandbox.Succeeded)).Is(200)
+				s.Notify(WebhookSecret, "evt_2", s.charge()).Is(200)
 				s.Get(path).Has("status", "needs_review").Has("reason", "amount_mismatch")
 				Equal(t, "entries", s.Count("payments.entries"), 0)
 			})
@@ -119,7 +119,7 @@ func TestNotificationOfOtherMoneyNeedsReviewAndPostsNothing(t *testing.T) {
 func TestChargeThatWeFailedOrDoNotKnowIsRecordedForReview(t *testing.T) {
 	inBothModes(t, func(t *testing.T, s *shop) {
 		failed := s.pay(s.Client, sandbox.MethodDeclined)().Is(402)
-		op := s.charge(sandbox.Succeeded)
+		op := s.charge()
 		stranger := op
 		stranger.Reference = "not ours\x00"
 		for _, eventID := range []string{"evt_1", "evt_2"} {
@@ -135,7 +135,7 @@ func TestChargeThatWeFailedOrDoNotKnowIsRecordedForReview(t *testing.T) {
 func TestSecondChargeOrLateFailureIsRecordedForReview(t *testing.T) {
 	inBothModes(t, func(t *testing.T, s *shop) {
 		s.Refund("K", s.paid(), 5).Is(201)
-		second, refund := s.charge(sandbox.Succeeded), s.provider.Moved("refund")[0]
+		second, refund := s.charge(), s.provider.Moved("refund")[0]
 		second.ID, refund.Status = "sb_second", sandbox.Declined
 		s.Notify(WebhookSecret, "evt_1", second).Is(200)
 		s.Notify(WebhookSecret, "evt_2", refund).Is(200)

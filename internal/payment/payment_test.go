@@ -107,9 +107,9 @@ func TestWithNoProviderPaymentsAre501AndReplaysStillWork(t *testing.T) {
 		}
 		bare.Get("/v1/idempotency-keys?key=K2").Has("data", "[]")
 
-		bare.Notify(WebhookSecret, "evt", s.charge(sandbox.Succeeded)).Is(404)
+		bare.Notify(WebhookSecret, "evt", s.charge()).Is(404)
 		unsigned := s.Start(s.provider.Use, func(settings *service.Settings) { settings.WebhookSecret = []string{" "} })
-		unsigned.Notify(" ", "evt", s.charge(sandbox.Succeeded)).Is(404)
+		unsigned.Notify(" ", "evt", s.charge()).Is(404)
 	})
 }
 
@@ -122,7 +122,7 @@ func TestCopiesOfAPaymentOverTwoInstancesChargeOnce(t *testing.T) {
 }
 
 func TestDuplicateGets409DuringTheFirstAttemptAnd202AfterIt(t *testing.T) {
-	inBothModes(t, func(t *testing.T, s *shop) {
+	inBothModes(t, func(_ *testing.T, s *shop) {
 		other := s.Start(s.provider.Use, func(settings *service.Settings) { settings.Wait = 100 * time.Millisecond })
 		arrived, fail := make(chan struct{}, 100), make(chan struct{})
 		stall := func(http.ResponseWriter, *http.Request, func(http.ResponseWriter)) {

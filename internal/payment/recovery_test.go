@@ -79,7 +79,7 @@ func TestReadOnlyDatabaseMeansNoCall(t *testing.T) {
 }
 
 func TestRetryAfterTheIntentWasLostDoesNotChargeAgain(t *testing.T) {
-	inBothModes(t, func(t *testing.T, s *shop) {
+	inBothModes(t, func(_ *testing.T, s *shop) {
 		send := s.pay(s.Client, sandbox.MethodOK)
 		lost := send().Is(201)
 		// What a replica that lagged behind the whole payment would hold.
@@ -153,7 +153,7 @@ func TestProviderThatSurelyDidNothingFailsThePayment(t *testing.T) {
 }
 
 func TestUnclearReplyIsUnknownAndNeverAFailure(t *testing.T) {
-	inBothModes(t, func(t *testing.T, s *shop) {
+	inBothModes(t, func(_ *testing.T, s *shop) {
 		for i, reply := range []struct {
 			status int
 			body   string

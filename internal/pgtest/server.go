@@ -55,18 +55,13 @@ func connect() (err error) {
 	server.prefix = "sekali_test_" + randomName() + "_"
 	address := os.Getenv("DATABASE_URL")
 	if address == "" {
-		dir, err := os.MkdirTemp("", "sekali-test-")
-		if err != nil {
-			return err
-		}
-		atExit(func() error { return os.RemoveAll(dir) })
-		postgres, err := localpg.Start(context.Background(), localpg.Config{
-			Dir: dir, Bin: os.Getenv("SEKALI_POSTGRES_BIN"), Settings: []string{"max_connections=300", "fsync=off"},
+		postgres, stop, err := localpg.StartTemp(context.Background(), localpg.Config{
+			Bin: os.Getenv("SEKALI_POSTGRES_BIN"), Settings: []string{"max_connections=300", "fsync=off"},
 		})
 		if err != nil {
 			return err
 		}
-		atExit(func() error { postgres.Stop(); return nil })
+		atExit(func() error { stop(); return nil })
 		address = postgres.URL
 	}
 	if server.url, err = url.Parse(address); err != nil || server.url.Scheme == "" {

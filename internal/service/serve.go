@@ -17,6 +17,11 @@ const (
 	idleTimeout = 2 * time.Minute
 )
 
+// Listen listens on a TCP address.
+func Listen(ctx context.Context, addr string) (net.Listener, error) {
+	return new(net.ListenConfig).Listen(ctx, "tcp", addr)
+}
+
 // Serve serves HTTP until ctx ends, and then drains. slowest is the longest that
 // a request may spend waiting for anything but the database.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler, slowest time.Duration) error {

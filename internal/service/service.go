@@ -77,6 +77,15 @@ func (s *Service) wire(pool *pgxpool.Pool, adapter provider.Provider, log *slog.
 	return nil
 }
 
+// ListenAndRun is Run on the address in the settings.
+func (s *Service) ListenAndRun(ctx context.Context) error {
+	listener, err := Listen(ctx, s.settings.Addr)
+	if err != nil {
+		return err
+	}
+	return s.Run(ctx, listener)
+}
+
 // Run serves the API on listener until ctx ends, and then lets the requests and
 // the background work that are under way finish.
 func (s *Service) Run(ctx context.Context, listener net.Listener) error {

@@ -1,0 +1,34 @@
+-- name: SeedAccounts :exec
+INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative)
+SELECT @tenant_id::text, unnest(@ids::uuid[]), 'Account', 'IDR', true;
+
+-- name: SeedKeys :exec
+-- Rows the size of a transfer's, in the order of their expiry, of which the first few have expired.
+INSERT INTO idempotency.keys (
+    tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, expires_at, response_status, content_type, location, body
+)
+SELECT @tenant_id::text, gen_random_uuid()::text, 'POST /v1/transfers', sha256(n::text::bytea), 1, repeat('r', 20),
+       now() + n * interval '1 millisecond' + CASE WHEN n <= @expired::integer THEN interval '-1 day' ELSE interval '1 day' END,
+       201, 'application/json', repeat('l', 43), repeat('b', 250)::bytea
+FROM generate_series(1, @total::integer) AS n;
+
+-- name: VacuumKeys :exec
+VACUUM (ANALYZE) idempotency.keys;
+
+-- name: VacuumAccounts :exec
+VACUUM (ANALYZE) payments.accounts;
+
+-- name: Measure :one
+SELECT (pg_current_wal_insert_lsn() - '0/0'::pg_lsn)::bigint AS wal_bytes,
+       pg_total_relation_size('idempotency.keys')::bigint AS key_bytes,
+       (pg_total_relation_size('payments.transfers') + pg_total_relation_size('payments.entries'))::bigint AS ledger_bytes;
+
+-- name: CountRows :one
+SELECT (SELECT count(*) FROM payments.transfers) AS transfers, (SELECT count(*) FROM idempotency.keys) AS keys;
+
+-- name: DescribeServer :one
+SELECT ('PostgreSQL ' || split_part(current_setting('server_version'), ' ', 1) || ', fsync ' || current_setting('fsync')
+    || ', synchronous_commit ' || current_setting('synchronous_commit') || ', shared_buffers ' || current_setting('shared_buffers'))::text;
+
+-- name: VacuumLedger :exec
+VACUUM (ANALYZE) payments.transfers, payments.entries;
