@@ -13,3 +13,8 @@ var Tracks embed.FS
 //
 //go:embed roles/*.sql
 var Roles embed.FS
+
+// Distribute is the SQL that shards both tracks on Citus.
+//
+//go:embed citus/distribute.sql
+var Distribute string

@@ -165,7 +165,7 @@ func (e *Engine) store(ctx context.Context, tx *Tx, keys ...keyed) (expiresAt ti
 			return time.Time{}, err
 		}
 	}
-	if tx.conn.PgConn().TxStatus() == 'I' {
+	if tx.err == nil && tx.conn.PgConn().TxStatus() == 'I' {
 		return time.Time{}, errors.New("idempotency: the handler ended the transaction")
 	}
 	p := e.keyParams(keys)
@@ -183,7 +183,7 @@ func (e *Engine) store(ctx context.Context, tx *Tx, keys ...keyed) (expiresAt ti
 // finish stores the answer to a key from claimBy, first undoing the handler's writes if it refuses.
 func (e *Engine) finish(ctx context.Context, tx *Tx, req Request, answer Answer) (Result, error) {
 	if answer.refusal() {
-		tx.queued = nil
+		tx.queued, tx.err = nil, nil
 		if _, err := tx.Exec(ctx, sqlUndo); err != nil {
 			return Result{}, err
 		}

@@ -240,3 +240,24 @@ func TestWrongOptionIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestQueuedStatementThatWasNeverSentFailsTheTransaction(t *testing.T) {
+	w := newTeam(t)
+	e := w.engine(idempotency.Config{})
+	_, err := e.Do(t.Context(), request("k"), func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+		_, _ = tx.Pipeline().Exec(ctx, "INSERT INTO effects VALUES ('x', 1)")
+		ended, cancel := context.WithCancel(ctx)
+		cancel()
+		_, _ = tx.Exec(ended, "SELECT 1")
+		return idempotency.Answer{Status: 201}, nil
+	})
+	Equal(t, "it failed", err != nil, true)
+
+	err = e.Transact(t.Context(), "acme", func(ctx context.Context, tx *idempotency.Tx) error {
+		_, _ = tx.Exec(ctx, "not SQL") // BEGIN was queued before it
+		_ = bump(ctx, tx, "x")
+		return nil
+	})
+	Equal(t, "it failed", err != nil, true)
+	Equal(t, "rows", w.Count("effects")+w.Count("idempotency.keys"), 0)
+}

@@ -12,10 +12,11 @@ const (
 	// maxPerEndpoint is for one scope on one endpoint: a full queue of transfers
 	// drains in a fraction of a second.
 	maxPerEndpoint = 1024
-	// Past crowded, a scope gets one request on each endpoint, so that a few busy
-	// scopes cannot fill the engine for the rest.
-	crowded     = 2048
-	maxInEngine = 4096
+	// Past crowded that bound shrinks, so that a few busy scopes cannot fill the
+	// engine for the rest.
+	crowded               = 2048
+	maxPerEndpointCrowded = 64
+	maxInEngine           = 4096
 )
 
 var errOverloaded = fmt.Errorf("%w: too many requests are waiting", ErrUnavailable)
@@ -50,7 +51,7 @@ func (g *gate) admit(id laneID) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	n := g.admitted[id]
-	if n >= maxPerEndpoint || g.total >= maxInEngine || (g.total >= crowded && n > 0) {
+	if n >= maxPerEndpoint || g.total >= maxInEngine || (g.total >= crowded && n >= maxPerEndpointCrowded) {
 		return false
 	}
 	g.admitted[id] = n + 1

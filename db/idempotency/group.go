@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgerrcode"
@@ -29,6 +30,8 @@ type SetHandler[T any] func(ctx context.Context, tx *Tx, scope string, items []T
 type Group[T any] struct {
 	engine  *Engine
 	handler SetHandler[T]
+
+	lastWaited atomic.Int64 // the second in which a blocked request last waited for a lock
 
 	mu    sync.Mutex
 	lanes map[laneID]*lane[T] // each has a goroutine, which removes it when it is empty
@@ -94,7 +97,7 @@ func (g *Group[T]) do(ctx context.Context, m *member[T], keyDeadline time.Time) 
 		if left <= 0 {
 			return Result{}, r.err
 		}
-		if err := sleep(ctx, min(left, time.Millisecond<<min(m.tries, 7))); err != nil {
+		if err := sleep(ctx, min(left, time.Millisecond<<min(m.tries, 8))); err != nil {
 			return Result{}, err
 		}
 	}
@@ -167,9 +170,10 @@ func (g *Group[T]) drain(id laneID, l *lane[T]) {
 			g.run(fresh, true)
 		}
 		if len(blocked) > 0 {
-			// Most tries only probe. Some wait, or a row that other servers pass between them would
-			// never be found free.
-			g.run(blocked, blocked[0].tries%4 == 0)
+			// It only probes, since the lane would wait with it. Once a second it waits, or a row that
+			// other servers pass between them might never be found free.
+			second := time.Now().Unix()
+			g.run(blocked, g.lastWaited.Swap(second) != second)
 		}
 	}
 }

@@ -17,11 +17,8 @@ func (tx *Tx) Pipeline() Pipeline { return Pipeline{tx} }
 // or with its COMMIT, which fails if this statement does. The tag is always
 // empty, and args must not change until then.
 func (p Pipeline) Exec(_ context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
-	if p.conn == nil {
-		return pgconn.CommandTag{}, pgx.ErrTxClosed
-	}
 	p.queue(sql, args...)
-	return pgconn.CommandTag{}, nil
+	return pgconn.CommandTag{}, p.err
 }
 
 func (tx *Tx) queue(sql string, args ...any) {
@@ -33,14 +30,14 @@ func (tx *Tx) send(ctx context.Context, last ...*pgx.QueuedQuery) pgx.BatchResul
 	skip := len(tx.queued)
 	batch := &pgx.Batch{QueuedQueries: append(tx.queued, last...)}
 	tx.queued = nil
-	if tx.conn == nil {
-		return pgx.FailedBatchResults(batch, pgx.ErrTxClosed)
+	if tx.err != nil {
+		return pgx.FailedBatchResults(batch, tx.err)
 	}
 	results := tx.conn.SendBatch(ctx, batch)
 	for range skip {
-		if _, err := results.Exec(); err != nil {
-			_ = results.Close() // it would repeat err
-			return pgx.FailedBatchResults(batch, err)
+		if _, tx.err = results.Exec(); tx.err != nil {
+			_ = results.Close() // it would repeat the error
+			return pgx.FailedBatchResults(batch, tx.err)
 		}
 	}
 	return results

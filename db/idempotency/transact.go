@@ -1,6 +1,7 @@
 package idempotency
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,7 +69,7 @@ func (e *Engine) transact(ctx context.Context, fn func(context.Context, *Tx) err
 	tx := &Tx{conn: conn.Conn()}
 	committing := false
 	defer func() { // also when fn panics
-		tx.conn = nil
+		tx.err = pgx.ErrTxClosed
 		if !committing {
 			e.release(ctx, conn)
 		}
@@ -76,8 +77,8 @@ func (e *Engine) transact(ctx context.Context, fn func(context.Context, *Tx) err
 
 	tx.queue(sqlBegin)
 	e.setTimeouts(ctx, tx, e.patience(), e.timeout)
-	if err := fn(ctx, tx); err != nil {
-		return blame(ctx, conn.Conn(), err)
+	if err := fn(ctx, tx); err != nil || tx.err != nil {
+		return blame(ctx, conn.Conn(), cmp.Or(err, tx.err))
 	}
 	committing = true
 	return e.commit(ctx, conn, tx.queued)

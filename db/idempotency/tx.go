@@ -13,6 +13,9 @@ import (
 type Tx struct {
 	conn   *pgx.Conn
 	queued []*pgx.QueuedQuery
+	// err fails every later statement. It is set when the transaction ends, and when queued statements
+	// fail: they may never have been sent, in which case PostgreSQL would let the rest commit.
+	err error
 }
 
 // Exec is [pgx.Conn.Exec].
@@ -66,4 +69,4 @@ func (tx *Tx) CopyFrom(ctx context.Context, table pgx.Identifier, columns []stri
 	return tx.conn.CopyFrom(ctx, table, columns, rows)
 }
 
-func (tx *Tx) direct() bool { return tx.conn != nil && len(tx.queued) == 0 }
+func (tx *Tx) direct() bool { return tx.err == nil && len(tx.queued) == 0 }

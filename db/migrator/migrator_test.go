@@ -2,9 +2,13 @@ package migrator_test
 
 import (
 	"errors"
+	"net/url"
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/golang-migrate/migrate/v4"
+	_ "github.com/golang-migrate/migrate/v4/source/file"
 
 	"github.com/sekali/sekali/db/migrator"
 	. "github.com/sekali/sekali/internal/pgtest"
@@ -104,4 +108,19 @@ func TestNewerSchemaIsRefused(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	}
+}
+
+// This is what the golang-migrate CLI does with -path and -database.
+func TestPlainGolangMigrateInstallsTheSameTrack(t *testing.T) {
+	t.Parallel()
+	db := Empty(t)
+	address, err := url.Parse(db.URL)
+	Must(t, err)
+	address.Scheme, address.RawQuery = "pgx5", address.RawQuery+"&x-migrations-table=idempotency_migrations"
+	m, err := migrate.New("file://../../schema/idempotency", address.String())
+	Must(t, err)
+	defer m.Close()
+	Must(t, m.Up())
+	Must(t, migrator.Idempotency.Check(t.Context(), db.Admin))
+	Must(t, migrator.Idempotency.Up(t.Context(), db.URL))
 }

@@ -63,7 +63,7 @@ type ListIntentsToPollRow struct {
 	ID       uuid.UUID
 }
 
-// Finds pending payments and refunds that are due, across tenants. It locks nothing, so check again under LockPayment.
+// Finds payments and refunds that are due a look-up, across tenants. It locks nothing, so check again under LockPayment.
 func (q *Queries) ListIntentsToPoll(ctx context.Context, maxRows int32) ([]ListIntentsToPollRow, error) {
 	rows, err := q.db.Query(ctx, listIntentsToPoll, maxRows)
 	if err != nil {

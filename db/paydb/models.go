@@ -347,7 +347,7 @@ type Payment struct {
 	// The sum of its refunds that are unsettled.
 	AmountReserved int64
 	Currency       string
-	// The provider's token. It is erased once the charge will not be sent again.
+	// The provider's token. It is erased once the payment is final.
 	PaymentMethod string
 	// What the payer must do, while it is pending.
 	NextAction map[string]string
@@ -366,7 +366,7 @@ type Payment struct {
 	ProviderReference string
 	// The provider's name for it, once known.
 	ProviderID string
-	// When to ask the provider again, while it is pending.
+	// When to ask the provider again: while it is pending, and once after it failed for want of a provider.
 	CheckAt *time.Time
 	// When to cancel it at the provider, while it is pending.
 	Deadline  *time.Time

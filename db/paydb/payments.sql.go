@@ -336,7 +336,8 @@ func (q *Queries) LockPayment(ctx context.Context, arg LockPaymentParams) (LockP
 const movePayment = `-- name: MovePayment :execrows
 UPDATE payments.payments
 SET status = $1, reason = $2, message = $3, provider_id = $4,
-    check_at = $5, deadline = $6, next_action = $7, payment_method = ''
+    check_at = $5, deadline = $6, next_action = $7,
+    payment_method = CASE WHEN $1 IN ('succeeded'::payments.status, 'failed') THEN '' ELSE payment_method END
 WHERE tenant_id = $8 AND id = $9 AND status NOT IN ('succeeded', 'failed')
 `
 
@@ -352,7 +353,7 @@ type MovePaymentParams struct {
 	ID         uuid.UUID
 }
 
-// The guarded transition of a locked payment, which also erases its token. No rows means that it is final.
+// The guarded transition of a locked payment, which erases its token at the end. No rows means that it is final.
 func (q *Queries) MovePayment(ctx context.Context, arg MovePaymentParams) (int64, error) {
 	result, err := q.db.Exec(ctx, movePayment,
 		arg.Status,
@@ -369,4 +370,20 @@ func (q *Queries) MovePayment(ctx context.Context, arg MovePaymentParams) (int64
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const schedulePaymentCheck = `-- name: SchedulePaymentCheck :exec
+UPDATE payments.payments SET check_at = $1 WHERE tenant_id = $2 AND id = $3
+`
+
+type SchedulePaymentCheckParams struct {
+	CheckAt  *time.Time
+	TenantID string
+	ID       uuid.UUID
+}
+
+// Says when to ask the provider next. NULL stops asking.
+func (q *Queries) SchedulePaymentCheck(ctx context.Context, arg SchedulePaymentCheckParams) error {
+	_, err := q.db.Exec(ctx, schedulePaymentCheck, arg.CheckAt, arg.TenantID, arg.ID)
+	return err
 }

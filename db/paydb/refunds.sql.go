@@ -267,3 +267,19 @@ func (q *Queries) MoveRefund(ctx context.Context, arg MoveRefundParams) (int64, 
 	}
 	return result.RowsAffected(), nil
 }
+
+const scheduleRefundCheck = `-- name: ScheduleRefundCheck :exec
+UPDATE payments.refunds SET check_at = $1 WHERE tenant_id = $2 AND id = $3
+`
+
+type ScheduleRefundCheckParams struct {
+	CheckAt  *time.Time
+	TenantID string
+	ID       uuid.UUID
+}
+
+// Says when to ask the provider next. NULL stops asking.
+func (q *Queries) ScheduleRefundCheck(ctx context.Context, arg ScheduleRefundCheckParams) error {
+	_, err := q.db.Exec(ctx, scheduleRefundCheck, arg.CheckAt, arg.TenantID, arg.ID)
+	return err
+}

@@ -73,7 +73,7 @@ func (s *server) getAccount(c echo.Context) error {
 }
 
 func (s *server) listAccounts(c echo.Context) error {
-	return listResources(s, c, id.Account, byReference, func(ctx context.Context, q *paydb.Queries, p page) (_ []accountBody, err error) {
+	return listResources(s, c, id.Account, byReference, func(ctx context.Context, q *paydb.Queries, p *page) (_ []accountBody, err error) {
 		var rows []paydb.Account
 		if reference, ok := p.reference(); ok {
 			rows, err = noneOrOne(q.FindAccountByReference(ctx, paydb.FindAccountByReferenceParams{TenantID: p.tenant, Reference: reference}))

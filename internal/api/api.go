@@ -58,7 +58,8 @@ func New(config Config) (http.Handler, error) {
 	get("/docs", serveDocs)
 	get("/docs/*", serveDocs)
 
-	auth := s.authenticate
+	ration := rationUploads()
+	auth := func(handler echo.HandlerFunc) echo.HandlerFunc { return s.authenticate(ration(handler)) }
 	e.POST("/v1/accounts", auth(s.createAccount))
 	get("/v1/accounts", auth(s.listAccounts))
 	get("/v1/accounts/:id", auth(s.getAccount))

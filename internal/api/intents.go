@@ -58,9 +58,12 @@ func answerIntent[T paymentBody | refundBody](location string, body T, s standin
 		answer, err = render(http.StatusCreated, body)
 	case paydb.StatusFailed:
 		detail := "The provider declined it, and no money moved."
-		if *s.Reason == payment.ReasonUnavailable {
-			code, detail = "PROVIDER_UNAVAILABLE", "The provider could not take it, and no money moved. Try again with a new Idempotency-Key."
-		} else if s.Message != nil {
+		switch {
+		case *s.Reason == payment.ReasonUnavailable:
+			code, detail = "PROVIDER_UNAVAILABLE", "The provider could not take it. Try again with a new Idempotency-Key."
+		case *s.Reason == payment.ReasonOperator:
+			detail = "An operator found that it moved no money."
+		case s.Message != nil:
 			detail += " It says: " + *s.Message
 		}
 		failure.Problem = idemecho.NewProblem(http.StatusPaymentRequired, code, detail)

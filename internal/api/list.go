@@ -76,9 +76,10 @@ func renderPage[T interface{ cursor() string }](data []T, limit int32) (idempote
 	return render(http.StatusOK, body)
 }
 
-// listResources serves a list whose cursors are ids of kind. find returns its rows, in their wire form.
+// listResources serves a list whose cursors are ids of kind. find returns its rows, in their wire form,
+// and may lower the limit.
 func listResources[T interface{ cursor() string }](
-	s *server, c echo.Context, kind id.Kind, filters []string, find func(context.Context, *paydb.Queries, page) ([]T, error),
+	s *server, c echo.Context, kind id.Kind, filters []string, find func(context.Context, *paydb.Queries, *page) ([]T, error),
 ) error {
 	p, err := readPage(c, filters...)
 	if err != nil {
@@ -90,7 +91,7 @@ func listResources[T interface{ cursor() string }](
 		}
 	}
 	return s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		data, err := find(ctx, paydb.New(tx), p)
+		data, err := find(ctx, paydb.New(tx), &p)
 		if err != nil {
 			return idempotency.Answer{}, err
 		}

@@ -19,6 +19,8 @@ import (
 const (
 	maxSKU      = 128
 	maxQuantity = 1_000_000_000
+	// maxItemsPerPage ends a page of large orders early, which could otherwise be 160 MB.
+	maxItemsPerPage = 5000
 )
 
 type orderBody struct {
@@ -148,7 +150,7 @@ func (s *server) getOrder(c echo.Context) error {
 }
 
 func (s *server) listOrders(c echo.Context) error {
-	return listResources(s, c, id.Order, byReference, func(ctx context.Context, q *paydb.Queries, p page) (_ []orderBody, err error) {
+	return listResources(s, c, id.Order, byReference, func(ctx context.Context, q *paydb.Queries, p *page) (_ []orderBody, err error) {
 		var rows []paydb.Order
 		if reference, ok := p.reference(); ok {
 			rows, err = noneOrOne(q.FindOrderByReference(ctx, paydb.FindOrderByReferenceParams{TenantID: p.tenant, Reference: reference}))
@@ -158,6 +160,12 @@ func (s *server) listOrders(c echo.Context) error {
 		if err != nil {
 			return nil, err
 		}
-		return showOrders(ctx, q, rows...)
+		items := 0
+		for i := int32(0); int(i) < len(rows) && i < p.limit; i++ {
+			if items += int(rows[i].ItemCount); items >= maxItemsPerPage {
+				p.limit = i + 1
+			}
+		}
+		return showOrders(ctx, q, rows[:min(len(rows), int(p.rows()))]...)
 	})
 }

@@ -57,3 +57,14 @@ func TestLargestOrderCanBeStored(t *testing.T) {
 	}
 	a.Patch(made.Header.Get("Location"), "K", addItem(1)).Fails(400, "INVALID_REQUEST").Has("errors.0.field", "add_items")
 }
+
+func TestPageOfLargeOrdersEndsEarly(t *testing.T) {
+	a := NewWorld(t).Start()
+	items := strings.Join(slices.Repeat([]string{`{"sku":"A","quantity":1,"unit_price":1}`}, 1000), ",")
+	Together(10, func(int) Response {
+		return a.Post("/v1/orders", NewKey(), `{"currency":"IDR","items":[`+items+`]}`).Is(201)
+	})
+	first := a.Get("/v1/orders")
+	second := a.Get("/v1/orders?cursor="+first.Field("next_cursor")).Has("next_cursor", "null")
+	Equal(t, "orders on each page", fmt.Sprint(len(first.Column("data", "id")), len(second.Column("data", "id"))), "5 5")
+}

@@ -82,7 +82,7 @@ func (s *server) getPayment(c echo.Context) error {
 }
 
 func (s *server) listPayments(c echo.Context) error {
-	return listResources(s, c, id.Payment, byReference, func(ctx context.Context, q *paydb.Queries, p page) (_ []paymentBody, err error) {
+	return listResources(s, c, id.Payment, byReference, func(ctx context.Context, q *paydb.Queries, p *page) (_ []paymentBody, err error) {
 		var rows []paydb.Payment
 		if reference, ok := p.reference(); ok {
 			rows, err = q.ListPaymentsByReference(ctx, paydb.ListPaymentsByReferenceParams{TenantID: p.tenant, Reference: reference, Before: p.before, MaxRows: p.rows()})

@@ -74,7 +74,7 @@ func (s *server) getRefund(c echo.Context) error {
 }
 
 func (s *server) listRefunds(c echo.Context) error {
-	return listResources(s, c, id.Refund, byReference, func(ctx context.Context, q *paydb.Queries, p page) (_ []refundBody, err error) {
+	return listResources(s, c, id.Refund, byReference, func(ctx context.Context, q *paydb.Queries, p *page) (_ []refundBody, err error) {
 		var rows []paydb.Refund
 		if reference, ok := p.reference(); ok {
 			rows, err = q.ListRefundsByReference(ctx, paydb.ListRefundsByReferenceParams{TenantID: p.tenant, Reference: reference, Before: p.before, MaxRows: p.rows()})

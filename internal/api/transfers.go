@@ -98,7 +98,7 @@ func (s *server) getTransfer(c echo.Context) error {
 }
 
 func (s *server) listTransfers(c echo.Context) error {
-	return listResources(s, c, id.Transfer, byReference, func(ctx context.Context, q *paydb.Queries, p page) (_ []transferBody, err error) {
+	return listResources(s, c, id.Transfer, byReference, func(ctx context.Context, q *paydb.Queries, p *page) (_ []transferBody, err error) {
 		var rows []paydb.Transfer
 		if reference, ok := p.reference(); ok {
 			rows, err = q.FindTransfersByReference(ctx, paydb.FindTransfersByReferenceParams{TenantID: p.tenant, Refs: []string{reference}})

@@ -41,7 +41,7 @@ func Provider(ctx context.Context, pool *pgxpool.Pool, p provider.Provider, time
 	for _, reference := range slices.Sorted(maps.Keys(c.theirs)) {
 		fact := c.theirs[reference][0]
 		problem := fmt.Sprintf("moved %s %s at the provider, and is not in our books", fact.Currency.Format(fact.Amount), fact.Currency)
-		if err := c.report(ctx, reference, Finding{Row: fmt.Sprintf("%s %q", fact.Kind, fact.ID), Problem: problem}); err != nil {
+		if err := c.report(ctx, reference, "", Finding{Row: fmt.Sprintf("%s %q", fact.Kind, fact.ID), Problem: problem}); err != nil {
 			return nil, err
 		}
 	}
@@ -66,7 +66,7 @@ func (c *comparison) compareOurs(ctx context.Context) error {
 		for _, ours := range page {
 			problem, err := c.compare(ctx, ours)
 			if err == nil && problem != "" {
-				err = c.report(ctx, ours.ProviderReference, Finding{ours.TenantID, name(id.KindOf(ours.Source), ours.ID), problem})
+				err = c.report(ctx, ours.ProviderReference, ours.ProviderID, Finding{ours.TenantID, name(id.KindOf(ours.Source), ours.ID), problem})
 			}
 			if err != nil {
 				return err
@@ -119,9 +119,15 @@ func (c *comparison) find(ctx context.Context, ours paydb.AuditIntentsRow) ([]pr
 	}
 }
 
-func (c *comparison) report(ctx context.Context, reference string, finding Finding) error {
+// report keeps a finding, unless an operator has closed all that the provider has under its reference.
+func (c *comparison) report(ctx context.Context, reference, ownID string, finding Finding) error {
 	known, err := c.q.FindDiscrepancies(ctx, reference)
-	if len(known) == 0 || slices.ContainsFunc(known, func(d paydb.Discrepancy) bool { return d.ClosedAt == nil }) {
+	reviewed := len(known) > 0
+	accounted := map[string]bool{ownID: true}
+	for _, d := range known {
+		reviewed, accounted[d.ProviderID] = reviewed && d.ClosedAt != nil, true
+	}
+	if !reviewed || slices.ContainsFunc(c.theirs[reference], func(f provider.Fact) bool { return !accounted[f.ID] }) {
 		c.findings = append(c.findings, finding)
 	}
 	return err

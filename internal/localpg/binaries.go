@@ -32,7 +32,9 @@ func findBinaries(ctx context.Context, major string) (string, error) {
 		candidates = append(candidates, found...)
 	}
 	if initdb, err := exec.LookPath("initdb"); err == nil {
-		candidates = append(candidates, filepath.Dir(initdb))
+		if initdb, err = filepath.EvalSymlinks(initdb); err == nil { // its siblings may not be linked too
+			candidates = append(candidates, filepath.Dir(initdb))
+		}
 	}
 	for _, bin := range slices.Backward(candidates) { // PATH first, then the newest
 		banner, err := exec.CommandContext(ctx, filepath.Join(bin, "postgres"), "--version").Output()

@@ -10,32 +10,38 @@ import (
 // nobody is the user and the group that run the server for root, as which PostgreSQL refuses to run.
 const nobody = 65534
 
-// command returns one of PostgreSQL's programs, aimed at the cluster in dir.
-func command(program, dir string) (*exec.Cmd, error) {
-	cmd := exec.Command(program) //nolint:noctx // a context would kill what Stop shuts down cleanly
+// unprivileged returns a command that does not run as root, and that ends when this process dies.
+func unprivileged(program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(program, args...) //nolint:noctx // a context would kill what Stop shuts down cleanly
 	// In a process group of its own it does not get the terminal's Ctrl-C while requests still drain.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGQUIT}
 	if os.Geteuid() == 0 {
 		cmd.Dir = "/"
 		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
 	}
-	return cmd, passFile(cmd, "-D", dir)
+	return cmd
+}
+
+// handOver gives a file to the user of unprivileged commands.
+func handOver(path string) error {
+	if os.Geteuid() != 0 {
+		return nil
+	}
+	return os.Chown(path, nobody, nobody)
 }
 
 // passFile adds an option that names path. Root's files may lie in folders that nobody cannot enter,
 // so the program inherits an open descriptor and is given that as the name.
 func passFile(cmd *exec.Cmd, option, path string) error {
+	name := path
 	if os.Geteuid() == 0 {
 		f, err := os.Open(path)
 		if err != nil {
 			return err
 		}
 		cmd.ExtraFiles = append(cmd.ExtraFiles, f)
-		if err := f.Chown(nobody, nobody); err != nil {
-			return err
-		}
-		path = "/proc/self/fd/" + strconv.Itoa(2+len(cmd.ExtraFiles))
+		name = "/proc/self/fd/" + strconv.Itoa(2+len(cmd.ExtraFiles))
 	}
-	cmd.Args = append(cmd.Args, option, path)
-	return nil
+	cmd.Args = append(cmd.Args, option, name)
+	return handOver(path)
 }

@@ -4,12 +4,12 @@ package localpg
 
 import "os/exec"
 
-// command returns one of PostgreSQL's programs, aimed at the cluster in dir.
-func command(program, dir string) (*exec.Cmd, error) {
-	return exec.Command(program, "-D", dir), nil
-}
+// Only on Linux can the server be started by root, and be tied to this process.
 
-// passFile adds an option that names path.
+func unprivileged(program string, args ...string) *exec.Cmd { return exec.Command(program, args...) }
+
+func handOver(string) error { return nil }
+
 func passFile(cmd *exec.Cmd, option, path string) error {
 	cmd.Args = append(cmd.Args, option, path)
 	return nil

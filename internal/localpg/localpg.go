@@ -3,6 +3,7 @@
 package localpg
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -31,6 +32,8 @@ type Config struct {
 	// Bin is the folder with initdb and postgres. If it is empty they are looked
 	// for, and downloaded when none are installed.
 	Bin string
+	// Major is the version to look for, such as "15". Empty takes any.
+	Major string
 	// Port is where to listen. Zero picks a free one.
 	Port int
 	// Settings are further server parameters, each as name=value.
@@ -93,7 +96,7 @@ func prepare(ctx context.Context, config *Config) (password string, err error) {
 		return "", err
 	}
 	if config.Bin == "" {
-		if config.Bin, err = findBinaries(ctx, strings.TrimSpace(string(version))); err != nil {
+		if config.Bin, err = findBinaries(ctx, cmp.Or(strings.TrimSpace(string(version)), config.Major)); err != nil {
 			return "", err
 		}
 	}
@@ -108,15 +111,11 @@ func prepare(ctx context.Context, config *Config) (password string, err error) {
 	if err := errors.Join(os.RemoveAll(fresh), os.MkdirAll(fresh, 0o700), os.WriteFile(passwordFile, []byte(password), 0o600)); err != nil {
 		return "", err
 	}
-	initdb, err := command(filepath.Join(config.Bin, "initdb"), fresh)
-	if err != nil {
-		return "", err
-	}
+	initdb := unprivileged(filepath.Join(config.Bin, "initdb"), "--username=sekali", "--auth=scram-sha-256", "--encoding=UTF8", "--locale=C")
 	defer closeExtraFiles(initdb)
-	if err := passFile(initdb, "--pwfile", passwordFile); err != nil {
+	if err := errors.Join(passFile(initdb, "-D", fresh), passFile(initdb, "--pwfile", passwordFile)); err != nil {
 		return "", err
 	}
-	initdb.Args = append(initdb.Args, "--username=sekali", "--auth=scram-sha-256", "--encoding=UTF8", "--locale=C")
 	if output, err := initdb.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("initdb: %w\n%s", err, output)
 	}
@@ -126,11 +125,11 @@ func prepare(ctx context.Context, config *Config) (password string, err error) {
 func (s *Server) logFile() string { return filepath.Join(s.Config.Dir, "postgres.log") }
 
 func (s *Server) launch() error {
-	cmd, err := command(filepath.Join(s.Config.Bin, "postgres"), filepath.Join(s.Config.Dir, "cluster"))
-	if err != nil {
+	cmd := unprivileged(filepath.Join(s.Config.Bin, "postgres"))
+	defer closeExtraFiles(cmd)
+	if err := passFile(cmd, "-D", filepath.Join(s.Config.Dir, "cluster")); err != nil {
 		return err
 	}
-	defer closeExtraFiles(cmd)
 	settings := []string{"listen_addresses=127.0.0.1", "port=" + strconv.Itoa(s.Config.Port), "unix_socket_directories="}
 	for _, setting := range append(settings, s.Config.Settings...) {
 		cmd.Args = append(cmd.Args, "-c", setting)

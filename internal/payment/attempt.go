@@ -2,7 +2,10 @@ package payment
 
 import (
 	"context"
+	"errors"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/paydb"
@@ -22,12 +25,14 @@ func (s *Service) prepare(ctx context.Context, q *paydb.Queries, ref Ref, number
 	if err != nil || in.status != paydb.StatusProcessing {
 		return nil, err
 	}
-	earlier, err := q.CountDoubts(ctx, paydb.CountDoubtsParams{TenantID: ref.Tenant, IntentID: ref.ID, Margin: s.Lease - s.Timeout})
+	earlier, err := q.CountDoubts(ctx, paydb.CountDoubtsParams{TenantID: ref.Tenant, IntentID: ref.ID, Margin: max(s.Lease-s.Timeout, s.Timeout)})
 	switch {
 	case err != nil:
 		return nil, err
 	case number > minAttempts && earlier.Doubts == 0:
-		return nil, in.move(ctx, state{status: paydb.StatusFailed, reason: ReasonUnavailable})
+		// None of its attempts did anything. One whose rows a failover lost might have, so it is looked up
+		// once the provider is back.
+		return nil, in.move(ctx, state{status: paydb.StatusFailed, reason: ReasonUnavailable, checkAt: &in.now})
 	case number > minAttempts && in.age() > s.ReviewAfter:
 		return nil, in.move(ctx, state{status: paydb.StatusNeedsReview, reason: reasonUnknown})
 	}
@@ -35,10 +40,10 @@ func (s *Service) prepare(ctx context.Context, q *paydb.Queries, ref Ref, number
 	call := func(ctx context.Context) idempotency.Report {
 		result := provider.Result{Outcome: provider.NotDone, Message: "its provider, " + in.provider + ", is not the one in use"}
 		if s.serves(in.provider) {
-			result = clean(s.send(ctx, in.request, in.age(), earlier), in.request)
+			result = clean(s.send(ctx, in.request, in.age(), earlier))
 		}
 		record := func(ctx context.Context, tx *idempotency.Tx) error {
-			return s.report(ctx, paydb.New(tx), ref, number, result)
+			return s.report(ctx, paydb.New(tx), ref, in.request, number, result)
 		}
 		// What a provider said is true whoever heard it, and the transition is guarded. The lease
 		// decides only who may send or give up.
@@ -56,12 +61,14 @@ func (s *Service) send(ctx context.Context, req provider.Request, age time.Durat
 	}
 	// The key is no older than the intent, and has to be remembered until this send arrives.
 	keyed := age+s.Lease < lifetime
-	// A second doubt suggests that the provider is replaying a stored error, which only a look-up gets past.
-	if keyed && earlier.Doubts < 2 {
+	if keyed && earlier.Doubts == 0 {
 		return s.Provider.Send(ctx, req)
 	}
 
-	found := s.Provider.Find(ctx, req)
+	// With a live key too, since the provider may have stored an error under it, and would replay that.
+	looking, cancel := context.WithTimeout(ctx, s.Timeout/2)
+	defer cancel()
+	found := s.Provider.Find(looking, req)
 	switch {
 	case found.Found():
 		return found
@@ -76,13 +83,16 @@ func (s *Service) send(ctx context.Context, req provider.Request, age time.Durat
 	return s.Provider.Send(ctx, req)
 }
 
-func (s *Service) report(ctx context.Context, q *paydb.Queries, ref Ref, number int32, result provider.Result) error {
+func (s *Service) report(ctx context.Context, q *paydb.Queries, ref Ref, req provider.Request, number int32, result provider.Result) error {
 	in, err := s.lock(ctx, q, ref)
+	if errors.Is(err, pgx.ErrNoRows) { // a failover lost it during the call
+		return s.raiseUnknown(ctx, q, ref.Source, req.Reference, result)
+	}
 	if err != nil {
 		return err
 	}
 	err = q.FinishAttempt(ctx, paydb.FinishAttemptParams{
-		TenantID: ref.Tenant, IntentID: ref.ID, Number: number, Outcome: paydb.Outcome(result.Outcome), Message: result.Message,
+		TenantID: ref.Tenant, IntentID: ref.ID, Number: number, Outcome: paydb.Outcome(result.Outcome), Message: redact(result.Message, req),
 	})
 	if err != nil {
 		return err

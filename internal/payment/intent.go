@@ -1,6 +1,7 @@
 package payment
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -101,12 +102,11 @@ func final(status paydb.Status) bool {
 	return status == paydb.StatusSucceeded || status == paydb.StatusFailed
 }
 
-// move is the one way in which an intent changes. Its row is written last: a new intent that waits for
-// its reference holds the locks that come before.
+// move is the one way in which an intent changes. It writes to payments and refunds last, because a new
+// intent that waits for such a row's reference holds the locks that come before.
 func (in *intent) move(ctx context.Context, next state) error {
-	if next.providerID == "" {
-		next.providerID = in.providerID
-	}
+	next.providerID, next.deadline = cmp.Or(next.providerID, in.providerID), cmp.Or(next.deadline, in.deadline)
+	next.message = redact(next.message, in.request)
 	if final(next.status) {
 		if err := in.finish(ctx, next.status == paydb.StatusSucceeded); err != nil {
 			return err
@@ -126,22 +126,20 @@ func (in *intent) finish(ctx context.Context, succeeded bool) (err error) {
 	if succeeded {
 		orderStatus, refunded = paydb.OrderPaid, in.hold.Amount
 	}
-	switch {
-	case in.Source == paydb.SourceRefund:
-		err = in.q.AdjustRefundTotals(ctx, paydb.AdjustRefundTotalsParams{
-			TenantID: in.Tenant, ID: in.payment.ID, Reserved: -in.hold.Amount, Refunded: refunded,
-		})
-	case in.payment.OrderID != nil:
-		_, err = order.Move(ctx, in.q, in.Tenant, *in.payment.OrderID, paydb.OrderPaying, orderStatus)
+	if in.Source == paydb.SourcePayment && in.payment.OrderID != nil {
+		if _, err := order.Move(ctx, in.q, in.Tenant, *in.payment.OrderID, paydb.OrderPaying, orderStatus); err != nil {
+			return err
+		}
 	}
-	switch {
-	case err != nil:
+	if succeeded {
+		err = in.hold.Post(ctx, in.q, in.Source, in.ID)
+	} else {
+		err = in.hold.Release(ctx, in.q)
+	}
+	if err != nil || in.Source == paydb.SourcePayment {
 		return err
-	case succeeded:
-		return in.hold.Post(ctx, in.q, in.Source, in.ID)
-	default:
-		return in.hold.Release(ctx, in.q)
 	}
+	return in.q.AdjustRefundTotals(ctx, paydb.AdjustRefundTotalsParams{TenantID: in.Tenant, ID: in.payment.ID, Reserved: -in.hold.Amount, Refunded: refunded})
 }
 
 func (in *intent) save(ctx context.Context, s state) (rows int64, err error) {

@@ -15,7 +15,7 @@ import (
 // Notify applies one fact of a verified notification. When it returns nil, the
 // effect and the record that stops a repeat have committed together.
 func (s *Service) Notify(ctx context.Context, eventID string, fact provider.Fact) error {
-	result, source := clean(fact.Result, provider.Request{}), paydb.SourcePayment
+	result, source := clean(fact.Result), paydb.SourcePayment
 	if fact.Kind == provider.Refund {
 		source = paydb.SourceRefund
 	}
@@ -27,16 +27,10 @@ func (s *Service) Notify(ctx context.Context, eventID string, fact provider.Fact
 		found, err = q.FindIntentByProviderReference(ctx, paydb.FindIntentByProviderReferenceParams{
 			ProviderReference: reference, Provider: s.Provider.Name(), Source: source,
 		})
-		switch {
-		case !errors.Is(err, pgx.ErrNoRows):
-			return err
-		case result.Outcome != provider.Succeeded:
-			return nil
+		if errors.Is(err, pgx.ErrNoRows) {
+			return s.raiseUnknown(ctx, q, source, reference, result)
 		}
-		return q.RecordDiscrepancy(ctx, paydb.RecordDiscrepancyParams{
-			ProviderReference: reference, ProviderID: result.ID, Problem: problemUnknownReference, Provider: s.Provider.Name(),
-			Source: source, Amount: result.Amount, Currency: string(result.Currency),
-		})
+		return err
 	})
 	if err != nil || found.TenantID == "" {
 		return err
@@ -51,5 +45,16 @@ func (s *Service) Notify(ctx context.Context, eventID string, fact provider.Fact
 			return err
 		}
 		return in.settle(ctx, result)
+	})
+}
+
+// raiseUnknown records for review money that moved under a reference which no intent has.
+func (s *Service) raiseUnknown(ctx context.Context, q *paydb.Queries, source paydb.Source, reference string, r provider.Result) error {
+	if r.Outcome != provider.Succeeded {
+		return nil
+	}
+	return q.RecordDiscrepancy(ctx, paydb.RecordDiscrepancyParams{
+		ProviderReference: reference, ProviderID: r.ID, Problem: problemUnknownReference, Provider: s.Provider.Name(),
+		Source: source, Amount: r.Amount, Currency: string(r.Currency),
 	})
 }

@@ -111,6 +111,7 @@ func TestNotificationOfOtherMoneyNeedsReviewAndPostsNothing(t *testing.T) {
 				s.Notify(WebhookSecret, "evt_2", s.charge()).Is(200)
 				s.Get(path).Has("status", "needs_review").Has("reason", "amount_mismatch")
 				Equal(t, "entries", s.Count("payments.entries"), 0)
+				Equal(t, "discrepancies", s.discrepancies(), "amount_mismatch")
 			})
 		})
 	}
@@ -141,5 +142,15 @@ func TestSecondChargeOrLateFailureIsRecordedForReview(t *testing.T) {
 		s.Notify(WebhookSecret, "evt_2", refund).Is(200)
 		Equal(t, "discrepancies", s.discrepancies(), "duplicate failed_after_success")
 		s.HasBalance(s.account, 99995)
+	})
+}
+
+func TestProvidersWordsNeverShowTheToken(t *testing.T) {
+	inBothModes(t, func(_ *testing.T, s *shop) {
+		path := s.pay(s.Client, sandbox.MethodAbandoned)().Header.Get("Location")
+		op := s.charge()
+		op.Status, op.Message = sandbox.Declined, sandbox.MethodAbandoned+" was\x00 refused"
+		s.Notify(WebhookSecret, "evt_1", op).Is(200)
+		s.Get(path).Has("status", "failed").Has("message", "[payment method] was refused")
 	})
 }

@@ -13,6 +13,8 @@ import (
 const (
 	pollEvery = 500 * time.Millisecond
 	maxPolls  = 64 // at once
+	// verifyFor is how long an intent that failed for want of a provider waits for its one look-up.
+	verifyFor = 7 * 24 * time.Hour
 )
 
 // pollPending asks the provider about pending intents, since a notification may never come.
@@ -47,28 +49,18 @@ func (s *Service) pollDue(ctx context.Context) (polled int, err error) {
 	return len(due), polls.Wait()
 }
 
-// poll looks one intent up or, past its deadline, cancels it. Both are safe to repeat, so it needs no
-// fence: moving check_at on only spares other instances the same call.
+// question is a call to the provider that is safe to repeat.
+type question func(context.Context, provider.Request) provider.Result
+
+// poll looks one intent up or, past its deadline, cancels it. It needs no fence: moving check_at on only
+// spares other instances the same call.
 func (s *Service) poll(ctx context.Context, ref Ref) error {
-	var ask func(context.Context, provider.Request) provider.Result
+	var ask question
 	var req provider.Request
-	err := s.change(ctx, ref, func(ctx context.Context, in *intent) error {
-		if in.status != paydb.StatusPending || in.checkAt.After(in.now) {
-			return nil
-		}
-		switch req = in.request; {
-		case !s.serves(in.provider):
-		case in.overdue():
-			ask = s.Provider.Cancel
-		default:
-			ask = s.Provider.Find
-		}
-		next := in.state
-		next.checkAt = in.nextCheck(*in.deadline)
-		if in.now.Sub(*in.deadline) > s.ReviewAfter && in.checkAt.After(*in.deadline) { // cancelling has been tried
-			next, ask = state{status: paydb.StatusNeedsReview, reason: reasonUnknown, message: "It is past its deadline, and could not be cancelled."}, nil
-		}
-		return in.move(ctx, next)
+	err := s.change(ctx, ref, func(ctx context.Context, in *intent) (err error) {
+		req = in.request
+		ask, err = in.takePoll(ctx)
+		return err
 	})
 	if err != nil || ask == nil {
 		return err
@@ -76,6 +68,41 @@ func (s *Service) poll(ctx context.Context, ref Ref) error {
 
 	calling, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
-	result := clean(ask(calling, req), req)
-	return s.change(ctx, ref, func(ctx context.Context, in *intent) error { return in.settle(ctx, result) })
+	result := clean(ask(calling, req))
+	return s.change(ctx, ref, func(ctx context.Context, in *intent) error {
+		if err := in.settle(ctx, result); err != nil {
+			return err
+		}
+		if final(in.status) && result.Outcome != provider.Unknown && result.Outcome != provider.Pending {
+			return in.schedule(ctx, nil)
+		}
+		return nil
+	})
+}
+
+// takePoll returns what to ask about the intent, if it is due, and schedules the time after that.
+func (in *intent) takePoll(ctx context.Context) (ask question, err error) {
+	s := in.service
+	switch {
+	case in.checkAt == nil || in.checkAt.After(in.now):
+		return nil, nil
+	case final(in.status) && in.age() > verifyFor:
+		return nil, in.schedule(ctx, nil)
+	case in.overdue() && in.now.Sub(*in.deadline) > s.ReviewAfter && in.checkAt.After(*in.deadline): // cancelling has been tried
+		return nil, in.move(ctx, state{status: paydb.StatusNeedsReview, reason: reasonUnknown, message: "It is past its deadline, and could not be cancelled."})
+	case !s.serves(in.provider):
+	case in.overdue():
+		ask = s.Provider.Cancel
+	default:
+		ask = s.Provider.Find
+	}
+	return ask, in.schedule(ctx, in.nextCheck(in.deadline))
+}
+
+func (in *intent) schedule(ctx context.Context, at *time.Time) error {
+	params := paydb.SchedulePaymentCheckParams{TenantID: in.Tenant, ID: in.ID, CheckAt: at}
+	if in.Source == paydb.SourceRefund {
+		return in.q.ScheduleRefundCheck(ctx, paydb.ScheduleRefundCheckParams(params))
+	}
+	return in.q.SchedulePaymentCheck(ctx, params)
 }

@@ -78,15 +78,60 @@ func TestReadOnlyDatabaseMeansNoCall(t *testing.T) {
 	})
 }
 
+// loseIntents leaves what a replica that lagged behind every payment would hold.
+func (s *shop) loseIntents() {
+	for _, table := range []string{"idempotency.keys", "payments.attempts", "payments.entries", "payments.payments"} {
+		s.Exec("DELETE FROM " + table)
+	}
+	s.Exec("UPDATE payments.accounts SET balance = 0, entry_count = 0, reserved = 0, incoming = 0")
+}
+
+func TestChargeWhoseIntentIsLostDuringTheCallIsRecordedForReview(t *testing.T) {
+	inBothModes(t, func(t *testing.T, s *shop) {
+		acted, release := s.holdReply(t)
+		request := Later(s.pay(s.Client, sandbox.MethodOK))
+		<-acted
+		s.loseIntents()
+		release()
+		request().Fails(503, "UNAVAILABLE")
+		Equal(t, "discrepancies", s.discrepancies(), "unknown_reference")
+	})
+}
+
+func TestLostChargeThatAnOutageHidIsFoundAfterwards(t *testing.T) {
+	inBothModes(t, func(t *testing.T, s *shop) {
+		send := s.pay(s.Client, sandbox.MethodOK)
+		send().Is(201)
+		s.loseIntents()
+		s.provider.Intercept(drop)
+		s.Retry(send).Fails(402, "PROVIDER_UNAVAILABLE")
+		s.provider.Restore()
+		Eventually(t, "the look-up", func() bool { s.Pass(time.Minute); return s.Count("payments.intents WHERE check_at IS NOT NULL") == 0 })
+		Equal(t, "discrepancies", s.discrepancies(), "succeeded_after_failure")
+	})
+}
+
+func TestUnansweredSendsWithNoKeyAreBounded(t *testing.T) {
+	w := NewWorld(t)
+	provider := w.StartSandbox(sandbox.Config{NoKeys: true})
+	a := w.Start(provider.Use)
+	var sends atomic.Int32
+	provider.Intercept(func(w http.ResponseWriter, r *http.Request, serve func(http.ResponseWriter)) {
+		if r.Method == http.MethodPost {
+			sends.Add(1)
+			panic(http.ErrAbortHandler)
+		}
+		serve(w)
+	})
+	w.Await(a.Client, a.Pay("K", a.Account(), 1, sandbox.MethodOK).Header.Get("Location"), "needs_review", 10*time.Minute)
+	Equal(t, "sends", sends.Load(), 3)
+}
+
 func TestRetryAfterTheIntentWasLostDoesNotChargeAgain(t *testing.T) {
 	inBothModes(t, func(_ *testing.T, s *shop) {
 		send := s.pay(s.Client, sandbox.MethodOK)
 		lost := send().Is(201)
-		// What a replica that lagged behind the whole payment would hold.
-		for _, table := range []string{"idempotency.keys", "payments.attempts", "payments.entries", "payments.payments"} {
-			s.Exec("DELETE FROM " + table)
-		}
-		s.Exec("UPDATE payments.accounts SET balance = 0, entry_count = 0")
+		s.loseIntents()
 
 		send().Is(201).IsFirst().Has("provider_id", lost.Field("provider_id"))
 		s.provider.HasMoved(1, 0)

@@ -10,6 +10,7 @@ import (
 
 	. "github.com/sekali/sekali/internal/apitest"
 	. "github.com/sekali/sekali/internal/pgtest"
+	"github.com/sekali/sekali/internal/sandbox"
 	"github.com/sekali/sekali/internal/service"
 )
 
@@ -102,5 +103,23 @@ func TestDeclinedRefundReleasesItsReservation(t *testing.T) {
 		s.Get("/v1/refunds/"+declined.Field("refund_id")).Has("status", "failed").Has("message", "No way")
 		s.Refund("K2", payment, 100000, `"reference":"r"`).Is(201)
 		s.provider.HasMoved(1, 1)
+	})
+}
+
+func TestSettlingARefundDoesNotDeadlockWithATwinOfItsPayment(t *testing.T) {
+	inBothModes(t, func(t *testing.T, s *shop) {
+		pay := func() Response { return s.Pay(NewKey(), s.account, 100, sandbox.MethodOK, `"reference":"r"`) }
+		payment := pay().Is(201).ID()
+		acted, reply := s.holdReply(t)
+		refund := Later(func() Response { return s.Refund("K", payment, 100) })
+		<-acted
+		release := s.Hold("SELECT FROM payments.accounts WHERE tenant_id = 'acme' AND clearing FOR UPDATE")
+		twin := Later(pay)
+		s.AwaitWaiters(1)
+		reply()
+		s.AwaitWaiters(2)
+		release()
+		twin().Fails(422, "DUPLICATE_REFERENCE")
+		refund().Is(201)
 	})
 }

@@ -37,7 +37,7 @@ func (s *Service) Recheck(ctx context.Context, ref Ref, reason string) (said pro
 	}
 	calling, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
-	said = clean(s.Provider.Find(calling, req), req)
+	said = clean(s.Provider.Find(calling, req))
 
 	status, err = s.review(ctx, ref, "recheck", reason, func(ctx context.Context, in *intent) error {
 		in.reason = "" // this is the person who chooses between the provider's stories
@@ -55,7 +55,7 @@ func (s *Service) Resolve(ctx context.Context, ref Ref, status paydb.Status, pro
 		case in.status != paydb.StatusNeedsReview:
 			return fmt.Errorf("%s is %s; only what needs review can be resolved", ref, in.status)
 		case status == paydb.StatusFailed:
-			next.reason = reasonOperator
+			next.reason = ReasonOperator
 		case ref.Source == paydb.SourcePayment && providerID == "" && in.providerID == "":
 			return errors.New("give the charge's id at the provider with --provider-id, or it could never be refunded")
 		}

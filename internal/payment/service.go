@@ -29,8 +29,8 @@ type Config struct {
 	Engine *idempotency.Engine
 	// Provider may be nil.
 	Provider provider.Provider
-	// Timeout bounds a call to the provider, and Lease an attempt. Their difference is
-	// the margin after which a send that left no trace is taken for lost.
+	// Timeout bounds a call to the provider, and Lease an attempt. A send that left no
+	// trace is taken for lost after its lease, and no sooner than twice the timeout.
 	Timeout, Lease time.Duration
 	// PendingTimeout is how long a payer has before a pending intent is cancelled.
 	PendingTimeout time.Duration

@@ -3,11 +3,9 @@ package payment
 import (
 	"cmp"
 	"context"
-	"strings"
 	"time"
 
 	"github.com/sekali/sekali/db/paydb"
-	"github.com/sekali/sekali/internal/money"
 	"github.com/sekali/sekali/internal/provider"
 )
 
@@ -16,7 +14,7 @@ const (
 	ReasonUnavailable = "provider_unavailable"
 	reasonDeclined    = "declined"
 	reasonExpired     = "expired"
-	reasonOperator    = "resolved_by_operator"
+	ReasonOperator    = "resolved_by_operator"
 	reasonUnknown     = "outcome_unknown"
 	reasonMismatch    = "amount_mismatch"
 )
@@ -41,13 +39,8 @@ func (in *intent) settle(ctx context.Context, r provider.Result) error {
 		return nil // it moved nothing, and says nothing about the one that we know
 	case final(in.status):
 		return in.contradict(ctx, r)
-	case in.reason == reasonMismatch:
-		return nil // the provider has told two stories, and a person must choose
-	case !in.matches(r):
-		return in.move(ctx, state{
-			status: paydb.StatusNeedsReview, reason: reasonMismatch, providerID: r.ID,
-			message: "The provider reports " + r.Currency.Format(r.Amount) + " " + string(r.Currency) + ".",
-		})
+	case in.reason == reasonMismatch || !in.matches(r):
+		return in.dispute(ctx, r)
 	case r.Outcome == provider.Succeeded:
 		return in.move(ctx, state{status: paydb.StatusSucceeded, providerID: r.ID})
 	case r.Outcome == provider.Declined && in.overdue():
@@ -63,8 +56,24 @@ func (in *intent) settle(ctx context.Context, r provider.Result) error {
 	if len(next.nextAction) == 0 { // a look-up may leave out what the first reply had
 		next.nextAction = in.nextAction
 	}
-	next.checkAt = in.nextCheck(*next.deadline)
+	next.checkAt = in.nextCheck(next.deadline)
 	return in.move(ctx, next)
+}
+
+// dispute leaves to a person an intent about which the provider has told two stories.
+func (in *intent) dispute(ctx context.Context, r provider.Result) error {
+	if r.Outcome == provider.Succeeded {
+		if err := in.raise(ctx, reasonMismatch, r); err != nil {
+			return err
+		}
+	}
+	if in.reason == reasonMismatch {
+		return nil
+	}
+	return in.move(ctx, state{
+		status: paydb.StatusNeedsReview, reason: reasonMismatch, providerID: r.ID,
+		message: "The provider reports " + r.Currency.Format(r.Amount) + " " + string(r.Currency) + ".",
+	})
 }
 
 // matches reports whether r is for the intent's money. A decline need not say what it declined.
@@ -76,10 +85,10 @@ func (in *intent) matches(r provider.Result) bool {
 func (in *intent) overdue() bool { return in.deadline != nil && !in.deadline.After(in.now) }
 
 // nextCheck polls often while a payer is likely to be at the screen, and then less, and at the deadline.
-func (in *intent) nextCheck(deadline time.Time) *time.Time {
+func (in *intent) nextCheck(deadline *time.Time) *time.Time {
 	next := in.now.Add(min(max(in.age()/2, 2*time.Second), 10*time.Minute))
-	if deadline.After(in.now) && deadline.Before(next) {
-		return &deadline
+	if deadline != nil && deadline.After(in.now) && deadline.Before(next) {
+		return deadline
 	}
 	return &next
 }
@@ -103,25 +112,4 @@ func (in *intent) raise(ctx context.Context, problem string, r provider.Result) 
 		TenantID: in.Tenant, ProviderReference: in.request.Reference, ProviderID: r.ID, Problem: problem, Provider: in.provider,
 		Source: in.Source, IntentID: &in.ID, Amount: r.Amount, Currency: string(r.Currency),
 	})
-}
-
-// clean makes a provider's reply fit to store and to show, whatever it holds.
-func clean(r provider.Result, req provider.Request) provider.Result {
-	if req.Method != "" {
-		r.Message = strings.ReplaceAll(r.Message, req.Method, "[payment method]")
-	}
-	r.ID, r.Currency, r.Message = storable(r.ID, 255), money.Currency(storable(string(r.Currency), 16)), storable(r.Message, 500)
-	action := make(map[string]string, len(r.NextAction))
-	for name, value := range r.NextAction {
-		action[storable(name, 64)] = storable(value, 4096)
-	}
-	r.NextAction = action
-	if r.Outcome != provider.NotDone && (!r.Found() || (r.Outcome != provider.Declined && r.ID == "")) {
-		r.Outcome = provider.Unknown
-	}
-	return r
-}
-
-func storable(text string, limit int) string {
-	return strings.ReplaceAll(strings.ToValidUTF8(text[:min(len(text), limit)], ""), "\x00", "")
 }

@@ -2,6 +2,7 @@ package pgtest
 
 import (
 	"context"
+	"errors"
 	"net/url"
 	"sync"
 	"testing"
@@ -46,6 +47,25 @@ func create(t testing.TB, template string) *DB {
 	db := &DB{URL: urlOf(name).String(), t: t, address: urlOf(name)}
 	db.Admin = db.Open(db.URL, 4)
 	return db
+}
+
+// ExamplePool is for Example functions, which have no test. It returns a pool on a
+// database with both tracks and whatever ddl adds.
+func ExamplePool(ddl string) *pgxpool.Pool {
+	from, err := template()
+	name := server.prefix + randomName()
+	if err = errors.Join(err, execAt(server.url, "CREATE DATABASE "+name+" TEMPLATE "+from), execAt(urlOf(name), ddl)); err != nil {
+		panic(err)
+	}
+	pool, err := database.Open(context.Background(), urlOf(name).String(), 4)
+	if err != nil {
+		panic(err)
+	}
+	atExit(func() error {
+		pool.Close()
+		return execAt(server.url, "DROP DATABASE "+name+" WITH (FORCE)")
+	})
+	return pool
 }
 
 // Role returns the URL of the role "run" or "read", which have only their documented grants.

@@ -10,5 +10,5 @@ FROM payments.tenants t
 JOIN payments.intents i ON i.tenant_id = t.tenant_id AND i.id = @id AND i.source = @source;
 
 -- name: ListIntentsToPoll :many
--- Finds pending payments and refunds that are due, across tenants. It locks nothing, so check again under LockPayment.
+-- Finds payments and refunds that are due a look-up, across tenants. It locks nothing, so check again under LockPayment.
 SELECT source, tenant_id, id FROM payments.intents WHERE check_at <= statement_timestamp() ORDER BY check_at LIMIT @max_rows;

@@ -41,10 +41,11 @@ ORDER BY id DESC
 LIMIT @max_rows;
 
 -- name: MovePayment :execrows
--- The guarded transition of a locked payment, which also erases its token. No rows means that it is final.
+-- The guarded transition of a locked payment, which erases its token at the end. No rows means that it is final.
 UPDATE payments.payments
 SET status = @status, reason = @reason, message = @message, provider_id = @provider_id,
-    check_at = @check_at, deadline = @deadline, next_action = @next_action, payment_method = ''
+    check_at = @check_at, deadline = @deadline, next_action = @next_action,
+    payment_method = CASE WHEN @status IN ('succeeded'::payments.status, 'failed') THEN '' ELSE payment_method END
 WHERE tenant_id = @tenant_id AND id = @id AND status NOT IN ('succeeded', 'failed');
 
 -- name: AdjustRefundTotals :exec
@@ -52,3 +53,7 @@ WHERE tenant_id = @tenant_id AND id = @id AND status NOT IN ('succeeded', 'faile
 UPDATE payments.payments
 SET amount_reserved = amount_reserved + @reserved, amount_refunded = amount_refunded + @refunded
 WHERE tenant_id = @tenant_id AND id = @id;
+
+-- name: SchedulePaymentCheck :exec
+-- Says when to ask the provider next. NULL stops asking.
+UPDATE payments.payments SET check_at = @check_at WHERE tenant_id = @tenant_id AND id = @id;

@@ -35,3 +35,7 @@ LIMIT @max_rows;
 UPDATE payments.refunds
 SET status = @status, reason = @reason, message = @message, provider_id = @provider_id, check_at = @check_at, deadline = @deadline
 WHERE tenant_id = @tenant_id AND id = @id AND status NOT IN ('succeeded', 'failed');
+
+-- name: ScheduleRefundCheck :exec
+-- Says when to ask the provider next. NULL stops asking.
+UPDATE payments.refunds SET check_at = @check_at WHERE tenant_id = @tenant_id AND id = @id;

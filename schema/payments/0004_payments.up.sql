@@ -45,13 +45,14 @@ CREATE TABLE payments.payments (
         amount_refunded >= 0 AND amount_reserved >= 0 AND amount_refunded + amount_reserved <= amount
     ),
     CONSTRAINT payments_refund_only_once_paid CHECK (status = 'succeeded' OR amount_refunded + amount_reserved = 0),
-    CONSTRAINT payments_are_polled_while_pending CHECK ((status = 'pending') = (check_at IS NOT NULL AND deadline IS NOT NULL))
+    CONSTRAINT payments_are_polled_while_pending CHECK (status <> 'pending' OR (check_at IS NOT NULL AND deadline IS NOT NULL))
 ) WITH (autovacuum_vacuum_scale_factor = 0.05);
 
 CREATE UNIQUE INDEX payments_pay_an_order_once ON payments.payments (tenant_id, live_order_id) WHERE live_order_id IS NOT NULL;
 CREATE UNIQUE INDEX payments_use_a_reference_once ON payments.payments (tenant_id, reference)
     WHERE reference IS NOT NULL AND status <> 'failed';
 CREATE INDEX payments_by_reference ON payments.payments (tenant_id, reference, id) WHERE reference IS NOT NULL;
+CREATE INDEX payments_by_order ON payments.payments (tenant_id, order_id) WHERE order_id IS NOT NULL;
 CREATE INDEX payments_by_provider_reference ON payments.payments (provider_reference);
 CREATE INDEX payments_to_poll ON payments.payments (check_at) WHERE check_at IS NOT NULL;
 CREATE INDEX payments_unsettled ON payments.payments (status, created_at) WHERE status NOT IN ('succeeded', 'failed');
@@ -61,7 +62,7 @@ COMMENT ON COLUMN payments.payments.account_id IS 'The account that it credits.'
 COMMENT ON COLUMN payments.payments.live_order_id IS 'The order, until the payment fails.';
 COMMENT ON COLUMN payments.payments.amount_refunded IS 'The sum of its refunds that succeeded.';
 COMMENT ON COLUMN payments.payments.amount_reserved IS 'The sum of its refunds that are unsettled.';
-COMMENT ON COLUMN payments.payments.payment_method IS 'The provider''s token. It is erased once the charge will not be sent again.';
+COMMENT ON COLUMN payments.payments.payment_method IS 'The provider''s token. It is erased once the payment is final.';
 COMMENT ON COLUMN payments.payments.next_action IS 'What the payer must do, while it is pending.';
 COMMENT ON COLUMN payments.payments.reason IS 'Why it failed or needs review, as a stable code.';
 COMMENT ON COLUMN payments.payments.message IS 'The provider''s own words on that.';
@@ -70,7 +71,7 @@ COMMENT ON COLUMN payments.payments.key_sequence IS 'How many payments used that
 COMMENT ON COLUMN payments.payments.provider IS 'The only provider that is ever asked about it.';
 COMMENT ON COLUMN payments.payments.provider_reference IS 'Our name and idempotency key for it at the provider, derived from the salt, the key and the sequence.';
 COMMENT ON COLUMN payments.payments.provider_id IS 'The provider''s name for it, once known.';
-COMMENT ON COLUMN payments.payments.check_at IS 'When to ask the provider again, while it is pending.';
+COMMENT ON COLUMN payments.payments.check_at IS 'When to ask the provider again: while it is pending, and once after it failed for want of a provider.';
 COMMENT ON COLUMN payments.payments.deadline IS 'When to cancel it at the provider, while it is pending.';
 
 CREATE TABLE payments.refunds (
@@ -100,12 +101,13 @@ CREATE TABLE payments.refunds (
     CONSTRAINT refunds_return_a_payment_in_its_currency FOREIGN KEY (tenant_id, payment_id, currency)
         REFERENCES payments.payments (tenant_id, id, currency),
     CONSTRAINT refunds_have_a_valid_amount CHECK (amount BETWEEN 1 AND 1000000000000000),
-    CONSTRAINT refunds_are_polled_while_pending CHECK ((status = 'pending') = (check_at IS NOT NULL AND deadline IS NOT NULL))
+    CONSTRAINT refunds_are_polled_while_pending CHECK (status <> 'pending' OR (check_at IS NOT NULL AND deadline IS NOT NULL))
 ) WITH (autovacuum_vacuum_scale_factor = 0.05);
 
 CREATE UNIQUE INDEX refunds_use_a_reference_once ON payments.refunds (tenant_id, reference)
     WHERE reference IS NOT NULL AND status <> 'failed';
 CREATE INDEX refunds_by_reference ON payments.refunds (tenant_id, reference, id) WHERE reference IS NOT NULL;
+CREATE INDEX refunds_by_payment ON payments.refunds (tenant_id, payment_id);
 CREATE INDEX refunds_by_provider_reference ON payments.refunds (provider_reference);
 CREATE INDEX refunds_to_poll ON payments.refunds (check_at) WHERE check_at IS NOT NULL;
 CREATE INDEX refunds_unsettled ON payments.refunds (status, created_at) WHERE status NOT IN ('succeeded', 'failed');

@@ -1,5 +1,9 @@
 -- Run as sekali_migrate after each migration of the idempotency track. It is safe to repeat.
 
 GRANT USAGE ON SCHEMA idempotency TO sekali_run, sekali_read;
-GRANT SELECT ON public.idempotency_migrations, idempotency.keys TO sekali_run, sekali_read;
-GRANT INSERT, UPDATE, DELETE ON idempotency.keys TO sekali_run;
+GRANT SELECT ON public.idempotency_migrations TO sekali_run, sekali_read;
+GRANT SELECT, INSERT, UPDATE, DELETE ON idempotency.keys TO sekali_run;
+
+-- The reader sees all but the answers, which can hold what a payer pays with.
+GRANT SELECT (tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, created_at, expires_at,
+    response_status, location, intent, fence, attempting, lease_until) ON idempotency.keys TO sekali_read;

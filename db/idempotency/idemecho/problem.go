@@ -28,7 +28,7 @@ type Problem struct {
 func NewProblem(status int, code, detail string) Problem {
 	return Problem{
 		Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: detail, Code: code,
-		Retryable: status == http.StatusInternalServerError || status == http.StatusServiceUnavailable,
+		Retryable: status == http.StatusRequestTimeout || status == http.StatusInternalServerError || status == http.StatusServiceUnavailable,
 	}
 }
 

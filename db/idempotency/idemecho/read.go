@@ -67,6 +67,8 @@ func (g *Guard) readBody(c echo.Context) ([]byte, error) {
 		return nil, fail(http.StatusRequestEntityTooLarge, "BODY_TOO_LARGE", fmt.Sprintf("The body is over the limit of %d bytes.", limit))
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return nil, fail(http.StatusRequestTimeout, "REQUEST_TIMEOUT", "The body did not arrive in time. Nothing was done.")
+	case errors.Is(err, idempotency.ErrUnavailable): // from a middleware that rations uploads
+		return nil, g.explain(c, err)
 	case err != nil:
 		return nil, fail(http.StatusBadRequest, "INVALID_REQUEST", "The body was cut short. Nothing was done.")
 	case len(body) == 0 && r.ContentLength > 0:

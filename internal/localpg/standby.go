@@ -1,0 +1,73 @@
+package localpg
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// Client returns one of PostgreSQL's client programs, connected to s.
+func (s *Server) Client(ctx context.Context, program string, args ...string) *exec.Cmd {
+	address, _ := url.Parse(s.URL) // Start made it
+	password, _ := address.User.Password()
+	address.User = url.User(address.User.Username())
+	cmd := exec.CommandContext(ctx, filepath.Join(s.Config.Bin, program), append(args, "--dbname="+address.String())...)
+	cmd.Env = append(os.Environ(), "PGPASSWORD="+password) // where other users cannot read it
+	return cmd
+}
+
+// Exec runs statements on s, each in a transaction of its own.
+func (s *Server) Exec(ctx context.Context, statements ...string) error {
+	args := []string{"--no-psqlrc", "--set=ON_ERROR_STOP=1"}
+	for _, sql := range statements {
+		args = append(args, "--command="+sql)
+	}
+	if output, err := s.Client(ctx, "psql", args...).CombinedOutput(); err != nil {
+		return fmt.Errorf("psql: %w: %s", err, output)
+	}
+	return nil
+}
+
+// StartStandby starts a copy of s in a temporary folder, and makes s's commits wait for it.
+func (s *Server) StartStandby(ctx context.Context) (standby *Server, stop func(), err error) {
+	config := Config{Bin: s.Config.Bin, Settings: s.Config.Settings}
+	if config.Dir, err = os.MkdirTemp("", "sekali-standby-"); err != nil {
+		return nil, nil, err
+	}
+	if err = s.copyTo(ctx, config.Dir); err == nil {
+		standby, err = Start(ctx, config)
+	}
+	if err != nil {
+		return nil, nil, errors.Join(err, os.RemoveAll(config.Dir))
+	}
+	stop = func() { standby.Stop(); _ = os.RemoveAll(config.Dir) }
+	if err := s.Exec(ctx, "ALTER SYSTEM SET synchronous_standby_names = '*'", "SELECT pg_reload_conf()"); err != nil {
+		stop()
+		return nil, nil, err
+	}
+	return standby, stop, nil
+}
+
+func (s *Server) copyTo(ctx context.Context, dir string) error {
+	cluster := filepath.Join(dir, "cluster")
+	output, err := s.Client(ctx, "pg_basebackup", "--pgdata="+cluster, "--write-recovery-conf", "--checkpoint=fast", "--no-sync").CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("pg_basebackup: %w: %s", err, output)
+	}
+	if err := os.Link(filepath.Join(s.Config.Dir, "password"), filepath.Join(dir, "password")); err != nil {
+		return err
+	}
+	return filepath.WalkDir(cluster, func(path string, _ fs.DirEntry, err error) error { return errors.Join(err, handOver(path)) })
+}
+
+// JoinURLs returns a URL with the hosts of both.
+func JoinURLs(first, second string) string {
+	other, _ := url.Parse(second) // Start made it
+	return strings.Replace(first, "/postgres?", ","+other.Host+"/postgres?", 1)
+}

@@ -1,0 +1,34 @@
+package payment
+
+import (
+	"strings"
+
+	"github.com/sekali/sekali/internal/money"
+	"github.com/sekali/sekali/internal/provider"
+)
+
+// clean makes a provider's reply fit to store and to show, whatever it holds.
+func clean(r provider.Result) provider.Result {
+	r.ID, r.Currency, r.Message = storable(r.ID, 255), money.Currency(storable(string(r.Currency), 16)), storable(r.Message, 500)
+	action := make(map[string]string, len(r.NextAction))
+	for name, value := range r.NextAction {
+		action[storable(name, 64)] = storable(value, 4096)
+	}
+	r.NextAction = action
+	if r.Outcome != provider.NotDone && (!r.Found() || (r.Outcome != provider.Declined && r.ID == "")) {
+		r.Outcome = provider.Unknown
+	}
+	return r
+}
+
+// redact takes the payment token out of a provider's words, which may quote it.
+func redact(message string, req provider.Request) string {
+	if req.Method == "" {
+		return message
+	}
+	return strings.ReplaceAll(message, req.Method, "[payment method]")
+}
+
+func storable(text string, limit int) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(text[:min(len(text), limit)], ""), "\x00", "")
+}
