@@ -34,6 +34,7 @@ sql:
           payments_attempt: Attempt
           payments_discrepancy: Discrepancy
           payments_entry: Entry
+          payments_event: Event
           payments_intent: Intent
           payments_migration: Migration
           payments_notification: Notification

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/sekali/sekali/internal/sandbox"
@@ -43,11 +45,18 @@ func (c *devCommand) Run(ctx context.Context, a *app) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	listener, err := service.Listen(ctx, c.Addr)
+	login := ""
+	if c.AdminToken == "" {
+		c.AdminToken = strings.ToLower(rand.Text())
+		login = "admin:" + c.AdminToken + "@"
+	}
+	c.AdminAddr = cmp.Or(c.AdminAddr, "127.0.0.1:0")
+	listener, admin, err := c.Listen(ctx)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
+	defer admin.Close()
 
 	url := a.databaseURL
 	if url == "" {
@@ -81,16 +90,16 @@ func (c *devCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	env.URL, env.SandboxURL = api, sandboxURL
+	env.URL, env.SandboxURL, env.ConsoleURL = api, sandboxURL, "http://"+login+admin.Addr().String()+"/"
 	if a.databaseURL == "" {
 		if env.DatabaseURLFile, err = demo.Save(dir, "database-url", url); err != nil {
 			return err
 		}
 	}
-	if err := env.Welcome(a.out); err != nil {
+	if err := errors.Join(env.Publish(dir), env.Welcome(a.out)); err != nil {
 		return err
 	}
-	return s.Run(ctx, listener)
+	return s.Run(ctx, listener, admin)
 }
 
 // startSandbox runs a sandbox, and makes it the provider. Its books are kept beside the database, so

@@ -22,9 +22,11 @@ type cli struct {
 	LogLevel    slog.Level `default:"info" env:"SEKALI_LOG_LEVEL" help:"The least level to log: info, warn or error."`
 
 	Dev         devCommand         `cmd:"" help:"Run everything on this machine, with a demo tenant."`
+	Demo        demoCommand        `cmd:"" help:"Show, on a running dev, what happens when requests go wrong."`
 	Serve       serveCommand       `cmd:"" help:"Run the API and its background work."`
 	Migrate     migrateCommand     `cmd:"" help:"Change the database's schema."`
 	Tenant      tenantCommand      `cmd:"" help:"Manage tenants and their API keys."`
+	Webhook     webhookCommand     `cmd:"" help:"Manage where tenants' events are delivered."`
 	Sandbox     sandboxCommand     `cmd:"" help:"Run the stand-in payment provider."`
 	Payment     intentCommand      `cmd:"" help:"Settle a payment that needs review."`
 	Refund      intentCommand      `cmd:"" help:"Settle a refund that needs review."`

@@ -20,8 +20,8 @@ type tenantCommand struct {
 	List   tenantListCommand   `cmd:"" help:"List the tenants."`
 }
 
-// printKey prints the key that issue returns, alone, so that a script can capture it.
-func (a *app) printKey(ctx context.Context, issue func(*pgxpool.Pool) (string, error)) error {
+// printSecret prints the secret that issue returns, alone, so that a script can capture it.
+func (a *app) printSecret(ctx context.Context, issue func(*pgxpool.Pool) (string, error)) error {
 	return a.withSchema(ctx, func(pool *pgxpool.Pool) error {
 		key, err := issue(pool)
 		if err == nil {
@@ -36,7 +36,7 @@ type tenantCreateCommand struct {
 }
 
 func (c *tenantCreateCommand) Run(ctx context.Context, a *app) error {
-	return a.printKey(ctx, func(pool *pgxpool.Pool) (string, error) { return tenant.Create(ctx, pool, c.Name) })
+	return a.printSecret(ctx, func(pool *pgxpool.Pool) (string, error) { return tenant.Create(ctx, pool, c.Name) })
 }
 
 type tenantRotateCommand struct {
@@ -48,7 +48,7 @@ func (c *tenantRotateCommand) Run(ctx context.Context, a *app) error {
 	if c.Grace < 0 {
 		return errors.New("--grace cannot be negative")
 	}
-	return a.printKey(ctx, func(pool *pgxpool.Pool) (string, error) { return tenant.Rotate(ctx, pool, c.Name, c.Grace) })
+	return a.printSecret(ctx, func(pool *pgxpool.Pool) (string, error) { return tenant.Rotate(ctx, pool, c.Name, c.Grace) })
 }
 
 type tenantRevokeCommand struct {

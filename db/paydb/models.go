@@ -274,6 +274,29 @@ type Entry struct {
 	TenantID string
 }
 
+// A change to a payment, refund or order, written by the transaction that made it. It is its own delivery queue.
+type Event struct {
+	TenantID string
+	ID       uuid.UUID
+	// The kind of resource and what happened to it, such as payment.succeeded.
+	Type       string
+	ResourceID uuid.UUID
+	// A payment's order, or a refund's payment.
+	ParentID *uuid.UUID
+	// The resource's, after the change. So are amount, currency and reference.
+	Status    string
+	Amount    int64
+	Currency  string
+	Reference *string
+	CreatedAt time.Time
+	// When to send it next. NULL once delivered, or if the tenant has no webhook. It is not swept until then.
+	DeliverAt *time.Time
+	// How many times it has been sent.
+	Deliveries  int32
+	DeliveredAt *time.Time
+	LastError   string
+}
+
 // Payments and refunds together, for the reads that treat them alike.
 type Intent struct {
 	Source            Source
@@ -417,6 +440,13 @@ type Tenant struct {
 	// Random bytes from which its references at the provider are derived. Never change them.
 	Salt      []byte
 	CreatedAt time.Time
+	// Where its events are delivered. Empty for nowhere.
+	WebhookURL string
+	// What deliveries are signed with. Signing needs it as it is, so it is not hashed.
+	WebhookSecret string
+	// The secret before, which also signs for a day after rotated_at.
+	PreviousSecret string
+	RotatedAt      *time.Time
 }
 
 // Money moved between two accounts of one tenant. Append-only.

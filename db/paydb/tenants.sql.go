@@ -38,6 +38,52 @@ func (q *Queries) GetSalt(ctx context.Context, tenantID string) ([]byte, error) 
 	return salt, err
 }
 
+const getWebhook = `-- name: GetWebhook :one
+SELECT webhook_url, webhook_secret,
+       (CASE WHEN rotated_at > now() - interval '1 day' THEN previous_secret ELSE '' END)::text AS previous_secret
+FROM payments.tenants
+WHERE tenant_id = $1
+`
+
+type GetWebhookRow struct {
+	WebhookURL     string
+	WebhookSecret  string
+	PreviousSecret string
+}
+
+// Returns where a tenant's events go, and the secrets that sign them. The previous one is empty once it has lapsed.
+func (q *Queries) GetWebhook(ctx context.Context, tenantID string) (GetWebhookRow, error) {
+	row := q.db.QueryRow(ctx, getWebhook, tenantID)
+	var i GetWebhookRow
+	err := row.Scan(&i.WebhookURL, &i.WebhookSecret, &i.PreviousSecret)
+	return i, err
+}
+
+const listTenantNames = `-- name: ListTenantNames :many
+SELECT tenant_id FROM payments.tenants ORDER BY tenant_id
+`
+
+// Lists the tenants, for work that takes them in turn.
+func (q *Queries) ListTenantNames(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, listTenantNames)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var tenant_id string
+		if err := rows.Scan(&tenant_id); err != nil {
+			return nil, err
+		}
+		items = append(items, tenant_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listTenants = `-- name: ListTenants :many
 SELECT t.tenant_id, t.created_at, count(k.hash) AS live_keys
 FROM payments.tenants t
@@ -83,4 +129,45 @@ func (q *Queries) LockTenant(ctx context.Context, tenantID string) (string, erro
 	var tenant_id string
 	err := row.Scan(&tenant_id)
 	return tenant_id, err
+}
+
+const rotateWebhookSecret = `-- name: RotateWebhookSecret :one
+UPDATE payments.tenants
+SET previous_secret = webhook_secret, webhook_secret = $1, rotated_at = now()
+WHERE tenant_id = $2
+RETURNING webhook_secret
+`
+
+type RotateWebhookSecretParams struct {
+	NewSecret string
+	TenantID  string
+}
+
+// Replaces a tenant's secret, and returns the new one. No rows means that there is no such tenant.
+func (q *Queries) RotateWebhookSecret(ctx context.Context, arg RotateWebhookSecretParams) (string, error) {
+	row := q.db.QueryRow(ctx, rotateWebhookSecret, arg.NewSecret, arg.TenantID)
+	var webhook_secret string
+	err := row.Scan(&webhook_secret)
+	return webhook_secret, err
+}
+
+const setWebhook = `-- name: SetWebhook :one
+UPDATE payments.tenants
+SET webhook_url = $1, webhook_secret = coalesce(nullif(webhook_secret, ''), $2::text)
+WHERE tenant_id = $3
+RETURNING webhook_secret
+`
+
+type SetWebhookParams struct {
+	WebhookURL string
+	NewSecret  string
+	TenantID   string
+}
+
+// Sets where a tenant's events go, and returns its secret: the given one if it had none.
+func (q *Queries) SetWebhook(ctx context.Context, arg SetWebhookParams) (string, error) {
+	row := q.db.QueryRow(ctx, setWebhook, arg.WebhookURL, arg.NewSecret, arg.TenantID)
+	var webhook_secret string
+	err := row.Scan(&webhook_secret)
+	return webhook_secret, err
 }

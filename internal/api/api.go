@@ -83,6 +83,8 @@ func New(config Config) (http.Handler, error) {
 	get("/v1/refunds", auth(s.listRefunds))
 	get("/v1/refunds/:id", auth(s.getRefund))
 
+	get("/v1/events", auth(s.listEvents))
+	get("/v1/events/:id", auth(s.getEvent))
 	get("/v1/idempotency-keys", auth(s.listKeyUses))
 
 	if p := config.Payments.Provider; p != nil && p.Webhook() != nil {

@@ -21,6 +21,7 @@ tags:
   - name: Orders
   - name: Payments
   - name: Refunds
+  - name: Events
   - name: Keys
   - name: Service
 
@@ -365,6 +366,35 @@ paths:
           content: { application/json: { schema: { $ref: "#/components/schemas/Refund" } } }
         default: { $ref: "#/components/responses/Problem" }
 
+  /v1/events:
+    get:
+      tags: [Events]
+      operationId: listEvents
+      summary: List what happened to payments, refunds and orders, newest first
+      description: An event can commit a few seconds after one with a later id, so a poller should read a minute past the newest that it has seen.
+      parameters: *list
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Page"
+                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/Event" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/events/{id}:
+    parameters: [$ref: "#/components/parameters/Id"]
+    get:
+      tags: [Events]
+      operationId: getEvent
+      summary: Read an event
+      responses:
+        "200":
+          description: The event.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Event" } } }
+        default: { $ref: "#/components/responses/Problem" }
+
   /v1/idempotency-keys:
     get:
       tags: [Keys]
@@ -597,6 +627,33 @@ components:
         reference: { $ref: "#/components/schemas/Reference" }
         metadata: { $ref: "#/components/schemas/Metadata" }
         created_at: { $ref: "#/components/schemas/Time" }
+    Event:
+      type: object
+      description: This is also the body of a delivery to the tenant's webhook.
+      additionalProperties: false
+      required: [id, type, timestamp, created_at, data]
+      properties:
+        id: { type: string, description: The same on every delivery. }
+        type:
+          type: string
+          enum: [payment.created, payment.pending, payment.succeeded, payment.failed, payment.needs_review,
+            refund.created, refund.pending, refund.succeeded, refund.failed, refund.needs_review,
+            order.created, order.updated, order.paying, order.paid, order.open, order.cancelled]
+        timestamp: { allOf: [$ref: "#/components/schemas/Time"], description: "`created_at`, under its name in Standard Webhooks." }
+        created_at: { $ref: "#/components/schemas/Time" }
+        data:
+          type: object
+          description: The resource as the change left it.
+          additionalProperties: false
+          required: [id, status, amount, currency, reference]
+          properties:
+            id: { type: string }
+            order_id: { type: string, description: "A payment's order, if it has one." }
+            payment_id: { type: string, description: A refund's payment. }
+            status: { type: string }
+            amount: { $ref: "#/components/schemas/Amount" }
+            currency: { $ref: "#/components/schemas/Currency" }
+            reference: { $ref: "#/components/schemas/Reference" }
     KeyUse:
       type: object
       additionalProperties: false

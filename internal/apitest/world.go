@@ -7,7 +7,6 @@ import (
 	"bytes"
 	"context"
 	"log/slog"
-	"net"
 	"sync"
 	"testing"
 
@@ -20,6 +19,9 @@ import (
 	"github.com/sekali/sekali/internal/service"
 	"github.com/sekali/sekali/internal/tenant"
 )
+
+// AdminToken opens every instance's admin address.
+const AdminToken = "known-to-the-tests"
 
 // World is a database with one tenant, "acme".
 type World struct {
@@ -66,7 +68,8 @@ func (w *World) Tenant(name string) string {
 // Instance is a running service with a pool of its own, and a client of it.
 type Instance struct {
 	Client
-	Pool *pgxpool.Pool
+	Pool     *pgxpool.Pool
+	AdminURL string
 	// Stop drains it, as SIGTERM does.
 	Stop func()
 
@@ -97,7 +100,7 @@ func (w *World) StartOn(databaseURL string, options ...Option) *Instance {
 	w.t.Helper()
 	var settings service.Settings
 	pgtest.Must(w.t, kong.ApplyDefaults(&settings))
-	settings.PoolSize = 8
+	settings.PoolSize, settings.Addr, settings.AdminAddr, settings.AdminToken = 8, "127.0.0.1:0", "127.0.0.1:0", AdminToken
 	for _, option := range options {
 		option(&settings)
 	}
@@ -106,11 +109,12 @@ func (w *World) StartOn(databaseURL string, options ...Option) *Instance {
 	w.t.Cleanup(cancel)
 	s, err := service.New(ctx, databaseURL, settings, slog.New(slog.NewJSONHandler(log, nil)))
 	pgtest.Must(w.t, err)
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	listener, admin, err := settings.Listen(ctx)
 	pgtest.Must(w.t, err)
 
-	ended := pgtest.Later(func() error { return s.Run(ctx, listener) })
+	ended := pgtest.Later(func() error { return s.Run(ctx, listener, admin) })
 	i := &Instance{Client: NewClient(w.t, "http://"+listener.Addr().String(), w.APIKey), Pool: s.API.Pool, log: log}
+	i.AdminURL = "http://" + admin.Addr().String()
 	i.Stop = sync.OnceFunc(func() {
 		i.http.CloseIdleConnections()
 		cancel()

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -48,7 +49,7 @@ func (l *lab) run(ctx context.Context, w *workload, s server) (sample, error) {
 	if s != sekali {
 		cmd = exec.CommandContext(ctx, os.Args[0], "baseline", string(s))
 	}
-	cmd.Env = append(os.Environ(), "DATABASE_URL="+databaseURL)
+	cmd.Env = append(os.Environ(), "DATABASE_URL="+databaseURL, "SEKALI_ADMIN_ADDR=127.0.0.1:0", "SEKALI_ADMIN_TOKEN="+rand.Text())
 	process, err := child.Serve(ctx, cmd, "SEKALI_ADDR", "")
 	if err != nil {
 		return sample{}, err

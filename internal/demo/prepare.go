@@ -1,4 +1,3 @@
-// Package demo sets up the tenant and the accounts that sekali dev starts with.
 package demo
 
 import (
@@ -18,19 +17,10 @@ import (
 	"github.com/sekali/sekali/internal/tenant"
 )
 
-const tenantName = "demo"
-
-// Env is how to reach a running dev.
-type Env struct {
-	URL    string
-	APIKey string
-	// Bank may go below zero, and Wallet may not.
-	Bank, Wallet string
-	// SandboxURL is set when dev runs the provider itself.
-	SandboxURL string
-	// DatabaseURLFile names the private PostgreSQL, if there is one.
-	DatabaseURLFile string
-}
+const (
+	tenantName = "demo"
+	keyFile    = "api-key"
+)
 
 // Prepare makes whatever is missing of the demo tenant, its API key in dir, and its two accounts.
 func Prepare(ctx context.Context, pool *pgxpool.Pool, dir string) (env Env, err error) {
@@ -45,7 +35,7 @@ func Prepare(ctx context.Context, pool *pgxpool.Pool, dir string) (env Env, err 
 }
 
 func apiKey(ctx context.Context, pool *pgxpool.Pool, dir string) (string, error) {
-	saved, err := os.ReadFile(filepath.Join(dir, "api-key"))
+	saved, err := os.ReadFile(filepath.Join(dir, keyFile))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
@@ -57,15 +47,9 @@ func apiKey(ctx context.Context, pool *pgxpool.Pool, dir string) (string, error)
 		key, err = tenant.AddKey(ctx, paydb.New(pool), tenantName)
 	}
 	if err == nil {
-		_, err = Save(dir, "api-key", key)
+		_, err = Save(dir, keyFile, key)
 	}
 	return key, err
-}
-
-// Save writes a secret to a file in dir that only its owner can read, and returns the file's path.
-func Save(dir, name, secret string) (string, error) {
-	path := filepath.Join(dir, name)
-	return path, os.WriteFile(path, []byte(secret+"\n"), 0o600)
 }
 
 func account(ctx context.Context, pool *pgxpool.Pool, name string, allowNegative bool) (string, error) {

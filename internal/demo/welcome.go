@@ -10,6 +10,7 @@ Sekali is running at {{.URL}}
 
   API key    {{.APIKey}}
   Reference  {{.URL}}/docs
+  Console    {{.ConsoleURL}}
 {{- with .SandboxURL}}
   Sandbox    {{.}}/charges
 {{- end}}

@@ -4,11 +4,11 @@ package id
 
 import (
 	"encoding/base32"
+	"encoding/binary"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
-
-	"github.com/sekali/sekali/db/paydb"
 )
 
 // Kind is the prefix of one resource's ids.
@@ -22,11 +22,22 @@ const (
 	Order    Kind = "ord_"
 	Payment  Kind = "pay_"
 	Refund   Kind = "re_"
+	Event    Kind = "evt_"
 )
 
-// KindOf returns the kind of an entry's source.
-func KindOf(source paydb.Source) Kind {
-	return map[paydb.Source]Kind{paydb.SourceTransfer: Transfer, paydb.SourcePayment: Payment, paydb.SourceRefund: Refund}[source]
+var resources = map[string]Kind{"account": Account, "transfer": Transfer, "order": Order, "payment": Payment, "refund": Refund}
+
+// KindOf returns the kind of a resource, by its name in the singular.
+func KindOf[Name ~string](resource Name) Kind { return resources[string(resource)] }
+
+// Identify returns the resource that an id of any kind names, or uuid.Nil.
+func Identify(text string) (Kind, uuid.UUID) {
+	for _, kind := range resources {
+		if u := kind.Parse(text); u != uuid.Nil {
+			return kind, u
+		}
+	}
+	return "", uuid.Nil
 }
 
 // Crockford's alphabet, in which ids sort as their UUIDs do.
@@ -35,6 +46,12 @@ var encoding = base32.NewEncoding("0123456789abcdefghjkmnpqrstvwxyz").WithPaddin
 // New returns a UUIDv7. They grow with time, so indexes are appended to and lists
 // need no other order.
 func New() uuid.UUID { return uuid.Must(uuid.NewV7()) }
+
+// FirstAt returns the least UUID that New makes at t.
+func FirstAt(t time.Time) (u uuid.UUID) {
+	binary.BigEndian.PutUint64(u[:], uint64(max(0, t.UnixMilli()))<<16)
+	return u
+}
 
 // Format returns u as an id of kind k.
 func (k Kind) Format(u uuid.UUID) string { return string(k) + encoding.EncodeToString(u[:]) }

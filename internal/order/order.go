@@ -2,6 +2,7 @@
 package order
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/event"
 	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/money"
 	"github.com/sekali/sekali/internal/refusal"
@@ -54,7 +56,7 @@ func Create(ctx context.Context, q *paydb.Queries, params paydb.CreateOrderParam
 	if err != nil {
 		return order, err
 	}
-	return order, insertItems(ctx, q, order, 0, items)
+	return order, cmp.Or(insertItems(ctx, q, order, 0, items), record(ctx, q, order, event.Created))
 }
 
 // AddItems appends items to an open order.
@@ -76,7 +78,7 @@ func AddItems(ctx context.Context, q *paydb.Queries, tenant string, orderID uuid
 	if err != nil {
 		return order, err
 	}
-	return order, insertItems(ctx, q, order, before.ItemCount, items)
+	return order, cmp.Or(insertItems(ctx, q, order, before.ItemCount, items), record(ctx, q, order, event.Updated))
 }
 
 // Cancel cancels an open order. Cancelling it again changes nothing.
@@ -93,7 +95,17 @@ func Cancel(ctx context.Context, q *paydb.Queries, tenant string, orderID uuid.U
 
 // Move changes an order's status. It is an error if that is not from.
 func Move(ctx context.Context, q *paydb.Queries, tenant string, orderID uuid.UUID, from, to paydb.OrderStatus) (paydb.Order, error) {
-	return q.MoveOrder(ctx, paydb.MoveOrderParams{TenantID: tenant, ID: orderID, FromStatus: from, ToStatus: to})
+	order, err := q.MoveOrder(ctx, paydb.MoveOrderParams{TenantID: tenant, ID: orderID, FromStatus: from, ToStatus: to})
+	if err != nil {
+		return order, err
+	}
+	return order, record(ctx, q, order, string(to))
+}
+
+func record(ctx context.Context, q *paydb.Queries, o paydb.Order, happened string) error {
+	return event.Record(ctx, q, event.Resource{
+		Kind: "order", Tenant: o.TenantID, ID: o.ID, Status: string(o.Status), Amount: o.Total, Currency: o.Currency, Reference: o.Reference,
+	}, happened)
 }
 
 // LockOpen locks an order and returns it, with a refusal if it is not open.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/event"
 	"github.com/sekali/sekali/internal/provider"
 )
 
@@ -22,6 +23,9 @@ const (
 // prepare decides, under the lease, whether an intent is attempted again or given up.
 func (s *Service) prepare(ctx context.Context, q *paydb.Queries, ref Ref, number int32) (idempotency.Call, error) {
 	in, err := s.lock(ctx, q, ref)
+	if err == nil && number == 1 { // this is the transaction that records it
+		err = in.announce(ctx, event.Created)
+	}
 	if err != nil || in.status != paydb.StatusProcessing {
 		return nil, err
 	}

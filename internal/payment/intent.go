@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/event"
 	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/ledger"
 	"github.com/sekali/sekali/internal/money"
@@ -39,11 +40,13 @@ type state struct {
 type intent struct {
 	Ref
 	state
-	provider string
-	request  provider.Request
-	hold     ledger.Hold
-	payment  paydb.Payment // itself, or the one that it refunds
-	now      time.Time     // on the database's clock
+	provider  string
+	request   provider.Request
+	hold      ledger.Hold
+	payment   paydb.Payment // itself, or the one that it refunds
+	parentID  *uuid.UUID    // a payment's order, or a refund's payment
+	reference *string       // the client's
+	now       time.Time     // on the database's clock
 
 	service *Service
 	q       *paydb.Queries
@@ -67,6 +70,7 @@ func (s *Service) lock(ctx context.Context, q *paydb.Queries, ref Ref) (*intent,
 	in := &intent{Ref: ref, provider: p.Provider, payment: p, now: row.Now, service: s, q: q}
 	if ref.Source == paydb.SourcePayment {
 		in.state = state{p.Status, p.Reason, p.Message, p.ProviderID, p.NextAction, p.CheckAt, p.Deadline}
+		in.parentID, in.reference = p.OrderID, p.Reference
 		in.hold = paymentHold(p.TenantID, p.AccountID, p.Amount, p.Currency)
 		in.request = provider.Request{
 			Kind: provider.Charge, Reference: p.ProviderReference, Amount: p.Amount, Currency: money.Currency(p.Currency),
@@ -77,6 +81,7 @@ func (s *Service) lock(ctx context.Context, q *paydb.Queries, ref Ref) (*intent,
 
 	r, err := q.GetRefund(ctx, getRefund)
 	in.state = state{r.Status, r.Reason, r.Message, r.ProviderID, nil, r.CheckAt, r.Deadline}
+	in.parentID, in.reference = &p.ID, r.Reference
 	in.hold, in.request = refundHold(p, r.Amount), refundRequest(p, r.Amount)
 	in.request.Reference, in.request.ID, in.request.CreatedAt = r.ProviderReference, r.ProviderID, r.CreatedAt
 	return in, err
@@ -113,11 +118,21 @@ func (in *intent) move(ctx context.Context, next state) error {
 		}
 	}
 	moved, err := in.save(ctx, next)
-	if err == nil && moved == 0 {
-		err = fmt.Errorf("%s is %s, and cannot become %s", in.Ref, in.status, next.status)
+	if err != nil || moved == 0 {
+		return cmp.Or(err, fmt.Errorf("%s is %s, and cannot become %s", in.Ref, in.status, next.status))
 	}
-	in.state = next
-	return err
+	changed := next.status != in.status
+	if in.state = next; !changed {
+		return nil
+	}
+	return in.announce(ctx, string(next.status))
+}
+
+func (in *intent) announce(ctx context.Context, happened string) error {
+	return event.Record(ctx, in.q, event.Resource{
+		Kind: string(in.Source), Tenant: in.Tenant, ID: in.ID, ParentID: in.parentID, Status: string(in.status),
+		Amount: in.hold.Amount, Currency: in.hold.Currency, Reference: in.reference,
+	}, happened)
 }
 
 // finish ends all that an intent had reserved, by using it or by giving it back.

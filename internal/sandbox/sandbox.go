@@ -18,13 +18,14 @@ const (
 	MethodDeclined  = "pm_declined"   // declines
 	MethodSlow      = "pm_slow"       // charges at once, and answers slowDelay later
 	MethodLostReply = "pm_lost_reply" // charges, and drops the connection on the first send
+	MethodTimeout   = "pm_timeout"    // charges, and never answers the first send
 	MethodFlaky     = "pm_flaky"      // answers 503 without charging on the first send
 	MethodPending   = "pm_pending"    // is pending, charges pendingDelay later, and notifies twice
 	MethodAbandoned = "pm_abandoned"  // is pending until it is cancelled
 )
 
 // Methods lists the payment methods.
-var Methods = []string{MethodOK, MethodDeclined, MethodSlow, MethodLostReply, MethodFlaky, MethodPending, MethodAbandoned}
+var Methods = []string{MethodOK, MethodDeclined, MethodSlow, MethodLostReply, MethodTimeout, MethodFlaky, MethodPending, MethodAbandoned}
 
 const (
 	slowDelay    = 2 * time.Second

@@ -25,6 +25,12 @@ func (s *Server) send(w http.ResponseWriter, r *http.Request, kind string) {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 	case op.ID == "":
 		reply(w, http.StatusServiceUnavailable, Refusal{"the sandbox is busy; try again"})
+	case op.Method == MethodTimeout && first:
+		select {
+		case <-r.Context().Done():
+		case <-time.After(time.Minute):
+		}
+		fallthrough
 	case op.Method == MethodLostReply && first:
 		panic(http.ErrAbortHandler)
 	case op.Method == MethodSlow:

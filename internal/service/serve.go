@@ -2,6 +2,8 @@ package service
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
@@ -20,6 +22,20 @@ const (
 // Listen listens on a TCP address.
 func Listen(ctx context.Context, addr string) (net.Listener, error) {
 	return new(net.ListenConfig).Listen(ctx, "tcp", addr)
+}
+
+// Listen listens on the API's address, and on the admin address if there is one.
+func (s Settings) Listen(ctx context.Context) (public, private net.Listener, err error) {
+	if public, err = Listen(ctx, s.Addr); err != nil {
+		return nil, nil, fmt.Errorf("SEKALI_ADDR (--addr): %w", err)
+	}
+	if s.AdminAddr == "" {
+		return public, nil, nil
+	}
+	if private, err = Listen(ctx, s.AdminAddr); err != nil {
+		return nil, nil, errors.Join(fmt.Errorf("SEKALI_ADMIN_ADDR (--admin-addr): %w", err), public.Close())
+	}
+	return public, private, nil
 }
 
 // Serve serves HTTP until ctx ends, and then drains. slowest is the longest that

@@ -6,13 +6,17 @@ import (
 	"context"
 	"log/slog"
 	"net"
-	"sync"
+	"net/http"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/internal/admin"
 	"github.com/sekali/sekali/internal/api"
 	"github.com/sekali/sekali/internal/database"
+	"github.com/sekali/sekali/internal/event"
+	"github.com/sekali/sekali/internal/metrics"
 	"github.com/sekali/sekali/internal/payment"
 	"github.com/sekali/sekali/internal/provider"
 )
@@ -23,6 +27,7 @@ type Service struct {
 	API api.Config
 
 	settings Settings
+	admin    http.Handler
 	workers  []func(context.Context)
 }
 
@@ -51,8 +56,13 @@ func New(ctx context.Context, databaseURL string, settings Settings, log *slog.L
 }
 
 func (s *Service) wire(pool *pgxpool.Pool, adapter provider.Provider, log *slog.Logger) error {
+	observer, scrape := metrics.New(pool, log)
+	s.admin = admin.New(admin.Config{
+		Token: s.settings.AdminToken, Pool: pool, Metrics: scrape, Log: log,
+		Retention: s.settings.Retention, RetentionTransfers: s.settings.RetentionTransfers,
+	})
 	engine, err := idempotency.New(pool, idempotency.Config{
-		Retention: s.settings.Retention, Wait: cmp.Or(s.settings.Wait, idempotency.NoWait), Logger: log,
+		Retention: s.settings.Retention, Wait: cmp.Or(s.settings.Wait, idempotency.NoWait), Observer: observer, Logger: log,
 	})
 	if err != nil {
 		return err
@@ -73,36 +83,38 @@ func (s *Service) wire(pool *pgxpool.Pool, adapter provider.Provider, log *slog.
 		return err
 	}
 	s.API.Engine, s.API.Transfers, s.API.Payments = engine, api.GroupTransfers(transfers), payments
-	s.workers = append(s.workers, engine.Sweep, payments.Run)
+	events := &event.Worker{Pool: pool, Engine: engine, Retention: s.settings.RetentionEvents, Log: log}
+	s.workers = []func(context.Context){engine.Sweep, payments.Run, events.Deliver, events.Sweep}
 	return nil
 }
 
-// ListenAndRun is Run on the address in the settings.
+// ListenAndRun is Run on the addresses in the settings.
 func (s *Service) ListenAndRun(ctx context.Context) error {
-	listener, err := Listen(ctx, s.settings.Addr)
+	public, private, err := s.settings.Listen(ctx)
 	if err != nil {
 		return err
 	}
-	return s.Run(ctx, listener)
+	return s.Run(ctx, public, private)
 }
 
-// Run serves the API on listener until ctx ends, and then lets the requests and
-// the background work that are under way finish.
-func (s *Service) Run(ctx context.Context, listener net.Listener) error {
+// Run serves the API on public, and the admin address on private unless that is nil,
+// until ctx ends. Then it lets the requests and the background work that are under
+// way finish.
+func (s *Service) Run(ctx context.Context, public, private net.Listener) error {
 	handler, err := api.New(s.API)
 	if err != nil {
 		return err
 	}
-	ctx, stop := context.WithCancel(ctx)
-	var workers sync.WaitGroup
+	group, ctx := errgroup.WithContext(ctx)
 	for _, work := range s.workers {
-		workers.Go(func() { work(ctx) })
+		group.Go(func() error { work(ctx); return nil })
 	}
-	defer workers.Wait()
-	defer stop()
-
-	s.API.Log.InfoContext(ctx, "listening", "addr", listener.Addr().String())
-	return Serve(ctx, listener, handler, s.settings.Wait+s.settings.ProviderTimeout)
+	if private != nil {
+		group.Go(func() error { return Serve(ctx, private, s.admin, 0) })
+	}
+	group.Go(func() error { return Serve(ctx, public, handler, s.settings.Wait+s.settings.ProviderTimeout) })
+	s.API.Log.InfoContext(ctx, "listening", "addr", public.Addr().String())
+	return group.Wait()
 }
 
 // Close closes the database connections.

@@ -1,4 +1,5 @@
-// Package tenant keeps tenants and their API keys. Only a key's hash is stored.
+// Package tenant keeps tenants, their API keys and their webhooks. Only a key's
+// hash is stored.
 package tenant
 
 import (
@@ -72,12 +73,16 @@ func Revoke(ctx context.Context, pool *pgxpool.Pool, name string) error {
 }
 
 func revoke(ctx context.Context, q *paydb.Queries, name string, grace time.Duration) error {
-	_, err := q.LockTenant(ctx, name)
+	if _, err := q.LockTenant(ctx, name); err != nil {
+		return IfMissing(err, name)
+	}
+	return q.RevokeAPIKeys(ctx, paydb.RevokeAPIKeysParams{TenantID: name, Grace: grace})
+}
+
+// IfMissing explains a query's "no rows" for a tenant's name.
+func IfMissing(err error, name string) error {
 	if errors.Is(err, pgx.ErrNoRows) {
 		return fmt.Errorf("there is no tenant %q; `sekali tenant list` shows them", name)
 	}
-	if err != nil {
-		return err
-	}
-	return q.RevokeAPIKeys(ctx, paydb.RevokeAPIKeysParams{TenantID: name, Grace: grace})
+	return err
 }

@@ -17,3 +17,28 @@ ORDER BY t.tenant_id;
 -- name: GetSalt :one
 -- No rows means that there is no such tenant.
 SELECT salt FROM payments.tenants WHERE tenant_id = @tenant_id;
+
+-- name: ListTenantNames :many
+-- Lists the tenants, for work that takes them in turn.
+SELECT tenant_id FROM payments.tenants ORDER BY tenant_id;
+
+-- name: GetWebhook :one
+-- Returns where a tenant's events go, and the secrets that sign them. The previous one is empty once it has lapsed.
+SELECT webhook_url, webhook_secret,
+       (CASE WHEN rotated_at > now() - interval '1 day' THEN previous_secret ELSE '' END)::text AS previous_secret
+FROM payments.tenants
+WHERE tenant_id = @tenant_id;
+
+-- name: SetWebhook :one
+-- Sets where a tenant's events go, and returns its secret: the given one if it had none.
+UPDATE payments.tenants
+SET webhook_url = @webhook_url, webhook_secret = coalesce(nullif(webhook_secret, ''), @new_secret::text)
+WHERE tenant_id = @tenant_id
+RETURNING webhook_secret;
+
+-- name: RotateWebhookSecret :one
+-- Replaces a tenant's secret, and returns the new one. No rows means that there is no such tenant.
+UPDATE payments.tenants
+SET previous_secret = webhook_secret, webhook_secret = @new_secret, rotated_at = now()
+WHERE tenant_id = @tenant_id
+RETURNING webhook_secret;

@@ -15,11 +15,12 @@ GRANT INSERT, UPDATE (status, reason, message, provider_id, check_at, deadline) 
 GRANT UPDATE (amount_refunded, amount_reserved, payment_method, next_action) ON payments.payments TO sekali_run;
 GRANT INSERT, UPDATE (outcome, message) ON payments.attempts TO sekali_run;
 GRANT INSERT, UPDATE (closed_at, closed_because) ON payments.discrepancies TO sekali_run;
+GRANT INSERT, UPDATE (deliver_at, deliveries, delivered_at, last_error), DELETE ON payments.events TO sekali_run;
 
--- The reader sees all but the salts, the API keys' hashes and what a payer pays with.
+-- The reader sees all but the tenants' secrets, the API keys' hashes and what a payer pays with.
 GRANT SELECT ON payments.accounts, payments.transfers, payments.entries, payments.orders, payments.order_items,
-    payments.refunds, payments.intents, payments.attempts, payments.notifications, payments.reviews, payments.discrepancies
-    TO sekali_read;
+    payments.refunds, payments.intents, payments.attempts, payments.notifications, payments.reviews, payments.discrepancies,
+    payments.events TO sekali_read;
 GRANT SELECT (tenant_id, created_at) ON payments.tenants TO sekali_read;
 GRANT SELECT (tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_reserved, currency,
     status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline,

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/id"
+	"github.com/sekali/sekali/internal/tenant"
+)
+
+type webhookCommand struct {
+	Set    webhookSetCommand    `cmd:"" help:"Send a tenant's events to a URL, and print the secret that signs them."`
+	Rotate webhookRotateCommand `cmd:"" help:"Print a new secret. For a day, events are signed with both."`
+	Remove webhookRemoveCommand `cmd:"" help:"Stop sending a tenant's events."`
+	Resend webhookResendCommand `cmd:"" help:"Send an event again, or all the recent ones."`
+}
+
+type webhookSetCommand struct {
+	Name string `arg:"" help:"The tenant's name."`
+	URL  string `arg:"" help:"Where its events go."`
+}
+
+func (c *webhookSetCommand) Run(ctx context.Context, a *app) error {
+	return a.printSecret(ctx, func(pool *pgxpool.Pool) (string, error) {
+		return tenant.SetWebhook(ctx, paydb.New(pool), c.Name, c.URL)
+	})
+}
+
+type webhookRotateCommand struct {
+	Name string `arg:"" help:"The tenant's name."`
+}
+
+func (c *webhookRotateCommand) Run(ctx context.Context, a *app) error {
+	return a.printSecret(ctx, func(pool *pgxpool.Pool) (string, error) {
+		return tenant.RotateWebhookSecret(ctx, paydb.New(pool), c.Name)
+	})
+}
+
+type webhookRemoveCommand struct {
+	Name string `arg:"" help:"The tenant's name."`
+}
+
+func (c *webhookRemoveCommand) Run(ctx context.Context, a *app) error {
+	return a.withSchema(ctx, func(pool *pgxpool.Pool) error { return tenant.RemoveWebhook(ctx, pool, c.Name) })
+}
+
+type webhookResendCommand struct {
+	Name  string        `arg:"" help:"The tenant's name."`
+	Event string        `arg:"" optional:"" help:"An event's id."`
+	Since time.Duration `help:"Instead, every event of this long ago or less, such as 24h."`
+}
+
+func (c *webhookResendCommand) Run(ctx context.Context, a *app) error {
+	params := paydb.ResendEventsParams{TenantID: c.Name, FirstID: id.Event.Parse(c.Event), LastID: id.Event.Parse(c.Event)}
+	switch {
+	case (c.Event == "") == (c.Since <= 0):
+		return errors.New("give either an event's id or --since")
+	case c.Event == "":
+		params.FirstID, params.LastID = id.FirstAt(time.Now().Add(-c.Since)), uuid.Max
+	}
+	return a.withSchema(ctx, func(pool *pgxpool.Pool) error {
+		q := paydb.New(pool)
+		if endpoint, err := q.GetWebhook(ctx, c.Name); err != nil || endpoint.WebhookURL == "" {
+			return cmp.Or(tenant.IfMissing(err, c.Name), errors.New("the tenant has no webhook; `sekali webhook set` gives it one"))
+		}
+		due, err := q.ResendEvents(ctx, params)
+		if err == nil && due == 0 && c.Event != "" {
+			return fmt.Errorf("the tenant has no event %q", c.Event)
+		}
+		if err == nil {
+			fmt.Fprintln(a.out, "Events to be sent again:", due)
+		}
+		return err
+	})
+}

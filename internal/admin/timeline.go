@@ -1,0 +1,120 @@
+package admin
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/sekali/sekali/db/keydb"
+	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/id"
+	"github.com/sekali/sekali/internal/ledger"
+)
+
+// timeline is all that is known about some related resources of one tenant.
+type timeline struct {
+	*searching
+	Tenant    string
+	Resources []resource
+	Steps     []step
+	// Cut reports that there were more resources than are shown.
+	Cut bool
+
+	seen map[string]bool
+}
+
+type resource struct {
+	Kind, ID, Status, Amount, Note string
+	Reference                      *string
+	Metadata                       map[string]string
+}
+
+type step struct {
+	At                        moment
+	Kind, About, What, Detail string
+	Body                      string
+}
+
+// Charges counts the payments that succeeded, and those that still may.
+func (t *timeline) Charges() (counts struct{ All, Succeeded, Unsettled int }) {
+	for _, r := range t.Resources {
+		if r.Kind != "payment" {
+			continue
+		}
+		counts.All++
+		switch paydb.Status(r.Status) {
+		case paydb.StatusSucceeded:
+			counts.Succeeded++
+		case paydb.StatusFailed:
+		default:
+			counts.Unsettled++
+		}
+	}
+	return counts
+}
+
+// Disputed reports whether the provider's books differ from ours on any of it.
+func (t *timeline) Disputed() bool {
+	return slices.ContainsFunc(t.Steps, func(s step) bool { return s.Kind == "discrepancy" })
+}
+
+func (t *timeline) sorted() *timeline {
+	slices.SortStableFunc(t.Steps, func(a, b step) int { return time.Time(a.At).Compare(time.Time(b.At)) })
+	return t
+}
+
+// first reports whether name has not been added yet.
+func (t *timeline) first(name string) bool {
+	defer func() { t.seen[name] = true }()
+	return !t.seen[name]
+}
+
+func (t *timeline) note(at time.Time, kind, about, what, detail string) {
+	t.Steps = append(t.Steps, step{At: moment(at), Kind: kind, About: about, What: what, Detail: detail})
+}
+
+func (t *timeline) addKey(k keydb.Key) {
+	if !t.first(k.Endpoint + " " + k.Key) {
+		return
+	}
+	s := step{At: moment(k.CreatedAt), Kind: "request", About: k.Key, What: k.Endpoint + ", first sent as " + k.RequestID, Body: string(k.Body)}
+	switch {
+	case k.ExpiresAt == nil:
+		s.Detail = "No answer is stored yet, so retries get 202 or 409."
+	case k.ExpiresAt.Before(time.Now()):
+		s.Detail = fmt.Sprintf("The stored answer was %d. It expired at %s, so the key is new again.", *k.ResponseStatus, moment(*k.ExpiresAt))
+	default:
+		s.Detail = fmt.Sprintf("The stored answer is %d. Retries get it until %s.", *k.ResponseStatus, moment(*k.ExpiresAt))
+	}
+	t.Steps = append(t.Steps, s)
+}
+
+func (t *timeline) addEntry(e paydb.Entry, currency string) {
+	account := id.Account.Format(e.AccountID)
+	if e.AccountID == ledger.Clearing(currency) {
+		account = "the clearing account"
+	}
+	t.note(e.CreatedAt, "ledger", id.KindOf(e.Source).Format(e.SourceID), amount(e.Amount, currency)+" on "+account, "Balance "+amount(e.Balance, currency))
+}
+
+func (t *timeline) addEvent(e paydb.Event, about string) {
+	delivery := "Not sent, as the tenant has no webhook."
+	switch {
+	case e.DeliverAt != nil:
+		delivery = fmt.Sprintf("Sent %d times, and due at %s. %s", e.Deliveries, moment(*e.DeliverAt), e.LastError)
+	case e.DeliveredAt != nil:
+		delivery = fmt.Sprintf("Delivered at %s.", moment(*e.DeliveredAt))
+	}
+	t.note(e.CreatedAt, "event", about, e.Type, id.Event.Format(e.ID)+". "+delivery)
+}
+
+func (t *timeline) addDiscrepancy(d paydb.Discrepancy) {
+	if !t.first(d.ProviderReference + " " + d.ProviderID + " " + d.Problem) {
+		return
+	}
+	detail := "Open."
+	if d.ClosedAt != nil {
+		detail = fmt.Sprintf("Closed at %s: %s", moment(*d.ClosedAt), d.ClosedBecause)
+	}
+	t.note(d.CreatedAt, "discrepancy", d.ProviderReference, fmt.Sprintf("%s: %s has %s as %s", d.Problem, d.Provider, amount(d.Amount, d.Currency), d.ProviderID), detail)
+}

@@ -1,0 +1,69 @@
+package metrics
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/sekali/sekali/db/keydb"
+	"github.com/sekali/sekali/db/paydb"
+)
+
+// scrapeTimeout is half of Prometheus's default, so that the other metrics arrive when the database is away.
+const scrapeTimeout = 5 * time.Second
+
+var (
+	databaseUp    = prometheus.NewDesc("sekali_database_up", "Whether this scrape could read the database.", nil, nil)
+	unsettled     = prometheus.NewDesc("sekali_unsettled", "Payments and refunds that are not final.", []string{"status"}, nil)
+	oldest        = prometheus.NewDesc("sekali_oldest_unsettled_seconds", "The age of the oldest of them.", []string{"status"}, nil)
+	discrepancies = prometheus.NewDesc("sekali_open_discrepancies", "Differences from the provider's books that await a person.", nil, nil)
+	sweepLag      = prometheus.NewDesc("sekali_sweeper_lag_seconds", "How long the oldest expired key has awaited the sweeper.", nil, nil)
+	deliveryLag   = prometheus.NewDesc("sekali_delivery_lag_seconds", "The age of the oldest event that awaits delivery.", nil, nil)
+)
+
+// backlog reads, at each scrape, the work that is waiting in the database. Every instance reports the same.
+type backlog struct {
+	pool *pgxpool.Pool
+	log  *slog.Logger
+}
+
+func (backlog) Describe(out chan<- *prometheus.Desc) {
+	for _, desc := range []*prometheus.Desc{databaseUp, unsettled, oldest, discrepancies, sweepLag, deliveryLag} {
+		out <- desc
+	}
+}
+
+func (b backlog) Collect(out chan<- prometheus.Metric) {
+	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
+		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
+	defer cancel()
+	q := paydb.New(b.pool)
+	intents, intentsErr := q.MeasureUnsettled(ctx)
+	open, openErr := q.CountOpenDiscrepancies(ctx)
+	undelivered, undeliveredErr := q.MeasureDeliveryLag(ctx)
+	unswept, unsweptErr := keydb.New(b.pool).MeasureSweepLag(ctx)
+	if err := errors.Join(intentsErr, openErr, undeliveredErr, unsweptErr); err != nil {
+		b.log.ErrorContext(ctx, "measure the backlog", "error", err)
+		gauge(databaseUp, 0)
+		return
+	}
+
+	gauge(databaseUp, 1)
+	gauge(discrepancies, float64(open))
+	gauge(deliveryLag, undelivered)
+	gauge(sweepLag, unswept)
+	byStatus := map[paydb.Status]paydb.MeasureUnsettledRow{paydb.StatusProcessing: {}, paydb.StatusPending: {}, paydb.StatusNeedsReview: {}}
+	for _, row := range intents {
+		byStatus[row.Status] = row
+	}
+	for status, row := range byStatus {
+		gauge(unsettled, float64(row.Total), string(status))
+		gauge(oldest, row.OldestSeconds, string(status))
+	}
+}

@@ -1,0 +1,19 @@
+-- name: SearchKeys :many
+-- Finds a key in any of the tenants, on every endpoint, expired or not.
+SELECT * FROM idempotency.keys WHERE tenant_id = ANY(@tenants::text[]) AND key = @key LIMIT @max_rows;
+
+-- name: FindKeyOfIntent :one
+-- No rows means that the intent's key has been swept or reused.
+SELECT * FROM idempotency.keys WHERE tenant_id = @tenant_id AND intent = @intent::text LIMIT 1;
+
+-- name: FindKeyOfLocation :one
+-- Finds the key whose answer has a Location, among those that expire within a span. That spares every
+-- request the cost of an index on location.
+SELECT * FROM idempotency.keys
+WHERE expires_at BETWEEN @earliest::timestamptz AND @latest::timestamptz AND location = @location
+ORDER BY expires_at
+LIMIT 1;
+
+-- name: MeasureSweepLag :one
+-- Returns for how long the oldest expired key has awaited the sweeper, or 0.
+SELECT greatest(0, coalesce(extract(epoch FROM now() - min(expires_at)), 0))::float8 FROM idempotency.keys;

@@ -1,0 +1,63 @@
+-- name: SearchResources :many
+-- Finds what an operator's text names, in any of the tenants: by id, by reference, by the hash of its
+-- idempotency key, or by its reference at the provider. Every branch is a look-up in an index.
+SELECT 'account'::text AS kind, a.tenant_id, a.id FROM payments.accounts a
+WHERE a.tenant_id = ANY(@tenants::text[]) AND a.id = @id AND NOT a.clearing
+UNION SELECT 'account', a.tenant_id, a.id FROM payments.accounts a WHERE a.tenant_id = ANY(@tenants::text[]) AND a.reference = @text::text
+UNION SELECT 'transfer', t.tenant_id, t.id FROM payments.transfers t WHERE t.tenant_id = ANY(@tenants::text[]) AND t.id = @id
+UNION SELECT 'transfer', t.tenant_id, t.id FROM payments.transfers t WHERE t.tenant_id = ANY(@tenants::text[]) AND t.reference = @text::text
+UNION SELECT 'order', o.tenant_id, o.id FROM payments.orders o WHERE o.tenant_id = ANY(@tenants::text[]) AND o.id = @id
+UNION SELECT 'order', o.tenant_id, o.id FROM payments.orders o WHERE o.tenant_id = ANY(@tenants::text[]) AND o.reference = @text::text
+UNION SELECT 'payment', p.tenant_id, p.id FROM payments.payments p WHERE p.tenant_id = ANY(@tenants::text[]) AND p.reference = @text::text
+UNION SELECT 'refund', r.tenant_id, r.id FROM payments.refunds r WHERE r.tenant_id = ANY(@tenants::text[]) AND r.reference = @text::text
+UNION SELECT i.source::text, i.tenant_id, i.id FROM payments.intents i WHERE i.tenant_id = ANY(@tenants::text[]) AND i.id = @id
+UNION SELECT i.source::text, i.tenant_id, i.id FROM payments.intents i WHERE i.tenant_id = ANY(@tenants::text[]) AND i.key_hash = @key_hash
+UNION SELECT i.source::text, i.tenant_id, i.id FROM payments.intents i WHERE i.provider_reference = @text::text
+ORDER BY 2, 3
+LIMIT @max_rows;
+
+-- name: ListUnsettled :many
+-- Returns the oldest payments and refunds of one unsettled status, across tenants.
+SELECT * FROM payments.intents
+WHERE status = @status AND status NOT IN ('succeeded', 'failed') AND created_at <= now() - @min_age::interval
+ORDER BY created_at
+LIMIT @max_rows;
+
+-- name: ListPaymentIDsOfOrder :many
+-- Returns an order's payments, failed ones too.
+SELECT id FROM payments.payments WHERE tenant_id = @tenant_id AND order_id = @order_id::uuid LIMIT @max_rows;
+
+-- name: ListRefundIDsOfPayment :many
+-- Returns a payment's refunds, failed ones too.
+SELECT id FROM payments.refunds WHERE tenant_id = @tenant_id AND payment_id = @payment_id LIMIT @max_rows;
+
+-- name: ListAttempts :many
+-- Returns a payment's or refund's attempts, in order.
+SELECT * FROM payments.attempts WHERE tenant_id = @tenant_id AND intent_id = @intent_id ORDER BY number;
+
+-- name: ListNotifications :many
+-- Returns what the provider has notified about a payment or refund.
+SELECT * FROM payments.notifications WHERE tenant_id = @tenant_id AND provider_reference = @provider_reference;
+
+-- name: ListReviews :many
+-- Returns what operators did to a payment or refund.
+SELECT * FROM payments.reviews WHERE tenant_id = @tenant_id AND intent_id = @intent_id;
+
+-- name: ListEventsOfResource :many
+-- Returns the events of one payment, refund or order.
+SELECT * FROM payments.events WHERE tenant_id = @tenant_id AND resource_id = @resource_id LIMIT @max_rows;
+
+-- name: ListEntriesOfIntent :many
+-- Returns the two entries of a payment or refund that succeeded.
+SELECT * FROM payments.entries WHERE tenant_id = @tenant_id AND source_id = @source_id AND source <> 'transfer';
+
+-- name: GetEntryTime :one
+-- Returns when one line of a statement was written.
+SELECT created_at FROM payments.entries WHERE tenant_id = @tenant_id AND account_id = @account_id AND number = @number;
+
+-- name: FindEntryFrom :one
+-- Reads on through part of a statement for a transfer's entry. No rows means that it is not in that part.
+SELECT * FROM payments.entries
+WHERE tenant_id = @tenant_id AND account_id = @account_id AND number BETWEEN @first_number AND @last_number AND source_id = @source_id
+ORDER BY number
+LIMIT 1;
