@@ -7,7 +7,10 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptrace"
+	"net/netip"
+	"net/url"
 	"sync/atomic"
+	"testing"
 	"time"
 )
 
@@ -18,6 +21,7 @@ var errNotSent = errors.New("nothing was sent")
 
 // NewHTTPClient returns the client that every adapter uses. It sends a request at
 // most once and never past its deadline, follows no redirect, and bounds the reply.
+// In a test binary it sends nothing beyond loopback, whatever the settings say.
 func NewHTTPClient() *http.Client {
 	base, _ := http.DefaultTransport.(*http.Transport)
 	base = base.Clone()
@@ -40,9 +44,21 @@ func SendFailure(err error) Result {
 // Unclear is the result of any call that proved nothing.
 func Unclear(err error) Result { return Result{Outcome: Unknown, Message: err.Error()} }
 
+// IsLoopback reports whether u is on this host. It resolves no name.
+func IsLoopback(u *url.URL) bool {
+	ip, err := netip.ParseAddr(u.Hostname())
+	return u.Hostname() == "localhost" || (err == nil && ip.IsLoopback())
+}
+
 type onceTransport struct{ base http.RoundTripper }
 
 func (t onceTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if testing.Testing() && !IsLoopback(req.URL) {
+		if req.Body != nil {
+			req.Body.Close()
+		}
+		return nil, fmt.Errorf("%w: a test may only call a provider on loopback", errNotSent)
+	}
 	var connected atomic.Bool
 	req = req.WithContext(httptrace.WithClientTrace(req.Context(), &httptrace.ClientTrace{
 		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },

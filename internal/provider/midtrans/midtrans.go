@@ -1,0 +1,107 @@
+// Package midtrans is the adapter for the Core API of Midtrans. It does without
+// their SDK, which drops the caller's context and so keeps no deadline.
+package midtrans
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/sekali/sekali/internal/money"
+	"github.com/sekali/sekali/internal/provider"
+)
+
+// Where the API is. A key does not tell which of them it is for.
+const (
+	SandboxURL    = "https://api.sandbox.midtrans.com"
+	ProductionURL = "https://api.midtrans.com"
+)
+
+const (
+	keyLifetime = 5 * time.Minute
+
+	idr money.Currency = "IDR"
+	// rupiah is the minor units in one of the whole rupiah that requests are written in.
+	rupiah    = 100
+	maxAmount = 99_999_999_999 * rupiah
+	maxQRIS   = 10_000_000 * rupiah
+)
+
+// Adapter is a [provider.Provider]. Midtrans has no list, so it is no [provider.Lister].
+type Adapter struct {
+	url       string
+	serverKey string
+	secrets   []string
+	client    *http.Client
+}
+
+// New returns the adapter of the API at url. A notification may be signed with any of the secrets.
+func New(url, serverKey string, webhookSecrets []string) *Adapter {
+	return &Adapter{url: url, serverKey: serverKey, secrets: webhookSecrets, client: provider.NewHTTPClient()}
+}
+
+// Name implements [provider.Provider].
+func (*Adapter) Name() string { return "midtrans" }
+
+// Check implements [provider.Provider].
+func (*Adapter) Check(req provider.Request) error {
+	most := int64(maxAmount)
+	if req.Method == methodQRIS {
+		most = maxQRIS
+	}
+	switch {
+	case req.Currency != idr:
+		return &provider.Unsupported{Field: "currency", Message: "must be IDR at Midtrans"}
+	case req.Amount%rupiah != 0:
+		return &provider.Unsupported{Field: "amount", Message: "must be whole rupiah at Midtrans"}
+	case req.Amount > most:
+		return &provider.Unsupported{Field: "amount", Message: "must be at most " + idr.Format(most) + " IDR with this payment method"}
+	case req.Kind == provider.Charge:
+		return checkMethod(req.Method)
+	}
+	return nil
+}
+
+// KeyLifetime implements [provider.Provider].
+func (*Adapter) KeyLifetime(context.Context) (time.Duration, error) { return keyLifetime, nil }
+
+// Send looks before it sends, even while the key lives. Midtrans keeps only a
+// successful reply under a key, and frees the id of an order that was denied,
+// cancelled or expired, so a resend could revive a charge that has been declined.
+func (a *Adapter) Send(ctx context.Context, req provider.Request) provider.Result {
+	order, err := a.status(ctx, req)
+	if err != nil {
+		return provider.Result{Outcome: provider.NotDone, Message: "the look-up failed: " + err.Error()}
+	}
+	if req.Kind == provider.Refund {
+		return a.refund(ctx, req, order)
+	}
+	return a.charge(ctx, req, order)
+}
+
+// Find implements [provider.Provider].
+func (a *Adapter) Find(ctx context.Context, req provider.Request) provider.Result {
+	order, err := a.status(ctx, req)
+	switch {
+	case err != nil:
+		return provider.Unclear(err)
+	case req.Kind == provider.Refund:
+		return order.refundResult(req.Reference)
+	}
+	result := order.chargeResult()
+	// With an ID the payer has been told already, and perhaps more than this.
+	if result.Outcome == provider.Pending && result.NextAction == nil && req.ID == "" {
+		result.NextAction = a.fallbackAction(order)
+	}
+	return result
+}
+
+// Cancel implements [provider.Provider]. A refund cannot be cancelled.
+func (a *Adapter) Cancel(ctx context.Context, req provider.Request) provider.Result {
+	if req.Kind == provider.Charge {
+		if err := a.end(ctx, req); err != nil {
+			return provider.Unclear(err)
+		}
+	}
+	return a.Find(ctx, req)
+}

@@ -1,0 +1,53 @@
+package midtrans
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/sekali/sekali/internal/provider"
+)
+
+type refundRequest struct {
+	Key    string `json:"refund_key"`
+	Amount int64  `json:"amount"`
+	Reason string `json:"reason"`
+}
+
+// refund sends req, unless order, its charge, shows that there is no need or no use.
+func (a *Adapter) refund(ctx context.Context, req provider.Request, order reply) provider.Result {
+	switch known := order.refundResult(req.Reference); {
+	case order.Code == codeNotFound:
+		return provider.Result{Outcome: provider.NotDone, Message: known.Message}
+	case known.Outcome != provider.NotDone:
+		return known
+	case order.PaymentType == "bank_transfer" || order.PaymentType == "echannel":
+		return provider.Result{Outcome: provider.Declined, Message: "Midtrans cannot refund a bank transfer."}
+	}
+	r, err := post(ctx, a, pathOf(order.ID, "refund"), req.Reference, refundRequest{Key: req.Reference, Amount: req.Amount / rupiah, Reason: "Refund"})
+	if err != nil {
+		return provider.SendFailure(err)
+	}
+	// Even an approval does not say whether the bank has confirmed it. The charge's list of refunds does.
+	return a.confirm(ctx, req, r)
+}
+
+// refundResult finds a refund among those of a charge, which are all that Midtrans has accepted.
+func (r reply) refundResult(reference string) provider.Result {
+	if r.Code == codeNotFound { // a key for another account, perhaps, which proves nothing about the refund
+		return provider.Result{Outcome: provider.Unknown, Message: "midtrans does not know the charge"}
+	}
+	for _, entry := range r.Refunds {
+		if entry.Key == reference {
+			return r.entryResult(entry)
+		}
+	}
+	return provider.Result{Outcome: provider.NotDone}
+}
+
+func (r reply) entryResult(entry refundEntry) provider.Result {
+	outcome := provider.Succeeded
+	if entry.ConfirmedAt == "" {
+		outcome = provider.Pending
+	}
+	return r.result(outcome, strconv.FormatInt(entry.ID, 10), entry.Amount)
+}

@@ -1,0 +1,88 @@
+package stripe
+
+import (
+	"cmp"
+	"context"
+
+	sdk "github.com/stripe/stripe-go/v85"
+
+	"github.com/sekali/sekali/internal/provider"
+)
+
+var refundOutcomes = map[sdk.RefundStatus]provider.Outcome{
+	sdk.RefundStatusSucceeded:      provider.Succeeded,
+	sdk.RefundStatusPending:        provider.Pending,
+	sdk.RefundStatusRequiresAction: provider.Pending,
+	sdk.RefundStatusFailed:         provider.Declined,
+	sdk.RefundStatusCanceled:       provider.Declined,
+}
+
+func (a *Adapter) refund(ctx context.Context, req provider.Request) provider.Result {
+	refund, err := a.api.V1Refunds.Create(ctx, &sdk.RefundCreateParams{
+		Params: sdk.Params{IdempotencyKey: &req.Reference}, Metadata: map[string]string{referenceKey: req.Reference},
+		PaymentIntent: &req.ChargeID, Amount: new(toStripe(req.Amount, req.Currency)),
+	})
+	if err == nil {
+		if refund.LastResponse.Header.Get("Idempotent-Replayed") == "true" { // it may have failed since
+			req.ID = refund.ID
+			return a.findRefund(ctx, req)
+		}
+		return refundFact(refund).Result
+	}
+
+	refusal := sendFailure(err)
+	if refusal.Outcome != provider.Declined {
+		return refusal
+	}
+	// A charge that has nothing left to refund may owe that to this very refund.
+	if found := a.findRefund(ctx, req); found.Outcome != provider.NotDone {
+		return found
+	}
+	return refusal
+}
+
+func (a *Adapter) findRefund(ctx context.Context, req provider.Request) provider.Result {
+	if req.ID != "" {
+		fact, err := a.readRefund(ctx, req.ID)
+		if err != nil {
+			return provider.Unclear(err)
+		}
+		return fact.Result
+	}
+	for refund, err := range every(ctx, a.api.V1Refunds.List(ctx, &sdk.RefundListParams{ListParams: fullPages(), PaymentIntent: &req.ChargeID})) {
+		if err != nil {
+			return provider.Unclear(err)
+		}
+		if refund.Metadata[referenceKey] == req.Reference {
+			return refundFact(refund).Result
+		}
+	}
+	return provider.Result{Outcome: provider.NotDone}
+}
+
+func (a *Adapter) readRefund(ctx context.Context, id string) (provider.Fact, error) {
+	refund, err := a.api.V1Refunds.Retrieve(ctx, id, nil)
+	if err != nil {
+		return provider.Fact{}, explain(err)
+	}
+	return refundFact(refund), nil
+}
+
+func (a *Adapter) cancelRefund(ctx context.Context, req provider.Request) provider.Result {
+	refund, err := a.api.V1Refunds.Cancel(ctx, req.ID, nil)
+	if err != nil { // only one that awaits the payer can be cancelled
+		return a.findRefund(ctx, req)
+	}
+	return refundFact(refund).Result
+}
+
+func refundFact(refund *sdk.Refund) provider.Fact {
+	f := provider.Fact{Kind: provider.Refund, Reference: refund.Metadata[referenceKey], Result: provider.Result{
+		Outcome: cmp.Or(refundOutcomes[refund.Status], provider.Unknown), ID: refund.ID, Message: string(refund.FailureReason),
+	}}
+	f.Amount, f.Currency = fromStripe(refund.Amount, refund.Currency)
+	if f.Outcome == provider.Unknown {
+		f.Message = "the refund's status is " + string(refund.Status)
+	}
+	return f
+}

@@ -1,0 +1,80 @@
+// Package stripe is the adapter for Stripe. A charge is a PaymentIntent on a card,
+// created and confirmed in one call.
+package stripe
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"time"
+
+	sdk "github.com/stripe/stripe-go/v85"
+
+	"github.com/sekali/sekali/internal/provider"
+)
+
+const (
+	// keyLifetime is the least that Stripe promises.
+	keyLifetime = 24 * time.Hour
+	// referenceKey is the metadata that holds our reference.
+	referenceKey = "sekali_reference"
+)
+
+// Adapter is a [provider.Provider] and a [provider.Lister].
+type Adapter struct {
+	api     *sdk.Client
+	secrets []string
+}
+
+// New returns the adapter of the API at url, by default Stripe's own, where the key
+// chooses between live and test mode. An event may be signed with any of the secrets.
+func New(url, secretKey string, webhookSecrets []string) *Adapter {
+	backends := sdk.NewBackendsWithConfig(&sdk.BackendConfig{
+		URL: new(cmp.Or(url, sdk.APIURL)), HTTPClient: provider.NewHTTPClient(),
+		MaxNetworkRetries: new(int64(0)), EnableTelemetry: new(false), LeveledLogger: &sdk.LeveledLogger{Level: sdk.LevelNull},
+	})
+	return &Adapter{api: sdk.NewClient(secretKey, sdk.WithBackends(backends)), secrets: webhookSecrets}
+}
+
+// Name implements [provider.Provider].
+func (*Adapter) Name() string { return "stripe" }
+
+var paymentMethodID = regexp.MustCompile(`^pm_\w+$`)
+
+// Check implements [provider.Provider].
+func (*Adapter) Check(req provider.Request) error {
+	switch {
+	case req.Kind == provider.Charge && !paymentMethodID.MatchString(req.Method):
+		return &provider.Unsupported{Field: "payment_method", Message: "must be the id of a Stripe PaymentMethod, which starts with pm_"}
+	case req.Kind == provider.Refund && req.ChargeID == "":
+		return &provider.Unsupported{Field: "payment_id", Message: "names a payment whose PaymentIntent is not known"}
+	}
+	return checkAmount(req.Amount, req.Currency)
+}
+
+// KeyLifetime implements [provider.Provider].
+func (*Adapter) KeyLifetime(context.Context) (time.Duration, error) { return keyLifetime, nil }
+
+// Send implements [provider.Provider].
+func (a *Adapter) Send(ctx context.Context, req provider.Request) provider.Result {
+	if req.Kind == provider.Refund {
+		return a.refund(ctx, req)
+	}
+	return a.charge(ctx, req)
+}
+
+// Find implements [provider.Provider]. It cancels a PaymentIntent whose card has failed.
+func (a *Adapter) Find(ctx context.Context, req provider.Request) provider.Result {
+	if req.Kind == provider.Refund {
+		return a.findRefund(ctx, req)
+	}
+	return a.findCharge(ctx, req)
+}
+
+// Cancel implements [provider.Provider].
+func (a *Adapter) Cancel(ctx context.Context, req provider.Request) provider.Result {
+	if req.Kind == provider.Refund {
+		return a.cancelRefund(ctx, req)
+	}
+	return a.cancelCharge(ctx, req.ID)
+}
