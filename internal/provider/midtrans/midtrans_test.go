@@ -1,0 +1,229 @@
+package midtrans_test
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	. "github.com/sekali/sekali/internal/pgtest"
+	"github.com/sekali/sekali/internal/provider"
+	. "github.com/sekali/sekali/internal/provider/providertest"
+	"github.com/sekali/sekali/internal/service"
+)
+
+func TestMain(m *testing.M) { os.Exit(Main(m)) }
+
+var subject = Subject[*standIn]{
+	Settings: service.ProviderSettings{Provider: "midtrans", MidtransServerKey: serverKey}, NewStandIn: newStandIn,
+	Paid: cardPaid, Declined: cardDeclined, Awaited: "qris", Abandoned: "bca_va",
+	KeysLast: 5 * time.Minute, Rp125000: "125000", Rp25000: "25000",
+}
+
+func TestConformance(t *testing.T) { subject.Run(t) }
+
+func TestKeyInFlightIsUnknownThoughA202InTheBodyIsADenial(t *testing.T) {
+	r, charge := subject.Start(t), Charge(cardDeclined)
+	r.StandIn.executing = func() { r.Sends(charge, provider.Unknown) }
+	r.Sends(charge, provider.Declined)
+	Equal(t, "transactions", r.StandIn.count(), 1)
+}
+
+func TestTakenOrderIsLookedUp(t *testing.T) {
+	r, charge := subject.Start(t), Charge(cardPaid)
+	id := r.Sends(charge, provider.Succeeded).ID
+	r.StandIn.ForgetKeys()
+	for _, c := range []struct {
+		misses int32
+		want   provider.Outcome
+	}{{1, provider.Succeeded}, {2, provider.Unknown}} {
+		var reads atomic.Int32
+		r.Intercept(func(w http.ResponseWriter, req *http.Request, serve func(http.ResponseWriter)) {
+			if req.Method == http.MethodGet && reads.Add(1) <= c.misses {
+				Answer(200, `{"status_code":"404"}`)(w, req, serve)
+			} else {
+				serve(w)
+			}
+		})
+		charge.ID = ""
+		r.Sends(charge, c.want)
+	}
+	r.Restore()
+	Equal(t, "its id", r.Finds(charge, provider.Succeeded).ID, id)
+	r.HasMoved(provider.Charge, r.Rp125000)
+}
+
+func TestResendDoesNotReviveAnOrderThatEnded(t *testing.T) {
+	for _, status := range []string{"expire", "cancel", "deny"} {
+		r, charge := subject.Start(t), Charge("qris")
+		r.StandIn.setStatus(r.Sends(charge, provider.Pending).ID, status, "accept")
+		r.StandIn.ForgetKeys()
+		r.Sends(charge, provider.Declined)
+		Equal(t, "transactions", r.StandIn.count(), 1)
+	}
+}
+
+func TestErrorsInsideAnHTTP200(t *testing.T) {
+	r := subject.Start(t)
+	for want, codes := range map[provider.Outcome][]string{
+		provider.Declined: {"400", "411", "412"},
+		provider.NotDone:  {"401", "402", "403", "405", "408", "409", "410", "413", "414", "429"},
+		provider.Unknown:  {"200", "202", "300", "404", "406", "407", "499", "500", "502", "504"},
+	} {
+		for _, code := range codes {
+			answer := Answer(200, fmt.Sprintf(`{"status_code":%q,"status_message":%q,"validation_messages":[%q]}`, code, serverKey, cardPaid))
+			r.OnPost(answer)
+			charge := Charge(cardPaid)
+			got := r.Is(r.Send(t.Context(), charge), charge, want)
+			Equal(t, "the message", got.Message, "midtrans answered "+code+": [redacted] [redacted]")
+			if r.Intercept(answer); code != "404" {
+				r.Finds(charge, provider.Unknown)
+			}
+		}
+	}
+}
+
+func TestTokenSpentByAnEarlierSendIsNoDecline(t *testing.T) {
+	r := subject.Start(t)
+	r.OnPost(func(w http.ResponseWriter, req *http.Request, serve func(http.ResponseWriter)) {
+		serve(httptest.NewRecorder())
+		Answer(200, `{"status_code":"411"}`)(w, req, serve)
+	})
+	r.Sends(Charge(cardPaid), provider.Succeeded)
+}
+
+func TestStatuses(t *testing.T) {
+	r := subject.Start(t)
+	charge := r.Sends(Charge(cardPaid), provider.Succeeded)
+	for want, statuses := range map[provider.Outcome][]string{
+		provider.Succeeded: {"capture/accept", "capture", "settlement", "refund", "partial_refund", "chargeback", "partial_chargeback"},
+		provider.Pending:   {"pending", "authorize", "capture/challenge"},
+		provider.Declined:  {"deny/deny", "cancel", "expire", "failure"},
+		provider.Unknown:   {"novel", "capture/deny", "capture/novel"},
+	} {
+		for _, both := range statuses {
+			status, fraud, _ := strings.Cut(both, "/")
+			r.StandIn.setStatus(charge.ID, status, fraud)
+			r.Finds(charge, want)
+			ended := want
+			if want == provider.Pending {
+				ended = provider.Declined
+			}
+			r.Is(r.Cancel(t.Context(), charge), charge, ended)
+		}
+	}
+}
+
+func TestPayerIsToldWhatToDo(t *testing.T) {
+	r := subject.Start(t)
+	for method, c := range map[string]struct{ sent, found string }{
+		"bca_va":       {sent: "bank:bca number:9101 type:virtual_account"},
+		"permata_va":   {sent: "bank:permata number:8562 type:virtual_account"},
+		"mandiri_bill": {sent: "bill_key:9900 biller_code:70012 type:bill"},
+		"qris":         {sent: "qr_string:000201 type:qris", found: "type:qris_image url:" + r.Settings.ProviderURL + "/v2/qris/ID/qr-code"},
+		card3DS:        {sent: "type:redirect url:https://bank.invalid/3ds", found: "type:wait"},
+	} {
+		charge := Charge(method)
+		tells := func(what string, got provider.Result, want string) {
+			Equal(t, method+": "+what, strings.ReplaceAll(fmt.Sprint(got.NextAction), got.ID, "ID"), "map["+want+"]")
+		}
+		r.OnPost(LoseReply)
+		r.Sends(charge, provider.Unknown)
+		resent := r.Is(r.Send(t.Context(), charge), charge, provider.Pending)
+		tells("a resend", resent, c.sent)
+		tells("a look-up", r.Finds(charge, provider.Pending), cmp.Or(c.found, c.sent))
+		if charge.ID = resent.ID; c.found != "" {
+			tells("a poll, which must not replace what the reply said,", r.Finds(charge, provider.Pending), "")
+		}
+	}
+}
+
+func TestAlteredStatusInASignedNotificationIsNotBelieved(t *testing.T) {
+	r := subject.Start(t)
+	charge := r.Sends(Charge("qris"), provider.Pending)
+	header, body := r.StandIn.Notification(NewSecret, charge.ID)
+	altered := bytes.Replace(body, []byte(`"pending"`), []byte(`"settlement"`), 1)
+	Equal(t, "it was altered", bytes.Equal(altered, body), false)
+	r.Is(r.Hears(charge, header, altered), charge, provider.Pending)
+
+	for _, unread := range []string{`{"status_code":"404"}`, `{"status_code":"500"}`} {
+		r.Intercept(Answer(200, unread))
+		_, facts, err := r.Webhook()(t.Context(), header, altered)
+		Equal(t, "it is asked for again", len(facts) == 0 && err != nil && !errors.Is(err, provider.ErrNotAuthentic), true)
+	}
+}
+
+func TestRefundIsPendingUntilTheBankConfirmsIt(t *testing.T) {
+	s := subject.Open(t)
+	s.StandIn.slowBank = true
+	refund := s.API.Refund("R", s.Pay("P", cardPaid).ID(), 25000).Is(201).Has("status", "pending")
+	s.Notify(refund)
+	s.API.Get("/v1/refunds/"+refund.ID()).Has("status", "pending")
+	s.StandIn.change(refund.Field("provider_id"), func(tx *transaction) { tx.refunds[0].confirmed = true })
+	s.Notify(refund)
+	s.API.Get("/v1/refunds/"+refund.ID()).Has("status", "succeeded")
+	s.API.HasBalance(s.Account, 100000)
+}
+
+func TestRefundOfABankTransferIsDeclinedUnsent(t *testing.T) {
+	r := subject.Start(t)
+	for _, method := range []string{"bni_va", "mandiri_bill"} {
+		charge := r.Sends(Charge(method), provider.Pending)
+		r.StandIn.Pay(charge.ID)
+		r.Sends(Refund(charge), provider.Declined)
+	}
+	r.HasMoved(provider.Refund)
+}
+
+func TestSettlementThatIsReversedIsRaisedForReview(t *testing.T) {
+	s := subject.Open(t)
+	payment := s.Pay("P", cardPaid).Is(201)
+	s.Notify(payment)
+	s.StandIn.setStatus(payment.Field("provider_id"), "deny", "accept")
+	s.Notify(payment)
+	s.HasDiscrepancies("payment failed_after_success 12500000")
+}
+
+// Midtrans has no status for a refund that failed, and so no notification of one.
+func TestRefundThatLeavesTheBooksIsFoundByTheAudit(t *testing.T) {
+	s := subject.Open(t)
+	refund := s.API.Refund("R", s.Pay("P", cardPaid).ID(), 25000).Is(201).Has("status", "succeeded")
+	s.StandIn.change(refund.Field("provider_id"), func(tx *transaction) { tx.status, tx.refunds = "settlement", nil })
+	Equal(t, "findings", s.Findings(), "succeeded, but moved no money at the provider")
+}
+
+func TestWhatMidtransCannotTakeLeavesNoIntent(t *testing.T) {
+	s := subject.Open(t)
+	for _, c := range []struct{ amount, currency, method, field string }{
+		{"125000.50", "IDR", "qris", "amount"},
+		{"10000001", "IDR", "qris", "amount"},
+		{"100000000000", "IDR", "bca_va", "amount"},
+		{"125000", "USD", "qris", "currency"},
+		{"125000", "IDR", "other_va", "payment_method"},
+	} {
+		body := fmt.Sprintf(`{"account_id":%q,"amount":%q,"currency":%q,"payment_method":%q}`, s.Account, c.amount, c.currency, c.method)
+		s.API.Post("/v1/payments", "P", body).Fails(400, "INVALID_REQUEST").Has("errors.0.field", c.field)
+	}
+	Equal(t, "payments", s.World.Count("payments.payments"), 0)
+	s.API.Post("/v1/refunds", "R", fmt.Sprintf(`{"payment_id":%q,"amount":"0.50"}`, s.Pay("P", cardPaid).ID())).Fails(400, "INVALID_REQUEST")
+	Equal(t, "refunds", s.World.Count("payments.refunds"), 0)
+}
+
+func TestStartUpNamesWhatIsMissing(t *testing.T) {
+	for _, c := range []struct{ key, environment, url, name string }{
+		{"", "sandbox", "", "SEKALI_MIDTRANS_SERVER_KEY"},
+		{serverKey, "", "", "SEKALI_MIDTRANS_ENVIRONMENT"},
+		{serverKey, "live", "http://127.0.0.1", "SEKALI_MIDTRANS_ENVIRONMENT"},
+		{serverKey, "", "http://provider.invalid", "SEKALI_PROVIDER_URL"},
+	} {
+		_, err := service.ProviderSettings{Provider: "midtrans", MidtransServerKey: c.key, MidtransEnvironment: c.environment, ProviderURL: c.url}.NewProvider()
+		Equal(t, fmt.Sprint(err, " names ", c.name), strings.HasPrefix(fmt.Sprint(err), c.name), true)
+	}
+}
