@@ -55,7 +55,7 @@ type onceTransport struct{ base http.RoundTripper }
 func (t onceTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if testing.Testing() && !IsLoopback(req.URL) {
 		if req.Body != nil {
-			req.Body.Close()
+			_ = req.Body.Close() // a RoundTripper must, even when it fails
 		}
 		return nil, fmt.Errorf("%w: a test may only call a provider on loopback", errNotSent)
 	}
