@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [browser, citus, stripemock]
+
 linters:
   default: standard
   enable:

@@ -209,6 +209,36 @@ COMMENT ON COLUMN payments.entries.balance IS 'The account''s balance after it.'
 
 COMMENT ON COLUMN payments.entries.source_id IS 'The id of the transfer, payment or refund.';
 
+CREATE TABLE payments.events (
+    tenant_id text NOT NULL COLLATE pg_catalog."C",
+    id uuid NOT NULL,
+    type text NOT NULL,
+    resource_id uuid NOT NULL,
+    parent_id uuid,
+    status text NOT NULL,
+    amount bigint NOT NULL,
+    currency text NOT NULL,
+    reference text COLLATE pg_catalog."C",
+    created_at timestamp with time zone DEFAULT statement_timestamp() NOT NULL,
+    deliver_at timestamp with time zone,
+    deliveries integer DEFAULT 0 NOT NULL,
+    delivered_at timestamp with time zone,
+    last_error text DEFAULT ''::text NOT NULL
+)
+WITH (autovacuum_vacuum_scale_factor='0.02', vacuum_truncate='false');
+
+COMMENT ON TABLE payments.events IS 'A change to a payment, refund or order, written by the transaction that made it. It is its own delivery queue.';
+
+COMMENT ON COLUMN payments.events.type IS 'The kind of resource and what happened to it, such as payment.succeeded.';
+
+COMMENT ON COLUMN payments.events.parent_id IS 'A payment''s order, or a refund''s payment.';
+
+COMMENT ON COLUMN payments.events.status IS 'The resource''s, after the change. So are amount, currency and reference.';
+
+COMMENT ON COLUMN payments.events.deliver_at IS 'When to send it next. NULL once delivered, or if the tenant has no webhook. It is not swept until then.';
+
+COMMENT ON COLUMN payments.events.deliveries IS 'How many times it has been sent.';
+
 CREATE TABLE payments.payments (
     tenant_id text NOT NULL COLLATE pg_catalog."C",
     id uuid NOT NULL,
@@ -402,8 +432,13 @@ CREATE TABLE payments.tenants (
     tenant_id text NOT NULL COLLATE pg_catalog."C",
     salt bytea NOT NULL,
     created_at timestamp with time zone DEFAULT now() NOT NULL,
+    webhook_url text DEFAULT ''::text NOT NULL,
+    webhook_secret text DEFAULT ''::text NOT NULL,
+    previous_secret text DEFAULT ''::text NOT NULL,
+    rotated_at timestamp with time zone,
     CONSTRAINT tenants_have_a_name CHECK ((tenant_id <> ''::text)),
-    CONSTRAINT tenants_have_a_salt CHECK ((length(salt) = 32))
+    CONSTRAINT tenants_have_a_salt CHECK ((length(salt) = 32)),
+    CONSTRAINT tenants_sign_their_webhooks CHECK (((webhook_url = ''::text) OR (webhook_secret <> ''::text)))
 );
 
 COMMENT ON TABLE payments.tenants IS 'An application that calls the API. Tenants share no rows.';
@@ -411,6 +446,12 @@ COMMENT ON TABLE payments.tenants IS 'An application that calls the API. Tenants
 COMMENT ON COLUMN payments.tenants.tenant_id IS 'The name that the operator gave it.';
 
 COMMENT ON COLUMN payments.tenants.salt IS 'Random bytes from which its references at the provider are derived. Never change them.';
+
+COMMENT ON COLUMN payments.tenants.webhook_url IS 'Where its events are delivered. Empty for nowhere.';
+
+COMMENT ON COLUMN payments.tenants.webhook_secret IS 'What deliveries are signed with. Signing needs it as it is, so it is not hashed.';
+
+COMMENT ON COLUMN payments.tenants.previous_secret IS 'The secret before, which also signs for a day after rotated_at.';
 
 CREATE TABLE payments.transfers (
     id uuid NOT NULL,
@@ -463,6 +504,9 @@ ALTER TABLE ONLY payments.discrepancies
 
 ALTER TABLE ONLY payments.entries
     ADD CONSTRAINT entries_pkey PRIMARY KEY (tenant_id, account_id, number);
+
+ALTER TABLE ONLY payments.events
+    ADD CONSTRAINT events_pkey PRIMARY KEY (tenant_id, id);
 
 ALTER TABLE ONLY payments.notifications
     ADD CONSTRAINT notifications_pkey PRIMARY KEY (tenant_id, provider_reference, event_id);
@@ -519,6 +563,12 @@ CREATE INDEX api_keys_by_tenant ON payments.api_keys USING btree (tenant_id);
 CREATE INDEX discrepancies_open ON payments.discrepancies USING btree (created_at) WHERE (closed_at IS NULL);
 
 CREATE UNIQUE INDEX entries_settle_a_source_once ON payments.entries USING btree (tenant_id, source_id, account_id) WHERE (source <> 'transfer'::payments.source);
+
+CREATE INDEX events_by_reference ON payments.events USING btree (tenant_id, reference, id) WHERE (reference IS NOT NULL);
+
+CREATE INDEX events_by_resource ON payments.events USING btree (resource_id);
+
+CREATE INDEX events_to_deliver ON payments.events USING btree (tenant_id, deliver_at) WHERE (deliver_at IS NOT NULL);
 
 CREATE UNIQUE INDEX orders_use_a_reference_once ON payments.orders USING btree (tenant_id, reference) WHERE (reference IS NOT NULL);
 

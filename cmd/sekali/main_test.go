@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"testing"
 
+	. "github.com/sekali/sekali/internal/apitest"
 	. "github.com/sekali/sekali/internal/pgtest"
 )
 
@@ -57,6 +58,8 @@ func TestServeRefusesASchemaWithTheCommandThatMendsIt(t *testing.T) {
 	expect(t, db.URL, "migrate status", "idempotency", "dirty")
 	expect(t, db.URL, "migrate force idempotency 1", "version 1 of 1", "")
 
+	expect(t, db.URL, "migrate distribute", "", "citus extension")
+	expect(t, db.URL, "serve --admin-addr=127.0.0.1:0", "", "SEKALI_ADMIN_TOKEN")
 	expect(t, db.URL, "migrate down", "", "--drop-data")
 	expect(t, db.URL, "audit", "in order", "")
 	expect(t, db.URL, "migrate down --drop-data", `payments: version 0 of \d\nidempotency: version 0`, "")
@@ -88,12 +91,13 @@ func TestAuditFailsAndNamesTheRow(t *testing.T) {
 type dev struct {
 	*exec.Cmd
 	requests []string // as it printed them
+	console  string
 }
 
-func startDev(t *testing.T, dir string) dev {
+func startDev(t *testing.T, dir string, flags ...string) dev {
 	self, err := os.Executable()
 	Must(t, err)
-	d := dev{Cmd: exec.Command(self, "dev", "--addr=127.0.0.1:0", "--data-dir="+dir)}
+	d := dev{Cmd: exec.Command(self, append([]string{"dev", "--addr=127.0.0.1:0", "--data-dir=" + dir}, flags...)...)}
 	var stderr strings.Builder
 	d.Dir, d.Stderr, d.Env = t.TempDir(), &stderr, append(os.Environ(), "RUN_AS_SEKALI=1", "DATABASE_URL=")
 	stdout, err := d.StdoutPipe()
@@ -108,6 +112,7 @@ func startDev(t *testing.T, dir string) dev {
 		}
 	}
 	d.requests = regexp.MustCompile(`(?ms)^curl .*?\n\n`).FindAllString(welcome, -1)
+	d.console = regexp.MustCompile(`http://admin:\S+`).FindString(welcome)
 	return d
 }
 
@@ -147,4 +152,43 @@ func TestDevPrintsRequestsThatMoveMoneyOnceAcrossRestarts(t *testing.T) {
 		Must(t, d.Process.Kill())
 		Eventually(t, "PostgreSQL to follow its parent", postgresIsGone)
 	}
+}
+
+func TestDemoShowsRealAnswersAndTheConsoleItsTimeline(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	expect(t, "", "demo --data-dir="+dir, "", "start `sekali dev` first")
+	d := startDev(t, dir, "--provider-timeout=4s")
+	story, failure := sekali(t, "", "demo", "--data-dir="+dir)
+	Equal(t, "error", failure, "")
+	key := regexp.MustCompile(`(?s)Replayed: true.*125000.00 IDR. Charges at the provider: 1.*no answer.*250000.00 IDR. Charges at the provider: 2.*` +
+		`IDEMPOTENCY_KEY_REUSED.*250000.00.*202 Accepted.*375000.00 IDR. Charges at the provider: 3.*(demo-\w+-timeout)`).FindStringSubmatch(story)
+	if key == nil {
+		t.Fatal(story)
+	}
+	page, err := exec.Command("curl", "--silent", d.console+"?q="+key[1]).Output()
+	Must(t, err)
+	Equal(t, "the verdict", strings.Contains(string(page), "Charged once."), true)
+}
+
+func TestWebhookCommands(t *testing.T) {
+	w := NewWorld(t)
+	url, a := w.URL, w.Start()
+	a.Order(1)
+	event := a.Get("/v1/events").Field("data.0.id")
+	a.Stop()
+	expect(t, url, "webhook resend acme "+event, "", "no webhook")
+	expect(t, url, "webhook set acme shop.example/hook", "", "https://")
+	expect(t, url, "webhook set other http://127.0.0.1:1", "", `no tenant "other"`)
+	secret, _ := sekali(t, url, "webhook", "set", "acme", "http://127.0.0.1:1/a")
+	expect(t, url, "webhook set acme http://127.0.0.1:1/b", "^"+regexp.QuoteMeta(secret)+"$", "")
+	expect(t, url, "webhook rotate acme", `^whsec_\S+\n$`, "")
+
+	expect(t, url, "webhook resend acme evt_unknown", "", "no event")
+	expect(t, url, "webhook resend acme", "", "either")
+	expect(t, url, "webhook resend acme --since=1h", "again: 1", "")
+	expect(t, url, "webhook resend acme "+event, "again: 1", "")
+	Equal(t, "events due", w.Count("payments.events WHERE deliver_at IS NOT NULL"), 1)
+	expect(t, url, "webhook remove acme", "", "")
+	Equal(t, "events due", w.Count("payments.events WHERE deliver_at IS NOT NULL"), 0)
 }

@@ -13,10 +13,11 @@ import (
 )
 
 type migrateCommand struct {
-	Up     migrateUpCommand     `cmd:"" help:"Apply the migrations that the database lacks."`
-	Down   migrateDownCommand   `cmd:"" help:"Undo migrations, dropping their data."`
-	Status migrateStatusCommand `cmd:"" help:"Show each track's version."`
-	Force  migrateForceCommand  `cmd:"" help:"Record a track's version without running anything, to mend a dirty one."`
+	Up         migrateUpCommand         `cmd:"" help:"Apply the migrations that the database lacks."`
+	Down       migrateDownCommand       `cmd:"" help:"Undo migrations, dropping their data."`
+	Status     migrateStatusCommand     `cmd:"" help:"Show each track's version."`
+	Force      migrateForceCommand      `cmd:"" help:"Record a track's version without running anything, to mend a dirty one."`
+	Distribute migrateDistributeCommand `cmd:"" help:"On Citus, shard the tables by tenant, keeping their data."`
 }
 
 type trackFlag struct {
@@ -91,4 +92,16 @@ type migrateForceCommand struct {
 
 func (c *migrateForceCommand) Run(ctx context.Context, a *app) error {
 	return a.migrate(ctx, []migrator.Track{c.Track}, func(t migrator.Track) error { return t.Force(ctx, a.databaseURL, c.Version) })
+}
+
+type migrateDistributeCommand struct{}
+
+func (*migrateDistributeCommand) Run(ctx context.Context, a *app) error {
+	return a.withSchema(ctx, func(pool *pgxpool.Pool) error {
+		err := database.Distribute(ctx, pool)
+		if err == nil {
+			fmt.Fprintln(a.out, "Both tracks are sharded by tenant.")
+		}
+		return err
+	})
 }

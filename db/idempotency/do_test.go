@@ -196,7 +196,8 @@ func TestConnectionOnANodeThatTurnedReadOnlyIsDropped(t *testing.T) {
 	pool := w.Open(w.URL, 1)
 	e, err := idempotency.New(pool, idempotency.Config{})
 	Must(t, err)
-	w.TurnReadOnly(pool)
+	_, err = pool.Exec(t.Context(), "SET default_transaction_read_only = on")
+	Must(t, err)
 
 	_, err = e.Do(t.Context(), request("k"), effect("x", 201))
 	wantError(t, err, idempotency.ErrUnavailable)

@@ -6,11 +6,11 @@ import (
 	"testing"
 
 	. "github.com/sekali/sekali/internal/apitest"
+	"github.com/sekali/sekali/internal/faultproxy"
 	. "github.com/sekali/sekali/internal/pgtest"
 )
 
-// commit is the text of the statement on the wire, where it differs from READ COMMITTED.
-const commit = "COMMIT\x00"
+const commit = faultproxy.Commit
 
 func TestLostCommitReplyIsOutcomeUnknownAndTheRetryReplays(t *testing.T) {
 	w := NewWorld(t)

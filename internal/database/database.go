@@ -9,10 +9,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/sekali/sekali/db/migrator"
+	"github.com/sekali/sekali/schema"
 )
 
 // Tracks are the migration tracks that the service needs.
@@ -70,6 +72,15 @@ func Advise(err error) error {
 		return fmt.Errorf("%w. Run `sekali migrate up`", err)
 	case errors.Is(err, migrator.ErrAhead):
 		return fmt.Errorf("%w. Run the newer release of sekali, or use its `sekali migrate down`", err)
+	}
+	return err
+}
+
+// Distribute shards both tracks by tenant. pool must reach a Citus coordinator.
+func Distribute(ctx context.Context, pool *pgxpool.Pool) error {
+	_, err := pool.Exec(ctx, schema.Distribute)
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == pgerrcode.UndefinedTable {
+		return fmt.Errorf("this database does not have the citus extension: %w", err)
 	}
 	return err
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
 )
@@ -30,18 +29,23 @@ func (w *Worker) Sweep(ctx context.Context) {
 	})
 }
 
-func (w *Worker) sweep(ctx context.Context, tenant string) (err error) {
+func (w *Worker) sweep(ctx context.Context, tenant string) error {
 	next := paydb.ListOldEventIDsParams{TenantID: tenant, After: uuid.Nil, Before: id.FirstAt(time.Now().Add(-w.Retention)), MaxRows: sweepBatch}
-	for more := true; more && err == nil; {
-		err = w.Engine.Transact(ctx, tenant, func(ctx context.Context, tx *idempotency.Tx) error {
-			q := paydb.New(tx)
-			old, err := q.ListOldEventIDs(ctx, next)
-			if more = len(old) == sweepBatch; len(old) == 0 {
-				return err
-			}
-			next.After = old[len(old)-1]
-			return q.DeleteEvents(ctx, paydb.DeleteEventsParams{TenantID: tenant, FirstID: old[0], LastID: next.After})
-		})
+	for {
+		old, err := w.sweepBatch(ctx, next)
+		if err != nil || len(old) < sweepBatch {
+			return err
+		}
+		next.After = old[len(old)-1]
 	}
-	return err
+}
+
+func (w *Worker) sweepBatch(ctx context.Context, batch paydb.ListOldEventIDsParams) (old []uuid.UUID, err error) {
+	ctx, cancel := context.WithTimeout(ctx, listTimeout)
+	defer cancel()
+	q := paydb.New(w.Pool)
+	if old, err = q.ListOldEventIDs(ctx, batch); err != nil || len(old) == 0 {
+		return nil, err
+	}
+	return old, q.DeleteEvents(ctx, paydb.DeleteEventsParams{TenantID: batch.TenantID, FirstID: old[0], LastID: old[len(old)-1]})
 }

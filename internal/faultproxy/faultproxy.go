@@ -3,7 +3,6 @@
 package faultproxy
 
 import (
-	"bytes"
 	"context"
 	"net"
 	"net/url"
@@ -15,29 +14,18 @@ import (
 
 // Proxy forwards connections to one address.
 type Proxy struct {
-	listener net.Listener
-	target   atomic.Pointer[string]
-	delay    atomic.Int64
-	down     atomic.Bool
-	trap     atomic.Pointer[trap]
-	pumps    sync.WaitGroup
+	listener          net.Listener
+	target            string
+	delay             atomic.Int64
+	down              atomic.Bool
+	requests, replies trap
+	pumps             sync.WaitGroup
 
 	mu    sync.Mutex
 	links map[*link]struct{}
 }
 
-// trap breaks the next connection whose client sends marker.
-type trap struct {
-	marker  []byte
-	forward bool // whether the server gets those bytes
-	await   bool // whether its reply is waited for, and swallowed
-	sprung  chan struct{}
-}
-
-type link struct {
-	client, server net.Conn
-	doomed         atomic.Pointer[trap]
-}
+type link struct{ client, server net.Conn }
 
 // New starts a proxy to target, a host and a port.
 func New(target string) (*Proxy, error) {
@@ -45,19 +33,18 @@ func New(target string) (*Proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Proxy{listener: listener, links: map[*link]struct{}{}}
-	p.Retarget(target)
+	p := &Proxy{listener: listener, target: target, links: map[*link]struct{}{}}
 	p.pumps.Go(p.accept)
 	return p, nil
 }
 
-// Before starts a proxy to the first host of a URL, and returns the same URL through it.
+// Before starts a proxy to the last host of a URL, and returns the same URL through it.
 func Before(address string) (*Proxy, string, error) {
 	u, err := url.Parse(address)
 	if err != nil {
 		return nil, "", err
 	}
-	host, _, _ := strings.Cut(u.Host, ",")
+	host := u.Host[strings.LastIndex(u.Host, ",")+1:]
 	if _, _, err := net.SplitHostPort(host); err != nil {
 		host += ":5432"
 	}
@@ -76,9 +63,6 @@ func Before(address string) (*Proxy, string, error) {
 
 // Addr returns where the proxy listens.
 func (p *Proxy) Addr() string { return p.listener.Addr().String() }
-
-// Retarget sends new connections elsewhere.
-func (p *Proxy) Retarget(target string) { p.target.Store(&target) }
 
 // Delay holds back each read by d, in both directions.
 func (p *Proxy) Delay(d time.Duration) { p.delay.Store(int64(d)) }
@@ -99,22 +83,6 @@ func (p *Proxy) Cut() {
 	}
 }
 
-// DropReply lets the next message that holds marker through, and cuts its
-// connection when the server replies. The channel closes when that has happened.
-func (p *Proxy) DropReply(marker string) <-chan struct{} { return p.set(marker, true, true) }
-
-// CutAfter lets the next message that holds marker through, and cuts its connection at once.
-func (p *Proxy) CutAfter(marker string) <-chan struct{} { return p.set(marker, true, false) }
-
-// DropRequest cuts the next connection that sends marker, before the server sees it.
-func (p *Proxy) DropRequest(marker string) <-chan struct{} { return p.set(marker, false, false) }
-
-func (p *Proxy) set(marker string, forward, await bool) <-chan struct{} {
-	t := &trap{marker: []byte(marker), forward: forward, await: await, sprung: make(chan struct{})}
-	p.trap.Store(t)
-	return t.sprung
-}
-
 // Close stops the proxy.
 func (p *Proxy) Close() {
 	_ = p.listener.Close()
@@ -128,7 +96,7 @@ func (p *Proxy) accept() {
 		if err != nil {
 			return
 		}
-		server, err := new(net.Dialer).DialContext(context.Background(), "tcp", *p.target.Load())
+		server, err := new(net.Dialer).DialContext(context.Background(), "tcp", p.target)
 		if err != nil {
 			_ = client.Close()
 			continue
@@ -140,53 +108,30 @@ func (p *Proxy) accept() {
 		if p.down.Load() {
 			l.close()
 		}
-		p.pumps.Go(func() { p.pump(l, client, func(data []byte) bool { return p.request(l, data) }) })
-		p.pumps.Go(func() { p.pump(l, server, l.reply) })
+		p.pumps.Go(func() { p.pump(l, client, server, &p.requests) })
+		p.pumps.Go(func() { p.pump(l, server, client, &p.replies) })
 	}
 }
 
-// pump hands what it reads to pass, until either fails.
-func (p *Proxy) pump(l *link, from net.Conn, pass func([]byte) bool) {
+// pump copies one direction of a link, until it fails or is trapped.
+func (p *Proxy) pump(l *link, from, to net.Conn, t *trap) {
 	defer func() {
 		l.close()
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		delete(p.links, l)
 	}()
-	buffer := make([]byte, 64<<10)
+	buffer := make([]byte, 32<<10)
 	for {
 		n, err := from.Read(buffer)
 		time.Sleep(time.Duration(p.delay.Load()))
-		if err != nil || !pass(buffer[:n]) {
+		if err != nil || t.springs(buffer[:n]) {
+			return
+		}
+		if _, err := to.Write(buffer[:n]); err != nil {
 			return
 		}
 	}
 }
 
-func (p *Proxy) request(l *link, data []byte) bool {
-	t := p.trap.Load()
-	if t == nil || !bytes.Contains(data, t.marker) || !p.trap.CompareAndSwap(t, nil) {
-		_, err := l.server.Write(data)
-		return err == nil
-	}
-	l.doomed.Store(t)
-	if t.forward {
-		_, _ = l.server.Write(data) // the link is doomed either way
-	}
-	return t.await
-}
-
-func (l *link) reply(data []byte) bool {
-	if l.doomed.Load() != nil {
-		return false
-	}
-	_, err := l.client.Write(data)
-	return err == nil
-}
-
-func (l *link) close() {
-	_, _ = l.client.Close(), l.server.Close()
-	if t := l.doomed.Swap(nil); t != nil {
-		close(t.sprung)
-	}
-}
+func (l *link) close() { _, _ = l.client.Close(), l.server.Close() }

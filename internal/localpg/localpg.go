@@ -66,15 +66,23 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 		Scheme: "postgres", User: url.UserPassword("sekali", password),
 		Host: net.JoinHostPort("127.0.0.1", strconv.Itoa(config.Port)), Path: "postgres", RawQuery: "sslmode=disable",
 	}
-	s := &Server{URL: address.String(), Config: config, exited: make(chan struct{})}
-	if err := s.launch(); err != nil {
-		return nil, err
-	}
-	if err := s.awaitReady(ctx); err != nil {
-		s.Stop()
+	s := &Server{URL: address.String(), Config: config}
+	if err := s.Restart(ctx); err != nil {
 		return nil, err
 	}
 	return s, nil
+}
+
+// Restart starts a server that has ended, at the same address.
+func (s *Server) Restart(ctx context.Context) error {
+	if err := s.launch(); err != nil {
+		return err
+	}
+	err := s.awaitReady(ctx)
+	if err != nil {
+		s.Stop()
+	}
+	return err
 }
 
 // StartTemp starts a cluster in a temporary folder, which stop removes.
@@ -142,6 +150,7 @@ func (s *Server) launch() error {
 	cmd.Stdout, cmd.Stderr = log, log
 
 	started := make(chan error)
+	s.exited = make(chan struct{})
 	go func() {
 		// Linux signals the child when the thread that started it ends, so that thread has to stay.
 		runtime.LockOSThread()

@@ -21,7 +21,7 @@ import (
 // An instance "crashes" by losing its database for good. The fault harness kills real processes.
 func TestCrashAtAnyPointEndsInOneChargeOrNone(t *testing.T) {
 	t.Parallel()
-	const commit = "COMMIT\x00"
+	const commit = faultproxy.Commit
 	onSend := func(arm func(*faultproxy.Proxy), then Interceptor) func(*shop, *faultproxy.Proxy) {
 		return func(s *shop, db *faultproxy.Proxy) {
 			s.provider.OnSend(func(w http.ResponseWriter, r *http.Request, serve func(http.ResponseWriter)) {
@@ -68,13 +68,19 @@ func TestCrashAtAnyPointEndsInOneChargeOrNone(t *testing.T) {
 
 func TestReadOnlyDatabaseMeansNoCall(t *testing.T) {
 	inBothModes(t, func(t *testing.T, s *shop) {
-		a := s.Start(s.provider.Use, func(settings *service.Settings) { settings.PoolSize = 1 })
 		s.provider.Intercept(func(http.ResponseWriter, *http.Request, func(http.ResponseWriter)) {
 			t.Error("the provider was called")
 		})
-		s.TurnReadOnly(a.Pool)
-		s.pay(a.Client, sandbox.MethodOK)().Fails(503, "UNAVAILABLE")
+		s.SetReadOnly(true)
+		for range 10 { // the first few meet connections that were cut
+			s.pay(s.Client, sandbox.MethodOK)().Fails(503, "UNAVAILABLE")
+		}
 		Equal(t, "payments", s.Count("payments.payments"), 0)
+
+		s.provider.Restore()
+		s.SetReadOnly(false)
+		s.Retry(s.pay(s.Client, sandbox.MethodOK)).Is(201)
+		s.provider.HasMoved(1, 0)
 	})
 }
 

@@ -3,10 +3,10 @@ package pgtest
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -23,15 +23,35 @@ type DB struct {
 
 	t       testing.TB
 	address *url.URL
+	nodes   []string // on Citus
 }
 
 // New returns a database with both tracks.
 func New(t testing.TB) *DB {
 	t.Helper()
+	if db, ok := Cluster(t); ok {
+		Must(t, errors.Join(database.Migrate(t.Context(), db.URL), database.Distribute(t.Context(), db.Admin)))
+		return db
+	}
 	name, err := template()
 	Must(t, err)
 	return create(t, name)
 }
+
+// Cluster returns a Citus database with no tables, if DATABASE_URL names a coordinator.
+func Cluster(t testing.TB) (db *DB, ok bool) {
+	t.Helper()
+	nodes, err := citusNodes()
+	if Must(t, err); len(nodes) == 0 {
+		return nil, false
+	}
+	db = Empty(t)
+	db.formCluster(db.address.Path[1:], nodes)
+	return db, true
+}
+
+// Deployed reports whether the service reaches db through a pooler, a choice of hosts or Citus.
+func (db *DB) Deployed() bool { return server.serviceURL != nil || len(db.nodes) > 0 }
 
 // Empty returns a database with no tables.
 func Empty(t testing.TB) *DB {
@@ -69,7 +89,14 @@ func ExamplePool(ddl string) *pgxpool.Pool {
 }
 
 // Role returns the URL of the role "run" or "read", which have only their documented grants.
-func (db *DB) Role(role string) string { return as(role, db.address).String() }
+// It goes the way of SEKALI_TEST_SERVICE_URL, if that is set.
+func (db *DB) Role(role string) string {
+	u := as(role, db.address)
+	if way := server.serviceURL; way != nil {
+		u.Host, u.RawQuery = way.Host, way.RawQuery
+	}
+	return u.String()
+}
 
 // Open returns a pool that is closed when the test ends.
 func (db *DB) Open(url string, size int32) *pgxpool.Pool {
@@ -121,64 +148,26 @@ func (db *DB) Hold(sql string, args ...any) (release func()) {
 // AwaitWaiters returns once n sessions are waiting for a lock.
 func (db *DB) AwaitWaiters(n int) {
 	db.t.Helper()
+	sessions := "pg_stat_activity"
+	if len(db.nodes) > 0 {
+		sessions = "citus_stat_activity"
+	}
 	Eventually(db.t, "sessions to wait for a lock", func() bool {
-		return db.Count("pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'") >= n
+		return db.Count(sessions+" WHERE datname = current_database() AND wait_event_type = 'Lock'") >= n
 	})
 }
 
-// TurnReadOnly makes the one connection of pool refuse writes, as after its node was demoted.
-func (db *DB) TurnReadOnly(pool *pgxpool.Pool) {
+// SetReadOnly cuts the database's connections, and says whether new ones may write.
+func (db *DB) SetReadOnly(on bool) {
 	db.t.Helper()
-	_, err := pool.Exec(context.Background(), "SET default_transaction_read_only = on")
-	Must(db.t, err)
+	name := db.address.Path[1:]
+	Must(db.t, execAt(server.url, fmt.Sprintf("ALTER DATABASE %s SET default_transaction_read_only = %t", name, on),
+		"SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE backend_type = 'client backend' AND datname = '"+name+"'"))
+	db.Admin.Reset()
 }
 
 // ExpireKeys moves every finished key past its retention.
 func (db *DB) ExpireKeys() {
 	db.t.Helper()
 	db.Exec("UPDATE idempotency.keys SET expires_at = now() - interval '1 second' WHERE expires_at IS NOT NULL")
-}
-
-// Eventually returns once done does, and fails the test if that takes a minute.
-func Eventually(t testing.TB, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting for %s", what)
-		}
-	}
-}
-
-// Must ends the test if err is not nil.
-func Must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// Equal fails the test unless got is want.
-func Equal[T comparable](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
-}
-
-// Together runs fn(0) to fn(n-1) at once, and returns their results in order.
-func Together[T any](n int, fn func(i int) T) []T {
-	results := make([]T, n)
-	var group sync.WaitGroup
-	for i := range n {
-		group.Go(func() { results[i] = fn(i) })
-	}
-	group.Wait()
-	return results
-}
-
-// Later starts fn, and returns a function that waits for its result.
-func Later[T any](fn func() T) func() T {
-	result := sync.OnceValue(fn)
-	go result()
-	return result
 }

@@ -21,6 +21,8 @@ import (
 // server is the PostgreSQL that this process's tests share.
 var server struct {
 	url *url.URL
+	// serviceURL is the way that the service takes to it, such as through a pooler.
+	serviceURL *url.URL
 	// prefix starts the name of every database and role that this process makes.
 	prefix string
 
@@ -67,7 +69,10 @@ func connect() (err error) {
 	if server.url, err = url.Parse(address); err != nil || server.url.Scheme == "" {
 		return errors.New("the tests need DATABASE_URL in the form postgres://user:password@host/database")
 	}
-	return nil
+	if way := os.Getenv("SEKALI_TEST_SERVICE_URL"); way != "" {
+		server.serviceURL, err = url.Parse(way)
+	}
+	return err
 }
 
 func randomName() string { return strings.ToLower(rand.Text()[:8]) }

@@ -1,0 +1,59 @@
+# Prometheus alert rules. Each runbook is a section of operations.md.
+groups:
+  - name: sekali
+    rules:
+      - alert: SekaliDatabaseAway
+        expr: sekali_database_up == 0
+        for: 1m
+        labels: { severity: page }
+        annotations: { summary: An instance cannot read its database., runbook: operations.md#a-failover }
+
+      - alert: SekaliRequestsFailing
+        expr: sum(rate(sekali_requests_total{outcome=~"failed|unavailable"}[5m])) / sum(rate(sekali_requests_total[5m])) > 0.01
+        for: 5m
+        labels: { severity: page }
+        annotations: { summary: Over 1% of keyed requests get a 500 or a 503., runbook: operations.md#overload }
+
+      - alert: SekaliTransfersSlow
+        expr: histogram_quantile(0.99, sum by (le) (rate(sekali_request_duration_seconds_bucket{endpoint="POST /v1/transfers"}[5m]))) > 1
+        for: 10m
+        labels: { severity: ticket }
+        annotations: { summary: The slowest 1% of transfers take over a second., runbook: operations.md#overload }
+
+      - alert: SekaliPoolExhausted
+        expr: rate(sekali_pool_wait_seconds_total[5m]) > 10
+        for: 10m
+        labels: { severity: ticket }
+        annotations: { summary: On average over ten requests are waiting for a connection., runbook: operations.md#overload }
+
+      - alert: SekaliProviderUnclear
+        expr: sum(rate(sekali_requests_total{endpoint="POST /v1/payments",outcome="unknown"}[5m])) / sum(rate(sekali_requests_total{endpoint="POST /v1/payments"}[5m])) > 0.2
+        for: 5m
+        labels: { severity: page }
+        annotations: { summary: Over a fifth of payment requests end with no known outcome., runbook: operations.md#a-provider-outage }
+
+      - alert: SekaliPaymentStuck
+        expr: max(sekali_oldest_unsettled_seconds{status="processing"}) > 600
+        labels: { severity: page }
+        annotations: { summary: An outcome has been unknown for ten minutes., runbook: operations.md#a-stuck-payment }
+
+      - alert: SekaliNeedsReview
+        expr: max(sekali_unsettled{status="needs_review"}) > 0
+        labels: { severity: ticket }
+        annotations: { summary: A payment or a refund awaits a person., runbook: operations.md#a-stuck-payment }
+
+      - alert: SekaliDiscrepancy
+        expr: max(sekali_open_discrepancies) > 0
+        labels: { severity: ticket }
+        annotations: { summary: The provider's books differ from ours., runbook: operations.md#a-discrepancy }
+
+      - alert: SekaliDeliveryBehind
+        expr: max(sekali_delivery_lag_seconds) > 900
+        labels: { severity: ticket }
+        annotations: { summary: An event has awaited delivery for 15 minutes., runbook: operations.md#events-are-not-arriving }
+
+      - alert: SekaliSweeperBehind
+        expr: max(sekali_sweeper_lag_seconds) > 3600
+        for: 15m
+        labels: { severity: ticket }
+        annotations: { summary: Expired keys are piling up., runbook: operations.md#overload }

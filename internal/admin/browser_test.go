@@ -1,0 +1,88 @@
+//go:build browser
+
+package admin_test
+
+import (
+	"context"
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	. "github.com/sekali/sekali/internal/apitest"
+	. "github.com/sekali/sekali/internal/pgtest"
+)
+
+var screenshots = flag.String("screenshots", "", "a folder for a picture of each page")
+
+// browser is a headless Chromium, found on PATH, that reaches nothing but loopback.
+type browser struct {
+	t   *testing.T
+	ctx context.Context
+}
+
+func startBrowser(t *testing.T) browser {
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1280, 600), chromedp.WSURLReadTimeout(time.Minute),
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, options...) // as root, it passes --no-sandbox
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	return browser{t, ctx}
+}
+
+// see runs actions that lead to a page, and returns its visible text.
+func (b browser) see(name string, actions ...chromedp.Action[chromedp.Void]) string {
+	b.t.Helper()
+	_, err := chromedp.RunResponse(b.ctx, actions...)
+	Must(b.t, err)
+	if *screenshots != "" {
+		picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
+		Must(b.t, err)
+		Must(b.t, os.WriteFile(filepath.Join(*screenshots, name+".png"), picture, 0o600))
+	}
+	text, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("document.body.innerText"))
+	Must(b.t, err)
+	return text
+}
+
+func (b browser) search(name, text string) string {
+	return b.see(name, chromedp.SetValue(chromedp.CSS("input[name=q]"), text), chromedp.Click(chromedp.CSS("button")))
+}
+
+func (b browser) holds(expression string) bool {
+	holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](expression))
+	Must(b.t, err)
+	return holds
+}
+
+func login(address string) chromedp.Action[chromedp.Void] {
+	return chromedp.Navigate(strings.Replace(address, "//", "//admin:"+AdminToken+"@", 1))
+}
+
+func TestInABrowserEmptyConsoleAndReferenceRenderOffline(t *testing.T) {
+	a := NewWorld(t).Start()
+	b := startBrowser(t)
+	Equal(t, "empty lists", strings.Count(b.see("empty", login(a.AdminURL)), "None."), 3)
+	Equal(t, "styled", b.holds(`getComputedStyle(document.querySelector("header")).display == "flex"`), true)
+	contains(t, b.search("nothing", "unheard of"), "Nothing found")
+	contains(t, b.see("reference", chromedp.Navigate(a.URL+"/docs"), chromedp.WaitVisible(chromedp.CSS(".opblock"))), "Move money between two accounts")
+}
+
+func TestInABrowserOperatorFollowsAPayment(t *testing.T) {
+	shop := newBusy(t)
+	b := startBrowser(t)
+	contains(t, b.see("busy", login(shop.console.URL)), shop.review)
+	contains(t, b.see("review", chromedp.Click(chromedp.CSS("a.id"))), "Not charged so far, with 1 unsettled.", "The provider's books differ")
+	contains(t, b.search("timeline", "cart-17"), "Charged once.", "Attempt 2: succeeded")
+
+	contains(t, b.search("markup", markup), markup, "<b>: "+markup)
+	Equal(t, "markup stayed text", b.holds(`document.images.length == 0 && document.title != "ran"`), true)
+}

@@ -1,0 +1,176 @@
+package api_test
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"github.com/sekali/sekali/db/paydb"
+	. "github.com/sekali/sekali/internal/apitest"
+	. "github.com/sekali/sekali/internal/pgtest"
+	"github.com/sekali/sekali/internal/sandbox"
+	"github.com/sekali/sekali/internal/service"
+	"github.com/sekali/sekali/internal/tenant"
+)
+
+// bulk is how many rows grow adds to each table. One scan of them is more than all that a tour may read.
+const bulk = 30_000
+
+// grow gives the tenant a long, settled history.
+func grow(w *World) {
+	w.Damaged = true
+	w.Exec(fmt.Sprintf(`
+		CREATE TEMP TABLE n AS SELECT n, 'acme' AS t, ('01' || md5(n::text)::char(30))::uuid AS id, md5(n::text) AS text, 'IDR' AS idr, now() - interval '1 day' AS at FROM generate_series(1, %d) n;
+		UPDATE n SET id = overlay(id::text PLACING '01900000' FROM 1)::uuid;
+		INSERT INTO idempotency.keys (tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, response_status, expires_at, intent)
+			SELECT t, text, (ARRAY['POST /v1/transfers', 'POST /v1/payments'])[n %% 2 + 1], '', 1, '', 201, now() + interval '1 hour', text FROM n;
+		INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, reference) SELECT t, id, '', idr, true, text FROM n;
+		INSERT INTO payments.transfers (tenant_id, id, from_account_id, to_account_id, amount, currency, reference)
+			SELECT a.t, a.id, a.id, b.id, 1, a.idr, a.text FROM n a JOIN n b ON b.n = a.n + 1;
+		INSERT INTO payments.entries (tenant_id, account_id, number, amount, balance, source, source_id) SELECT t, id, 1, 1, 1, 'payment', id FROM n;
+		INSERT INTO payments.orders (tenant_id, id, currency, total, item_count, reference) SELECT t, id, idr, 1, 1, text FROM n;
+		INSERT INTO payments.order_items SELECT t, id, 1, '', 1, 1 FROM n;
+		INSERT INTO payments.payments (tenant_id, id, account_id, order_id, amount, currency, payment_method, status, key_hash, key_sequence, provider, provider_reference, reference)
+			SELECT t, id, id, id, 1, idr, '', 'succeeded', text::bytea, 0, 'sandbox', text, text FROM n;
+		INSERT INTO payments.refunds (tenant_id, id, payment_id, amount, currency, status, key_hash, key_sequence, provider, provider_reference, reference)
+			SELECT t, id, id, 1, idr, 'succeeded', text::bytea, 0, 'sandbox', text, text FROM n;
+		INSERT INTO payments.attempts (tenant_id, intent_id, number, send_by) SELECT t, id, 1, at FROM n;
+		INSERT INTO payments.notifications SELECT t, text, text, 'succeeded' FROM n;
+		INSERT INTO payments.events (tenant_id, id, type, resource_id, status, amount, currency, reference) SELECT t, id, 'order.paid', id, 'paid', 1, idr, text FROM n`, bulk))
+}
+
+// planned is an instance with one connection, so that every plan which it caches is used again.
+type planned struct {
+	*World
+	*Instance
+	provider *Sandbox
+}
+
+func newPlanned(t *testing.T) planned {
+	p := planned{World: NewWorld(t)}
+	if p.Deployed() {
+		t.Skip("it reads one plain server's statistics")
+	}
+	for _, table := range Value[[]string](p.DB, "SELECT array_agg(relid::regclass::text) FROM pg_stat_user_tables") {
+		p.Exec("ALTER TABLE " + table + " SET (autovacuum_enabled = false)")
+	}
+	hook := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	t.Cleanup(hook.Close)
+	_, err := tenant.SetWebhook(t.Context(), paydb.New(p.Admin), "acme", hook.URL)
+	Must(t, err)
+	p.provider = p.StartSandbox(sandbox.Config{})
+	return p
+}
+
+func (p *planned) start() {
+	p.Instance = p.Start(p.provider.Use, func(s *service.Settings) { s.PoolSize, s.RetentionEvents = 1, 100*365*24*time.Hour })
+}
+
+// transfers takes every path of a transfer, often enough for PostgreSQL to settle on generic plans.
+func (p planned) transfers(from, to string) {
+	for range 7 {
+		key := NewKey()
+		reference := fmt.Sprintf(`"reference":%q`, key)
+		p.Transfer(key, from, to, 1, reference).Is(201)
+		p.Transfer(key, from, to, 1, reference).Is(201)
+		p.Transfer(NewKey(), from, to, 1, reference).Is(422)
+	}
+}
+
+// tour takes the path of every request and of every worker. The test's own statements go by primary key.
+func (p planned) tour(t *testing.T) {
+	bank, account := p.Bank(), p.Account()
+	p.transfers(bank, account)
+	var settling []string
+	for range 7 {
+		key, order := NewKey(), p.Order(5)
+		reference := fmt.Sprintf(`"reference":%q`, key)
+		p.Patch("/v1/orders/"+order, key, addItem(5)).Is(200)
+		p.Delete("/v1/orders/" + p.Order(1)).Is(200)
+		payment := p.Pay(key, account, 10, sandbox.MethodOK, reference, `"order_id":"`+order+`"`).Is(201).ID()
+		p.Pay(NewKey(), account, 10, sandbox.MethodOK, reference).Is(422)
+		refund := p.Refund(key, payment, 10, reference).Is(201).ID()
+		p.Refund(NewKey(), payment, 10, reference).Is(422)
+		p.Notify(WebhookSecret, key, p.provider.Moved("charge")[0]).Is(200)
+		for _, method := range []string{sandbox.MethodLostReply, sandbox.MethodPending} {
+			settling = append(settling, p.Pay(NewKey(), account, 1, method).Header.Get("Location"))
+		}
+		for list, one := range map[string]string{"accounts": account + "/entries", "transfers": "", "orders": order, "payments": payment, "refunds": refund, "events": ""} {
+			page := p.Get("/v1/" + list + "?limit=1")
+			p.Get("/v1/" + list + "?limit=5&cursor=" + page.Field("data.0.id")).Is(200)
+			p.Get("/v1/" + list + "?reference=" + key).Is(200)
+			p.Get("/v1/" + list + "/" + cmp.Or(one, page.Field("data.0.id"))).Is(200)
+		}
+		p.Get("/v1/idempotency-keys?key=" + key).Is(200)
+	}
+	for _, path := range settling {
+		Eventually(t, "recovery and polling", func() bool { time.Sleep(50 * time.Millisecond); return p.Get(path).Field("status") == "succeeded" })
+	}
+}
+
+// readsFewRows fails the test if work reads a large part of any table, by a scan or through an index.
+func (p *planned) readsFewRows(t *testing.T, work func()) {
+	read := func() map[string]int {
+		p.Admin.Reset() // a session reports its statistics when it ends
+		Eventually(t, "sessions to end", func() bool {
+			return p.Count("pg_stat_activity WHERE datname = current_database() AND usename = current_user") == 1
+		})
+		return Value[map[string]int](p.DB, `SELECT jsonb_object_agg(relname, seq_tup_read + (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes i WHERE i.relid = t.relid))
+			FROM pg_stat_user_tables t`)
+	}
+	before := read()
+	work()
+	p.Stop()
+	Eventually(t, "the instance's session to end", func() bool { return p.Count("pg_stat_activity WHERE datname = current_database()") == 1 })
+	after := read()
+	if after["keys"] == before["keys"] {
+		t.Error("no reads were counted")
+	}
+	for table, rows := range after {
+		if rows -= before[table]; rows > bulk/2 {
+			t.Errorf("%d rows of %s were read", rows, table)
+		}
+	}
+}
+
+func TestNoPathScansALargeTable(t *testing.T) {
+	p := newPlanned(t)
+	grow(p.World)
+	p.Exec(`INSERT INTO idempotency.keys (tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, response_status, expires_at)
+		SELECT 'acme', n::text, 'POST /v1/transfers', '', 1, '', 201, now() - n * interval '1 second' FROM generate_series(1, 1200) n`)
+	p.Exec("VACUUM ANALYZE")
+	p.readsFewRows(t, func() {
+		p.start()
+		p.tour(t)
+		console := NewClient(t, p.AdminURL, AdminToken)
+		for range 7 {
+			for _, path := range []string{"/", "/metrics", "/?q=" + p.Get("/v1/transfers").Field("data.0.reference"), "/?q=" + p.Get("/v1/refunds").Field("data.0.id")} {
+				console.Get(path).Is(200)
+			}
+		}
+	})
+	Equal(t, "keys left to sweep", p.Count("idempotency.keys WHERE expires_at < now()"), 0)
+}
+
+func TestPlansMadeForEmptyTablesStayRightAsTheyGrow(t *testing.T) {
+	p := newPlanned(t)
+	p.start()
+	p.tour(t)
+	grow(p.World)
+	p.readsFewRows(t, func() { p.tour(t) })
+}
+
+// Autovacuum mends such plans within a minute, which at a transfer's rate is too long.
+func TestTransferPlansMadeForTablesKnownToBeTinyStayRight(t *testing.T) {
+	p := newPlanned(t)
+	p.start()
+	from, to := p.Bank(), p.Account()
+	p.transfers(from, to)
+	p.Exec("VACUUM ANALYZE")
+	p.transfers(from, to)
+	grow(p.World)
+	p.readsFewRows(t, func() { p.transfers(from, to) })
+}

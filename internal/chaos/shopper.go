@@ -1,0 +1,156 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sekali/sekali/internal/chaos/check"
+)
+
+const (
+	shoppers          = 96
+	accountsPerTenant = 12 // few, so that requests meet on them
+)
+
+// methods has each of the sandbox's as often as it is to be drawn.
+var methods = []string{
+	"pm_ok", "pm_ok", "pm_ok", "pm_ok", "pm_ok", "pm_ok", "pm_ok", "pm_ok", "pm_ok", "pm_ok", "pm_ok", "pm_ok",
+	"pm_declined", "pm_pending", "pm_pending", "pm_abandoned", "pm_slow", "pm_timeout", "pm_lost_reply", "pm_flaky",
+}
+
+// shopper is a client that does one thing after another. Each intent's key is also written into what it
+// makes, which is how the checker traces a row to its intent.
+type shopper struct {
+	*rig
+	ctx    context.Context
+	tenant *tenant
+	random *rand.Rand
+	name   string
+	done   []*check.Intent
+	err    error
+}
+
+func (r *rig) newShopper(ctx context.Context, t *tenant, name string, stream uint64) *shopper {
+	return &shopper{rig: r, ctx: ctx, tenant: t, name: name, random: rand.New(rand.NewPCG(r.Seed, stream))}
+}
+
+// shop runs the shoppers while scenario does.
+func (r *rig) shop(ctx context.Context, scenario func(context.Context) error) error {
+	reviewing, stop := context.WithCancel(ctx)
+	reviewed := make(chan int, 1)
+	go func() { reviewed <- r.review(reviewing) }()
+	defer func() {
+		if stop(); r.NoKeys {
+			fmt.Printf("%7d settled by an operator\n", <-reviewed)
+		}
+	}()
+
+	var over atomic.Bool
+	group, ctx := errgroup.WithContext(ctx)
+	for n := range uint64(shoppers) {
+		group.Go(func() error {
+			s := r.newShopper(ctx, r.tenants[n%tenantCount], fmt.Sprint("shopper", n), n)
+			for !over.Load() && s.err == nil {
+				s.act()
+			}
+			return s.err
+		})
+	}
+	group.Go(func() error {
+		defer over.Store(true)
+		return scenario(ctx)
+	})
+	return group.Wait()
+}
+
+func (r *rig) openAccounts(ctx context.Context) error {
+	for _, t := range r.tenants {
+		s := r.newShopper(ctx, t, "founder", 0)
+		for n := range accountsPerTenant {
+			t.accounts = append(t.accounts, s.send(s.create("/v1/accounts", fmt.Sprintf(`"name":"Account","currency":"IDR","allow_negative":%t`, n == 0))))
+		}
+		if s.err != nil {
+			return s.err
+		}
+	}
+	return nil
+}
+
+func (s *shopper) act() {
+	switch roll := s.random.IntN(100); {
+	case roll < 72:
+		s.send(s.transfer())
+	case roll < 84:
+		s.checkOut()
+	case roll < 88:
+		s.pay(s.amount(), "")
+	case len(s.done) == 0:
+	case roll < 97: // a retry that comes long after
+		in := s.done[s.random.IntN(len(s.done))]
+		in.Record(s.insist(s.ctx, s.tenant, in, in.Body)...)
+	default: // a key that is used again for something else
+		in := s.done[s.random.IntN(len(s.done))]
+		if in.Method == http.MethodPost {
+			in.Misuses = append(in.Misuses, s.insist(s.ctx, s.tenant, in, `{"reference":"other",`+in.Body[1:])...)
+		}
+	}
+}
+
+func (s *shopper) transfer() *check.Intent {
+	accounts := s.random.Perm(accountsPerTenant)
+	return s.create("/v1/transfers", fmt.Sprintf(`"from_account_id":%q,"to_account_id":%q,"amount":%d,"currency":"IDR"`,
+		s.tenant.accounts[accounts[0]], s.tenant.accounts[accounts[1]], s.amount()))
+}
+
+func (s *shopper) order(price int) *check.Intent {
+	return s.create("/v1/orders", fmt.Sprintf(`"currency":"IDR","items":[{"sku":"first","quantity":1,"unit_price":%d}]`, price))
+}
+
+func (s *shopper) checkOut() {
+	total := s.amount()
+	order := s.send(s.order(total))
+	if s.random.IntN(3) == 0 {
+		in := &check.Intent{Method: http.MethodPatch, Path: "/v1/orders/" + order, Key: s.key()}
+		in.Body = fmt.Sprintf(`{"add_items":[{"sku":%q,"quantity":1,"unit_price":500}]}`, in.Key)
+		s.send(in)
+		total += 500
+	}
+	s.pay(total, order)
+	if s.random.IntN(8) == 0 { // refused, unless the first failed
+		s.pay(total, order)
+	}
+}
+
+func (s *shopper) pay(amount int, order string) {
+	members := fmt.Sprintf(`"account_id":%q,"amount":%d,"currency":"IDR","payment_method":%q`,
+		s.tenant.accounts[s.random.IntN(accountsPerTenant)], amount, methods[s.random.IntN(len(methods))])
+	if order != "" {
+		members += fmt.Sprintf(`,"order_id":%q`, order)
+	}
+	payment := s.send(s.create("/v1/payments", members))
+	for payment != "" && s.random.IntN(3) == 0 { // the third is one too many
+		s.send(s.create("/v1/refunds", fmt.Sprintf(`"payment_id":%q,"amount":%d`, payment, amount*2/5)))
+	}
+}
+
+func (s *shopper) amount() int { return 1000 * (1 + s.random.IntN(200)) }
+
+func (s *shopper) key() string { return fmt.Sprint(s.name, "-", len(s.done)) }
+
+func (s *shopper) create(path, members string) *check.Intent {
+	return &check.Intent{Method: http.MethodPost, Path: path, Key: s.key(), Body: fmt.Sprintf(`{%s,"metadata":{"key":%q}}`, members, s.key())}
+}
+
+// send sees an intent through, one time in five as a double or a triple click.
+func (s *shopper) send(in *check.Intent) (id string) {
+	if s.err == nil {
+		id, s.err = s.intend(s.ctx, s.tenant, in, max(1, s.random.IntN(10)-6))
+		s.done = append(s.done, in)
+	}
+	return id
+}
