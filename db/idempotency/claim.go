@@ -65,6 +65,20 @@ func (e *Engine) find(ctx context.Context, req Request) (*keyRow, error) {
 	return (*keyRow)(&rows[0]), nil
 }
 
+// arrive is the find with which a request starts, within its scope's share of the pool. This is where
+// overload turns it away, before it has done anything.
+func (e *Engine) arrive(ctx context.Context, req Request) (*keyRow, error) {
+	if e.gate.backedUp(req.Scope) {
+		return nil, errOverloaded
+	}
+	leave, err := e.gate.takeSlot(ctx, req.Scope, e.patience())
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	return e.find(ctx, req)
+}
+
 // look answers req from what has committed, or with ErrInFlight.
 func (e *Engine) look(ctx context.Context, req Request) (Result, error) {
 	key, err := e.find(ctx, req)

@@ -28,7 +28,7 @@ func (e *Engine) Do(ctx context.Context, req Request, handler Handler) (Result, 
 }
 
 func (e *Engine) do(ctx context.Context, req Request, handler Handler, deadline time.Time) (Result, error) {
-	winner, err := e.find(ctx, req)
+	winner, err := e.arrive(ctx, req)
 	if err != nil {
 		return Result{}, err
 	}

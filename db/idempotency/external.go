@@ -104,7 +104,7 @@ func (x *External) Do(ctx context.Context, req Request, record Recorder) (Result
 
 func (x *External) do(ctx context.Context, req Request, record Recorder, deadline time.Time) (result Result, err error) {
 	for {
-		winner, err := x.engine.find(ctx, req)
+		winner, err := x.engine.arrive(ctx, req)
 		if err == nil && winner == nil {
 			result, winner, err = x.start(ctx, req, record, deadline)
 		}

@@ -19,6 +19,10 @@ const (
 	maxInEngine           = 4096
 )
 
+// backedUpAfter is the wait that shows a queue to be overloaded, however short it is. Until it has drained
+// it then holds only its next turn, so that the rest hear no at once, and not at a timeout.
+const backedUpAfter = 2 * time.Second
+
 var errOverloaded = fmt.Errorf("%w: too many requests are waiting", ErrUnavailable)
 
 // gate bounds the queues, and keeps any one scope from holding the whole pool.
@@ -34,8 +38,9 @@ type gate struct {
 type laneID struct{ scope, endpoint string }
 
 type slots struct {
-	taken chan struct{}
-	users int
+	taken    chan struct{}
+	users    int // holding one, or waiting
+	backedUp bool
 }
 
 func newGate(poolSize int) *gate {
@@ -59,6 +64,14 @@ func (g *gate) admit(id laneID) bool {
 	return true
 }
 
+// backedUp reports whether scope should start nothing more that needs a slot.
+func (g *gate) backedUp(scope string) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	s := g.slots[scope]
+	return s != nil && s.backedUp && s.users >= 2*g.share
+}
+
 func (g *gate) dismiss(id laneID) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -78,22 +91,27 @@ func (g *gate) takeSlot(ctx context.Context, scope string, patience time.Duratio
 	}
 	s.users++
 	g.mu.Unlock()
+
+	start := time.Now()
+	select {
+	case s.taken <- struct{}{}:
+	case <-ctx.Done():
+		err = unavailable(ctx.Err())
+	case <-time.After(patience):
+		err = errOverloaded
+	}
+	waited := time.Since(start)
 	forget := func() {
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		if s.users--; s.users == 0 {
 			delete(g.slots, scope)
 		}
+		s.backedUp = (s.backedUp || waited > backedUpAfter) && s.users >= g.share
 	}
-
-	select {
-	case s.taken <- struct{}{}:
-		return func() { <-s.taken; forget() }, nil
-	case <-ctx.Done():
-		err = unavailable(ctx.Err())
-	case <-time.After(patience):
-		err = errOverloaded
+	if err != nil {
+		forget()
+		return nil, err
 	}
-	forget()
-	return nil, err
+	return func() { <-s.taken; forget() }, nil
 }

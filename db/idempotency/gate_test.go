@@ -3,6 +3,8 @@ package idempotency
 import (
 	"fmt"
 	"testing"
+	"testing/synctest"
+	"time"
 )
 
 func TestBusyScopesLeaveRoomForOthers(t *testing.T) {
@@ -23,4 +25,29 @@ func TestBusyScopesLeaveRoomForOthers(t *testing.T) {
 	if g.total != maxInEngine {
 		t.Errorf("%d are inside", g.total)
 	}
+}
+
+func TestQueueThatHasBackedUpRefusesItsScopeUntilItDrains(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newGate(4)
+		for range 30 { // three at a time, so ten seconds of work
+			go func() {
+				leave, _ := g.takeSlot(t.Context(), "busy", time.Minute)
+				time.Sleep(time.Second)
+				leave()
+			}()
+		}
+		time.Sleep(time.Second / 2)
+		var refusing string
+		for range 11 {
+			refusing += map[bool]string{true: "R", false: "-"}[g.backedUp("busy")]
+			if g.backedUp("quiet") {
+				t.Error("another scope was refused")
+			}
+			time.Sleep(time.Second)
+		}
+		if refusing != "----RRRRR--" {
+			t.Errorf("second by second, it was %s", refusing)
+		}
+	})
 }

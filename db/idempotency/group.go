@@ -40,15 +40,17 @@ type Group[T any] struct {
 // lane is the queue of one scope and endpoint. It runs one transaction at a time: they would only
 // wait for each other's rows, and the longer one takes, the more requests share the next.
 type lane[T any] struct {
-	fresh   []*member[T]
-	blocked []*member[T] // they have met a held row, and go alone
+	fresh    []*member[T]
+	blocked  []*member[T] // they have met a held row, and go alone
+	backedUp bool
 }
 
 type member[T any] struct {
-	keyed // with the expected answer
-	item  T
-	tries int
-	done  chan reply
+	keyed   // with the expected answer
+	item    T
+	arrived time.Time
+	tries   int
+	done    chan reply
 }
 
 type reply struct {
@@ -70,7 +72,7 @@ func (g *Group[T]) Do(ctx context.Context, req Request, item T, expected Answer)
 	if expected.validate() != nil {
 		expected = Answer{}
 	}
-	m := &member[T]{keyed: keyed{req, expected}, item: item, done: make(chan reply, 1)}
+	m := &member[T]{keyed: keyed{req, expected}, item: item, arrived: time.Now(), done: make(chan reply, 1)}
 	return g.engine.serve(ctx, req, steps{
 		run:  func(deadline time.Time) (Result, error) { return g.do(ctx, m, deadline) },
 		look: func() (Result, error) { return g.engine.look(ctx, req) },
@@ -125,6 +127,9 @@ func (g *Group[T]) submit(ctx context.Context, m *member[T], deadline time.Time,
 	queue := &l.fresh
 	if m.tries > 0 {
 		queue = &l.blocked
+	} else if l.backedUp && len(l.fresh) >= maxGroup {
+		g.mu.Unlock()
+		return reply{err: errOverloaded}
 	}
 	*queue = append(*queue, m)
 	g.mu.Unlock()
@@ -161,6 +166,7 @@ func (g *Group[T]) drain(id laneID, l *lane[T]) {
 			g.mu.Unlock()
 			return
 		}
+		l.backedUp = len(fresh) == maxGroup && (l.backedUp || time.Since(fresh[0].arrived) > backedUpAfter)
 		g.mu.Unlock()
 
 		if len(fresh) > 0 {

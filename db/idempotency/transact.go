@@ -36,7 +36,7 @@ var errDatabaseAway = fmt.Errorf("%w: the database is away", ErrUnavailable)
 // as [Engine.Do]. An error from fn rolls it back.
 func (e *Engine) Transact(ctx context.Context, scope string, fn func(context.Context, *Tx) error) error {
 	lane := laneID{scope: scope}
-	if !e.gate.admit(lane) {
+	if e.gate.backedUp(scope) || !e.gate.admit(lane) {
 		return errOverloaded
 	}
 	defer e.gate.dismiss(lane)

@@ -36,7 +36,7 @@ func (c *overloadCommand) Run(ctx context.Context, r *rig) error {
 		return err
 	}
 	for _, f := range []*flood{
-		{name: "transfers", slowBy: 100 * time.Millisecond, connections: 600, make: (*shopper).transfer},
+		{name: "transfers", slowBy: 60 * time.Millisecond, connections: 600, make: (*shopper).transfer},
 		{name: "orders", slowBy: 5 * time.Millisecond, connections: 32, make: func(s *shopper) *check.Intent { return s.order(1000) }},
 	} {
 		f.rig, f.shopper = r, r.newShopper(ctx, r.tenants[0], f.name, 0)
