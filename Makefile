@@ -6,13 +6,21 @@ SHELL := bash
 RACE = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 # The tools have module files of their own, so importers do not inherit them.
 SQLC := go tool -modfile=.tools/sqlc.mod sqlc
-LINT := go tool -modfile=.tools/golangci-lint.mod golangci-lint
-GENERATED := db/keydb db/paydb internal/bench/benchdb
+LINT = $(shell go tool -modfile=.tools/golangci-lint.mod -n golangci-lint)
+WITH := go run ./internal/devtool with
+CHAOS := go run ./internal/chaos --sekali .bin/sekali
 
-.PHONY: $(shell grep -oE '^[a-z-]+:' Makefile | tr -d :)
+GENERATED := db/keydb db/paydb internal/bench/benchdb docs/example/premiumdb docs/schema.md docs/schema.sql
+# The tests that every deployment must pass.
+BEHAVIOUR := -count=1 -timeout=30m ./db/idempotency/... ./internal/{admin,api,audit,event,payment}
+PG15 ?= /usr/lib/postgresql/15/bin
+# For root the server runs as another user, who cannot enter root's home.
+PG18 ?= $(if $(filter 0,$(shell id -u)),/var/cache,$(HOME)/.cache)/sekali/pg18/bin
+
+.PHONY: $(shell grep -oE '^[a-z0-9-]+:' Makefile | tr -d :)
 
 help: ## List the targets
-	@grep -E '^[a-z-]+:.*## ' Makefile | sed 's/:.*## /\t/' | expand -t 18
+	@grep -E '^[a-z0-9-]+:.*## ' Makefile | sed 's/:.*## /\t/' | expand -t 18
 
 build: ## Build .bin/sekali
 	go build -o .bin/sekali ./cmd/sekali
@@ -20,8 +28,47 @@ build: ## Build .bin/sekali
 run: build ## Start Sekali with a demo tenant, keeping its data in .data
 	@exec .bin/sekali dev --data-dir .data
 
+demo: ## Show what happens when requests go wrong, while make run is running
+	@.bin/sekali demo --data-dir .data
+
 test: ## Run the tests, on DATABASE_URL or on a private PostgreSQL
 	go test $(RACE) ./...
+	$(if $(DATABASE_URL),,$(WITH) postgres) go -C docs/example test $(RACE) -count=1 ./...
+
+test-browser: ## Test the console and /docs in an installed Chromium
+	go test $(RACE) -tags browser -count=1 -run InABrowser ./internal/admin $(ARGS)
+
+test-stripe: ## Check the Stripe adapter's requests against stripe-mock
+	go test $(RACE) -tags stripemock -count=1 -run StripeMock ./internal/provider/stripe
+
+test-pg15: ## Test on Debian's PostgreSQL 15
+	DATABASE_URL= SEKALI_POSTGRES_BIN=$(PG15) go test -count=1 ./...
+
+test-pg18: $(PG18) ## Test on conda-forge's PostgreSQL 18, which micromamba installs
+	DATABASE_URL= SEKALI_POSTGRES_BIN=$(PG18) go test -count=1 ./...
+
+$(PG18):
+	micromamba create --yes --quiet --prefix $(@D) --channel conda-forge postgresql=18
+
+test-pgbouncer: ## Test through an installed PgBouncer in transaction mode
+	$(WITH) pgbouncer go test $(BEHAVIOUR)
+
+test-standby: build ## Test with a synchronous standby, and fail over to it under load
+	$(WITH) standby go test $(BEHAVIOUR)
+	$(CHAOS) failover
+
+test-citus: ## Test on the Citus coordinator at CITUS_URL
+	DATABASE_URL="$${CITUS_URL:?give the URL of a coordinator}" go test -tags citus -p 1 -parallel 2 $(BEHAVIOUR)
+
+chaos: build ## Inject faults under load and check the result (1 minute; ARGS=--help for more)
+	$(CHAOS) $(or $(ARGS),faults)
+
+chaos-long: build ## The same at length, then a failover, a rolling restart and an overload (20 minutes)
+	$(CHAOS) faults --intents 200000 --faults 308
+	$(CHAOS) faults --intents 50000 --faults 112 --no-keys
+	$(CHAOS) failover
+	$(CHAOS) restart
+	$(CHAOS) overload
 
 bench: build ## Measure Sekali against two baselines (10 minutes; ARGS=--help for options)
 	go run ./internal/bench --sekali .bin/sekali $(ARGS)
@@ -30,16 +77,21 @@ fuzz: ## Fuzz amounts and the fingerprint, for 30 seconds each
 	go test ./internal/money -run '^$$' -fuzz FuzzParse -fuzztime 30s
 	go test ./db/idempotency -run '^$$' -fuzz FuzzNormalizeJSON -fuzztime 30s
 
-generate: ## Generate code from schema/ and queries/
+generate: ## Generate code and the schema's docs from schema/ and queries/
 	rm -rf $(GENERATED)
 	$(SQLC) generate
+	$(SQLC) generate --file docs/example/sqlc.yaml
+	go run ./internal/devtool schema-docs docs
 
 verify: generate ## Fail if the generated files were not the committed ones
 	go mod tidy -diff
+	go -C docs/example mod tidy -diff
 	@test -z "$$(git status --porcelain -- $(GENERATED) | tee /dev/stderr)" || { echo 'run make generate, and commit'; exit 1; }
 
 lint: ## Check types, Go style and SQL rules
 	go build ./...
-	go vet ./...
+	go vet -tags browser,citus,stripemock ./...
+	go -C docs/example vet ./...
 	$(LINT) run ./...
+	cd docs/example && $(LINT) run ./...
 	$(SQLC) vet

@@ -21,7 +21,7 @@ import (
 )
 
 // AdminToken opens every instance's admin address.
-const AdminToken = "known-to-the-tests"
+const AdminToken = "known-to-the-tests" //nolint:gosec // it guards nothing
 
 // World is a database with one tenant, "acme".
 type World struct {
@@ -38,7 +38,13 @@ type World struct {
 func NewWorld(t *testing.T) *World {
 	t.Helper()
 	t.Parallel()
-	w := &World{DB: pgtest.New(t), t: t}
+	return WorldOn(t, pgtest.New(t))
+}
+
+// WorldOn is NewWorld on a database that the test has prepared.
+func WorldOn(t *testing.T, db *pgtest.DB) *World {
+	t.Helper()
+	w := &World{DB: db, t: t}
 	w.APIKey = w.Tenant("acme")
 	w.reader = w.Open(w.Role("read"), 1)
 	t.Cleanup(func() {

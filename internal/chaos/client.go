@@ -14,12 +14,12 @@ import (
 	"github.com/sekali/sekali/internal/chaos/check"
 )
 
-const (
-	// impatience is when a client stops waiting for a reply, and sends again. It is shorter than some faults.
-	impatience = 4 * time.Second
-	// giveUpAfter is when a client that has no final answer is called stuck.
-	giveUpAfter = 5 * time.Minute
-)
+// giveUpAfter is when a client that has no final answer is called stuck.
+const giveUpAfter = 5 * time.Minute
+
+// patiences are how long clients wait for a reply before they send again. One is shorter than some
+// faults, and one longer than any of the server's timeouts.
+var patiences = [2]time.Duration{3 * time.Second, time.Minute}
 
 var client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 4096}}
 
@@ -49,7 +49,7 @@ func (r *rig) insist(ctx context.Context, t *tenant, in *check.Intent, body stri
 	ctx, cancel := context.WithTimeout(ctx, giveUpAfter)
 	defer cancel()
 	for try, first := 0, rand.IntN(len(r.instances)); ctx.Err() == nil; try++ {
-		waiting, cancel := context.WithTimeout(ctx, impatience)
+		waiting, cancel := context.WithTimeout(ctx, patiences[rand.IntN(2)])
 		reply := send(waiting, r.instances[(first+try)%len(r.instances)].url, t, in, body)
 		cancel()
 		if replies = append(replies, reply); reply.Final() {

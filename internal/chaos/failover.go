@@ -38,12 +38,13 @@ func (c *failoverCommand) Run(ctx context.Context, r *rig) error {
 		replication.SetDown(true)
 		sleep(ctx, c.Stall)
 		primary.Signal(syscall.SIGQUIT)
+		died := time.Now()
 		if err := standby.Exec(ctx, "SELECT pg_promote()"); err != nil {
 			return err
 		}
-		promoted, sent := time.Now(), r.history.Len()
+		sent := r.history.Len()
 		r.awaitIntents(ctx, sent+1)
-		fmt.Printf("Service resumed %v after the promotion.\n", time.Since(promoted).Round(10*time.Millisecond))
+		fmt.Printf("Service resumed %v after the primary died.\n", time.Since(died).Round(10*time.Millisecond))
 		r.awaitIntents(ctx, sent+c.Intents)
 		return nil
 	})

@@ -1,0 +1,49 @@
+//go:build citus
+
+package api_test
+
+import (
+	"testing"
+
+	. "github.com/sekali/sekali/internal/apitest"
+	"github.com/sekali/sekali/internal/database"
+	. "github.com/sekali/sekali/internal/pgtest"
+	"github.com/sekali/sekali/internal/sandbox"
+)
+
+func TestShardingKeepsTheDataAndEachRequestWritesToOneWorker(t *testing.T) {
+	db, ok := Cluster(t)
+	if !ok {
+		t.Fatal("DATABASE_URL is not a Citus coordinator")
+	}
+	Must(t, database.Migrate(t.Context(), db.URL))
+	w := WorldOn(t, db)
+	provider := w.StartSandbox(sandbox.Config{})
+	a := w.Start(provider.Use)
+	shop, savings := a.Account(), a.Account()
+	trade := func(key string) []Response {
+		order := a.Post("/v1/orders", key, `{"currency":"IDR","items":[{"sku":"A","quantity":1,"unit_price":100}]}`).Is(201)
+		payment := a.Pay(key, shop, 100, sandbox.MethodOK, `"order_id":"`+order.ID()+`"`).Is(201)
+		return []Response{order, payment, a.Refund(key, payment.ID(), 10).Is(201), a.Transfer(key, shop, savings, 50).Is(201)}
+	}
+	before := trade("before")
+
+	for range 2 { // the second changes nothing
+		Must(t, database.Distribute(t.Context(), db.Admin))
+	}
+	Equal(t, "tables left on the coordinator", Value[string](db, `SELECT string_agg(relname, ' ') FROM pg_stat_user_tables
+		WHERE schemaname IN ('idempotency', 'payments') AND relid NOT IN (SELECT logicalrelid FROM pg_dist_partition WHERE partmethod = 'h')`), "api_keys")
+	for i, r := range trade("before") {
+		r.Replays(before[i])
+	}
+
+	// Citus records each transaction that wrote to two nodes, for its two-phase commit.
+	db.Exec("SELECT recover_prepared_transactions()")
+	trade("after")
+	Equal(t, "two-phase commits", db.Count("pg_dist_transaction"), 0)
+	Equal(t, "workers with the tenant's rows", Value[int](db, `SELECT count(DISTINCT groupid) FROM pg_dist_partition
+		JOIN pg_dist_placement ON shardid = get_shard_id_for_distribution_column(logicalrelid, 'acme') WHERE partmethod = 'h'`), 1)
+	a.HasBalance(shop, 80)
+	a.HasBalance(savings, 100)
+	provider.HasMoved(2, 2)
+}
