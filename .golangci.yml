@@ -59,7 +59,7 @@ formatters:
   enable: [goimports]
   settings:
     goimports:
-      local-prefixes: [github.com/sekali/sekali]
+      local-prefixes: [github.com/sekali/sekali, example.com/premiums]
 
 issues:
   max-issues-per-linter: 0

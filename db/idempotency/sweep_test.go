@@ -16,7 +16,7 @@ func TestSweepersDeleteOnlyWhatHasExpiredAndWaitForNobody(t *testing.T) {
 	w.Exec(columns + " SELECT 't' || i % 3, 'job', 'old' || i, '', 1, '', now(), 200, now() - (i / 700 + 1) * interval '1 second' FROM generate_series(1, 5000) i")
 	w.Exec(columns + " VALUES ('t0', 'job', 'unfinished', '', 1, '', now() - interval '1 year', NULL, NULL), ('t0', 'other', 'old3', '', 1, '', now(), 200, now() + interval '1 hour')")
 	w.Exec("ANALYZE idempotency.keys")
-	w.Hold("SELECT FROM idempotency.keys WHERE key = 'old4999' FOR UPDATE") // and its transaction is an old snapshot
+	w.Hold("SELECT FROM idempotency.keys WHERE tenant_id = 't1' AND key = 'old4999' FOR UPDATE") // and its transaction is an old snapshot
 
 	ctx, stop := context.WithCancel(t.Context())
 	var sweepers sync.WaitGroup

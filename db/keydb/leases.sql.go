@@ -112,7 +112,7 @@ func (q *Queries) LockKeyOfIntent(ctx context.Context, arg LockKeyOfIntentParams
 const releaseLease = `-- name: ReleaseLease :exec
 UPDATE idempotency.keys
 SET attempting = false,
-    lease_until = CASE WHEN NOT $1::boolean THEN statement_timestamp() + $2::interval END
+    lease_until = statement_timestamp() + CASE WHEN NOT $1::boolean THEN $2::interval END
 WHERE tenant_id = $3 AND key = $4 AND endpoint = $5
 `
 
@@ -125,7 +125,7 @@ type ReleaseLeaseParams struct {
 }
 
 // Ends the attempt at a key that this transaction has locked. The next is due after the backoff,
-// or never if the key is parked.
+// or never if the key is parked. Citus allows no clock inside an UPDATE's CASE.
 func (q *Queries) ReleaseLease(ctx context.Context, arg ReleaseLeaseParams) error {
 	_, err := q.db.Exec(ctx, releaseLease,
 		arg.Parked,

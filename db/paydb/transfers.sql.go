@@ -12,13 +12,14 @@ import (
 
 const createTransfers = `-- name: CreateTransfers :exec
 INSERT INTO payments.transfers (tenant_id, id, from_account_id, to_account_id, amount, currency, reference, metadata, created_at)
-SELECT $1::text, unnest($2::uuid[]), unnest($3::uuid[]), unnest($4::uuid[]),
-       unnest($5::bigint[]), unnest($6::text[]), nullif(unnest($7::text[]), ''),
-       unnest($8::text[])::jsonb, unnest($9::timestamptz[])
+SELECT t.tenant_id, unnest($1::uuid[]), unnest($2::uuid[]), unnest($3::uuid[]),
+       unnest($4::bigint[]), unnest($5::text[]), nullif(unnest($6::text[]), ''),
+       unnest($7::text[])::jsonb, unnest($8::timestamptz[])
+FROM payments.tenants t
+WHERE t.tenant_id = $9
 `
 
 type CreateTransfersParams struct {
-	TenantID       string
 	Ids            []uuid.UUID
 	FromAccountIds []uuid.UUID
 	ToAccountIds   []uuid.UUID
@@ -27,14 +28,15 @@ type CreateTransfersParams struct {
 	Refs           []string
 	Metadata       []string
 	CreatedAts     []time.Time
+	TenantID       string
 }
 
 // Inserts transfers whose accounts this transaction has locked; PostEntries then moves the money. An
 // empty reference means none. It waits for a transaction that is using one of the references, and
 // fails on transfers_use_a_reference_once if that commits.
+// The tenant's row makes Citus run this on its worker. Otherwise it uses COPY, whose errors lose their codes.
 func (q *Queries) CreateTransfers(ctx context.Context, arg CreateTransfersParams) error {
 	_, err := q.db.Exec(ctx, createTransfers,
-		arg.TenantID,
 		arg.Ids,
 		arg.FromAccountIds,
 		arg.ToAccountIds,
@@ -43,6 +45,7 @@ func (q *Queries) CreateTransfers(ctx context.Context, arg CreateTransfersParams
 		arg.Refs,
 		arg.Metadata,
 		arg.CreatedAts,
+		arg.TenantID,
 	)
 	return err
 }

@@ -37,10 +37,10 @@ func TestShardingKeepsTheDataAndEachRequestWritesToOneWorker(t *testing.T) {
 		r.Replays(before[i])
 	}
 
-	// Citus records each transaction that wrote to two nodes, for its two-phase commit.
-	db.Exec("SELECT recover_prepared_transactions()")
+	// For its two-phase commit, Citus records each node that a transaction wrote to.
+	earlier := Value[[]string](db, "SELECT ARRAY(SELECT gid FROM pg_dist_transaction)")
 	trade("after")
-	Equal(t, "two-phase commits", db.Count("pg_dist_transaction"), 0)
+	Equal(t, "workers written to", Value[int](db, "SELECT count(DISTINCT groupid) FROM pg_dist_transaction WHERE gid <> ALL($1)", earlier), 1)
 	Equal(t, "workers with the tenant's rows", Value[int](db, `SELECT count(DISTINCT groupid) FROM pg_dist_partition
 		JOIN pg_dist_placement ON shardid = get_shard_id_for_distribution_column(logicalrelid, 'acme') WHERE partmethod = 'h'`), 1)
 	a.HasBalance(shop, 80)

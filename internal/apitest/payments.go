@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -56,13 +57,15 @@ func (w *World) age(d time.Duration, regardless bool) {
 		if err != nil || (slices.Contains(attempting, true) && !regardless) {
 			return err
 		}
-		for _, change := range []string{
-			"idempotency.keys SET lease_until = lease_until - $1::interval",
-			"payments.attempts SET send_by = send_by - $1::interval",
-			"payments.payments SET created_at = created_at - $1::interval, check_at = check_at - $1::interval, deadline = deadline - $1::interval",
-			"payments.refunds SET created_at = created_at - $1::interval, check_at = check_at - $1::interval, deadline = deadline - $1::interval",
+		for _, times := range [][]string{
+			{"idempotency.keys", "lease_until"}, {"payments.attempts", "send_by"},
+			{"payments.payments", "created_at", "check_at", "deadline"}, {"payments.refunds", "created_at", "check_at", "deadline"},
 		} {
-			if _, err := tx.Exec(ctx, "UPDATE "+change+" WHERE tenant_id = 'acme'", d); err != nil {
+			var changes []string
+			for _, column := range times[1:] { // in UTC, since Citus allows no arithmetic that depends on the time zone
+				changes = append(changes, fmt.Sprintf("%s = timezone('UTC', timezone('UTC', %[1]s) - $1::interval)", column))
+			}
+			if _, err := tx.Exec(ctx, "UPDATE "+times[0]+" SET "+strings.Join(changes, ", ")+" WHERE tenant_id = 'acme'", d); err != nil {
 				return err
 			}
 		}

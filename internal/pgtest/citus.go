@@ -36,10 +36,15 @@ func on(node string, address *url.URL) *url.URL {
 	return &u
 }
 
+// forming is held while nodes are added, which alters their roles.
+var forming sync.Mutex
+
 // formCluster makes an empty database on the coordinator into a cluster. Citus copies no database, so
 // each node needs its own.
 func (db *DB) formCluster(name string, nodes []string) {
 	db.t.Helper()
+	forming.Lock()
+	defer forming.Unlock()
 	db.nodes = nodes
 	for i, node := range nodes {
 		join := "citus_set_coordinator_host"

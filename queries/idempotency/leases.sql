@@ -7,10 +7,10 @@ RETURNING fence;
 
 -- name: ReleaseLease :exec
 -- Ends the attempt at a key that this transaction has locked. The next is due after the backoff,
--- or never if the key is parked.
+-- or never if the key is parked. Citus allows no clock inside an UPDATE's CASE.
 UPDATE idempotency.keys
 SET attempting = false,
-    lease_until = CASE WHEN NOT @parked::boolean THEN statement_timestamp() + @backoff::interval END
+    lease_until = statement_timestamp() + CASE WHEN NOT @parked::boolean THEN @backoff::interval END
 WHERE tenant_id = @tenant_id AND key = @key AND endpoint = @endpoint;
 
 -- name: LockKeyOfIntent :one

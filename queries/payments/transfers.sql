@@ -3,9 +3,12 @@
 -- empty reference means none. It waits for a transaction that is using one of the references, and
 -- fails on transfers_use_a_reference_once if that commits.
 INSERT INTO payments.transfers (tenant_id, id, from_account_id, to_account_id, amount, currency, reference, metadata, created_at)
-SELECT @tenant_id::text, unnest(@ids::uuid[]), unnest(@from_account_ids::uuid[]), unnest(@to_account_ids::uuid[]),
+SELECT t.tenant_id, unnest(@ids::uuid[]), unnest(@from_account_ids::uuid[]), unnest(@to_account_ids::uuid[]),
        unnest(@amounts::bigint[]), unnest(@currencies::text[]), nullif(unnest(@refs::text[]), ''),
-       unnest(@metadata::text[])::jsonb, unnest(@created_ats::timestamptz[]);
+       unnest(@metadata::text[])::jsonb, unnest(@created_ats::timestamptz[])
+-- The tenant's row makes Citus run this on its worker. Otherwise it uses COPY, whose errors lose their codes.
+FROM payments.tenants t
+WHERE t.tenant_id = @tenant_id;
 
 -- name: GetTransfer :one
 -- No rows means that the tenant has no such transfer.
