@@ -59,56 +59,53 @@ func (q *Queries) ListEntries(ctx context.Context, arg ListEntriesParams) ([]Ent
 }
 
 const postEntries = `-- name: PostEntries :exec
-WITH movement AS (
-    SELECT generate_subscripts($2::uuid[], 1) AS position, unnest($2::uuid[]) AS source_id,
-           unnest($3::uuid[]) AS from_account_id, unnest($4::uuid[]) AS to_account_id,
-           unnest($5::bigint[]) AS amount
-), leg AS (
-    SELECT position, source_id, from_account_id AS account_id, -amount AS amount FROM movement
-    UNION ALL
-    SELECT position, source_id, to_account_id, amount FROM movement
-), line AS (
-    SELECT leg.account_id, leg.source_id, leg.amount, a.currency, a.allow_negative,
-           a.balance + sum(leg.amount) OVER earlier AS balance,
-           a.entry_count + row_number() OVER earlier AS number
-    FROM leg
+WITH entry AS (
+    INSERT INTO payments.entries (tenant_id, source, source_id, account_id, amount, number, balance)
+    SELECT $1, $2::payments.source, movement.source_id, leg.account_id, leg.amount,
+           a.entry_count + row_number() OVER earlier, a.balance + sum(leg.amount) OVER earlier
+    FROM (
+        SELECT generate_subscripts($3::uuid[], 1) AS position, unnest($3::uuid[]) AS source_id,
+               unnest($4::uuid[]) AS from_account_id, unnest($5::uuid[]) AS to_account_id,
+               unnest($6::bigint[]) AS amount
+    ) AS movement
+    CROSS JOIN LATERAL (
+        VALUES (movement.from_account_id, -movement.amount), (movement.to_account_id, movement.amount)
+    ) AS leg (account_id, amount)
     -- An unknown account leaves NULLs that fail the statement; an inner join would drop its leg.
     LEFT JOIN LATERAL (
         SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata FROM payments.accounts l WHERE l.tenant_id = $1 AND l.id = leg.account_id LIMIT 1
     ) AS a ON true
-    WINDOW earlier AS (PARTITION BY leg.account_id ORDER BY leg.position ROWS UNBOUNDED PRECEDING)
-), entry AS (
-    INSERT INTO payments.entries (tenant_id, account_id, number, amount, balance, source, source_id)
-    SELECT $1, account_id, number, amount, balance, $6::payments.source, source_id FROM line
+    WINDOW earlier AS (PARTITION BY leg.account_id ORDER BY movement.position ROWS UNBOUNDED PRECEDING)
+    RETURNING account_id, number, balance
 )
-INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, balance, entry_count)
-SELECT DISTINCT ON (account_id) $1, account_id, '', currency, allow_negative, balance, number
-FROM line
+INSERT INTO payments.accounts (tenant_id, id, balance, entry_count, name, currency, allow_negative)
+SELECT DISTINCT ON (account_id) $1, account_id, balance, number, '', '', true
+FROM entry
 ORDER BY account_id, number DESC
 ON CONFLICT (tenant_id, id) DO UPDATE SET balance = excluded.balance, entry_count = excluded.entry_count
 `
 
 type PostEntriesParams struct {
 	TenantID       string
+	Source         Source
 	SourceIds      []uuid.UUID
 	FromAccountIds []uuid.UUID
 	ToAccountIds   []uuid.UUID
 	Amounts        []int64
-	Source         Source
 }
 
 // The only way that a balance changes. For each movement, in order, it writes a debit and a credit with
 // their running balances, and then leaves each account at its last one. Lock the accounts first.
-// Every one of these rows exists. An upsert finds each through the primary key whatever the planner
-// believes, where an UPDATE ... FROM may read all of the tenant's accounts.
+// Every one of these rows exists, so only the SET counts. An upsert finds each through the primary key
+// whatever the planner believes, where an UPDATE ... FROM may read all of the tenant's accounts.
 func (q *Queries) PostEntries(ctx context.Context, arg PostEntriesParams) error {
 	_, err := q.db.Exec(ctx, postEntries,
 		arg.TenantID,
+		arg.Source,
 		arg.SourceIds,
 		arg.FromAccountIds,
 		arg.ToAccountIds,
 		arg.Amounts,
-		arg.Source,
 	)
 	return err
 }

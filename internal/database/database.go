@@ -10,8 +10,10 @@ import (
 	"time"
 
 	"github.com/jackc/pgerrcode"
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+	pgxuuid "github.com/vgarvardt/pgx-google-uuid/v5"
 
 	"github.com/sekali/sekali/db/migrator"
 	"github.com/sekali/sekali/schema"
@@ -29,6 +31,10 @@ func Open(ctx context.Context, url string, size int32) (*pgxpool.Pool, error) {
 	config.MaxConns = size
 	config.MaxConnLifetimeJitter = 5 * time.Minute // or they would all reconnect in the same second
 	config.PingTimeout = 2 * time.Second
+	config.AfterConnect = func(_ context.Context, conn *pgx.Conn) error {
+		pgxuuid.Register(conn.TypeMap()) // or each UUID goes by way of its text
+		return nil
+	}
 
 	conn := config.ConnConfig
 	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, 2*time.Second) // for each host, so a dead one leaves time for the next
