@@ -70,7 +70,7 @@ chaos-long: build ## The same at length, then a failover, a rolling restart and 
 	$(CHAOS) restart
 	$(CHAOS) overload
 
-bench: build ## Measure Sekali against two baselines (10 minutes; ARGS=--help for options)
+bench: build ## Measure Sekali against two baselines (15 minutes; ARGS=--help for options)
 	go run ./internal/bench --sekali .bin/sekali $(ARGS)
 
 fuzz: ## Fuzz amounts and the fingerprint, for 30 seconds each

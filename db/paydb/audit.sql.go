@@ -512,3 +512,24 @@ func (q *Queries) AuditTransfers(ctx context.Context, maxRows int32) ([]AuditTra
 	}
 	return items, nil
 }
+
+const avoidMergeJoins = `-- name: AvoidMergeJoins :exec
+SET LOCAL enable_mergejoin = off
+`
+
+// See AvoidNestedLoops.
+func (q *Queries) AvoidMergeJoins(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, avoidMergeJoins)
+	return err
+}
+
+const avoidNestedLoops = `-- name: AvoidNestedLoops :exec
+SET LOCAL enable_nestloop = off
+`
+
+// With AvoidMergeJoins, leaves the audit hash joins. A LIMIT or stale statistics make the others look cheap,
+// and since no index has a transfer's entries they would read a tenant's ledger once for each row.
+func (q *Queries) AvoidNestedLoops(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, avoidNestedLoops)
+	return err
+}

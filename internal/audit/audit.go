@@ -4,6 +4,7 @@ package audit
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/google/uuid"
@@ -88,8 +89,12 @@ var checks = []check{
 // Books returns what is wrong with the books. Amounts are in minor units.
 func Books(ctx context.Context, pool *pgxpool.Pool) (findings []Finding, err error) {
 	err = pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
+		q := paydb.New(tx)
+		if err := errors.Join(q.AvoidNestedLoops(ctx), q.AvoidMergeJoins(ctx)); err != nil {
+			return err
+		}
 		for _, check := range checks {
-			found, err := check(ctx, paydb.New(tx))
+			found, err := check(ctx, q)
 			if err != nil {
 				return err
 			}

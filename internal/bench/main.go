@@ -24,8 +24,8 @@ type runCommand struct {
 	Sekali      string        `required:"" type:"existingfile" help:"The binary to measure."`
 	Only        []string      `enum:"spread,hot,replay,lone,tenants,keys,memory" help:"Run only these: ${enum}."`
 	Servers     []server      `default:"sekali,textbook,unkeyed" help:"Run only these."`
-	Rounds      int           `default:"3" help:"Runs of each server, interleaved; the median is reported."`
-	Duration    time.Duration `default:"8s" help:"The length of a run, after its warm-up."`
+	Rounds      int           `default:"5" help:"Runs of each server, interleaved; the median is reported."`
+	Duration    time.Duration `default:"5s" help:"The length of a run, after its warm-up."`
 	Chart       string        `type:"path" help:"Write an SVG chart to this file."`
 	PostgresBin string        `env:"SEKALI_POSTGRES_BIN" help:"The folder with initdb and postgres."`
 	Setting     []string      `sep:"none" help:"A name=value for the private PostgreSQL."`

@@ -21,6 +21,15 @@ func (r results) median(w *workload, s server, measure func(sample) float64) flo
 	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
 
+// ratio returns sekali's median over another server's, and the range of that ratio among the rounds.
+func (r results) ratio(w *workload, s server, measure func(sample) float64) string {
+	var rounds []float64
+	for i, theirs := range r[w][s] {
+		rounds = append(rounds, measure(r[w][sekali][i])/measure(theirs))
+	}
+	return fmt.Sprintf("%.2f (%.2f–%.2f)", r.median(w, sekali, measure)/r.median(w, s, measure), slices.Min(rounds), slices.Max(rounds))
+}
+
 func rate(s sample) float64    { return s.rate }
 func wal(s sample) float64     { return s.wal }
 func latency(s sample) float64 { return s.median.Seconds() * 1000 }
@@ -38,7 +47,7 @@ func (r results) table() string {
 		for _, s := range everyServer {
 			cell, ratio := "", ""
 			if value := r.median(w, s, measure); len(r[w][s]) > 0 {
-				cell, ratio = fmt.Sprintf(format, value), fmt.Sprintf("%.2f", r.median(w, sekali, measure)/value)
+				cell, ratio = fmt.Sprintf(format, value), r.ratio(w, s, measure)
 			}
 			cells, ratios = append(cells, cell), append(ratios, ratio)
 		}
@@ -51,8 +60,11 @@ func (r results) table() string {
 	row(spread, ", 99th percentile", "%.0f ms", tail)
 	row(spread, ", WAL for each", "%.0f B", wal)
 	row(replay, ", WAL for each", "%.0f B", wal)
-	row(spread, ", ledger on disk for each", "%.0f B", func(s sample) float64 { return s.ledger })
-	row(spread, ", key on disk for each", "%.0f B", func(s sample) float64 { return s.key })
+
+	if len(r[spread][sekali]) > 0 {
+		fmt.Fprintf(&out, "\nOn disk with its indexes, a transfer takes %.0f B of ledger, and %.0f B of key until that is swept.\n",
+			r.median(spread, sekali, func(s sample) float64 { return s.ledger }), r.median(spread, sekali, func(s sample) float64 { return s.key }))
+	}
 
 	if len(r[manyKeys][sekali]) > 0 {
 		fmt.Fprintf(&out, "\nWith 2 million keys, throughput is %.0f%% of that with 200,000, while the sweeper deletes %.0f keys in a run and its warm-up.\n",

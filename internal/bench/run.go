@@ -67,7 +67,7 @@ func (l *lab) run(ctx context.Context, w *workload, s server) (sample, error) {
 func (l *lab) measure(ctx context.Context, pool *pgxpool.Pool, process *child.Process, load *load) (s sample, err error) {
 	q, duration := benchdb.New(pool), l.options.Duration
 	if load.once {
-		duration *= 8
+		duration *= 12
 	}
 	if load.replay {
 		if err := load.prime(ctx); err != nil {

@@ -1,3 +1,12 @@
+-- name: AvoidNestedLoops :exec
+-- With AvoidMergeJoins, leaves the audit hash joins. A LIMIT or stale statistics make the others look cheap,
+-- and since no index has a transfer's entries they would read a tenant's ledger once for each row.
+SET LOCAL enable_nestloop = off;
+
+-- name: AvoidMergeJoins :exec
+-- See AvoidNestedLoops.
+SET LOCAL enable_mergejoin = off;
+
 -- name: AuditBalances :many
 -- Finds accounts whose balance is not the sum of their entries. Like every audit query it scans whole
 -- tables, locks nothing, and is one statement, so that it is right while traffic goes on.
