@@ -11,10 +11,13 @@ const (
 	sweepBatch = 500
 	// sweepEvery is the pause between passes. Expiry does not depend on the sweeper, only disk space does.
 	sweepEvery = 10 * time.Second
-	// sweepRest is how many times as long as a batch took the sweeper then rests. Deleting a key costs
-	// a tenth of serving one, so it still keeps up with a server at full load.
-	sweepRest = 7
 )
+
+// restAfter returns the pause after a batch, whose keys expired over span. The sweeper works for an eighth
+// of the time, or for up to half if that is what it takes to delete keys faster than they were made.
+func restAfter(took, span time.Duration) time.Duration {
+	return min(max(span*4/5-took, took), 7*took)
+}
 
 // Sweep deletes expired keys, in small batches, until ctx ends. Run it in a
 // goroutine. Any number of processes may sweep at once.
@@ -41,7 +44,7 @@ func (e *Engine) sweep(ctx context.Context) error {
 		if deleted == 0 { // another sweeper has these; do not read them again
 			since = since.Add(time.Microsecond)
 		}
-		if err := sleep(ctx, sweepRest*time.Since(start)); err != nil {
+		if err := sleep(ctx, restAfter(time.Since(start), since.Sub(expired[0].ExpiresAt))); err != nil {
 			return err
 		}
 	}

@@ -67,8 +67,8 @@ func (r results) table() string {
 	}
 
 	if len(r[manyKeys][sekali]) > 0 {
-		fmt.Fprintf(&out, "\nWith 2 million keys, throughput is %.0f%% of that with 200,000, while the sweeper deletes %.0f keys in a run and its warm-up.\n",
-			100*r.median(manyKeys, sekali, rate)/r.median(fewKeys, sekali, rate), r.median(manyKeys, sekali, func(s sample) float64 { return float64(s.swept) }))
+		fmt.Fprintf(&out, "\nWith 2 million keys, throughput is %.0f%% of that with 200,000, while the sweeper deletes %.0f keys a second.\n",
+			100*r.median(manyKeys, sekali, rate)/r.median(fewKeys, sekali, rate), r.median(manyKeys, sekali, func(s sample) float64 { return s.swept }))
 	}
 	if runs := r[memory][sekali]; len(runs) > 0 && len(runs[0].memory) >= 4 {
 		mib := runs[0].memory

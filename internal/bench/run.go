@@ -26,7 +26,7 @@ type sample struct {
 	median, p99      time.Duration
 	wal, ledger, key float64
 	memory           []float64 // the server's resident MiB, each second
-	swept            int64
+	swept            float64   // keys a second
 }
 
 func (s sample) String() string {
@@ -54,13 +54,13 @@ func (l *lab) run(ctx context.Context, w *workload, s server) (sample, error) {
 	if err != nil {
 		return sample{}, err
 	}
-	load := newLoad(process.Addr, w, l.fixtures[w].callers)
+	started, load := time.Now(), newLoad(process.Addr, w, l.fixtures[w].callers)
 	result, err := l.measure(ctx, pool, process, load)
 	load.close()
 	if err := errors.Join(err, process.Stop()); err != nil {
 		return result, err
 	}
-	err = result.check(ctx, pool, load)
+	err = result.check(ctx, pool, load, time.Since(started))
 	return result, err
 }
 
@@ -103,12 +103,12 @@ func (l *lab) measure(ctx context.Context, pool *pgxpool.Pool, process *child.Pr
 }
 
 // check fails unless the books are right, and hold just the transfers that clients were told of.
-func (s *sample) check(ctx context.Context, pool *pgxpool.Pool, load *load) error {
+func (s *sample) check(ctx context.Context, pool *pgxpool.Pool, load *load, lived time.Duration) error {
 	rows, err := benchdb.New(pool).CountRows(ctx)
 	if err != nil {
 		return err
 	}
-	s.swept = int64(load.storedKeys) + rows.Transfers - rows.Keys
+	s.swept = float64(int64(load.storedKeys)+rows.Transfers-rows.Keys) / lived.Seconds()
 	if rows.Transfers != load.made.Load() {
 		return fmt.Errorf("clients were told of %d transfers, and the ledger has %d", load.made.Load(), rows.Transfers)
 	}

@@ -3,12 +3,12 @@ INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative)
 SELECT @tenant_id::text, unnest(@ids::uuid[]), 'Account', 'IDR', true;
 
 -- name: SeedKeys :exec
--- Rows the size of a transfer's, in the order of their expiry, of which the first few have expired.
+-- Rows the size of a transfer's, made at 5000 a second, of which the first few have expired.
 INSERT INTO idempotency.keys (
     tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, expires_at, response_status, content_type, location, body
 )
 SELECT @tenant_id::text, gen_random_uuid()::text, 'POST /v1/transfers', sha256(n::text::bytea), 1, repeat('r', 20),
-       now() + n * interval '1 millisecond' + CASE WHEN n <= @expired::integer THEN interval '-1 day' ELSE interval '1 day' END,
+       now() + n * interval '200 microseconds' + CASE WHEN n <= @expired::integer THEN interval '-1 day' ELSE interval '1 day' END,
        201, 'application/json', repeat('l', 43), repeat('b', 250)::bytea
 FROM generate_series(1, @total::integer) AS n;
 
