@@ -63,12 +63,13 @@ test-citus: ## Test on the Citus coordinator at CITUS_URL
 chaos: build ## Inject faults under load and check the result (1 minute; ARGS=--help for more)
 	$(CHAOS) $(or $(ARGS),faults)
 
-chaos-long: build ## The same at length, then a failover, a rolling restart and an overload (20 minutes)
+chaos-long: build ## The same at length, then a failover, a restart, an overload and a sweep (30 minutes)
 	$(CHAOS) faults --intents 200000 --faults 308
 	$(CHAOS) faults --intents 50000 --faults 112 --no-keys
 	$(CHAOS) failover
 	$(CHAOS) restart
 	$(CHAOS) overload
+	go test ./db/idempotency -v -count=1 -timeout=30m -run Sweepers -expired-keys 1000000
 
 bench: build ## Measure Sekali against two baselines (15 minutes; ARGS=--help for options)
 	go run ./internal/bench --sekali .bin/sekali $(ARGS)

@@ -139,12 +139,13 @@ func (f fields) flag(name string) bool {
 }
 
 func (f fields) count(name string, limit int64) int64 {
-	value := f.take(name, "0", "a number")
+	value := f.take(name, `0"`, "a number")
 	if value == nil {
 		return 0
 	}
-	if len(value) <= 64 {
-		if d, _, err := apd.NewFromString(string(value)); err == nil {
+	// In a string, 1.000 may be a thousand.
+	if text := unquote(value); len(text) <= 64 && (value.Kind() == '0' || !strings.Contains(text, ".")) {
+		if d, _, err := apd.NewFromString(text); err == nil {
 			if n, err := d.Int64(); err == nil && n >= 1 && n <= limit {
 				return n
 			}

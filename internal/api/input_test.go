@@ -134,6 +134,7 @@ func TestEveryBadFieldIsNamedWithItsCause(t *testing.T) {
 		{"orders", order(), "items", "1 to 1000"},
 		{"orders", order(slices.Repeat([]string{`{"sku":"A","quantity":1,"unit_price":1}`}, 1001)...), "items", "1 to 1000"},
 		{"orders", order(`{"sku":"A","quantity":1.5,"unit_price":1,"x":1}`, `7`), "items[0].quantity items[0].x items[1]", "whole number"},
+		{"orders", order(`{"sku":"A","quantity":"2","unit_price":1}`, `{"sku":"A","quantity":"1.000","unit_price":1}`), "items[1].quantity", "whole number"},
 		{"orders", order(`{"sku":"A","quantity":1000000000,"unit_price":10000000000000}`), "items", "must total at most"},
 	} {
 		r := a.Post("/v1/"+c.path, "K", c.body).Fails(400, "INVALID_REQUEST")

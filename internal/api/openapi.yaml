@@ -492,7 +492,7 @@ components:
         required: [sku, quantity, unit_price]
         properties:
           sku: { type: string, minLength: 1, maxLength: 128 }
-          quantity: { type: integer, minimum: 1, maximum: 1000000000 }
+          quantity: { type: integer, minimum: 1, maximum: 1000000000, description: Its digits as a string will do too. }
           unit_price: { $ref: "#/components/schemas/AmountInput" }
     Amount: { type: string, pattern: '^-?\d+(\.\d+)?$', example: "125000.00" }
     Currency: { type: string, pattern: "^[A-Z]{3}$", example: IDR }
