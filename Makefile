@@ -28,7 +28,7 @@ build: ## Build .bin/sekali
 run: build ## Start Sekali with a demo tenant, keeping its data in .data
 	@exec .bin/sekali dev --data-dir .data
 
-demo: ## Show what happens when requests go wrong, while make run is running
+demo: build ## Show what happens when requests go wrong, while make run is running
 	@.bin/sekali demo --data-dir .data
 
 test: ## Run the tests, on DATABASE_URL or on a private PostgreSQL

@@ -2,6 +2,12 @@
 groups:
   - name: sekali
     rules:
+      - alert: SekaliDown
+        expr: absent(sekali_database_up)
+        for: 1m
+        labels: { severity: page }
+        annotations: { summary: No instance can be scraped. Its log says why it does not start., runbook: operations.md#a-dirty-migration }
+
       - alert: SekaliDatabaseAway
         expr: sekali_database_up == 0
         for: 1m
@@ -9,10 +15,10 @@ groups:
         annotations: { summary: An instance cannot read its database., runbook: operations.md#a-failover }
 
       - alert: SekaliRequestsFailing
-        expr: sum(rate(sekali_requests_total{outcome=~"failed|unavailable"}[5m])) / sum(rate(sekali_requests_total[5m])) > 0.01
+        expr: sum(rate(sekali_http_responses_total{status=~"500|503"}[5m])) / sum(rate(sekali_http_responses_total[5m])) > 0.01
         for: 5m
         labels: { severity: page }
-        annotations: { summary: Over 1% of keyed requests get a 500 or a 503., runbook: operations.md#overload }
+        annotations: { summary: Over 1% of requests get a 500 or a 503., runbook: operations.md#overload }
 
       - alert: SekaliTransfersSlow
         expr: histogram_quantile(0.99, sum by (le) (rate(sekali_request_duration_seconds_bucket{endpoint="POST /v1/transfers"}[5m]))) > 1
@@ -48,7 +54,8 @@ groups:
         annotations: { summary: The provider's books differ from ours., runbook: operations.md#a-discrepancy }
 
       - alert: SekaliDeliveryBehind
-        expr: max(sekali_delivery_lag_seconds) > 900
+        expr: max(sekali_delivery_lag_seconds) > 300
+        for: 10m
         labels: { severity: ticket }
         annotations: { summary: An event has awaited delivery for 15 minutes., runbook: operations.md#events-are-not-arriving }
 

@@ -11,11 +11,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/sekali/sekali/internal/sandbox"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/sekali/sekali/internal/database"
 	"github.com/sekali/sekali/internal/demo"
 	"github.com/sekali/sekali/internal/localpg"
+	"github.com/sekali/sekali/internal/sandbox"
 	"github.com/sekali/sekali/internal/service"
 )
 
@@ -58,14 +59,16 @@ func (c *devCommand) Run(ctx context.Context, a *app) error {
 	defer listener.Close()
 	defer admin.Close()
 
-	url := a.databaseURL
-	if url == "" {
+	url, private := a.databaseURL, demo.IsPrivate(dir, a.databaseURL)
+	if private {
 		postgres, err := localpg.Start(ctx, localpg.Config{Dir: filepath.Join(dir, "postgres"), Bin: c.PostgresBin})
 		if err != nil {
 			return err
 		}
 		defer postgres.Stop()
 		url = postgres.URL
+	} else if err := a.withPool(ctx, func(pool *pgxpool.Pool) error { return demo.CheckUnused(ctx, pool) }); err != nil {
+		return err
 	}
 	if err := database.Migrate(ctx, url); err != nil {
 		return err
@@ -91,8 +94,8 @@ func (c *devCommand) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	env.URL, env.SandboxURL, env.ConsoleURL = api, sandboxURL, "http://"+login+admin.Addr().String()+"/"
-	if a.databaseURL == "" {
-		if env.DatabaseURLFile, err = demo.Save(dir, "database-url", url); err != nil {
+	if private {
+		if env.DatabaseURLFile, err = demo.SaveDatabaseURL(dir, url); err != nil {
 			return err
 		}
 	}

@@ -14,7 +14,7 @@ import (
 
 // intentCommand is both sekali payment and sekali refund.
 type intentCommand struct {
-	Recheck recheckCommand `cmd:"" help:"Ask the provider about it, sending nothing, and apply the answer."`
+	Recheck recheckCommand `cmd:"" help:"Ask the provider about it, moving no money, and apply the answer."`
 	Resolve resolveCommand `cmd:"" help:"Settle it on your word."`
 }
 

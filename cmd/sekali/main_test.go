@@ -71,6 +71,7 @@ func TestTenantCommandsPrintTheKeyAlone(t *testing.T) {
 	const key = `^sekali_[a-z0-9]{26}\n$`
 	expect(t, url, "tenant create shop", key, "")
 	expect(t, url, "tenant create shop", "", "has that name already")
+	expect(t, url, "dev --addr=127.0.0.1:0 --data-dir="+t.TempDir(), "", "has tenants of its own")
 	expect(t, url, "tenant create a/b", "", "cannot name a tenant")
 	expect(t, url, "tenant rotate shop --grace=1h", key, "")
 	expect(t, url, "tenant list", `shop +2 `, "")

@@ -5,9 +5,9 @@ package paydb
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/uuid"
-	"time"
 )
 
 const countDoubts = `-- name: CountDoubts :one
@@ -82,4 +82,21 @@ func (q *Queries) FinishAttempt(ctx context.Context, arg FinishAttemptParams) er
 		arg.Number,
 	)
 	return err
+}
+
+const getLastSend = `-- name: GetLastSend :one
+SELECT coalesce(max(send_by), now())::timestamptz FROM payments.attempts WHERE tenant_id = $1 AND intent_id = $2
+`
+
+type GetLastSendParams struct {
+	TenantID string
+	IntentID uuid.UUID
+}
+
+// Returns the time after which nothing was sent for a payment or refund.
+func (q *Queries) GetLastSend(ctx context.Context, arg GetLastSendParams) (time.Time, error) {
+	row := q.db.QueryRow(ctx, getLastSend, arg.TenantID, arg.IntentID)
+	var column_1 time.Time
+	err := row.Scan(&column_1)
+	return column_1, err
 }

@@ -226,7 +226,7 @@ func (q *Queries) ListNotifications(ctx context.Context, arg ListNotificationsPa
 }
 
 const listPaymentIDsOfOrder = `-- name: ListPaymentIDsOfOrder :many
-SELECT id FROM payments.payments WHERE tenant_id = $1 AND order_id = $2::uuid LIMIT $3
+SELECT id FROM payments.payments WHERE tenant_id = $1 AND order_id = $2::uuid ORDER BY created_at DESC LIMIT $3
 `
 
 type ListPaymentIDsOfOrderParams struct {
@@ -235,7 +235,7 @@ type ListPaymentIDsOfOrderParams struct {
 	MaxRows  int32
 }
 
-// Returns an order's payments, failed ones too.
+// Returns an order's payments, failed ones too, newest first.
 func (q *Queries) ListPaymentIDsOfOrder(ctx context.Context, arg ListPaymentIDsOfOrderParams) ([]uuid.UUID, error) {
 	rows, err := q.db.Query(ctx, listPaymentIDsOfOrder, arg.TenantID, arg.OrderID, arg.MaxRows)
 	if err != nil {
@@ -386,7 +386,7 @@ UNION SELECT 'refund', r.tenant_id, r.id FROM payments.refunds r WHERE r.tenant_
 UNION SELECT i.source::text, i.tenant_id, i.id FROM payments.intents i WHERE i.tenant_id = ANY($2::text[]) AND i.id = $3
 UNION SELECT i.source::text, i.tenant_id, i.id FROM payments.intents i WHERE i.tenant_id = ANY($2::text[]) AND i.key_hash = $5
 UNION SELECT i.source::text, i.tenant_id, i.id FROM payments.intents i WHERE i.provider_reference = $4::text
-ORDER BY 2, 3
+ORDER BY 3 DESC
 LIMIT $1
 `
 
@@ -405,7 +405,7 @@ type SearchResourcesRow struct {
 }
 
 // Finds what an operator's text names, in any of the tenants: by id, by reference, by the hash of its
-// idempotency key, or by its reference at the provider. Every branch is a look-up in an index.
+// idempotency key, or by its reference at the provider. The newest come first. Every branch is a look-up in an index.
 func (q *Queries) SearchResources(ctx context.Context, arg SearchResourcesParams) ([]SearchResourcesRow, error) {
 	rows, err := q.db.Query(ctx, searchResources,
 		arg.MaxRows,

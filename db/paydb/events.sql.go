@@ -301,8 +301,7 @@ func (q *Queries) ListOldEventIDs(ctx context.Context, arg ListOldEventIDsParams
 const listTenantsToNotify = `-- name: ListTenantsToNotify :many
 SELECT t.tenant_id
 FROM payments.tenants t
-WHERE t.webhook_url <> ''
-  AND (SELECT min(e.deliver_at) FROM payments.events e WHERE e.tenant_id = t.tenant_id) <= statement_timestamp()
+WHERE (SELECT min(e.deliver_at) FROM payments.events e WHERE e.tenant_id = t.tenant_id) <= statement_timestamp()
 `
 
 // Finds the tenants that have an event due, with one probe each however long their queues are.

@@ -97,6 +97,18 @@ func TestKeyReferenceAndIDLeadToOneTimeline(t *testing.T) {
 	contains(t, b.search("checkout-17-b"), "Charged once.", b.payment)
 }
 
+func TestPageThatCannotShowEveryPaymentGivesNoVerdict(t *testing.T) {
+	b := newBusy(t)
+	account := b.api.Account()
+	for range 25 {
+		b.api.Pay(NewKey(), account, 1, sandbox.MethodDeclined, `"reference":"policy-1"`).Is(402)
+	}
+	paid := b.api.Pay(NewKey(), account, 1, sandbox.MethodOK, `"reference":"policy-1"`).Is(201).ID()
+	page := b.search("policy-1")
+	contains(t, page, paid, "more than this page shows")
+	Equal(t, "it has a verdict", strings.Contains(page, "harged"), false)
+}
+
 func TestFrontPageListsWhatWaitsOldestFirst(t *testing.T) {
 	b := newBusy(t)
 	b.Exec(`INSERT INTO payments.payments (tenant_id, id, account_id, amount, currency, payment_method, key_hash, key_sequence, provider, provider_reference, created_at)
@@ -122,6 +134,7 @@ func TestMetricsCountOutcomesAndBacklogWithNoTenantOrKey(t *testing.T) {
 	}
 	contains(t, scrape, `endpoint="POST /v1/payments",outcome="unknown"}`, `sekali_group_size_count{endpoint="POST /v1/transfers"} 4`,
 		`sekali_unsettled{status="needs_review"} 1`, `sekali_oldest_unsettled_seconds{status="needs_review"} 36`, "sekali_open_discrepancies 1", "sekali_database_up 1")
+	contains(t, scrape, `sekali_http_responses_total{status="402"} 1`)
 	Equal(t, "a tenant or a key is a label", strings.Contains(scrape, "acme") || strings.Contains(scrape, "private-key"), false)
 
 	rules, err := os.ReadFile("../../docs/alerts.yml")

@@ -1,12 +1,14 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 
 	"github.com/sekali/sekali/db/keydb"
@@ -61,7 +63,11 @@ func (s *searching) find(ctx context.Context, tenants []string, text string) err
 	for _, key := range keys {
 		t := s.timeline(key.TenantID)
 		t.addKey(key)
-		if kind, resource := id.Identify(path.Base(key.Location)); resource != uuid.Nil {
+		var shown struct {
+			ID string `json:"id"`
+		}
+		_ = json.Unmarshal(key.Body, &shown) // a PATCH has no Location, and a refusal neither that nor an id
+		if kind, resource := id.Identify(cmp.Or(shown.ID, path.Base(key.Location))); resource != uuid.Nil {
 			if err := t.add(ctx, kind, resource); err != nil {
 				return err
 			}
@@ -70,10 +76,12 @@ func (s *searching) find(ctx context.Context, tenants []string, text string) err
 
 	_, resource := id.Identify(text)
 	matches, err := s.pay.SearchResources(ctx, paydb.SearchResourcesParams{
-		Tenants: tenants, ID: resource, Text: text, KeyHash: payment.HashKey(text), MaxRows: maxMatches,
+		Tenants: tenants, ID: resource, Text: text, KeyHash: payment.HashKey(text), MaxRows: maxMatches + 1,
 	})
 	for i := 0; i < len(matches) && err == nil; i++ {
-		err = s.timeline(matches[i].TenantID).add(ctx, id.KindOf(matches[i].Kind), matches[i].ID)
+		t := s.timeline(matches[i].TenantID)
+		t.Cut = t.Cut || len(matches) > maxMatches
+		err = t.add(ctx, id.KindOf(matches[i].Kind), matches[i].ID)
 	}
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package admin
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sekali/sekali/db/keydb"
@@ -77,7 +78,7 @@ func (t *timeline) addKey(k keydb.Key) {
 	if !t.first(k.Endpoint + " " + k.Key) {
 		return
 	}
-	s := step{At: moment(k.CreatedAt), Kind: "request", About: k.Key, What: k.Endpoint + ", first sent as " + k.RequestID, Body: string(k.Body)}
+	s := step{At: moment(k.CreatedAt), Kind: "request", About: k.Key, What: strings.Replace(k.Endpoint, ":id", "{id}", 1) + ", first sent as " + k.RequestID, Body: string(k.Body)}
 	switch {
 	case k.ExpiresAt == nil:
 		s.Detail = "No answer is stored yet, so retries get 202 or 409."
@@ -104,6 +105,8 @@ func (t *timeline) addEvent(e paydb.Event, about string) {
 		delivery = fmt.Sprintf("Sent %d times, and due at %s. %s", e.Deliveries, moment(*e.DeliverAt), e.LastError)
 	case e.DeliveredAt != nil:
 		delivery = fmt.Sprintf("Delivered at %s.", moment(*e.DeliveredAt))
+	case e.Deliveries > 0:
+		delivery = fmt.Sprintf("Sent %d times, until the webhook was removed. %s", e.Deliveries, e.LastError)
 	}
 	t.note(e.CreatedAt, "event", about, e.Type, id.Event.Format(e.ID)+". "+delivery)
 }

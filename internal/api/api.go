@@ -30,6 +30,8 @@ type Config struct {
 	Transfers TransferFunc
 	Payments  *payment.Service
 	Log       *slog.Logger
+	// Responded is told the status of each response.
+	Responded func(status int)
 }
 
 type server struct {

@@ -33,6 +33,7 @@ func TestShardingKeepsTheDataAndEachRequestWritesToOneWorker(t *testing.T) {
 	}
 	Equal(t, "tables left on the coordinator", Value[string](db, `SELECT string_agg(relname, ' ') FROM pg_stat_user_tables
 		WHERE schemaname IN ('idempotency', 'payments') AND relid NOT IN (SELECT logicalrelid FROM pg_dist_partition WHERE partmethod = 'h')`), "api_keys")
+	Equal(t, "bytes left behind", Value[int](db, "SELECT sum(pg_relation_size(logicalrelid))::integer FROM pg_dist_partition WHERE partmethod = 'h'"), 0)
 	for i, r := range trade("before") {
 		r.Replays(before[i])
 	}

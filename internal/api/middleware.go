@@ -56,6 +56,7 @@ func (s *server) logRequests(next echo.HandlerFunc) echo.HandlerFunc {
 			c.Error(err)
 		}
 		status := c.Response().Status
+		s.Responded(status)
 		level, attrs := slog.LevelInfo, append(make([]slog.Attr, 0, 8),
 			slog.String("request_id", requestID), slog.String("tenant", tenantOf(c)),
 			slog.String("method", c.Request().Method), slog.String("route", c.Path()), slog.Int("status", status),

@@ -30,7 +30,7 @@ type Env struct {
 func (env Env) Publish(dir string) error {
 	text, err := json.Marshal(env)
 	if err == nil {
-		_, err = Save(dir, "dev.json", string(text))
+		_, err = save(dir, "dev.json", string(text))
 	}
 	return err
 }
@@ -47,8 +47,8 @@ func Load(dir string) (env Env, err error) {
 	return env, err
 }
 
-// Save writes a secret to a file in dir that only its owner can read, and returns the file's path.
-func Save(dir, name, secret string) (string, error) {
+// save writes a secret to a file in dir that only its owner can read, and returns the file's path.
+func save(dir, name, secret string) (string, error) {
 	path := filepath.Join(dir, name)
 	return path, os.WriteFile(path, []byte(secret+"\n"), 0o600)
 }

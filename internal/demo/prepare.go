@@ -47,7 +47,7 @@ func apiKey(ctx context.Context, pool *pgxpool.Pool, dir string) (string, error)
 		key, err = tenant.AddKey(ctx, paydb.New(pool), tenantName)
 	}
 	if err == nil {
-		_, err = Save(dir, keyFile, key)
+		_, err = save(dir, keyFile, key)
 	}
 	return key, err
 }

@@ -94,8 +94,11 @@ func (w *Worker) deliverBatch(ctx context.Context, tenant string) (taken int, er
 	var events []paydb.Event
 	err = w.Engine.Transact(ctx, tenant, func(ctx context.Context, tx *idempotency.Tx) (err error) {
 		q := paydb.New(tx.Pipeline())
-		if endpoint, err = q.GetWebhook(ctx, tenant); err != nil || endpoint.WebhookURL == "" {
+		if endpoint, err = q.GetWebhook(ctx, tenant); err != nil {
 			return err
+		}
+		if endpoint.WebhookURL == "" { // it was removed while an event's transaction was open
+			return q.CancelDeliveries(ctx, tenant)
 		}
 		events, err = q.ListDueEvents(ctx, paydb.ListDueEventsParams{TenantID: tenant, MaxRows: atOnce})
 		for i := 0; i < len(events) && err == nil; i++ {

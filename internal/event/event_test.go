@@ -156,3 +156,10 @@ func TestSweeperKeepsWhatIsRecentOrUndelivered(t *testing.T) {
 	Eventually(t, "the sweep", func() bool { return w.Count("payments.events") <= 2 })
 	Equal(t, "events kept", w.Count("payments.events"), 2)
 }
+
+func TestEventThatOutlivesItsWebhookIsNotLeftWaiting(t *testing.T) {
+	w := NewWorld(t)
+	w.Start().Order(1)
+	w.Exec("UPDATE payments.events SET deliver_at = now()")
+	Eventually(t, "its delivery to be cancelled", func() bool { return w.Count("payments.events WHERE deliver_at IS NULL") == 1 })
+}

@@ -5,6 +5,7 @@ package metrics
 import (
 	"log/slog"
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -16,8 +17,16 @@ import (
 	"github.com/sekali/sekali/db/idempotency"
 )
 
-// New returns what the engine reports to, and the handler that serves it all.
-func New(pool *pgxpool.Pool, log *slog.Logger) (idempotency.Observer, http.Handler) {
+// Metrics is what the service reports to, and the handler that serves it all.
+type Metrics struct {
+	http.Handler
+	Observer idempotency.Observer
+	// Responded counts a response of the API's.
+	Responded func(status int)
+}
+
+// New registers the metrics.
+func New(pool *pgxpool.Pool, log *slog.Logger) Metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), backlog{pool, log})
 	add := promauto.With(registry)
@@ -36,11 +45,17 @@ func New(pool *pgxpool.Pool, log *slog.Logger) (idempotency.Observer, http.Handl
 		Name: "sekali_group_size", Help: "Requests that shared one transaction.", Buckets: prometheus.ExponentialBuckets(1, 2, 9),
 	}, []string{"endpoint"})
 
-	return idempotency.Observer{
+	responses := add.NewCounterVec(prometheus.CounterOpts{Name: "sekali_http_responses_total", Help: "All of the API's responses."}, []string{"status"})
+
+	observer := idempotency.Observer{
 		Request: func(endpoint string, outcome idempotency.Outcome, took time.Duration) {
 			requests.WithLabelValues(endpoint, string(outcome)).Inc()
 			latency.WithLabelValues(endpoint).Observe(took.Seconds())
 		},
 		Group: func(endpoint string, size int) { groups.WithLabelValues(endpoint).Observe(float64(size)) },
-	}, promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4})
+	}
+	return Metrics{
+		Handler: promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4}), Observer: observer,
+		Responded: func(status int) { responses.WithLabelValues(strconv.Itoa(status)).Inc() },
+	}
 }

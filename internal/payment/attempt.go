@@ -74,6 +74,11 @@ func (s *Service) send(ctx context.Context, req provider.Request, age time.Durat
 	defer cancel()
 	found := s.Provider.Find(looking, req)
 	switch {
+	case found.Makeshift && keyed: // the key replays the reply that was lost
+		if replay := s.Provider.Send(ctx, req); replay.Found() {
+			return replay
+		}
+		return found
 	case found.Found():
 		return found
 	case keyed:

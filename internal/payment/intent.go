@@ -101,6 +101,14 @@ func refundRequest(p paydb.Payment, amount int64) provider.Request {
 	}
 }
 
+// lookUp returns the request with which to ask about the intent, outside an attempt.
+func (in *intent) lookUp(ctx context.Context) (req provider.Request, err error) {
+	if req = in.request; req.ID == "" && in.status != paydb.StatusProcessing {
+		req.SentBy, err = in.q.GetLastSend(ctx, paydb.GetLastSendParams{TenantID: in.Tenant, IntentID: in.ID})
+	}
+	return req, err
+}
+
 func (in *intent) age() time.Duration { return in.now.Sub(in.request.CreatedAt) }
 
 func final(status paydb.Status) bool {

@@ -58,7 +58,9 @@ func (s *Service) poll(ctx context.Context, ref Ref) error {
 	var ask question
 	var req provider.Request
 	err := s.change(ctx, ref, func(ctx context.Context, in *intent) (err error) {
-		req = in.request
+		if req, err = in.lookUp(ctx); err != nil {
+			return err
+		}
 		ask, err = in.takePoll(ctx)
 		return err
 	})
@@ -88,15 +90,30 @@ func (in *intent) takePoll(ctx context.Context) (ask question, err error) {
 		return nil, nil
 	case final(in.status) && in.age() > verifyFor:
 		return nil, in.schedule(ctx, nil)
-	case in.overdue() && in.now.Sub(*in.deadline) > s.ReviewAfter && in.checkAt.After(*in.deadline): // cancelling has been tried
-		return nil, in.move(ctx, state{status: paydb.StatusNeedsReview, reason: reasonUnknown, message: "It is past its deadline, and could not be cancelled."})
+	case in.status == paydb.StatusPending && in.now.Sub(*in.deadline) > s.ReviewAfter && in.checkAt.After(*in.deadline): // cancelling has been tried
+		return nil, in.move(ctx, state{
+			status: paydb.StatusNeedsReview, reason: reasonUnknown, message: "It is past its deadline, and could not be cancelled.",
+			checkAt: in.nextCheck(nil), // a bank may yet confirm it
+		})
 	case !s.serves(in.provider):
+	case final(in.status):
+		ask = s.findAndCancel
 	case in.overdue():
 		ask = s.Provider.Cancel
 	default:
 		ask = s.Provider.Find
 	}
 	return ask, in.schedule(ctx, in.nextCheck(in.deadline))
+}
+
+// findAndCancel is for an intent whose client was told no, and whose payer must not be able to pay it.
+func (s *Service) findAndCancel(ctx context.Context, req provider.Request) provider.Result {
+	found := s.Provider.Find(ctx, req)
+	if found.Outcome != provider.Pending {
+		return found
+	}
+	req.ID = found.ID
+	return s.Provider.Cancel(ctx, req)
 }
 
 func (in *intent) schedule(ctx context.Context, at *time.Time) error {

@@ -117,6 +117,19 @@ func TestLostChargeThatAnOutageHidIsFoundAfterwards(t *testing.T) {
 	})
 }
 
+func TestLostPendingChargeOfAFailedPaymentIsCancelled(t *testing.T) {
+	inBothModes(t, func(t *testing.T, s *shop) {
+		send := s.pay(s.Client, sandbox.MethodAbandoned)
+		send().Is(201)
+		s.loseIntents()
+		s.provider.Intercept(drop)
+		s.Retry(send).Fails(402, "PROVIDER_UNAVAILABLE")
+		s.provider.Restore()
+		Eventually(t, "the look-up", func() bool { s.Pass(time.Minute); return s.Count("payments.intents WHERE check_at IS NOT NULL") == 0 })
+		NewClient(t, s.provider.URL, "").Get("/operations?reference="+s.charge().Reference).Has("data.0.status", sandbox.Cancelled)
+	})
+}
+
 func TestUnansweredSendsWithNoKeyAreBounded(t *testing.T) {
 	w := NewWorld(t)
 	provider := w.StartSandbox(sandbox.Config{NoKeys: true})

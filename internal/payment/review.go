@@ -23,14 +23,15 @@ func (s *Service) Find(ctx context.Context, source paydb.Source, apiID string) (
 	return ref, err
 }
 
-// Recheck asks the provider about an intent, sending nothing, and applies the answer.
+// Recheck asks the provider about an intent, moving no money, and applies the answer.
 func (s *Service) Recheck(ctx context.Context, ref Ref, reason string) (said provider.Result, status paydb.Status, err error) {
 	var req provider.Request
-	err = s.change(ctx, ref, func(_ context.Context, in *intent) error {
-		if req = in.request; !s.serves(in.provider) {
+	err = s.change(ctx, ref, func(ctx context.Context, in *intent) (err error) {
+		if !s.serves(in.provider) {
 			return fmt.Errorf("%s was made through %s; set SEKALI_PROVIDER to that", ref, in.provider)
 		}
-		return nil
+		req, err = in.lookUp(ctx)
+		return err
 	})
 	if err != nil {
 		return said, "", err

@@ -47,6 +47,8 @@ func (in *intent) settle(ctx context.Context, r provider.Result) error {
 		return in.move(ctx, state{status: paydb.StatusFailed, reason: reasonExpired, providerID: r.ID, message: r.Message})
 	case r.Outcome == provider.Declined:
 		return in.move(ctx, state{status: paydb.StatusFailed, reason: reasonDeclined, providerID: r.ID, message: r.Message})
+	case in.status == paydb.StatusNeedsReview && in.overdue():
+		return nil // that it is still pending is why
 	}
 
 	next := state{
@@ -86,7 +88,11 @@ func (in *intent) overdue() bool { return in.deadline != nil && !in.deadline.Aft
 
 // nextCheck polls often while a payer is likely to be at the screen, and then less, and at the deadline.
 func (in *intent) nextCheck(deadline *time.Time) *time.Time {
-	next := in.now.Add(min(max(in.age()/2, 2*time.Second), 10*time.Minute))
+	wait := max(in.age()/2, 2*time.Second)
+	if !final(in.status) {
+		wait = min(wait, 10*time.Minute)
+	}
+	next := in.now.Add(wait)
 	if deadline != nil && deadline.After(in.now) && deadline.Before(next) {
 		return deadline
 	}

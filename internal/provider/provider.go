@@ -71,10 +71,12 @@ type Request struct {
 	// ChargeReference and ChargeID name the charge that a refund returns.
 	ChargeReference, ChargeID string
 
-	// ID is the provider's name for it, once known. Like CreatedAt it only narrows a
+	// ID is the provider's name for it, once known. Like the times it only narrows a
 	// look-up, and must not be sent with a charge: it can differ between attempts.
 	ID        string
 	CreatedAt time.Time
+	// SentBy is when its last attempt ended. It is zero while more may come.
+	SentBy time.Time
 }
 
 // Outcome is what a provider's reply proves.
@@ -105,6 +107,8 @@ type Result struct {
 	Currency money.Currency
 	// NextAction tells the payer of a pending charge what to do. "type" says which others it has.
 	NextAction map[string]string
+	// Makeshift reports that a look-up's NextAction stands in for a better one in the first reply.
+	Makeshift bool
 	// Message is the provider's explanation, or ours of why the outcome is unknown.
 	Message string
 }
@@ -114,8 +118,8 @@ func (r Result) Found() bool {
 	return r.Outcome == Succeeded || r.Outcome == Pending || r.Outcome == Declined
 }
 
-// Fact is how one charge or refund stands at the provider. Its Reference is empty
-// if it was not made by Sekali.
+// Fact is how one charge or refund stands at the provider. If Sekali did not make
+// it, its Reference is empty or another application's.
 type Fact struct {
 	Kind      Kind
 	Reference string

@@ -56,13 +56,14 @@ func New(ctx context.Context, databaseURL string, settings Settings, log *slog.L
 }
 
 func (s *Service) wire(pool *pgxpool.Pool, adapter provider.Provider, log *slog.Logger) error {
-	observer, scrape := metrics.New(pool, log)
+	measured := metrics.New(pool, log)
+	s.API.Responded = measured.Responded
 	s.admin = admin.New(admin.Config{
-		Token: s.settings.AdminToken, Pool: pool, Metrics: scrape, Log: log,
+		Token: s.settings.AdminToken, Pool: pool, Metrics: measured, Log: log,
 		Retention: s.settings.Retention, RetentionTransfers: s.settings.RetentionTransfers,
 	})
 	engine, err := idempotency.New(pool, idempotency.Config{
-		Retention: s.settings.Retention, Wait: cmp.Or(s.settings.Wait, idempotency.NoWait), Observer: observer, Logger: log,
+		Retention: s.settings.Retention, Wait: cmp.Or(s.settings.Wait, idempotency.NoWait), Observer: measured.Observer, Logger: log,
 	})
 	if err != nil {
 		return err

@@ -14,3 +14,7 @@ WHERE tenant_id = @tenant_id AND intent_id = @intent_id AND number = @number;
 SELECT count(*) AS doubts, count(*) FILTER (WHERE send_by + @margin::interval > statement_timestamp()) AS recent
 FROM payments.attempts
 WHERE tenant_id = @tenant_id AND intent_id = @intent_id AND outcome <> 'not_done';
+
+-- name: GetLastSend :one
+-- Returns the time after which nothing was sent for a payment or refund.
+SELECT coalesce(max(send_by), now())::timestamptz FROM payments.attempts WHERE tenant_id = @tenant_id AND intent_id = @intent_id;

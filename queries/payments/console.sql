@@ -1,6 +1,6 @@
 -- name: SearchResources :many
 -- Finds what an operator's text names, in any of the tenants: by id, by reference, by the hash of its
--- idempotency key, or by its reference at the provider. Every branch is a look-up in an index.
+-- idempotency key, or by its reference at the provider. The newest come first. Every branch is a look-up in an index.
 SELECT 'account'::text AS kind, a.tenant_id, a.id FROM payments.accounts a
 WHERE a.tenant_id = ANY(@tenants::text[]) AND a.id = @id AND NOT a.clearing
 UNION SELECT 'account', a.tenant_id, a.id FROM payments.accounts a WHERE a.tenant_id = ANY(@tenants::text[]) AND a.reference = @text::text
@@ -13,7 +13,7 @@ UNION SELECT 'refund', r.tenant_id, r.id FROM payments.refunds r WHERE r.tenant_
 UNION SELECT i.source::text, i.tenant_id, i.id FROM payments.intents i WHERE i.tenant_id = ANY(@tenants::text[]) AND i.id = @id
 UNION SELECT i.source::text, i.tenant_id, i.id FROM payments.intents i WHERE i.tenant_id = ANY(@tenants::text[]) AND i.key_hash = @key_hash
 UNION SELECT i.source::text, i.tenant_id, i.id FROM payments.intents i WHERE i.provider_reference = @text::text
-ORDER BY 2, 3
+ORDER BY 3 DESC
 LIMIT @max_rows;
 
 -- name: ListUnsettled :many
@@ -24,8 +24,8 @@ ORDER BY created_at
 LIMIT @max_rows;
 
 -- name: ListPaymentIDsOfOrder :many
--- Returns an order's payments, failed ones too.
-SELECT id FROM payments.payments WHERE tenant_id = @tenant_id AND order_id = @order_id::uuid LIMIT @max_rows;
+-- Returns an order's payments, failed ones too, newest first.
+SELECT id FROM payments.payments WHERE tenant_id = @tenant_id AND order_id = @order_id::uuid ORDER BY created_at DESC LIMIT @max_rows;
 
 -- name: ListRefundIDsOfPayment :many
 -- Returns a payment's refunds, failed ones too.

@@ -25,8 +25,7 @@ LIMIT @max_rows;
 -- Finds the tenants that have an event due, with one probe each however long their queues are.
 SELECT t.tenant_id
 FROM payments.tenants t
-WHERE t.webhook_url <> ''
-  AND (SELECT min(e.deliver_at) FROM payments.events e WHERE e.tenant_id = t.tenant_id) <= statement_timestamp();
+WHERE (SELECT min(e.deliver_at) FROM payments.events e WHERE e.tenant_id = t.tenant_id) <= statement_timestamp();
 
 -- name: ListDueEvents :many
 -- Locks a tenant's next events, passing over those that another instance is claiming.

@@ -19,13 +19,14 @@ import (
 
 // The codes that a look-up treats apart. A reply's code is in its body, often under an HTTP 200.
 const (
+	codeDenied   = "202"
 	codeNotFound = "404"
 	codeExpired  = "407"
 )
 
 // describes reports whether a code comes with a transaction, and not with an error.
 func describes(code string) bool {
-	return code == "200" || code == "201" || code == "202" || code == codeExpired
+	return code == "200" || code == "201" || code == codeDenied || code == codeExpired
 }
 
 // refusals say what an error proves if a look-up then finds nothing. Any other proves nothing: a 406
@@ -42,7 +43,7 @@ var refusals = map[string]provider.Outcome{
 	"409": provider.NotDone,  // too many charges on one card
 	"410": provider.NotDone,  // the account is blocked
 	"413": provider.NotDone,  // a malformed body
-	"414": provider.NotDone,  // the merchant's balance does not cover the refund
+	"414": provider.NotDone,  // the refund's amount is invalid, or the merchant's balance does not cover it
 	"429": provider.NotDone,  // too many requests
 }
 
@@ -51,6 +52,9 @@ var errInFlight = errors.New("midtrans is still at work on an earlier send")
 // confirm returns the result of a send whose reply does not settle it alone.
 func (a *Adapter) confirm(ctx context.Context, req provider.Request, r reply) provider.Result {
 	outcome := cmp.Or(refusals[r.Code], provider.Unknown)
+	if req.Kind == provider.Refund && r.Code == codeDenied {
+		outcome = provider.Declined
+	}
 	if outcome != provider.NotDone { // an earlier send may be the cause
 		if found := a.Find(ctx, req); found.Outcome != provider.NotDone {
 			return found

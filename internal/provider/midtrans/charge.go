@@ -36,22 +36,29 @@ var endings = map[string]string{"pending": "expire", "capture": "deny", "authori
 
 // charge sends req, unless order shows that there is no need.
 func (a *Adapter) charge(ctx context.Context, req provider.Request, order reply) provider.Result {
-	known := order.chargeResult()
+	known := a.instruct(order)
 	// A pending order holds its id, so a resend makes no other. It may replay the reply that had the
 	// payer's instructions.
-	if replay := known.Outcome == provider.Pending && known.NextAction == nil; known.Outcome != provider.NotDone && !replay {
+	if known.Outcome != provider.NotDone && !known.Makeshift {
 		return known
 	}
 	r, err := post(ctx, a, "/v2/charge", req.Reference, newChargeRequest(req))
 	switch {
+	case err == nil && describes(r.Code) && r.OrderID == req.Reference:
+		return a.instruct(r)
+	case known.Makeshift:
+		return known
 	case err != nil:
 		return provider.SendFailure(err)
-	case !describes(r.Code) || r.OrderID != req.Reference:
-		return a.confirm(ctx, req, r)
 	}
+	return a.confirm(ctx, req, r)
+}
+
+// instruct is chargeResult with something for the payer of a pending charge to do, whatever r has.
+func (a *Adapter) instruct(r reply) provider.Result {
 	result := r.chargeResult()
 	if result.Outcome == provider.Pending && result.NextAction == nil {
-		result.NextAction = a.fallbackAction(r)
+		result.NextAction, result.Makeshift = a.fallbackAction(r), true
 	}
 	return result
 }

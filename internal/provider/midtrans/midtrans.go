@@ -88,12 +88,10 @@ func (a *Adapter) Find(ctx context.Context, req provider.Request) provider.Resul
 	case req.Kind == provider.Refund:
 		return order.refundResult(req.Reference)
 	}
-	result := order.chargeResult()
-	// With an ID the payer has been told already, and perhaps more than this.
-	if result.Outcome == provider.Pending && result.NextAction == nil && req.ID == "" {
-		result.NextAction = a.fallbackAction(order)
+	if req.ID != "" { // the payer has been told already, and perhaps more than this
+		return order.chargeResult()
 	}
-	return result
+	return a.instruct(order)
 }
 
 // Cancel implements [provider.Provider]. A refund cannot be cancelled.

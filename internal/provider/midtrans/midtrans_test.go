@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sekali/sekali/internal/apitest"
 	. "github.com/sekali/sekali/internal/pgtest"
 	"github.com/sekali/sekali/internal/provider"
 	. "github.com/sekali/sekali/internal/provider/providertest"
@@ -226,4 +227,38 @@ func TestStartUpNamesWhatIsMissing(t *testing.T) {
 		_, err := service.ProviderSettings{Provider: "midtrans", MidtransServerKey: c.key, MidtransEnvironment: c.environment, ProviderURL: c.url}.NewProvider()
 		Equal(t, fmt.Sprint(err, " names ", c.name), strings.HasPrefix(fmt.Sprint(err), c.name), true)
 	}
+}
+
+func TestPayerWhoseInstructionsWereLostStillGetsThem(t *testing.T) {
+	s := subject.Open(t)
+	s.OnPost(LoseReply)
+	s.World.Retry(func() apitest.Response { return s.Pay("P", card3DS) }).Is(201).Has("next_action.type", "redirect")
+	Equal(t, "transactions", s.StandIn.count(), 1)
+}
+
+func TestPendingOrderStaysPendingThoughItsReplayIsRefused(t *testing.T) {
+	r, charge := subject.Start(t), Charge("qris")
+	r.Sends(charge, provider.Pending)
+	r.OnPost(Answer(200, `{"status_code":"429"}`))
+	r.Sends(charge, provider.Pending)
+}
+
+func TestRefundThatTheBankDeniesIsDeclined(t *testing.T) {
+	r := subject.Start(t)
+	charge := r.Sends(Charge(cardPaid), provider.Succeeded)
+	r.OnPost(Answer(200, `{"status_code":"202","status_message":"Denied by the bank."}`))
+	r.Sends(Refund(charge), provider.Declined)
+}
+
+func TestSlowRefundIsStillPolledOnceItNeedsReview(t *testing.T) {
+	s := subject.Open(t)
+	s.StandIn.slowBank = true
+	refund := s.API.Refund("R", s.Pay("P", cardPaid).ID(), 25000).Is(201)
+	path := "/v1/refunds/" + refund.ID()
+	s.World.Await(s.API.Client, path, "needs_review", 13*time.Hour)
+	s.World.Pass(time.Hour)
+	Eventually(t, "a poll", func() bool { return s.World.Count("payments.refunds WHERE check_at > now()") == 1 })
+	s.StandIn.change(refund.Field("provider_id"), func(tx *transaction) { tx.refunds[0].confirmed = true })
+	s.World.Await(s.API.Client, path, "succeeded", time.Hour)
+	Equal(t, "times that it was pending", s.World.Count("payments.events WHERE type = 'refund.pending'"), 1)
 }

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -54,13 +53,10 @@ func (r reply) version() string {
 	return fmt.Sprintf("%s/%s/%s/%d/%d", r.ID, r.Status, r.Fraud, len(r.Refunds), confirmed)
 }
 
-// ourReference matches nothing in the id of another application's order.
-var ourReference = regexp.MustCompile(`^[0-9a-f]{32}$`)
-
 func (r reply) facts() []provider.Fact {
-	facts := []provider.Fact{{Kind: provider.Charge, Reference: ourReference.FindString(r.OrderID), Result: r.chargeResult()}}
+	facts := []provider.Fact{{Kind: provider.Charge, Reference: r.OrderID, Result: r.chargeResult()}}
 	for _, entry := range r.Refunds {
-		facts = append(facts, provider.Fact{Kind: provider.Refund, Reference: ourReference.FindString(entry.Key), Result: r.entryResult(entry)})
+		facts = append(facts, provider.Fact{Kind: provider.Refund, Reference: entry.Key, Result: r.entryResult(entry)})
 	}
 	return facts
 }

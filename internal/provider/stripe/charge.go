@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"strings"
+	"time"
 
 	sdk "github.com/stripe/stripe-go/v85"
 
@@ -53,6 +54,9 @@ func (a *Adapter) findCharge(ctx context.Context, req provider.Request) provider
 	if !req.CreatedAt.IsZero() {
 		// An intent that was lost in a failover and made again is younger than its charge.
 		params.CreatedRange = &sdk.RangeQueryParams{GreaterThanOrEqual: req.CreatedAt.Add(-keyLifetime).Unix()}
+		if !req.SentBy.IsZero() { // the hour is for a send that was held up
+			params.CreatedRange.LesserThanOrEqual = req.SentBy.Add(time.Hour).Unix()
+		}
 	}
 	for intent, err := range every(ctx, a.api.V1PaymentIntents.List(ctx, params)) {
 		if err != nil {
