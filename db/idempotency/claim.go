@@ -17,6 +17,9 @@ import (
 // maxClaimRounds bounds a claim. A round is repeated only when the key's row went away in it.
 const maxClaimRounds = 4
 
+// minClaimWait keeps a moment's wait for some other lock from passing for a request in flight.
+const minClaimWait = 50 * time.Millisecond
+
 // keyRow is a committed key, with the database's time when it was read.
 type keyRow keydb.FindKeysRow
 
@@ -65,13 +68,13 @@ func (e *Engine) find(ctx context.Context, req Request) (*keyRow, error) {
 	return (*keyRow)(&rows[0]), nil
 }
 
-// arrive is the find with which a request starts, within its scope's share of the pool. This is where
-// overload turns it away, before it has done anything.
+// arrive is the find with which a request starts. This is where overload turns it away, before it has
+// done anything.
 func (e *Engine) arrive(ctx context.Context, req Request) (*keyRow, error) {
 	if e.gate.backedUp(req.Scope) {
 		return nil, errOverloaded
 	}
-	leave, err := e.gate.takeSlot(ctx, req.Scope, e.patience())
+	leave, err := e.gate.takeSlot(ctx, queueID{scope: req.Scope, reads: true}, e.patience())
 	if err != nil {
 		return nil, err
 	}
@@ -136,7 +139,7 @@ func claimError(err error) error {
 // savepoint that follows the claim lets a refusal undo the handler's writes and keep the key.
 func (e *Engine) claimBy(ctx context.Context, tx *Tx, req Request, deadline time.Time) (winner *keyRow, err error) {
 	// On Citus lock_timeout stays on the coordinator, and statement_timeout is what ends the wait.
-	wait := max(0, time.Until(deadline))
+	wait := max(minClaimWait, time.Until(deadline))
 	e.setTimeouts(ctx, tx, wait, wait+time.Second)
 	if winner, err = e.claim(ctx, tx, req); err == nil && winner == nil {
 		e.setTimeouts(ctx, tx, e.patience(), e.timeout)

@@ -32,10 +32,17 @@ type gate struct {
 	mu       sync.Mutex
 	total    int
 	admitted map[laneID]int
-	slots    map[string]*slots
+	slots    map[queueID]*slots
 }
 
 type laneID struct{ scope, endpoint string }
+
+// queueID names a scope's queue for connections. The reads of keys have one apart, so that a replay does
+// not wait behind transactions that are waiting for locks.
+type queueID struct {
+	scope string
+	reads bool
+}
 
 type slots struct {
 	taken    chan struct{}
@@ -47,7 +54,7 @@ func newGate(poolSize int) *gate {
 	return &gate{
 		share:    max(1, poolSize-max(1, poolSize/4)),
 		admitted: map[laneID]int{},
-		slots:    map[string]*slots{},
+		slots:    map[queueID]*slots{},
 	}
 }
 
@@ -68,8 +75,8 @@ func (g *gate) admit(id laneID) bool {
 func (g *gate) backedUp(scope string) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	s := g.slots[scope]
-	return s != nil && s.backedUp && s.users >= 2*g.share
+	full := func(s *slots) bool { return s != nil && s.backedUp && s.users >= 2*g.share }
+	return full(g.slots[queueID{scope, false}]) || full(g.slots[queueID{scope, true}])
 }
 
 func (g *gate) dismiss(id laneID) {
@@ -81,13 +88,13 @@ func (g *gate) dismiss(id laneID) {
 	}
 }
 
-// takeSlot waits until scope holds less than its share of the pool.
-func (g *gate) takeSlot(ctx context.Context, scope string, patience time.Duration) (leave func(), err error) {
+// takeSlot waits until the queue holds less than its share of the pool.
+func (g *gate) takeSlot(ctx context.Context, id queueID, patience time.Duration) (leave func(), err error) {
 	g.mu.Lock()
-	s := g.slots[scope]
+	s := g.slots[id]
 	if s == nil {
 		s = &slots{taken: make(chan struct{}, g.share)}
-		g.slots[scope] = s
+		g.slots[id] = s
 	}
 	s.users++
 	g.mu.Unlock()
@@ -105,7 +112,7 @@ func (g *gate) takeSlot(ctx context.Context, scope string, patience time.Duratio
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		if s.users--; s.users == 0 {
-			delete(g.slots, scope)
+			delete(g.slots, id)
 		}
 		s.backedUp = (s.backedUp || waited > backedUpAfter) && s.users >= g.share
 	}

@@ -32,7 +32,7 @@ func TestQueueThatHasBackedUpRefusesItsScopeUntilItDrains(t *testing.T) {
 		g := newGate(4)
 		for range 30 { // three at a time, so ten seconds of work
 			go func() {
-				leave, _ := g.takeSlot(t.Context(), "busy", time.Minute)
+				leave, _ := g.takeSlot(t.Context(), queueID{scope: "busy"}, time.Minute)
 				time.Sleep(time.Second)
 				leave()
 			}()

@@ -28,6 +28,11 @@ type SetHandler[T any] func(ctx context.Context, tx *Tx, scope string, items []T
 // arrive while a transaction is running share the next one. There is no timer,
 // so a lone request loses nothing, and no request can tell that it was grouped.
 type Group[T any] struct {
+	// Held is optional, and must be set before the first request. When a group has
+	// met a lock, it reports without waiting which items need a row that is held, as
+	// SKIP LOCKED can. Without it they are found by halving, which is slow if they are many.
+	Held func(ctx context.Context, tx *Tx, scope string, items []T) ([]bool, error)
+
 	engine  *Engine
 	handler SetHandler[T]
 
@@ -41,7 +46,7 @@ type Group[T any] struct {
 // wait for each other's rows, and the longer one takes, the more requests share the next.
 type lane[T any] struct {
 	fresh    []*member[T]
-	blocked  []*member[T] // they have met a held row, and go alone
+	blocked  []*member[T] // they have met a held row
 	backedUp bool
 }
 
@@ -173,15 +178,25 @@ func (g *Group[T]) drain(id laneID, l *lane[T]) {
 			if observe := g.engine.observer.Group; observe != nil {
 				observe(id.endpoint, len(fresh))
 			}
-			g.run(fresh, true)
+			g.start(fresh, true)
 		}
 		if len(blocked) > 0 {
 			// It only probes, since the lane would wait with it. Once a second it waits, or a row that
 			// other servers pass between them might never be found free.
 			second := time.Now().Unix()
-			g.run(blocked, g.lastWaited.Swap(second) != second)
+			if g.start(blocked, g.lastWaited.Swap(second) != second) {
+				g.release(l)
+			}
 		}
 	}
+}
+
+// release runs the blocked requests together, since one of them has just got through.
+func (g *Group[T]) release(l *lane[T]) {
+	g.mu.Lock()
+	blocked := take(&l.blocked, maxGroup)
+	g.mu.Unlock()
+	g.start(blocked, false)
 }
 
 func take[T any](queue *[]*member[T], n int) []*member[T] {

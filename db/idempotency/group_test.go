@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -194,4 +195,48 @@ func TestReplayWritesNothing(t *testing.T) {
 	Equal(t, "replayed by Do", result.Replayed, true)
 	// Any lock or update would have left its transaction's id on the row.
 	Equal(t, "xmax", strings.TrimSpace(Value[string](g.DB, "SELECT xmax::text FROM idempotency.keys")), "0")
+}
+
+func TestHeldSparesTheOthersTheHalving(t *testing.T) {
+	g := newGrouped(t)
+	g.group.Held = func(_ context.Context, _ *idempotency.Tx, _ string, items []string) (held []bool, _ error) {
+		for _, item := range items {
+			held = append(held, item == "held")
+		}
+		return held, nil
+	}
+	releaseRow, release := g.Hold("INSERT INTO effects VALUES ('held', 0)"), g.stall()
+	var blocked, free []func() outcome
+	for i := range 50 {
+		blocked, free = append(blocked, g.send(t.Context(), fmt.Sprint("blocked", i), "held")), append(free, g.send(t.Context(), fmt.Sprint("free", i), "x"))
+	}
+	release(100)
+	for _, s := range free {
+		Must(t, s().err)
+	}
+	Equal(t, "transactions of the free", Value[int](g.DB, "SELECT count(DISTINCT xmin::text) FROM idempotency.keys WHERE key LIKE 'free%'"), 1)
+	releaseRow()
+	for _, s := range blocked {
+		Must(t, s().err)
+	}
+	Equal(t, "effects", fmt.Sprint(g.effects("x"), g.effects("held")), "50 50")
+}
+
+func TestGroupWhoseEveryMemberTimesOutIsNotHalvedToTheEnd(t *testing.T) {
+	var calls atomic.Int32
+	group := idempotency.NewGroup(newTeam(t).engine(idempotency.Config{Timeout: 400 * time.Millisecond}),
+		func(ctx context.Context, _ *idempotency.Tx, _ string, items []int) ([]idempotency.Answer, error) {
+			if calls.Add(1) == 1 { // the others queue meanwhile
+				time.Sleep(100 * time.Millisecond)
+				return slices.Repeat([]idempotency.Answer{{Status: 201}}, len(items)), nil
+			}
+			<-ctx.Done()
+			return nil, ctx.Err()
+		})
+	Together(32, func(i int) outcome {
+		return outcomeOf(group.Do(t.Context(), request(fmt.Sprint(i)), i, idempotency.Answer{}))
+	})
+	if calls.Load() > 4 {
+		t.Errorf("the handler was called %d times", calls.Load())
+	}
 }

@@ -12,18 +12,33 @@ import (
 	"github.com/sekali/sekali/db/keydb"
 )
 
-// run gives every member its reply. When their transaction fails it runs each half without waiting
-// for locks, and so on, until the failure is one member's alone.
-func (g *Group[T]) run(members []*member[T], patient bool) {
+// start gives every member its reply, and reports whether their first transaction committed.
+func (g *Group[T]) start(members []*member[T], patient bool) (committed bool) {
+	return g.run(members, patient, time.Now().Add(g.engine.patience()))
+}
+
+// run is start. When the transaction fails it runs each half without waiting for locks, and so on, until
+// the failure is one member's alone or the deadline has passed.
+func (g *Group[T]) run(members []*member[T], patient bool, deadline time.Time) (committed bool) {
+	if len(members) == 0 || time.Now().After(deadline) {
+		for _, m := range members {
+			m.done <- reply{err: errOverloaded}
+		}
+		return false
+	}
 	replies, err := g.commit(members, patient)
 	if len(members) == 1 && sqlState(err) == pgerrcode.UniqueViolation {
 		// The handler found a value free, and another transaction then committed it. Now it will see that.
 		replies, err = g.commit(members, patient)
 	}
 	if err != nil && len(members) > 1 && !errors.Is(err, errDatabaseAway) && !errors.Is(err, ErrOutcomeUnknown) {
-		g.run(members[:len(members)/2], false)
-		g.run(members[len(members)/2:], false)
-		return
+		if free := g.dropHeld(members, err); len(free) < len(members) {
+			g.run(free, false, deadline)
+		} else {
+			g.run(members[:len(members)/2], false, deadline)
+			g.run(members[len(members)/2:], false, deadline)
+		}
+		return false
 	}
 	for i, m := range members {
 		if err != nil && !replies[i].result.Replayed && replies[i].err == nil {
@@ -31,19 +46,56 @@ func (g *Group[T]) run(members []*member[T], patient bool) {
 		}
 		m.done <- replies[i]
 	}
+	return err == nil && !errors.Is(replies[0].err, ErrInFlight)
+}
+
+// dropHeld gives the group's failure to the members that need a held row, and returns the others.
+func (g *Group[T]) dropHeld(members []*member[T], failure error) (free []*member[T]) {
+	if g.Held == nil || !lostRace(failure) {
+		return members
+	}
+	items := make([]T, len(members))
+	for i, m := range members {
+		items[i] = m.item
+	}
+	var held []bool
+	err := g.transact(false, func(ctx context.Context, tx *Tx) (err error) {
+		held, err = g.Held(ctx, tx, members[0].Scope, items)
+		return err
+	})
+	if err != nil || len(held) != len(members) {
+		return members
+	}
+	for i, m := range members {
+		if held[i] {
+			m.done <- reply{err: failure}
+		} else {
+			free = append(free, m)
+		}
+	}
+	return free
 }
 
 // commit runs members in one transaction. After an error, only the replies that came from keys that
 // had already committed still hold.
 func (g *Group[T]) commit(members []*member[T], patient bool) (replies []reply, err error) {
 	replies = make([]reply, len(members))
+	return replies, g.transact(patient, func(ctx context.Context, tx *Tx) error {
+		if err := g.claim(ctx, tx, members, replies); err != nil {
+			return err
+		}
+		return g.handle(ctx, tx, members, replies)
+	})
+}
+
+// transact runs fn with no member's context, since one client that leaves must not fail the others.
+func (g *Group[T]) transact(patient bool, fn func(context.Context, *Tx) error) (err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("idempotency: the handler panicked: %v\n%s", p, debug.Stack())
 		}
 	}()
-	// No member's context is used, since one client that leaves must not fail the others.
-	return replies, g.engine.transact(context.Background(), func(ctx context.Context, tx *Tx) error {
+	return g.engine.transact(context.Background(), func(ctx context.Context, tx *Tx) error {
 		settings := keydb.New(tx.Pipeline())
 		setWait := settings.WaitNoLonger
 		if patient {
@@ -52,10 +104,7 @@ func (g *Group[T]) commit(members []*member[T], patient bool) (replies []reply, 
 		if err := errors.Join(settings.PlanForLookups(ctx), setWait(ctx)); err != nil {
 			return err
 		}
-		if err := g.claim(ctx, tx, members, replies); err != nil {
-			return err
-		}
-		return g.handle(ctx, tx, members, replies)
+		return g.engine.bounded(fn)(ctx, tx)
 	})
 }
 

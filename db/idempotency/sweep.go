@@ -34,41 +34,45 @@ func (e *Engine) Sweep(ctx context.Context) {
 
 // sweep makes one pass over the expired keys, oldest first.
 func (e *Engine) sweep(ctx context.Context) error {
-	for since := (time.Time{}); ; {
+	var since time.Time
+	var head keydb.ListExpiredKeysRow // of the last batch
+	for {
 		start := time.Now()
-		expired, deleted, err := e.sweepBatch(ctx, since)
+		expired, err := e.sweepBatch(ctx, since)
 		if err != nil || len(expired) < sweepBatch {
 			return err
 		}
 		since = expired[len(expired)-1].ExpiresAt
-		if deleted == 0 { // another sweeper has these; do not read them again
+		if expired[0] == head { // someone holds these; do not read them again
 			since = since.Add(time.Microsecond)
 		}
-		if err := sleep(ctx, restAfter(time.Since(start), since.Sub(expired[0].ExpiresAt))); err != nil {
+		head = expired[0]
+		if err := sleep(ctx, restAfter(time.Since(start), since.Sub(head.ExpiresAt))); err != nil {
 			return err
 		}
 	}
 }
 
-func (e *Engine) sweepBatch(ctx context.Context, since time.Time) (expired []keydb.ListExpiredKeysRow, deleted int64, err error) {
+func (e *Engine) sweepBatch(ctx context.Context, since time.Time) ([]keydb.ListExpiredKeysRow, error) {
 	ctx, cancel := context.WithTimeout(ctx, e.timeout)
 	defer cancel()
-	q := keydb.New(e.pool)
-	if expired, err = q.ListExpiredKeys(ctx, keydb.ListExpiredKeysParams{Since: since, MaxRows: sweepBatch}); err != nil {
-		return nil, 0, err
+	expired, err := keydb.New(e.pool).ListExpiredKeys(ctx, keydb.ListExpiredKeysParams{Since: since, MaxRows: sweepBatch})
+	if err != nil || len(expired) == 0 {
+		return nil, err
 	}
-	// Each statement names one tenant, so that on Citus it goes to one worker.
+	// Each statement names one tenant, as Citus needs. They share a round trip and a commit.
 	lanes := map[laneID][]string{}
 	for _, k := range expired {
 		id := laneID{k.TenantID, k.Endpoint}
 		lanes[id] = append(lanes[id], k.Key)
 	}
-	for id, keys := range lanes {
-		n, err := q.DeleteExpiredKeys(ctx, keydb.DeleteExpiredKeysParams{TenantID: id.scope, Endpoint: id.endpoint, Keys: keys})
-		if err != nil {
-			return nil, 0, err
+	return expired, e.transact(ctx, func(ctx context.Context, tx *Tx) error {
+		for id, keys := range lanes {
+			err := keydb.New(tx.Pipeline()).DeleteExpiredKeys(ctx, keydb.DeleteExpiredKeysParams{TenantID: id.scope, Endpoint: id.endpoint, Keys: keys})
+			if err != nil {
+				return err
+			}
 		}
-		deleted += n
-	}
-	return expired, deleted, nil
+		return nil
+	})
 }

@@ -40,12 +40,21 @@ func (e *Engine) Transact(ctx context.Context, scope string, fn func(context.Con
 		return errOverloaded
 	}
 	defer e.gate.dismiss(lane)
-	return e.transactFor(ctx, scope, fn)
+	return e.transactFor(ctx, scope, e.bounded(fn))
+}
+
+// bounded gives fn the engine's timeout.
+func (e *Engine) bounded(fn func(context.Context, *Tx) error) func(context.Context, *Tx) error {
+	return func(ctx context.Context, tx *Tx) error {
+		ctx, cancel := context.WithTimeout(ctx, e.timeout)
+		defer cancel()
+		return fn(ctx, tx)
+	}
 }
 
 // transactFor is transact within the scope's share of the pool.
 func (e *Engine) transactFor(ctx context.Context, scope string, fn func(context.Context, *Tx) error) error {
-	leave, err := e.gate.takeSlot(ctx, scope, e.patience())
+	leave, err := e.gate.takeSlot(ctx, queueID{scope: scope}, e.patience())
 	if err != nil {
 		return err
 	}

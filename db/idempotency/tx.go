@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
-// Tx is an open READ COMMITTED transaction that only the engine can end. Any
+// Tx is an open READ COMMITTED transaction. The engine ends it, so never send it a COMMIT. Any
 // package that sqlc generates for pgx/v5 accepts it as its DBTX. Once the
 // handler has returned, every method fails with [pgx.ErrTxClosed].
 type Tx struct {

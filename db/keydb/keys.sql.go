@@ -84,9 +84,9 @@ func (q *Queries) ClaimKeys(ctx context.Context, arg ClaimKeysParams) ([]ClaimKe
 	return items, nil
 }
 
-const deleteExpiredKeys = `-- name: DeleteExpiredKeys :execrows
+const deleteExpiredKeys = `-- name: DeleteExpiredKeys :exec
 DELETE FROM idempotency.keys k
-WHERE k.tenant_id = $1 AND k.endpoint = $2 AND k.key IN (
+WHERE k.tenant_id = $1 AND k.endpoint = $2 AND k.key = ANY (ARRAY(
     SELECT locked.key
     FROM unnest($3::text[]) AS wanted (key),
         LATERAL (
@@ -96,7 +96,7 @@ WHERE k.tenant_id = $1 AND k.endpoint = $2 AND k.key IN (
             FOR UPDATE SKIP LOCKED
         ) AS locked
     WHERE locked.expires_at <= statement_timestamp()
-)
+))
 `
 
 type DeleteExpiredKeysParams struct {
@@ -106,13 +106,10 @@ type DeleteExpiredKeysParams struct {
 }
 
 // Deletes those of the keys that are still expired. It skips the ones that a request or another
-// sweeper holds, so it waits for nothing.
-func (q *Queries) DeleteExpiredKeys(ctx context.Context, arg DeleteExpiredKeysParams) (int64, error) {
-	result, err := q.db.Exec(ctx, deleteExpiredKeys, arg.TenantID, arg.Endpoint, arg.Keys)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+// sweeper holds, so it waits for nothing. As an IN, the subquery could be run for each of the tenant's keys.
+func (q *Queries) DeleteExpiredKeys(ctx context.Context, arg DeleteExpiredKeysParams) error {
+	_, err := q.db.Exec(ctx, deleteExpiredKeys, arg.TenantID, arg.Endpoint, arg.Keys)
+	return err
 }
 
 const deleteKey = `-- name: DeleteKey :exec

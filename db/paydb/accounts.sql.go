@@ -263,3 +263,39 @@ func (q *Queries) LockAccounts(ctx context.Context, arg LockAccountsParams) ([]L
 	}
 	return items, nil
 }
+
+const lockFreeAccounts = `-- name: LockFreeAccounts :many
+SELECT a.id
+FROM (SELECT DISTINCT unnest($1::uuid[]) AS id) AS wanted,
+    LATERAL (
+        SELECT l.id FROM payments.accounts l
+        WHERE l.tenant_id = $2 AND l.id = wanted.id
+        FOR NO KEY UPDATE SKIP LOCKED
+    ) AS a
+`
+
+type LockFreeAccountsParams struct {
+	Ids      []uuid.UUID
+	TenantID string
+}
+
+// Locks those of the accounts that no other transaction holds, and returns them. It waits for nothing.
+func (q *Queries) LockFreeAccounts(ctx context.Context, arg LockFreeAccountsParams) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, lockFreeAccounts, arg.Ids, arg.TenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []uuid.UUID
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}

@@ -43,18 +43,20 @@ func GroupTransfers(engine *idempotency.Engine) TransferFunc {
 		transfer *paydb.Transfer
 		success  idempotency.Answer
 	}
+	transfers := func(items []item) []*paydb.Transfer {
+		return showAll(items, func(i item) *paydb.Transfer { return i.transfer })
+	}
 	group := idempotency.NewGroup(engine, func(ctx context.Context, tx *idempotency.Tx, tenant string, items []item) ([]idempotency.Answer, error) {
-		transfers := make([]*paydb.Transfer, len(items))
-		for i := range items {
-			transfers[i] = items[i].transfer
-		}
-		refusals, err := ledger.Transfer(ctx, tx, tenant, transfers)
+		refusals, err := ledger.Transfer(ctx, tx, tenant, transfers(items))
 		answers := make([]idempotency.Answer, len(items))
 		for i := 0; i < len(items) && err == nil; i++ {
 			answers[i], err = orRefusal(items[i].success, refusals[i])
 		}
 		return answers, err
 	})
+	group.Held = func(ctx context.Context, tx *idempotency.Tx, tenant string, items []item) ([]bool, error) {
+		return ledger.Held(ctx, tx, tenant, transfers(items))
+	}
 	return func(ctx context.Context, req idempotency.Request, transfer *paydb.Transfer, success idempotency.Answer) (idempotency.Result, error) {
 		return group.Do(ctx, req, item{transfer, success}, success)
 	}

@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"os"
 
-	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sekali/sekali/db/idempotency"
@@ -76,7 +75,7 @@ func keyedTransfer(ctx context.Context, tx pgx.Tx, req idempotency.Request, t *p
 // transfer leaves the money rules to the constraints: the benchmark sends nothing that they refuse.
 func transfer(ctx context.Context, tx pgx.Tx, t *paydb.Transfer) error {
 	q := benchdb.New(tx)
-	_, err := paydb.New(tx).LockAccounts(ctx, paydb.LockAccountsParams{TenantID: t.TenantID, Ids: []uuid.UUID{t.FromAccountID, t.ToAccountID}})
+	err := q.LockPair(ctx, benchdb.LockPairParams{TenantID: t.TenantID, FromID: t.FromAccountID, ToID: t.ToAccountID})
 	if err != nil {
 		return err
 	}

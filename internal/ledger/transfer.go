@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
@@ -32,6 +33,25 @@ func Transfer(ctx context.Context, tx *idempotency.Tx, tenant string, transfers 
 	return refusals, write(ctx, paydb.New(tx.Pipeline()), tenant, accepted)
 }
 
+// Held reports which transfers need an account that another transaction holds, or
+// that does not exist.
+func Held(ctx context.Context, tx *idempotency.Tx, tenant string, transfers []*paydb.Transfer) ([]bool, error) {
+	free, err := paydb.New(tx).LockFreeAccounts(ctx, paydb.LockFreeAccountsParams{TenantID: tenant, Ids: accountsOf(transfers)})
+	held := make([]bool, len(transfers))
+	for i, t := range transfers {
+		held[i] = !slices.Contains(free, t.FromAccountID) || !slices.Contains(free, t.ToAccountID)
+	}
+	return held, err
+}
+
+func accountsOf(transfers []*paydb.Transfer) []uuid.UUID {
+	ids := make([]uuid.UUID, 0, 2*len(transfers))
+	for _, t := range transfers {
+		ids = append(ids, t.FromAccountID, t.ToAccountID)
+	}
+	return ids
+}
+
 // book is all that some transfers depend on, as the ones decided so far have left it.
 type book struct {
 	accounts   accounts
@@ -39,15 +59,13 @@ type book struct {
 }
 
 func openBook(ctx context.Context, q *paydb.Queries, tenant string, transfers []*paydb.Transfer) (*book, error) {
-	ids := make([]uuid.UUID, 0, 2*len(transfers))
 	var references []string
 	for _, t := range transfers {
-		ids = append(ids, t.FromAccountID, t.ToAccountID)
 		if t.Reference != nil {
 			references = append(references, *t.Reference)
 		}
 	}
-	locked, err := lock(ctx, q, tenant, ids...)
+	locked, err := lock(ctx, q, tenant, accountsOf(transfers)...)
 	b := &book{accounts: locked, references: map[string]uuid.UUID{}}
 	if err != nil || len(references) == 0 {
 		return b, err

@@ -79,11 +79,11 @@ WHERE expires_at >= @since::timestamptz AND expires_at <= statement_timestamp()
 ORDER BY expires_at
 LIMIT @max_rows;
 
--- name: DeleteExpiredKeys :execrows
+-- name: DeleteExpiredKeys :exec
 -- Deletes those of the keys that are still expired. It skips the ones that a request or another
--- sweeper holds, so it waits for nothing.
+-- sweeper holds, so it waits for nothing. As an IN, the subquery could be run for each of the tenant's keys.
 DELETE FROM idempotency.keys k
-WHERE k.tenant_id = @tenant_id AND k.endpoint = @endpoint AND k.key IN (
+WHERE k.tenant_id = @tenant_id AND k.endpoint = @endpoint AND k.key = ANY (ARRAY(
     SELECT locked.key
     FROM unnest(@keys::text[]) AS wanted (key),
         LATERAL (
@@ -93,4 +93,4 @@ WHERE k.tenant_id = @tenant_id AND k.endpoint = @endpoint AND k.key IN (
             FOR UPDATE SKIP LOCKED
         ) AS locked
     WHERE locked.expires_at <= statement_timestamp()
-);
+));

@@ -30,7 +30,8 @@ const (
 type Config struct {
 	// Scope returns whose keys these are: the authenticated tenant, user or
 	// account. There is no default, since in a shared scope one caller could
-	// replay another's answer. An empty result fails the request with a 500.
+	// replay another's answer. A result that is empty, or over 255 bytes, fails
+	// the request with a 500.
 	Scope func(echo.Context) string
 	// Retention overrides the engine's for these routes.
 	Retention time.Duration

@@ -164,6 +164,21 @@ func (q *Queries) LockKey(ctx context.Context, arg LockKeyParams) (LockKeyRow, e
 	return i, err
 }
 
+const lockPair = `-- name: LockPair :exec
+SELECT id FROM payments.accounts WHERE tenant_id = $1 AND id IN ($2, $3) ORDER BY id FOR NO KEY UPDATE
+`
+
+type LockPairParams struct {
+	TenantID string
+	FromID   uuid.UUID
+	ToID     uuid.UUID
+}
+
+func (q *Queries) LockPair(ctx context.Context, arg LockPairParams) error {
+	_, err := q.db.Exec(ctx, lockPair, arg.TenantID, arg.FromID, arg.ToID)
+	return err
+}
+
 const storeAnswer = `-- name: StoreAnswer :one
 UPDATE idempotency.keys
 SET response_status = $4, content_type = $5, location = $6, body = $7, expires_at = now() + interval '48 hours'

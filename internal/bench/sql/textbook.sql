@@ -14,6 +14,9 @@ SET response_status = $4, content_type = $5, location = $6, body = $7, expires_a
 WHERE tenant_id = $1 AND key = $2 AND endpoint = $3
 RETURNING expires_at;
 
+-- name: LockPair :exec
+SELECT id FROM payments.accounts WHERE tenant_id = @tenant_id AND id IN (@from_id, @to_id) ORDER BY id FOR NO KEY UPDATE;
+
 -- name: AddToBalance :one
 UPDATE payments.accounts SET balance = balance + $3, entry_count = entry_count + 1
 WHERE tenant_id = $1 AND id = $2
