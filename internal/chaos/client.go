@@ -75,3 +75,12 @@ func (r *rig) intend(ctx context.Context, t *tenant, in *check.Intent, copies in
 	}
 	return answer.ID(), nil
 }
+
+// sendOnce sends an intent that will never be sent again.
+func (r *rig) sendOnce(ctx context.Context, url string, t *tenant, in *check.Intent) check.Reply {
+	in.Tenant, in.Abandoned = t.name, true
+	r.history.Add(in)
+	reply := send(ctx, url, t, in, in.Body)
+	in.Record(reply)
+	return reply
+}

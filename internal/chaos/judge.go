@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -49,7 +50,7 @@ var loseAWrite string
 func (r *rig) plant(ctx context.Context, checker check.Checker) error {
 	charges, err := checker.Moved(ctx, "charges")
 	if err != nil || len(charges) == 0 {
-		return err
+		return cmp.Or(err, errors.New("nothing was ever charged"))
 	}
 	again := fmt.Sprintf(`{"reference":%q,"amount":%q,"currency":"IDR","payment_method":"pm_ok"}`, charges[0].Reference, charges[0].Amount)
 	if reply := send(ctx, r.sandboxURL, &tenant{}, &check.Intent{Method: http.MethodPost, Path: "/charges", Key: "planted"}, again); reply.Status != http.StatusOK {

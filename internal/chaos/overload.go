@@ -36,7 +36,7 @@ func (c *overloadCommand) Run(ctx context.Context, r *rig) error {
 		return err
 	}
 	for _, f := range []*flood{
-		{name: "transfers", slowBy: 60 * time.Millisecond, connections: 600, make: (*shopper).transfer},
+		{name: "transfers", slowBy: 60 * time.Millisecond, connections: 600, make: func(s *shopper) *check.Intent { return s.transfer("") }},
 		{name: "orders", slowBy: 5 * time.Millisecond, connections: 32, make: func(s *shopper) *check.Intent { return s.order(1000) }},
 	} {
 		f.rig, f.shopper = r, r.newShopper(ctx, r.tenants[0], f.name, 0)
@@ -44,7 +44,10 @@ func (c *overloadCommand) Run(ctx context.Context, r *rig) error {
 			return fmt.Errorf("%s: %w", f.name, err)
 		}
 	}
-	return nil
+	return r.shop(ctx, func(ctx context.Context) error { // and it is as good as before
+		r.awaitIntents(ctx, r.history.Len()+1000)
+		return nil
+	})
 }
 
 func (f *flood) run(ctx context.Context, d time.Duration) error {
@@ -67,13 +70,17 @@ func (f *flood) run(ctx context.Context, d time.Duration) error {
 		took[reply.Final()] = append(took[reply.Final()], reply.Received.Sub(reply.Sent))
 		end = slices.MaxFunc([]time.Time{end, reply.Sent}, time.Time.Compare)
 	}
+	offered := float64(len(replies)) / end.Sub(replies[0].Sent).Seconds()
+	if offered < 9.5*capacity {
+		return fmt.Errorf("this machine could offer only %.0f/s, and the instance carries %.0f/s", offered, capacity)
+	}
 	if probeErr != nil {
 		return fmt.Errorf("the liveness check failed: %w", probeErr)
 	}
 	if len(took[true]) == 0 || len(took[false]) == 0 || !after.Final() {
 		return fmt.Errorf("%d were served and %d refused, and the next got %d", len(took[true]), len(took[false]), after.Status)
 	}
-	fmt.Printf("%s: it carries %.0f/s, and was offered %.0f/s for %v.\n", f.name, capacity, float64(len(replies))/d.Seconds(), d)
+	fmt.Printf("%s: it carries %.0f/s, and was offered %.0f/s for %v.\n", f.name, capacity, offered, d)
 	fmt.Printf("  served   %s\n  refused  %s\n", summarise(took[true]), summarise(took[false]))
 	fmt.Printf("  memory at most %.0f MiB, and %.0f at the end; /healthz took at most %v; the queue was empty %v after the load ended\n",
 		slices.Max(mib), mib[len(mib)-1], slowest.Round(time.Millisecond), after.Sent.Sub(end).Round(10*time.Millisecond))
@@ -84,13 +91,8 @@ func (f *flood) run(ctx context.Context, d time.Duration) error {
 func (f *flood) send(ctx context.Context) check.Reply {
 	f.mu.Lock()
 	in := f.make(f.shopper)
-	f.shopper.done = append(f.shopper.done, in)
 	f.mu.Unlock()
-	in.Tenant, in.Abandoned = f.shopper.tenant.name, true
-	f.history.Add(in)
-	reply := send(ctx, "http://"+f.instances[0].addr, f.shopper.tenant, in, in.Body)
-	in.Record(reply)
-	return reply
+	return f.sendOnce(ctx, "http://"+f.instances[0].addr, f.shopper.tenant, in)
 }
 
 // measureCapacity returns how many requests are served a second, once the connections are warm.

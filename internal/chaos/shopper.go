@@ -1,10 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"strings"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -31,6 +34,7 @@ type shopper struct {
 	tenant *tenant
 	random *rand.Rand
 	name   string
+	keys   int
 	done   []*check.Intent
 	err    error
 }
@@ -83,28 +87,31 @@ func (r *rig) openAccounts(ctx context.Context) error {
 
 func (s *shopper) act() {
 	switch roll := s.random.IntN(100); {
-	case roll < 72:
-		s.send(s.transfer())
+	case roll < 70:
+		s.send(s.transfer(""))
+	case roll < 72: // one intent under two keys
+		reference := fmt.Sprintf(`,"reference":%q`, s.key())
+		s.send(s.transfer(reference), s.transfer(reference))
 	case roll < 84:
 		s.checkOut()
-	case roll < 88:
+	case roll < 87:
 		s.pay(s.amount(), "")
+	case roll < 88: // a client that never comes back
+		s.abandon(s.payment(s.amount(), ""))
 	case len(s.done) == 0:
 	case roll < 97: // a retry that comes long after
 		in := s.done[s.random.IntN(len(s.done))]
 		in.Record(s.insist(s.ctx, s.tenant, in, in.Body)...)
 	default: // a key that is used again for something else
 		in := s.done[s.random.IntN(len(s.done))]
-		if in.Method == http.MethodPost {
-			in.Misuses = append(in.Misuses, s.insist(s.ctx, s.tenant, in, `{"reference":"other",`+in.Body[1:])...)
-		}
+		in.Misuses = append(in.Misuses, s.insist(s.ctx, s.tenant, in, strings.Replace(in.Body, in.Key, "other", 1))...)
 	}
 }
 
-func (s *shopper) transfer() *check.Intent {
+func (s *shopper) transfer(more string) *check.Intent {
 	accounts := s.random.Perm(accountsPerTenant)
-	return s.create("/v1/transfers", fmt.Sprintf(`"from_account_id":%q,"to_account_id":%q,"amount":%d,"currency":"IDR"`,
-		s.tenant.accounts[accounts[0]], s.tenant.accounts[accounts[1]], s.amount()))
+	return s.create("/v1/transfers", fmt.Sprintf(`"from_account_id":%q,"to_account_id":%q,"amount":%d,"currency":"IDR"%s`,
+		s.tenant.accounts[accounts[0]], s.tenant.accounts[accounts[1]], s.amount(), more))
 }
 
 func (s *shopper) order(price int) *check.Intent {
@@ -113,44 +120,79 @@ func (s *shopper) order(price int) *check.Intent {
 
 func (s *shopper) checkOut() {
 	total := s.amount()
-	order := s.send(s.order(total))
+	made := s.order(total)
+	order := s.send(made)
 	if s.random.IntN(3) == 0 {
 		in := &check.Intent{Method: http.MethodPatch, Path: "/v1/orders/" + order, Key: s.key()}
 		in.Body = fmt.Sprintf(`{"add_items":[{"sku":%q,"quantity":1,"unit_price":500}]}`, in.Key)
 		s.send(in)
 		total += 500
 	}
+	var cancelling sync.WaitGroup
+	defer cancelling.Wait()
+	if s.random.IntN(10) == 0 {
+		cancelling.Go(func() {
+			made.Cancels = s.insist(s.ctx, s.tenant, &check.Intent{Method: http.MethodDelete, Path: "/v1/orders/" + order}, "")
+		})
+	}
 	s.pay(total, order)
-	if s.random.IntN(8) == 0 { // refused, unless the first failed
-		s.pay(total, order)
+}
+
+// pay pays, for an order now and then under two keys at once, and may then refund.
+func (s *shopper) pay(amount int, order string) {
+	payments := []*check.Intent{s.payment(amount, order)}
+	if order != "" && s.random.IntN(5) == 0 {
+		payments = append(payments, s.payment(amount, order))
+	}
+	if payment := s.send(payments...); payment != "" && s.random.IntN(4) == 0 {
+		refunds := make([]*check.Intent, 1+s.random.IntN(3)) // the third is one too many
+		for i := range refunds {
+			refunds[i] = s.create("/v1/refunds", fmt.Sprintf(`"payment_id":%q,"amount":%d`, payment, amount*2/5))
+		}
+		s.send(refunds...)
 	}
 }
 
-func (s *shopper) pay(amount int, order string) {
+func (s *shopper) payment(amount int, order string) *check.Intent {
 	members := fmt.Sprintf(`"account_id":%q,"amount":%d,"currency":"IDR","payment_method":%q`,
 		s.tenant.accounts[s.random.IntN(accountsPerTenant)], amount, methods[s.random.IntN(len(methods))])
 	if order != "" {
 		members += fmt.Sprintf(`,"order_id":%q`, order)
 	}
-	payment := s.send(s.create("/v1/payments", members))
-	for payment != "" && s.random.IntN(3) == 0 { // the third is one too many
-		s.send(s.create("/v1/refunds", fmt.Sprintf(`"payment_id":%q,"amount":%d`, payment, amount*2/5)))
-	}
+	return s.create("/v1/payments", members)
 }
 
 func (s *shopper) amount() int { return 1000 * (1 + s.random.IntN(200)) }
 
-func (s *shopper) key() string { return fmt.Sprint(s.name, "-", len(s.done)) }
-
-func (s *shopper) create(path, members string) *check.Intent {
-	return &check.Intent{Method: http.MethodPost, Path: path, Key: s.key(), Body: fmt.Sprintf(`{%s,"metadata":{"key":%q}}`, members, s.key())}
+func (s *shopper) key() string {
+	s.keys++
+	return fmt.Sprint(s.name, "-", s.keys)
 }
 
-// send sees an intent through, one time in five as a double or a triple click.
-func (s *shopper) send(in *check.Intent) (id string) {
-	if s.err == nil {
-		id, s.err = s.intend(s.ctx, s.tenant, in, max(1, s.random.IntN(10)-6))
-		s.done = append(s.done, in)
+func (s *shopper) create(path, members string) *check.Intent {
+	key := s.key()
+	return &check.Intent{Method: http.MethodPost, Path: path, Key: key, Body: fmt.Sprintf(`{%s,"metadata":{"key":%q}}`, members, key)}
+}
+
+// send sees intents through at once, one in five as a double or a triple click. It returns the id of
+// something that they made, if they did.
+func (s *shopper) send(intents ...*check.Intent) (id string) {
+	if s.err != nil {
+		return ""
 	}
-	return id
+	var group errgroup.Group
+	ids := make([]string, len(intents))
+	for i, in := range intents {
+		copies := max(1, s.random.IntN(10)-6)
+		group.Go(func() (err error) {
+			ids[i], err = s.intend(s.ctx, s.tenant, in, copies)
+			return err
+		})
+	}
+	s.err, s.done = group.Wait(), append(s.done, intents...)
+	return cmp.Or(ids...)
+}
+
+func (s *shopper) abandon(in *check.Intent) {
+	s.sendOnce(s.ctx, s.instances[s.random.IntN(len(s.instances))].url, s.tenant, in)
 }

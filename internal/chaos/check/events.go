@@ -1,55 +1,85 @@
 package check
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
-// checkEvents works out from the rows which events there must have been, and compares those delivered.
-// Repeats under one id count as one.
+type event struct {
+	tenant, kind string
+	about        id
+}
+
+// checkEvents compares the events that were delivered with those that the rows call for. Repeats under one
+// id count as one.
 func (v *verdict) checkEvents(deliveries []Delivery, b *books) {
-	type event struct {
-		tenant, kind string
-		about        id
-	}
-	owed := map[event]int{}
-	for _, r := range b.rows {
-		switch r.Kind {
-		case "order":
-			owed[event{r.Tenant, "order.created", r.ID}]++
-		case "item":
-			owed[event{r.Tenant, "order.updated", r.ID}]++
-		case "payment", "refund":
-			owed[event{r.Tenant, r.Kind + ".created", r.ID}]++
-			owed[event{r.Tenant, r.Kind + "." + r.Status, r.ID}]++
-		}
-		if r.Kind == "payment" && r.Parent != "" {
-			owed[event{r.Tenant, "order.paying", r.Parent}]++
-			owed[event{r.Tenant, map[string]string{"succeeded": "order.paid", "failed": "order.open"}[r.Status], r.Parent}]++
-		}
-	}
-
+	owed, allowed := b.events()
 	bodies := map[string]string{}
 	for _, d := range deliveries {
 		first, repeat := bodies[d.ID]
 		bodies[d.ID] = d.Body
 		sent := parse(d.Body)
-		e := event{d.Tenant, sent.Type, idOf(sent.Data.ID)}
-		switch {
-		case !d.Signed || sent.ID != d.ID || (repeat && first != d.Body):
-			v.add(Wrong, fmt.Sprintf("the delivery %+v is badly signed, or differs under its id", d))
-		case repeat:
-		case passing[e.kind] != "" && b.find(passing[e.kind], e.about).Tenant == e.tenant:
-		default:
-			owed[e]--
+		if !d.Signed || sent.ID != d.ID || (repeat && first != d.Body) || !b.describes(sent) {
+			v.add(Wrong, fmt.Sprintf("the delivery %+v is badly signed, differs under its id, or is not true", d))
+		} else if !repeat {
+			owed[event{d.Tenant, sent.Type, idOf(sent.Data.ID)}]--
 		}
 	}
 	for e, n := range owed {
 		if n > 0 {
 			v.add(Lost, fmt.Sprintf("the event %v was not delivered", e))
 		}
-		if n < 0 {
+		if n < -allowed[e] {
 			v.add(Unbidden, fmt.Sprintf("the event %v was delivered for no change", e))
 		}
 	}
 }
 
-// passing has the events that leave no trace in a final row, with the kind of that row.
-var passing = map[string]string{"payment.pending": "payment", "payment.needs_review": "payment", "refund.needs_review": "refund"}
+// events counts those that there must have been, and those that may have been and left no trace.
+func (b *books) events() (owed, allowed map[event]int) {
+	owed, allowed = map[event]int{}, map[event]int{}
+	for _, r := range b.rows {
+		named := func(what string) event { return event{r.Tenant, r.Kind + "." + what, r.ID} }
+		switch r.Kind {
+		case "order":
+			if owed[named("created")]++; r.Status == "cancelled" {
+				owed[named("cancelled")]++
+			}
+		case "item":
+			owed[event{r.Tenant, "order.updated", r.ID}]++
+		case "payment", "refund":
+			owed[named("created")]++
+			owed[named(r.Status)]++
+			allowed[named("needs_review")]++
+		}
+		if in := b.maker[r.ID]; r.Kind == "payment" && in != nil {
+			answer, _ := in.Answer()
+			if method := parse(in.Body).Method; parse(answer.Body).Status == "pending" {
+				owed[named("pending")]++
+			} else if method == "pm_pending" || method == "pm_abandoned" {
+				allowed[named("pending")]++
+			}
+		}
+		if r.Kind == "payment" && r.Parent != "" {
+			owed[event{r.Tenant, "order.paying", r.Parent}]++
+			owed[event{r.Tenant, map[string]string{"succeeded": "order.paid", "failed": "order.open"}[r.Status], r.Parent}]++
+		}
+	}
+	return owed, allowed
+}
+
+// describes reports whether an event has the status that its type says, and its resource's amount.
+func (b *books) describes(e body) bool {
+	kind, what, _ := strings.Cut(e.Type, ".")
+	if e.Data == nil {
+		return false
+	}
+	r := b.find(kind, idOf(e.Data.ID))
+	if e.Type == "order.created" {
+		r.Amount -= b.added[r.ID]
+	}
+	if what == "created" || what == "updated" {
+		what = map[string]string{"order": "open", "payment": "processing", "refund": "processing"}[kind]
+	}
+	return r.Kind == "" || (e.Data.Status == what && minor(e.Data.Amount) == r.Amount) // with no row, it is unbidden
+}

@@ -25,6 +25,8 @@ type Intent struct {
 	Abandoned bool
 	// Misuses are the replies to another body under the same key, after the final answer.
 	Misuses []Reply
+	// Cancels are the replies to a DELETE of the order that it made.
+	Cancels []Reply
 
 	mu      sync.Mutex
 	replies []Reply
@@ -72,7 +74,7 @@ func (h *History) Summary() string {
 	counts := map[string]int{"deliveries of events": len(h.deliveries), "intents": len(h.intents)}
 	for _, in := range h.intents {
 		counts["intents: "+in.kind()]++
-		for _, r := range slices.Concat(in.replies, in.Misuses) {
+		for _, r := range slices.Concat(in.replies, in.Misuses, in.Cancels) {
 			switch {
 			case r.Status == 0:
 				counts["replies: none came"]++
@@ -135,7 +137,12 @@ type body struct {
 	Order                  string `json:"order_id"`
 	Payment                string `json:"payment_id"`
 	Refund                 string `json:"refund_id"`
-	Data                   struct{ ID string }
+	Method                 string `json:"payment_method"`
+	AllowNegative          bool   `json:"allow_negative"`
+	Items                  []struct {
+		Price json.Number `json:"unit_price"`
+	}
+	Data *body // of an event
 }
 
 func parse(text string) (b body) {

@@ -62,6 +62,7 @@ func (v *verdict) checkOrders(b *books) {
 		case r.Kind != "order" && r.Kind != "payment":
 		case sum > r.Amount:
 			v.add(Twice, fmt.Sprintf("%s is for %d, and %d was moved against it", r, r.Amount, sum))
+		case r.Status == "cancelled" && sum == 0:
 		case r.Kind == "order" && r.Status != map[int64]string{0: "open", r.Amount: "paid"}[sum]:
 			v.add(Wrong, fmt.Sprintf("%s is %s, with %d of %d paid", r, r.Status, sum, r.Amount))
 		}

@@ -8,6 +8,13 @@ import (
 
 var expectedStatuses = []int{0, 200, 201, 202, 402, 409, 422, 503}
 
+// refusals are those that the harness's requests can deserve.
+var refusals = map[string][]string{
+	"transfer": {"INSUFFICIENT_FUNDS", "DUPLICATE_REFERENCE"},
+	"payment":  {"ORDER_NOT_OPEN", "PAYMENT_DECLINED", "PROVIDER_UNAVAILABLE"},
+	"refund":   {"INSUFFICIENT_FUNDS", "PAYMENT_NOT_REFUNDABLE", "REFUND_EXCEEDS_PAYMENT", "REFUND_DECLINED", "PROVIDER_UNAVAILABLE"},
+}
+
 // checkReplies finds a key with two final answers, or none, and any reply that no client should get.
 func (v *verdict) checkReplies(in *Intent) {
 	answer, answered := in.Answer()
@@ -17,7 +24,8 @@ func (v *verdict) checkReplies(in *Intent) {
 	firsts := 0
 	for _, r := range in.replies {
 		switch {
-		case !slices.Contains(expectedStatuses, r.Status) || (r.Status == http.StatusUnprocessableEntity && misused(r)):
+		case !slices.Contains(expectedStatuses, r.Status),
+			r.Final() && r.Status >= http.StatusBadRequest && !slices.Contains(refusals[in.kind()], parse(r.Body).Code):
 			v.add(Wrong, fmt.Sprintf("%s got %d %s", in, r.Status, r.Body))
 		case r.Final() && (r.Status != answer.Status || r.Body != answer.Body || r.Location != answer.Location),
 			r.Status == http.StatusAccepted && answered && r.Sent.After(answer.Received):
@@ -29,11 +37,14 @@ func (v *verdict) checkReplies(in *Intent) {
 	if firsts > 1 {
 		v.add(Twice, fmt.Sprintf("%s had %d answers that were not replays", in, firsts))
 	}
+	for _, r := range in.Cancels {
+		if !slices.Contains(expectedStatuses, r.Status) {
+			v.add(Wrong, fmt.Sprintf("cancelling %s got %d %s", in, r.Status, r.Body))
+		}
+	}
 	for _, r := range in.Misuses {
-		if (r.Final() && !misused(r)) || r.Status == http.StatusAccepted || !slices.Contains(expectedStatuses, r.Status) {
+		if (r.Final() && parse(r.Body).Code != "IDEMPOTENCY_KEY_REUSED") || r.Status == http.StatusAccepted || !slices.Contains(expectedStatuses, r.Status) {
 			v.add(Wrong, fmt.Sprintf("%s, with another body, got %d %s", in, r.Status, r.Body))
 		}
 	}
 }
-
-func misused(r Reply) bool { return parse(r.Body).Code == "IDEMPOTENCY_KEY_REUSED" }

@@ -2,7 +2,7 @@
 SELECT 'account', tenant_id, metadata ->> 'key', uuid_send(id), ''::bytea, ''::bytea, balance, '', ''
 FROM payments.accounts WHERE NOT clearing
 UNION ALL
-SELECT 'transfer', tenant_id, metadata ->> 'key', uuid_send(id), uuid_send(from_account_id), uuid_send(to_account_id), amount, '', ''
+SELECT 'transfer', tenant_id, metadata ->> 'key', uuid_send(id), uuid_send(from_account_id), uuid_send(to_account_id), amount, '', coalesce(reference, '')
 FROM payments.transfers
 UNION ALL
 SELECT 'order', tenant_id, metadata ->> 'key', uuid_send(id), '', '', total, status::text, ''
