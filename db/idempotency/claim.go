@@ -59,13 +59,25 @@ func (k *keyRow) replay(req Request) (Result, error) {
 
 // find reads req's key with no transaction and no lock. It returns nil if the key is not in force.
 func (e *Engine) find(ctx context.Context, req Request) (*keyRow, error) {
+	found, err := e.findAll(ctx, req.Scope, req.Endpoint, []string{req.Key})
+	return found[req.Key], classify(err)
+}
+
+func (e *Engine) findAll(ctx context.Context, scope, endpoint string, keys []string) (map[string]*keyRow, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), e.patience())
 	defer cancel()
-	rows, err := keydb.New(e.pool).FindKeys(ctx, keydb.FindKeysParams{TenantID: req.Scope, Endpoint: req.Endpoint, Keys: []string{req.Key}})
-	if err != nil || len(rows) == 0 || (*keyRow)(&rows[0]).expired() {
-		return nil, classify(err)
+	return inForce(keydb.New(e.pool).FindKeys(ctx, keydb.FindKeysParams{TenantID: scope, Endpoint: endpoint, Keys: keys}))
+}
+
+// inForce returns the rows that have not expired, by key.
+func inForce(rows []keydb.FindKeysRow, err error) (map[string]*keyRow, error) {
+	found := make(map[string]*keyRow, len(rows))
+	for i := range rows {
+		if key := (*keyRow)(&rows[i]); !key.expired() {
+			found[key.Key] = key
+		}
 	}
-	return (*keyRow)(&rows[0]), nil
+	return found, err
 }
 
 // arrive is the find with which a request starts. This is where overload turns it away, before it has

@@ -51,11 +51,17 @@ type lane[T any] struct {
 }
 
 type member[T any] struct {
-	keyed   // with the expected answer
-	item    T
-	arrived time.Time
-	tries   int
-	done    chan reply
+	keyed    // with the expected answer
+	item     T
+	arrived  time.Time
+	tries    int
+	done     chan reply
+	replayed bool // for the lane's goroutine
+}
+
+func (m *member[T]) finish(r reply) {
+	m.replayed = r.result.Replayed
+	m.done <- r
 }
 
 type reply struct {
@@ -163,7 +169,7 @@ func (g *Group[T]) submit(ctx context.Context, m *member[T], deadline time.Time,
 
 // drain runs the lane until it is empty. A group and a blocked request take turns.
 func (g *Group[T]) drain(id laneID, l *lane[T]) {
-	for {
+	for storm := false; ; {
 		g.mu.Lock()
 		fresh, blocked := take(&l.fresh, maxGroup), take(&l.blocked, 1)
 		if len(fresh)+len(blocked) == 0 {
@@ -178,7 +184,14 @@ func (g *Group[T]) drain(id laneID, l *lane[T]) {
 			if observe := g.engine.observer.Group; observe != nil {
 				observe(id.endpoint, len(fresh))
 			}
+			// Retries come in storms, and a plain read answers them in one round trip. A group whose last
+			// member was one is taken for a sign.
+			last := fresh[len(fresh)-1]
+			if storm {
+				fresh = g.replay(fresh)
+			}
 			g.start(fresh, true)
+			storm = last.replayed
 		}
 		if len(blocked) > 0 {
 			// It only probes, since the lane would wait with it. Once a second it waits, or a row that

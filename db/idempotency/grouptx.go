@@ -4,13 +4,34 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgerrcode"
 
 	"github.com/sekali/sekali/db/keydb"
 )
+
+// replay answers the members whose keys have finished, with no transaction, and returns the others.
+func (g *Group[T]) replay(members []*member[T]) (others []*member[T]) {
+	keys := make([]string, len(members))
+	for i, m := range members {
+		keys[i] = m.Key
+	}
+	// After an error their transaction meets it, or does not.
+	found, _ := g.engine.findAll(context.Background(), members[0].Scope, members[0].Endpoint, keys)
+	for _, m := range members {
+		if winner := found[m.Key]; winner != nil && winner.finished() {
+			result, err := winner.replay(m.Request)
+			m.finish(reply{result, err})
+		} else {
+			others = append(others, m)
+		}
+	}
+	return others
+}
 
 // start gives every member its reply, and reports whether their first transaction committed.
 func (g *Group[T]) start(members []*member[T], patient bool) (committed bool) {
@@ -22,7 +43,7 @@ func (g *Group[T]) start(members []*member[T], patient bool) (committed bool) {
 func (g *Group[T]) run(members []*member[T], patient bool, deadline time.Time) (committed bool) {
 	if len(members) == 0 || time.Now().After(deadline) {
 		for _, m := range members {
-			m.done <- reply{err: errOverloaded}
+			m.finish(reply{err: errOverloaded})
 		}
 		return false
 	}
@@ -44,7 +65,7 @@ func (g *Group[T]) run(members []*member[T], patient bool, deadline time.Time) (
 		if err != nil && !replies[i].result.Replayed && replies[i].err == nil {
 			replies[i] = reply{err: err}
 		}
-		m.done <- replies[i]
+		m.finish(replies[i])
 	}
 	return err == nil && !errors.Is(replies[0].err, ErrInFlight)
 }
@@ -68,7 +89,7 @@ func (g *Group[T]) dropHeld(members []*member[T], failure error) (free []*member
 	}
 	for i, m := range members {
 		if held[i] {
-			m.done <- reply{err: failure}
+			m.finish(reply{err: failure})
 		} else {
 			free = append(free, m)
 		}
@@ -133,20 +154,14 @@ func (g *Group[T]) claim(ctx context.Context, tx *Tx, members []*member[T], repl
 	}
 
 	// A finished key needs no lock, so replays write no WAL.
-	wanted := keydb.FindKeysParams{TenantID: params.TenantID, Endpoint: params.Endpoint}
-	for key := range unclaimed {
-		wanted.Keys = append(wanted.Keys, key)
-	}
-	found, err := q.FindKeys(ctx, wanted)
+	found, err := inForce(q.FindKeys(ctx, keydb.FindKeysParams{TenantID: params.TenantID, Endpoint: params.Endpoint, Keys: slices.Collect(maps.Keys(unclaimed))}))
 	if err != nil {
 		return err
 	}
-	for n := range found {
-		if winner := (*keyRow)(&found[n]); !winner.expired() {
-			i := unclaimed[winner.Key]
-			replies[i].result, replies[i].err = winner.replay(members[i].Request)
-			delete(unclaimed, winner.Key)
-		}
+	for key, winner := range found {
+		i := unclaimed[key]
+		replies[i].result, replies[i].err = winner.replay(members[i].Request)
+		delete(unclaimed, key)
 	}
 	// What is left has expired, or was swept a moment ago.
 	for _, i := range unclaimed {
