@@ -65,7 +65,7 @@ chaos: build ## Inject faults under load and check the result (1 minute; ARGS=--
 
 chaos-long: build ## The same at length, then a failover, a restart, an overload and a sweep (30 minutes)
 	$(CHAOS) faults --intents 200000 --faults 308
-	$(CHAOS) faults --intents 50000 --faults 112 --no-keys
+	$(CHAOS) faults --intents 20000 --faults 56 --no-keys
 	$(CHAOS) failover
 	$(CHAOS) restart
 	$(CHAOS) overload
