@@ -190,14 +190,14 @@ func (g *Group[T]) drain(id laneID, l *lane[T]) {
 			if storm {
 				fresh = g.replay(fresh)
 			}
-			g.start(fresh, true)
+			g.run(fresh, true, time.Now())
 			storm = last.replayed
 		}
 		if len(blocked) > 0 {
 			// It only probes, since the lane would wait with it. Once a second it waits, or a row that
 			// other servers pass between them might never be found free.
 			second := time.Now().Unix()
-			if g.start(blocked, g.lastWaited.Swap(second) != second) {
+			if g.run(blocked, g.lastWaited.Swap(second) != second, time.Now()) {
 				g.release(l)
 			}
 		}
@@ -209,7 +209,7 @@ func (g *Group[T]) release(l *lane[T]) {
 	g.mu.Lock()
 	blocked := take(&l.blocked, maxGroup)
 	g.mu.Unlock()
-	g.start(blocked, false)
+	g.run(blocked, false, time.Now())
 }
 
 func take[T any](queue *[]*member[T], n int) []*member[T] {

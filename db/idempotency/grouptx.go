@@ -33,15 +33,11 @@ func (g *Group[T]) replay(members []*member[T]) (others []*member[T]) {
 	return others
 }
 
-// start gives every member its reply, and reports whether their first transaction committed.
-func (g *Group[T]) start(members []*member[T], patient bool) (committed bool) {
-	return g.run(members, patient, time.Now().Add(g.engine.patience()))
-}
-
-// run is start. When the transaction fails it runs each half without waiting for locks, and so on, until
-// the failure is one member's alone or the deadline has passed.
-func (g *Group[T]) run(members []*member[T], patient bool, deadline time.Time) (committed bool) {
-	if len(members) == 0 || time.Now().After(deadline) {
+// run gives every member its reply, and reports whether their first transaction got through. When that
+// fails it runs each half without waiting for locks, and so on, until the failure is one member's alone or
+// the engine's patience, counted from start, has run out.
+func (g *Group[T]) run(members []*member[T], patient bool, start time.Time) (through bool) {
+	if len(members) == 0 || time.Since(start) > g.engine.patience() {
 		for _, m := range members {
 			m.finish(reply{err: errOverloaded})
 		}
@@ -54,10 +50,10 @@ func (g *Group[T]) run(members []*member[T], patient bool, deadline time.Time) (
 	}
 	if err != nil && len(members) > 1 && !errors.Is(err, errDatabaseAway) && !errors.Is(err, ErrOutcomeUnknown) {
 		if free := g.dropHeld(members, err); len(free) < len(members) {
-			g.run(free, false, deadline)
+			g.run(free, false, start)
 		} else {
-			g.run(members[:len(members)/2], false, deadline)
-			g.run(members[len(members)/2:], false, deadline)
+			g.run(members[:len(members)/2], false, start)
+			g.run(members[len(members)/2:], false, start)
 		}
 		return false
 	}
