@@ -36,7 +36,7 @@ func (g *Group[T]) replay(members []*member[T]) (others []*member[T]) {
 // run gives every member its reply, and reports whether their first transaction got through. When that
 // fails it runs each half without waiting for locks, and so on, until the failure is one member's alone or
 // the engine's patience, counted from start, has run out.
-func (g *Group[T]) run(members []*member[T], patient bool, start time.Time) (through bool) {
+func (g *Group[T]) run(members []*member[T], patient bool, start time.Time) (through bool) { //nolint:unparam // drain uses it
 	if len(members) == 0 || time.Since(start) > g.engine.patience() {
 		for _, m := range members {
 			m.finish(reply{err: errOverloaded})
