@@ -15,7 +15,9 @@ type withCommand struct {
 }
 
 func (c *withCommand) Run(ctx context.Context) error {
-	primary, stop, err := localpg.StartTemp(ctx, localpg.Config{Bin: c.PostgresBin, Settings: []string{"max_connections=500", "fsync=off"}})
+	// A test uses its database at once, so a standby must have replayed its creation.
+	settings := []string{"max_connections=500", "fsync=off", "synchronous_commit=remote_apply"}
+	primary, stop, err := localpg.StartTemp(ctx, localpg.Config{Bin: c.PostgresBin, Settings: settings})
 	if err != nil {
 		return err
 	}
