@@ -46,13 +46,13 @@ linters:
       require-specific: true
     staticcheck:
       dot-import-whitelist:
-        - github.com/sekali/sekali/internal/apitest
-        - github.com/sekali/sekali/internal/pgtest
+        - github.com/sekali/sekali/internal/testkit/apitest
+        - github.com/sekali/sekali/internal/testkit/pgtest
   exclusions:
     presets: [std-error-handling]
     rules:
       - { path: _test\.go, linters: [gosec, noctx] }
-      - { path: internal/(bench|chaos)/, linters: [gosec], text: G404 } # seeded on purpose
+      - { path: internal/tools/, linters: [gosec], text: G404 } # seeded on purpose
       - { path: _test\.go, linters: [revive], text: dot-imports }
 
 formatters:

@@ -7,10 +7,10 @@ RACE = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 # The tools have module files of their own, so importers do not inherit them.
 SQLC := go tool -modfile=.tools/sqlc.mod sqlc
 LINT = $(shell go tool -modfile=.tools/golangci-lint.mod -n golangci-lint)
-WITH := go run ./internal/devtool with
-CHAOS := go run ./internal/chaos --sekali .bin/sekali
+WITH := go run ./internal/tools/devtool with
+CHAOS := go run ./internal/tools/chaos --sekali .bin/sekali
 
-GENERATED := db/keydb db/paydb internal/bench/benchdb docs/example/premiumdb docs/schema.md docs/schema.sql
+GENERATED := db/keydb db/paydb internal/tools/bench/benchdb docs/example/premiumdb docs/schema.md docs/schema.sql
 # The tests that every deployment must pass.
 BEHAVIOUR := -count=1 -timeout=30m ./db/idempotency/... ./internal/{admin,api,audit,event,payment}
 PG15 ?= /usr/lib/postgresql/15/bin
@@ -72,7 +72,7 @@ chaos-long: build ## The same at length, then a failover, a restart, an overload
 	go test ./db/idempotency -v -count=1 -timeout=30m -run Sweepers -expired-keys 1000000
 
 bench: build ## Measure Sekali against two baselines (15 minutes; ARGS=--help for options)
-	go run ./internal/bench --sekali .bin/sekali $(ARGS)
+	go run ./internal/tools/bench --sekali .bin/sekali $(ARGS)
 
 fuzz: ## Fuzz amounts and the fingerprint, for 30 seconds each
 	go test ./internal/money -run '^$$' -fuzz FuzzParse -fuzztime 30s
@@ -82,7 +82,7 @@ generate: ## Generate code and the schema's docs from schema/ and queries/
 	rm -rf $(GENERATED)
 	$(SQLC) generate
 	$(SQLC) generate --file docs/example/sqlc.yaml
-	go run ./internal/devtool schema-docs docs
+	go run ./internal/tools/devtool schema-docs docs
 
 verify: generate ## Fail if the generated files were not the committed ones
 	go mod tidy -diff

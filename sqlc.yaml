@@ -70,11 +70,11 @@ sql:
   # The benchmark's baselines and fixtures, which are no part of the product.
   - engine: postgresql
     schema: [schema/idempotency, schema/payments]
-    queries: internal/bench/sql
+    queries: internal/tools/bench/sql
     gen:
       go:
         package: benchdb
-        out: internal/bench/benchdb
+        out: internal/tools/bench/benchdb
         sql_package: pgx/v5
         emit_pointers_for_null_types: true
         omit_sqlc_version: true

@@ -10,7 +10,7 @@ import (
 
 	"github.com/sekali/sekali/internal/audit"
 	"github.com/sekali/sekali/internal/payment"
-	"github.com/sekali/sekali/internal/service"
+	"github.com/sekali/sekali/internal/server"
 )
 
 type auditCommand struct {
@@ -42,7 +42,7 @@ func (c *auditCommand) Run(ctx context.Context, a *app) error {
 
 // auditProvider takes the provider's settings from the environment alone, since --provider is a switch here.
 func auditProvider(ctx context.Context, pool *pgxpool.Pool) ([]audit.Finding, error) {
-	var settings service.ProviderSettings
+	var settings server.ProviderSettings
 	if _, err := kong.Must(&settings).Parse(nil); err != nil {
 		return nil, err
 	}

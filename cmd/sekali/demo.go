@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 
-	"github.com/sekali/sekali/internal/demo"
+	"github.com/sekali/sekali/internal/dev/demo"
 )
 
 type demoCommand struct {

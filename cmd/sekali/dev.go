@@ -14,10 +14,10 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/sekali/sekali/internal/database"
-	"github.com/sekali/sekali/internal/demo"
-	"github.com/sekali/sekali/internal/localpg"
-	"github.com/sekali/sekali/internal/sandbox"
-	"github.com/sekali/sekali/internal/service"
+	"github.com/sekali/sekali/internal/dev/demo"
+	"github.com/sekali/sekali/internal/dev/localpg"
+	"github.com/sekali/sekali/internal/dev/sandbox"
+	"github.com/sekali/sekali/internal/server"
 )
 
 type dataDirFlag struct {
@@ -33,9 +33,9 @@ func (f dataDirFlag) dir() (string, error) {
 }
 
 type devCommand struct {
-	service.Settings `embed:""`
-	Data             dataDirFlag `embed:""`
-	PostgresBin      string      `env:"SEKALI_POSTGRES_BIN" help:"The folder with initdb and postgres (default: look for it, else download it)." type:"path"`
+	server.Settings `embed:""`
+	Data            dataDirFlag `embed:""`
+	PostgresBin     string      `env:"SEKALI_POSTGRES_BIN" help:"The folder with initdb and postgres (default: look for it, else download it)." type:"path"`
 }
 
 func (c *devCommand) Run(ctx context.Context, a *app) error {
@@ -83,7 +83,7 @@ func (c *devCommand) Run(ctx context.Context, a *app) error {
 		defer stop()
 		sandboxURL = c.ProviderURL
 	}
-	s, err := service.New(ctx, url, c.Settings, a.log)
+	s, err := server.New(ctx, url, c.Settings, a.log)
 	if err != nil {
 		return err
 	}
@@ -108,12 +108,12 @@ func (c *devCommand) Run(ctx context.Context, a *app) error {
 // startSandbox runs a sandbox, and makes it the provider. Its books are kept beside the database, so
 // that a restart strands no payment, and it outlives ctx, so that the requests being drained can reach it.
 func (c *devCommand) startSandbox(ctx context.Context, dir, api string) (stop func(), err error) {
-	listener, err := service.Listen(ctx, "127.0.0.1:0")
+	listener, err := server.Listen(ctx, "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
 	secret := rand.Text()
-	server, err := sandbox.New(sandbox.Config{WebhookURL: api + "/webhooks/sandbox", WebhookSecret: secret, Journal: filepath.Join(dir, "sandbox.jsonl")})
+	provider, err := sandbox.New(sandbox.Config{WebhookURL: api + "/webhooks/sandbox", WebhookSecret: secret, Journal: filepath.Join(dir, "sandbox.jsonl")})
 	if err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
@@ -122,9 +122,9 @@ func (c *devCommand) startSandbox(ctx context.Context, dir, api string) (stop fu
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var serving sync.WaitGroup
 	serving.Go(func() {
-		if err := service.Serve(ctx, listener, server, 0); err != nil {
+		if err := server.Serve(ctx, listener, provider, 0); err != nil {
 			slog.ErrorContext(ctx, "serve the sandbox", "error", err)
 		}
 	})
-	return func() { cancel(); serving.Wait(); server.Close() }, nil
+	return func() { cancel(); serving.Wait(); provider.Close() }, nil
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/payment"
 	"github.com/sekali/sekali/internal/provider"
-	"github.com/sekali/sekali/internal/service"
+	"github.com/sekali/sekali/internal/server"
 )
 
 // intentCommand is both sekali payment and sekali refund.
@@ -19,13 +19,13 @@ type intentCommand struct {
 }
 
 type intentArg struct {
-	ID               string `arg:"" help:"Its id."`
-	service.Settings `embed:"" group:"As for serve"`
+	ID              string `arg:"" help:"Its id."`
+	server.Settings `embed:"" group:"As for serve"`
 }
 
 // with runs fn on the payment or refund, by which of the two commands was given.
 func (arg intentArg) with(ctx context.Context, a *app, parsed *kong.Context, fn func(*payment.Service, payment.Ref) error) error {
-	return a.withService(ctx, arg.Settings, func(s *service.Service) error {
+	return a.withService(ctx, arg.Settings, func(s *server.Server) error {
 		ref, err := s.API.Payments.Find(ctx, paydb.Source(parsed.Selected().Parent.Name), arg.ID)
 		if err != nil {
 			return err

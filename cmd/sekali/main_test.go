@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"testing"
 
-	. "github.com/sekali/sekali/internal/apitest"
-	. "github.com/sekali/sekali/internal/pgtest"
+	. "github.com/sekali/sekali/internal/testkit/apitest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 // TestMain lets a test run this binary as the real command, in a process of its own.

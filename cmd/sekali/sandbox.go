@@ -5,8 +5,8 @@ import (
 	"crypto/rand"
 	"fmt"
 
-	"github.com/sekali/sekali/internal/sandbox"
-	"github.com/sekali/sekali/internal/service"
+	"github.com/sekali/sekali/internal/dev/sandbox"
+	"github.com/sekali/sekali/internal/server"
 )
 
 type sandboxCommand struct {
@@ -22,15 +22,15 @@ func (c *sandboxCommand) Run(ctx context.Context, a *app) error {
 		c.WebhookSecret = rand.Text()
 		fmt.Fprintf(a.out, "For notifications to be accepted, start sekali serve with SEKALI_WEBHOOK_SECRET=%s\n", c.WebhookSecret)
 	}
-	server, err := sandbox.New(sandbox.Config{NoKeys: c.NoKeys, WebhookURL: c.WebhookURL, WebhookSecret: c.WebhookSecret, Journal: c.Journal})
+	provider, err := sandbox.New(sandbox.Config{NoKeys: c.NoKeys, WebhookURL: c.WebhookURL, WebhookSecret: c.WebhookSecret, Journal: c.Journal})
 	if err != nil {
 		return err
 	}
-	defer server.Close()
-	listener, err := service.Listen(ctx, c.Addr)
+	defer provider.Close()
+	listener, err := server.Listen(ctx, c.Addr)
 	if err != nil {
 		return err
 	}
 	a.log.InfoContext(ctx, "listening", "addr", listener.Addr().String(), "keys", !c.NoKeys)
-	return service.Serve(ctx, listener, server, 0)
+	return server.Serve(ctx, listener, provider, 0)
 }

@@ -3,23 +3,23 @@ package main
 import (
 	"context"
 
-	"github.com/sekali/sekali/internal/service"
+	"github.com/sekali/sekali/internal/server"
 )
 
 type serveCommand struct {
-	service.Settings `embed:""`
+	server.Settings `embed:""`
 }
 
 func (c *serveCommand) Run(ctx context.Context, a *app) error {
-	return a.withService(ctx, c.Settings, func(s *service.Service) error { return s.ListenAndRun(ctx) })
+	return a.withService(ctx, c.Settings, func(s *server.Server) error { return s.ListenAndRun(ctx) })
 }
 
-func (a *app) withService(ctx context.Context, settings service.Settings, fn func(*service.Service) error) error {
+func (a *app) withService(ctx context.Context, settings server.Settings, fn func(*server.Server) error) error {
 	url, err := a.url()
 	if err != nil {
 		return err
 	}
-	s, err := service.New(ctx, url, settings, a.log)
+	s, err := server.New(ctx, url, settings, a.log)
 	if err != nil {
 		return err
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sekali/sekali/db/idempotency"
-	"github.com/sekali/sekali/internal/faultproxy"
-	. "github.com/sekali/sekali/internal/pgtest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
+	"github.com/sekali/sekali/internal/tools/faultproxy"
 )
 
 // paused wraps a handler so that it stops, with its work done, until resume is called.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/sekali/sekali/db/idempotency"
-	"github.com/sekali/sekali/internal/pgtest"
+	"github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 // A queue delivers a message twice, and its effect happens once.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/sekali/sekali/db/idempotency"
-	. "github.com/sekali/sekali/internal/pgtest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 // external returns an External whose intent is settled once the effect "settled" exists.

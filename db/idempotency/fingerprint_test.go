@@ -15,7 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/sekali/sekali/db/idempotency"
-	"github.com/sekali/sekali/internal/seeded"
+	"github.com/sekali/sekali/internal/testkit/seeded"
 )
 
 // decimal is digits times ten to a power, where digits has no trailing zero.

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/sekali/sekali/db/idempotency"
-	. "github.com/sekali/sekali/internal/pgtest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 // grouped is a group whose items name the effect to count, or how to misbehave.

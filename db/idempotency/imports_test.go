@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"testing"
 
-	. "github.com/sekali/sekali/internal/pgtest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 func TestEngineCompilesInNoEchoProviderOrPaymentsCode(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/sekali/sekali/db/idempotency"
-	. "github.com/sekali/sekali/internal/pgtest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 var expiredKeys = flag.Int("expired-keys", 5000, "how many keys the sweepers are tested on")

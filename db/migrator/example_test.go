@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/sekali/sekali/db/migrator"
-	"github.com/sekali/sekali/internal/pgtest"
+	"github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 // Up belongs in a deploy step, and Check in the service's start-up.

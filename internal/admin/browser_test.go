@@ -13,8 +13,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	. "github.com/sekali/sekali/internal/apitest"
-	. "github.com/sekali/sekali/internal/pgtest"
+	. "github.com/sekali/sekali/internal/testkit/apitest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 var screenshots = flag.String("screenshots", "", "a folder for a picture of each page")

@@ -5,10 +5,10 @@ package api_test
 import (
 	"testing"
 
-	. "github.com/sekali/sekali/internal/apitest"
 	"github.com/sekali/sekali/internal/database"
-	. "github.com/sekali/sekali/internal/pgtest"
-	"github.com/sekali/sekali/internal/sandbox"
+	"github.com/sekali/sekali/internal/dev/sandbox"
+	. "github.com/sekali/sekali/internal/testkit/apitest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 func TestShardingKeepsTheDataAndEachRequestWritesToOneWorker(t *testing.T) {

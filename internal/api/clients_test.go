@@ -10,9 +10,9 @@ import (
 
 	"github.com/hashicorp/go-retryablehttp"
 
-	. "github.com/sekali/sekali/internal/apitest"
-	"github.com/sekali/sekali/internal/faultproxy"
-	. "github.com/sekali/sekali/internal/pgtest"
+	. "github.com/sekali/sekali/internal/testkit/apitest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
+	"github.com/sekali/sekali/internal/tools/faultproxy"
 )
 
 func TestStockClientsThatRetryByThemselvesHaveOneEffect(t *testing.T) {

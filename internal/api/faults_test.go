@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/sekali/sekali/internal/apitest"
-	"github.com/sekali/sekali/internal/faultproxy"
-	. "github.com/sekali/sekali/internal/pgtest"
+	. "github.com/sekali/sekali/internal/testkit/apitest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
+	"github.com/sekali/sekali/internal/tools/faultproxy"
 )
 
 const commit = faultproxy.Commit

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/sekali/sekali/internal/apitest"
-	. "github.com/sekali/sekali/internal/pgtest"
-	"github.com/sekali/sekali/internal/service"
+	"github.com/sekali/sekali/internal/server"
+	. "github.com/sekali/sekali/internal/testkit/apitest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 func TestBadRequestsAreRefusedInOrderOfPrecedence(t *testing.T) {
@@ -193,7 +193,7 @@ func TestHugeBodyIsRefusedUnread(t *testing.T) {
 
 func TestStalledUploadIsRefusedAndHoldsNoConnection(t *testing.T) {
 	w := NewWorld(t)
-	a := w.Start(func(s *service.Settings) { s.PoolSize = 1 })
+	a := w.Start(func(s *server.Settings) { s.PoolSize = 1 })
 	sent := make(chan struct{})
 	status := Later(func() int {
 		return rawPost(t, a, "Content-Length: 1000", func(w io.Writer) { fmt.Fprint(w, `{"name":`); close(sent) })

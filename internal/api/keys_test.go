@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
-	. "github.com/sekali/sekali/internal/apitest"
 	"github.com/sekali/sekali/internal/id"
-	. "github.com/sekali/sekali/internal/pgtest"
-	"github.com/sekali/sekali/internal/service"
+	"github.com/sekali/sekali/internal/server"
+	. "github.com/sekali/sekali/internal/testkit/apitest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 func holdAccount(w *World, account string) (release func()) {
@@ -119,7 +119,7 @@ func TestDuplicateGets409WhileTheFirstAttemptRuns(t *testing.T) {
 	for _, wait := range []time.Duration{0, 200 * time.Millisecond} {
 		t.Run(wait.String(), func(t *testing.T) {
 			w := NewWorld(t)
-			a := w.Start(func(s *service.Settings) { s.Wait = wait })
+			a := w.Start(func(s *server.Settings) { s.Wait = wait })
 			from, to, order := a.Bank(), a.Account(), a.Order(1)
 			releaseTransfer, releasePatch := holdKey(w, "POST /v1/transfers", "K1"), holdKey(w, "PATCH /v1/orders/:id", "K1")
 
@@ -232,7 +232,7 @@ func TestRefusalIsStoredThoughItsCauseHasGone(t *testing.T) {
 
 func TestCopiesOfASlowRequestHoldOneConnection(t *testing.T) {
 	w := NewWorld(t)
-	a := w.Start(func(s *service.Settings) { s.PoolSize, s.Wait = 4, time.Minute })
+	a := w.Start(func(s *server.Settings) { s.PoolSize, s.Wait = 4, time.Minute })
 	other := a.As(w.Tenant("other"))
 	from, to := other.Bank(), other.Account()
 

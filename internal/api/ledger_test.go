@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/sekali/sekali/internal/apitest"
 	"github.com/sekali/sekali/internal/id"
-	. "github.com/sekali/sekali/internal/pgtest"
+	. "github.com/sekali/sekali/internal/testkit/apitest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 func TestTransferRefusalsAreStoredAndMoveNothing(t *testing.T) {

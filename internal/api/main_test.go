@@ -4,7 +4,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/sekali/sekali/internal/pgtest"
+	"github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/sekali/sekali/internal/apitest"
-	. "github.com/sekali/sekali/internal/pgtest"
+	. "github.com/sekali/sekali/internal/testkit/apitest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 func TestOrderGrowsUntilItIsCancelled(t *testing.T) {

@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"github.com/sekali/sekali/db/paydb"
-	. "github.com/sekali/sekali/internal/apitest"
-	. "github.com/sekali/sekali/internal/pgtest"
-	"github.com/sekali/sekali/internal/sandbox"
-	"github.com/sekali/sekali/internal/service"
+	"github.com/sekali/sekali/internal/dev/sandbox"
+	"github.com/sekali/sekali/internal/server"
 	"github.com/sekali/sekali/internal/tenant"
+	. "github.com/sekali/sekali/internal/testkit/apitest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 // bulk is how many rows grow adds to each table. One scan of them is more than all that a tour may read.
@@ -66,7 +66,7 @@ func newPlanned(t *testing.T) planned {
 }
 
 func (p *planned) start() {
-	p.Instance = p.Start(p.provider.Use, func(s *service.Settings) { s.PoolSize, s.RetentionEvents = 1, 100*365*24*time.Hour })
+	p.Instance = p.Start(p.provider.Use, func(s *server.Settings) { s.PoolSize, s.RetentionEvents = 1, 100*365*24*time.Hour })
 }
 
 // transfers takes every path of a transfer, often enough for PostgreSQL to settle on generic plans.

@@ -5,10 +5,10 @@ import (
 	"testing"
 	"time"
 
-	. "github.com/sekali/sekali/internal/apitest"
 	"github.com/sekali/sekali/internal/id"
-	. "github.com/sekali/sekali/internal/pgtest"
 	"github.com/sekali/sekali/internal/tenant"
+	. "github.com/sekali/sekali/internal/testkit/apitest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 func TestAnotherTenantsIDsLookLikeUnknownOnes(t *testing.T) {

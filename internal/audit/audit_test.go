@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sekali/sekali/internal/sandbox"
+	"github.com/sekali/sekali/internal/dev/sandbox"
 
-	. "github.com/sekali/sekali/internal/apitest"
 	"github.com/sekali/sekali/internal/audit"
-	. "github.com/sekali/sekali/internal/pgtest"
+	. "github.com/sekali/sekali/internal/testkit/apitest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(Main(m)) }

@@ -14,11 +14,11 @@ import (
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/sekali/sekali/db/paydb"
-	. "github.com/sekali/sekali/internal/apitest"
-	. "github.com/sekali/sekali/internal/pgtest"
-	"github.com/sekali/sekali/internal/sandbox"
-	"github.com/sekali/sekali/internal/service"
+	"github.com/sekali/sekali/internal/dev/sandbox"
+	"github.com/sekali/sekali/internal/server"
 	"github.com/sekali/sekali/internal/tenant"
+	. "github.com/sekali/sekali/internal/testkit/apitest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(Main(m)) }
@@ -135,7 +135,7 @@ func TestDeadEndpointDelaysNoOtherTenant(t *testing.T) {
 	otherKey, answer := w.Tenant("other"), make(chan struct{})
 	hung, _ := listen(t, w, "acme", func(http.ResponseWriter, *http.Request) { <-answer })
 	deliveries, _ := listen(t, w, "other", accept)
-	a := w.Start(func(s *service.Settings) { s.PoolSize = 2 })
+	a := w.Start(func(s *server.Settings) { s.PoolSize = 2 })
 	defer close(answer)
 	for range 40 {
 		a.Order(5)

@@ -8,9 +8,9 @@ import (
 	"sync"
 	"testing"
 
-	. "github.com/sekali/sekali/internal/apitest"
-	. "github.com/sekali/sekali/internal/pgtest"
-	"github.com/sekali/sekali/internal/sandbox"
+	"github.com/sekali/sekali/internal/dev/sandbox"
+	. "github.com/sekali/sekali/internal/testkit/apitest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(Main(m)) }

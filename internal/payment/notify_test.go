@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
-	. "github.com/sekali/sekali/internal/apitest"
-	. "github.com/sekali/sekali/internal/pgtest"
-	"github.com/sekali/sekali/internal/sandbox"
+	"github.com/sekali/sekali/internal/dev/sandbox"
+	. "github.com/sekali/sekali/internal/testkit/apitest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 func TestRetryNotificationAndRecoveryTogetherPostOnce(t *testing.T) {

@@ -7,12 +7,12 @@ import (
 	"testing"
 	"time"
 
-	. "github.com/sekali/sekali/internal/apitest"
+	"github.com/sekali/sekali/internal/dev/sandbox"
 	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/ledger"
-	. "github.com/sekali/sekali/internal/pgtest"
-	"github.com/sekali/sekali/internal/sandbox"
-	"github.com/sekali/sekali/internal/service"
+	"github.com/sekali/sekali/internal/server"
+	. "github.com/sekali/sekali/internal/testkit/apitest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 func forOrder(order string) string { return fmt.Sprintf(`"order_id":%q`, order) }
@@ -108,7 +108,7 @@ func TestWithNoProviderPaymentsAre501AndReplaysStillWork(t *testing.T) {
 		bare.Get("/v1/idempotency-keys?key=K2").Has("data", "[]")
 
 		bare.Notify(WebhookSecret, "evt", s.charge()).Is(404)
-		unsigned := s.Start(s.provider.Use, func(settings *service.Settings) { settings.WebhookSecret = []string{" "} })
+		unsigned := s.Start(s.provider.Use, func(settings *server.Settings) { settings.WebhookSecret = []string{" "} })
 		unsigned.Notify(" ", "evt", s.charge()).Is(404)
 	})
 }
@@ -123,7 +123,7 @@ func TestCopiesOfAPaymentOverTwoInstancesChargeOnce(t *testing.T) {
 
 func TestDuplicateGets409DuringTheFirstAttemptAnd202AfterIt(t *testing.T) {
 	inBothModes(t, func(_ *testing.T, s *shop) {
-		other := s.Start(s.provider.Use, func(settings *service.Settings) { settings.Wait = 100 * time.Millisecond })
+		other := s.Start(s.provider.Use, func(settings *server.Settings) { settings.Wait = 100 * time.Millisecond })
 		arrived, fail := make(chan struct{}, 100), make(chan struct{})
 		stall := func(http.ResponseWriter, *http.Request, func(http.ResponseWriter)) {
 			arrived <- struct{}{}

@@ -11,11 +11,11 @@ import (
 	"testing"
 	"time"
 
-	. "github.com/sekali/sekali/internal/apitest"
-	"github.com/sekali/sekali/internal/faultproxy"
-	. "github.com/sekali/sekali/internal/pgtest"
-	"github.com/sekali/sekali/internal/sandbox"
-	"github.com/sekali/sekali/internal/service"
+	"github.com/sekali/sekali/internal/dev/sandbox"
+	"github.com/sekali/sekali/internal/server"
+	. "github.com/sekali/sekali/internal/testkit/apitest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
+	"github.com/sekali/sekali/internal/tools/faultproxy"
 )
 
 // An instance "crashes" by losing its database for good. The fault harness kills real processes.
@@ -241,7 +241,7 @@ func TestUnclearReplyIsUnknownAndNeverAFailure(t *testing.T) {
 
 func TestHangingProviderHoldsNoConnection(t *testing.T) {
 	inBothModes(t, func(t *testing.T, s *shop) {
-		a := s.Start(s.provider.Use, func(settings *service.Settings) {
+		a := s.Start(s.provider.Use, func(settings *server.Settings) {
 			settings.PoolSize, settings.ProviderTimeout, settings.Lease = 4, time.Minute, 2*time.Minute
 		})
 		bank := a.Bank()

@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
-	. "github.com/sekali/sekali/internal/apitest"
-	. "github.com/sekali/sekali/internal/pgtest"
-	"github.com/sekali/sekali/internal/sandbox"
-	"github.com/sekali/sekali/internal/service"
+	"github.com/sekali/sekali/internal/dev/sandbox"
+	"github.com/sekali/sekali/internal/server"
+	. "github.com/sekali/sekali/internal/testkit/apitest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 func TestRefundsReturnAPartAndThenTheRest(t *testing.T) {
@@ -63,7 +63,7 @@ func TestRefundNeedsTheMoneyToBeInTheAccount(t *testing.T) {
 func TestRefundThatTheProviderAppliesAndHangsOnStaysReservedAndHappensOnce(t *testing.T) {
 	inBothModes(t, func(_ *testing.T, s *shop) {
 		payment, elsewhere := s.paid(), s.Account()
-		impatient := s.Start(s.provider.Use, func(settings *service.Settings) { settings.ProviderTimeout = time.Second })
+		impatient := s.Start(s.provider.Use, func(settings *server.Settings) { settings.ProviderTimeout = time.Second })
 		var applied atomic.Bool
 		s.provider.Intercept(func(w http.ResponseWriter, r *http.Request, serve func(http.ResponseWriter)) {
 			switch {

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	. "github.com/sekali/sekali/internal/pgtest"
 	"github.com/sekali/sekali/internal/provider"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 func post(ctx context.Context, client *http.Client, url string) error {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/idempotency/idemecho"
-	"github.com/sekali/sekali/internal/pgtest"
+	"github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 func ExampleGuard_Wrap() {

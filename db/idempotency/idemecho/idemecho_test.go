@@ -19,7 +19,7 @@ import (
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/idempotency/idemecho"
-	. "github.com/sekali/sekali/internal/pgtest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(Main(m)) }

@@ -13,17 +13,17 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sekali/sekali/internal/apitest"
-	. "github.com/sekali/sekali/internal/pgtest"
 	"github.com/sekali/sekali/internal/provider"
-	. "github.com/sekali/sekali/internal/provider/providertest"
-	"github.com/sekali/sekali/internal/service"
+	"github.com/sekali/sekali/internal/server"
+	"github.com/sekali/sekali/internal/testkit/apitest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
+	. "github.com/sekali/sekali/internal/testkit/providertest"
 )
 
 func TestMain(m *testing.M) { os.Exit(Main(m)) }
 
 var subject = Subject[*standIn]{
-	Settings: service.ProviderSettings{Provider: "midtrans", MidtransServerKey: serverKey}, NewStandIn: newStandIn,
+	Settings: server.ProviderSettings{Provider: "midtrans", MidtransServerKey: serverKey}, NewStandIn: newStandIn,
 	Paid: cardPaid, Declined: cardDeclined, Awaited: "qris", Abandoned: "bca_va",
 	KeysLast: 5 * time.Minute, Rp125000: "125000", Rp25000: "25000",
 }
@@ -224,7 +224,7 @@ func TestStartUpNamesWhatIsMissing(t *testing.T) {
 		{serverKey, "live", "http://127.0.0.1", "SEKALI_MIDTRANS_ENVIRONMENT"},
 		{serverKey, "", "http://provider.invalid", "SEKALI_PROVIDER_URL"},
 	} {
-		_, err := service.ProviderSettings{Provider: "midtrans", MidtransServerKey: c.key, MidtransEnvironment: c.environment, ProviderURL: c.url}.NewProvider()
+		_, err := server.ProviderSettings{Provider: "midtrans", MidtransServerKey: c.key, MidtransEnvironment: c.environment, ProviderURL: c.url}.NewProvider()
 		Equal(t, fmt.Sprint(err, " names ", c.name), strings.HasPrefix(fmt.Sprint(err), c.name), true)
 	}
 }

@@ -17,9 +17,9 @@ import (
 	"github.com/go-json-experiment/json"
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
+	server "github.com/sekali/sekali/internal/dev/sandbox"
 	"github.com/sekali/sekali/internal/money"
 	"github.com/sekali/sekali/internal/provider"
-	server "github.com/sekali/sekali/internal/sandbox"
 )
 
 // Adapter is a [provider.Provider] and a [provider.Lister].

@@ -9,18 +9,18 @@ import (
 	"testing"
 	"time"
 
-	. "github.com/sekali/sekali/internal/pgtest"
+	"github.com/sekali/sekali/internal/dev/sandbox"
 	"github.com/sekali/sekali/internal/provider"
-	"github.com/sekali/sekali/internal/provider/providertest"
-	"github.com/sekali/sekali/internal/sandbox"
-	"github.com/sekali/sekali/internal/service"
+	"github.com/sekali/sekali/internal/server"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
+	"github.com/sekali/sekali/internal/testkit/providertest"
 )
 
 func TestMain(m *testing.M) { os.Exit(Main(m)) }
 
 func TestConformance(t *testing.T) {
 	providertest.Subject[*standIn]{
-		Settings: service.ProviderSettings{Provider: "sandbox"}, NewStandIn: newStandIn,
+		Settings: server.ProviderSettings{Provider: "sandbox"}, NewStandIn: newStandIn,
 		Paid: sandbox.MethodOK, Declined: sandbox.MethodDeclined, Awaited: sandbox.MethodPending, Abandoned: sandbox.MethodAbandoned,
 		KeysLast: 24 * time.Hour, Rp125000: "125000.00", Rp25000: "25000.00",
 	}.Run(t)

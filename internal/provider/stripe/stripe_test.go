@@ -10,18 +10,18 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sekali/sekali/internal/apitest"
 	"github.com/sekali/sekali/internal/money"
-	. "github.com/sekali/sekali/internal/pgtest"
 	"github.com/sekali/sekali/internal/provider"
-	. "github.com/sekali/sekali/internal/provider/providertest"
-	"github.com/sekali/sekali/internal/service"
+	"github.com/sekali/sekali/internal/server"
+	"github.com/sekali/sekali/internal/testkit/apitest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
+	. "github.com/sekali/sekali/internal/testkit/providertest"
 )
 
 func TestMain(m *testing.M) { os.Exit(Main(m)) }
 
 var subject = Subject[*standIn]{
-	Settings: service.ProviderSettings{Provider: "stripe", StripeSecretKey: apiKey}, NewStandIn: newStandIn,
+	Settings: server.ProviderSettings{Provider: "stripe", StripeSecretKey: apiKey}, NewStandIn: newStandIn,
 	Paid: cardPaid, Declined: cardDeclined, Awaited: card3DS, Abandoned: card3DS,
 	KeysLast: 24 * time.Hour, Rp125000: "12500000 idr", Rp25000: "2500000 idr",
 }
@@ -245,7 +245,7 @@ func TestAmountsAreInStripesUnit(t *testing.T) {
 
 func TestStartUpNamesWhatIsMissing(t *testing.T) {
 	for _, key := range []string{"", "pk_test_publishable"} {
-		_, err := service.ProviderSettings{Provider: "stripe", StripeSecretKey: key}.NewProvider()
+		_, err := server.ProviderSettings{Provider: "stripe", StripeSecretKey: key}.NewProvider()
 		Equal(t, fmt.Sprint(err, " names the key"), strings.HasPrefix(fmt.Sprint(err), "SEKALI_STRIPE_SECRET_KEY"), true)
 	}
 }

@@ -14,10 +14,10 @@ import (
 	"sync"
 	"testing"
 
-	. "github.com/sekali/sekali/internal/pgtest"
 	"github.com/sekali/sekali/internal/provider"
-	. "github.com/sekali/sekali/internal/provider/providertest"
 	"github.com/sekali/sekali/internal/provider/stripe"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
+	. "github.com/sekali/sekali/internal/testkit/providertest"
 )
 
 // startStripeMock runs Stripe's own validating server until the test ends.

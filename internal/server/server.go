@@ -1,0 +1,122 @@
+// Package server puts one instance together: the API and its background work.
+package server
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net"
+	"net/http"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/internal/admin"
+	"github.com/sekali/sekali/internal/api"
+	"github.com/sekali/sekali/internal/database"
+	"github.com/sekali/sekali/internal/event"
+	"github.com/sekali/sekali/internal/metrics"
+	"github.com/sekali/sekali/internal/payment"
+	"github.com/sekali/sekali/internal/provider"
+)
+
+// Server is one instance. Any number may share a database.
+type Server struct {
+	// API is what Run will serve.
+	API api.Config
+
+	settings Settings
+	admin    http.Handler
+	workers  []func(context.Context)
+}
+
+// New connects to the database, and refuses a schema that this release cannot run on.
+func New(ctx context.Context, databaseURL string, settings Settings, log *slog.Logger) (*Server, error) {
+	if err := settings.validate(); err != nil {
+		return nil, err
+	}
+	adapter, err := settings.NewProvider()
+	if err != nil {
+		return nil, err
+	}
+	pool, err := database.Open(ctx, databaseURL, settings.PoolSize)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{API: api.Config{Pool: pool, Log: log}, settings: settings}
+	if err = database.Check(ctx, pool); err == nil {
+		err = s.wire(pool, adapter, log)
+	}
+	if err != nil {
+		pool.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Server) wire(pool *pgxpool.Pool, adapter provider.Provider, log *slog.Logger) error {
+	measured := metrics.New(pool, log)
+	s.API.Responded = measured.Responded
+	s.admin = admin.New(admin.Config{
+		Token: s.settings.AdminToken, Pool: pool, Metrics: measured, Log: log,
+		Retention: s.settings.Retention, RetentionTransfers: s.settings.RetentionTransfers,
+	})
+	engine, err := idempotency.New(pool, idempotency.Config{
+		Retention: s.settings.Retention, Wait: cmp.Or(s.settings.Wait, idempotency.NoWait), Observer: measured.Observer, Logger: log,
+	})
+	if err != nil {
+		return err
+	}
+	transfers, err := engine.WithRetention(s.settings.RetentionTransfers)
+	if err != nil {
+		return err
+	}
+	intents, err := engine.WithRetention(s.settings.RetentionPayments)
+	if err != nil {
+		return err
+	}
+	payments, err := payment.New(payment.Config{
+		Pool: pool, Engine: intents, Provider: adapter, Answer: api.AnswerIntent, Log: log,
+		Timeout: s.settings.ProviderTimeout, Lease: s.settings.Lease, PendingTimeout: s.settings.PendingTimeout, ReviewAfter: s.settings.ReviewAfter,
+	})
+	if err != nil {
+		return err
+	}
+	s.API.Engine, s.API.Transfers, s.API.Payments = engine, api.GroupTransfers(transfers), payments
+	events := &event.Worker{Pool: pool, Engine: engine, Retention: s.settings.RetentionEvents, Log: log}
+	s.workers = []func(context.Context){engine.Sweep, payments.Run, events.Deliver, events.Sweep}
+	return nil
+}
+
+// ListenAndRun is Run on the addresses in the settings.
+func (s *Server) ListenAndRun(ctx context.Context) error {
+	public, private, err := s.settings.Listen(ctx)
+	if err != nil {
+		return err
+	}
+	return s.Run(ctx, public, private)
+}
+
+// Run serves the API on public, and the admin address on private unless that is nil,
+// until ctx ends. Then it lets the requests and the background work that are under
+// way finish.
+func (s *Server) Run(ctx context.Context, public, private net.Listener) error {
+	handler, err := api.New(s.API)
+	if err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for _, work := range s.workers {
+		group.Go(func() error { work(ctx); return nil })
+	}
+	if private != nil {
+		group.Go(func() error { return Serve(ctx, private, s.admin, 0) })
+	}
+	group.Go(func() error { return Serve(ctx, public, handler, s.settings.Wait+s.settings.ProviderTimeout) })
+	s.API.Log.InfoContext(ctx, "listening", "addr", public.Addr().String())
+	return group.Wait()
+}
+
+// Close closes the database connections.
+func (s *Server) Close() { s.API.Pool.Close() }

@@ -1,0 +1,101 @@
+// Package pgtest gives each test a database of its own on a real PostgreSQL: the
+// one that DATABASE_URL names, or else a private one.
+package pgtest
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/sekali/sekali/internal/dev/localpg"
+)
+
+// server is the PostgreSQL that this process's tests share.
+var server struct {
+	url *url.URL
+	// serviceURL is the way that the service takes to it, such as through a pooler.
+	serviceURL *url.URL
+	// prefix starts the name of every database and role that this process makes.
+	prefix string
+
+	mu    sync.Mutex
+	undos []func() error
+}
+
+// Main runs a package's tests, and removes all that they made. Call it from TestMain.
+func Main(m *testing.M) int {
+	code := 1
+	err := connect()
+	if err == nil {
+		code = m.Run()
+	}
+	for i := len(server.undos) - 1; i >= 0; i-- {
+		err = errors.Join(err, server.undos[i]())
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "pgtest:", err)
+		return 1
+	}
+	return code
+}
+
+func atExit(undo func() error) {
+	server.mu.Lock()
+	defer server.mu.Unlock()
+	server.undos = append(server.undos, undo)
+}
+
+func connect() (err error) {
+	server.prefix = "sekali_test_" + randomName() + "_"
+	address := os.Getenv("DATABASE_URL")
+	if address == "" {
+		postgres, stop, err := localpg.StartTemp(context.Background(), localpg.Config{
+			Bin: os.Getenv("SEKALI_POSTGRES_BIN"), Settings: []string{"max_connections=300", "fsync=off"},
+		})
+		if err != nil {
+			return err
+		}
+		atExit(func() error { stop(); return nil })
+		address = postgres.URL
+	}
+	if server.url, err = url.Parse(address); err != nil || server.url.Scheme == "" {
+		return errors.New("the tests need DATABASE_URL in the form postgres://user:password@host/database")
+	}
+	if way := os.Getenv("SEKALI_TEST_SERVICE_URL"); way != "" {
+		server.serviceURL, err = url.Parse(way)
+	}
+	return err
+}
+
+func randomName() string { return strings.ToLower(rand.Text()[:8]) }
+
+// urlOf returns the URL of another database on the server.
+func urlOf(database string) *url.URL {
+	u := *server.url
+	u.Path = "/" + database
+	return &u
+}
+
+// execAt runs statements on a connection of their own.
+func execAt(address *url.URL, statements ...string) error {
+	ctx := context.Background()
+	conn, err := pgx.Connect(ctx, address.String())
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	for _, sql := range statements {
+		if _, err := conn.Exec(ctx, sql); err != nil {
+			return fmt.Errorf("%.60s: %w", sql, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,133 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/sekali/sekali/internal/database"
+	"github.com/sekali/sekali/internal/dev/localpg"
+	"github.com/sekali/sekali/internal/id"
+	"github.com/sekali/sekali/internal/tenant"
+	"github.com/sekali/sekali/internal/tools/bench/benchdb"
+)
+
+// lab is one PostgreSQL, with a template database for each workload that every run copies afresh.
+type lab struct {
+	options     *runCommand
+	description string
+	url         *url.URL
+	admin       *pgx.Conn
+	fixtures    map[*workload]fixture
+	undos       []func()
+}
+
+type fixture struct {
+	template string
+	callers  []caller
+}
+
+// caller is a tenant.
+type caller struct {
+	apiKey   string
+	accounts []string
+}
+
+func openLab(ctx context.Context, databaseURL string, options *runCommand) (_ *lab, err error) {
+	l := &lab{options: options, fixtures: map[*workload]fixture{}}
+	defer func() {
+		if err != nil {
+			l.close()
+		}
+	}()
+	if databaseURL == "" {
+		postgres, stop, err := localpg.StartTemp(ctx, localpg.Config{Bin: options.PostgresBin, Settings: options.Setting})
+		if err != nil {
+			return nil, err
+		}
+		databaseURL, l.undos = postgres.URL, append(l.undos, stop)
+	}
+	if l.url, err = url.Parse(databaseURL); err != nil {
+		return nil, errors.New("DATABASE_URL must be a URL")
+	}
+	if l.admin, err = pgx.Connect(ctx, databaseURL); err != nil {
+		return nil, err
+	}
+	postgres, err := benchdb.New(l.admin).DescribeServer(ctx)
+	l.description = fmt.Sprintf("%d cores, %s, %s. Medians of %d runs of %v.", runtime.NumCPU(), runtime.Version(), postgres, options.Rounds, options.Duration)
+	return l, err
+}
+
+func (l *lab) close() {
+	for _, undo := range slices.Backward(l.undos) {
+		undo()
+	}
+}
+
+// copyOf makes a database from a template, with a checkpoint after it so that every run starts alike.
+func (l *lab) copyOf(ctx context.Context, template string) (name, databaseURL string, drop func(), err error) {
+	name = "sekali_bench_" + strings.ToLower(rand.Text()[:8])
+	_, err = l.admin.Exec(ctx, "CREATE DATABASE "+name+" TEMPLATE "+template+" STRATEGY FILE_COPY")
+	address := *l.url
+	address.Path = "/" + name
+	return name, address.String(), func() {
+		if _, err := l.admin.Exec(context.WithoutCancel(ctx), "DROP DATABASE IF EXISTS "+name+" WITH (FORCE)"); err != nil {
+			fmt.Fprintln(os.Stderr, "drop", name+":", err)
+		}
+	}, err
+}
+
+func (l *lab) seed(ctx context.Context, w *workload) error {
+	fmt.Fprintln(os.Stderr, "preparing:", w.name)
+	name, databaseURL, drop, err := l.copyOf(ctx, "template0")
+	if l.undos = append(l.undos, drop); err != nil {
+		return err
+	}
+	if err := database.Migrate(ctx, databaseURL); err != nil {
+		return err
+	}
+	pool, err := database.Open(ctx, databaseURL, 1)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+
+	f := fixture{template: name}
+	for n := range w.tenants {
+		c, err := seedTenant(ctx, pool, fmt.Sprint("shop", n), accounts/w.tenants)
+		if f.callers = append(f.callers, c); err != nil {
+			return err
+		}
+	}
+	l.fixtures[w] = f
+	q := benchdb.New(pool)
+	if err := q.VacuumAccounts(ctx); err != nil || w.storedKeys == 0 {
+		return err
+	}
+	if err := q.SeedKeys(ctx, benchdb.SeedKeysParams{TenantID: "shop0", Total: w.storedKeys, Expired: w.expiredKeys}); err != nil {
+		return err
+	}
+	return q.VacuumKeys(ctx)
+}
+
+func seedTenant(ctx context.Context, pool *pgxpool.Pool, name string, accounts int) (c caller, err error) {
+	if c.apiKey, err = tenant.Create(ctx, pool, name); err != nil {
+		return c, err
+	}
+	ids := make([]uuid.UUID, accounts)
+	for i := range ids {
+		ids[i] = id.New()
+		c.accounts = append(c.accounts, id.Account.Format(ids[i]))
+	}
+	return c, benchdb.New(pool).SeedAccounts(ctx, benchdb.SeedAccountsParams{TenantID: name, Ids: ids})
+}

@@ -1,0 +1,108 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+type results map[*workload]map[subject][]sample
+
+// median returns the median of one measure over a server's runs, or 0 if it had none.
+func (r results) median(w *workload, s subject, measure func(sample) float64) float64 {
+	var values []float64
+	for _, sample := range r[w][s] {
+		values = append(values, measure(sample))
+	}
+	if len(values) == 0 {
+		return 0
+	}
+	slices.Sort(values)
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+}
+
+// ratio returns sekali's median over another server's, and the range of that ratio among the rounds.
+func (r results) ratio(w *workload, s subject, measure func(sample) float64) string {
+	var rounds []float64
+	for i, theirs := range r[w][s] {
+		rounds = append(rounds, measure(r[w][sekali][i])/measure(theirs))
+	}
+	return fmt.Sprintf("%.2f (%.2f–%.2f)", r.median(w, sekali, measure)/r.median(w, s, measure), slices.Min(rounds), slices.Max(rounds))
+}
+
+func rate(s sample) float64    { return s.rate }
+func wal(s sample) float64     { return s.wal }
+func latency(s sample) float64 { return s.median.Seconds() * 1000 }
+func tail(s sample) float64    { return s.p99.Seconds() * 1000 }
+
+// table returns the results in Markdown.
+func (r results) table() string {
+	var out strings.Builder
+	out.WriteString("| Work | Sekali | Textbook | Unkeyed | Sekali ÷ textbook | Sekali ÷ unkeyed |\n| --- | --: | --: | --: | --: | --: |\n")
+	row := func(w *workload, label, format string, measure func(sample) float64) {
+		if len(r[w][sekali]) == 0 {
+			return
+		}
+		cells, ratios := []string{w.name + label}, []string{}
+		for _, s := range everyServer {
+			cell, ratio := "", ""
+			if value := r.median(w, s, measure); len(r[w][s]) > 0 {
+				cell, ratio = fmt.Sprintf(format, value), r.ratio(w, s, measure)
+			}
+			cells, ratios = append(cells, cell), append(ratios, ratio)
+		}
+		fmt.Fprintf(&out, "| %s |\n", strings.Join(append(cells, ratios[1:]...), " | "))
+	}
+	for _, w := range []*workload{spread, hot, replay, tenants, fewKeys, manyKeys, memory} {
+		row(w, "", "%.0f/s", rate)
+	}
+	row(lone, ", median latency", "%.2f ms", latency)
+	row(spread, ", 99th percentile", "%.0f ms", tail)
+	row(spread, ", WAL for each", "%.0f B", wal)
+	row(replay, ", WAL for each", "%.0f B", wal)
+
+	if len(r[spread][sekali]) > 0 {
+		fmt.Fprintf(&out, "\nOn disk with its indexes, a transfer takes %.0f B of ledger, and %.0f B of key until that is swept.\n",
+			r.median(spread, sekali, func(s sample) float64 { return s.ledger }), r.median(spread, sekali, func(s sample) float64 { return s.key }))
+	}
+
+	if len(r[manyKeys][sekali]) > 0 {
+		fmt.Fprintf(&out, "\nWith 2 million keys, throughput is %.0f%% of that with 200,000, while the sweeper deletes %.0f keys a second.\n",
+			100*r.median(manyKeys, sekali, rate)/r.median(fewKeys, sekali, rate), r.median(manyKeys, sekali, func(s sample) float64 { return s.swept }))
+	}
+	if runs := r[memory][sekali]; len(runs) > 0 && len(runs[0].memory) >= 4 {
+		mib := runs[0].memory
+		quarter := len(mib) / 4
+		fmt.Fprintf(&out, "\nAt 1,000 connections for %d s, the server's peak resident memory in each quarter is %.0f, %.0f, %.0f and %.0f MiB.\n", len(mib),
+			slices.Max(mib[:quarter]), slices.Max(mib[quarter:2*quarter]), slices.Max(mib[2*quarter:3*quarter]), slices.Max(mib[3*quarter:]))
+	}
+	return out.String()
+}
+
+// chart returns the throughputs as SVG bars.
+func (r results) chart() string {
+	const left, width, barHeight = 170.0, 480.0, 20
+	colours := map[subject]string{sekali: "#0b7285", textbook: "#868e96", unkeyed: "#ced4da"}
+	charted, longest := []*workload{spread, hot, replay, tenants}, 1.0
+	for _, w := range charted {
+		longest = max(longest, r.median(w, sekali, rate))
+	}
+	var bars strings.Builder
+	y := 44
+	for _, w := range charted {
+		fmt.Fprintf(&bars, `<text x="16" y="%d" font-weight="bold">%s</text>`+"\n", y+14, w.name)
+		for _, s := range w.servers {
+			value := r.median(w, s, rate)
+			length := width * value / longest
+			fmt.Fprintf(&bars, `<rect x="%.0f" y="%d" width="%.0f" height="%d" fill="%s"/><text x="%.0f" y="%d">%.0f %s</text>`+"\n",
+				left, y, length, barHeight-3, colours[s], left+length+6, y+14, value, s)
+			y += barHeight
+		}
+		y += barHeight / 2
+	}
+	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 760 %d" font-family="sans-serif" font-size="13" fill="#212529">
+<rect width="100%%" height="100%%" fill="#fff"/>
+<text x="16" y="26" font-size="15">Requests a second over HTTP, with 64 connections</text>
+%s</svg>
+`, y, &bars)
+}

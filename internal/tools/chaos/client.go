@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/sekali/sekali/internal/tools/chaos/check"
+)
+
+// giveUpAfter is when a client that has no final answer is called stuck.
+const giveUpAfter = 5 * time.Minute
+
+// patiences are how long clients wait for a reply before they send again. One is shorter than some
+// faults, and one longer than any of the server's timeouts.
+var patiences = [2]time.Duration{3 * time.Second, time.Minute}
+
+var client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 4096}}
+
+// send sends a request once. The reply's status is 0 if none came.
+func send(ctx context.Context, url string, t *tenant, in *check.Intent, body string) check.Reply {
+	reply := check.Reply{Sent: time.Now()}
+	req, err := http.NewRequestWithContext(ctx, in.Method, url+in.Path, strings.NewReader(body))
+	if err != nil {
+		return reply
+	}
+	req.GetBody = nil // or net/http would send it again unseen
+	req.Header = http.Header{"Authorization": {"Bearer " + t.apiKey}, "Content-Type": {"application/json"}, "Idempotency-Key": {in.Key}}
+	res, err := client.Do(req)
+	if err != nil {
+		return reply
+	}
+	defer res.Body.Close()
+	if text, err := io.ReadAll(res.Body); err == nil {
+		reply.Status, reply.Body, reply.Received = res.StatusCode, string(text), time.Now()
+		reply.Location, reply.Replayed = res.Header.Get("Location"), res.Header.Get("Idempotent-Replayed") == "true"
+	}
+	return reply
+}
+
+// insist sends a request to one instance after another until its answer is final, and returns every reply.
+func (r *rig) insist(ctx context.Context, t *tenant, in *check.Intent, body string) (replies []check.Reply) {
+	ctx, cancel := context.WithTimeout(ctx, giveUpAfter)
+	defer cancel()
+	for try, first := 0, rand.IntN(len(r.instances)); ctx.Err() == nil; try++ {
+		waiting, cancel := context.WithTimeout(ctx, patiences[rand.IntN(2)])
+		reply := send(waiting, r.instances[(first+try)%len(r.instances)].url, t, in, body)
+		cancel()
+		if replies = append(replies, reply); reply.Final() {
+			break
+		}
+		sleep(ctx, min(time.Second, 20*time.Millisecond<<min(try, 6)))
+	}
+	return replies
+}
+
+// intend sends an intent as some copies at once, and returns the id that its final answer names, if any.
+func (r *rig) intend(ctx context.Context, t *tenant, in *check.Intent, copies int) (id string, err error) {
+	in.Tenant = t.name
+	r.history.Add(in)
+	var senders sync.WaitGroup
+	for range copies {
+		senders.Go(func() { in.Record(r.insist(ctx, t, in, in.Body)...) })
+	}
+	senders.Wait()
+	answer, ok := in.Answer()
+	if !ok {
+		return "", errors.Join(fmt.Errorf("%s had no final answer", in), ctx.Err())
+	}
+	return answer.ID(), nil
+}
+
+// sendOnce sends an intent that will never be sent again.
+func (r *rig) sendOnce(ctx context.Context, url string, t *tenant, in *check.Intent) check.Reply {
+	in.Tenant, in.Abandoned = t.name, true
+	r.history.Add(in)
+	reply := send(ctx, url, t, in, in.Body)
+	in.Record(reply)
+	return reply
+}

@@ -1,0 +1,159 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sekali/sekali/internal/tools/faultproxy"
+)
+
+// fault is one way in which things go wrong. It has ended when do returns.
+type fault struct {
+	name string
+	do   func(ctx context.Context, in *instance, d time.Duration) error
+}
+
+// errMissed means that nothing passed which a fault was waiting for, so it does not count.
+var errMissed = errors.New("the fault missed")
+
+var faults = []fault{
+	{"server killed", func(ctx context.Context, in *instance, d time.Duration) error {
+		_ = in.process.End(os.Kill)
+		sleep(ctx, d/4)
+		return in.start(ctx)
+	}},
+	{"server frozen", func(ctx context.Context, in *instance, d time.Duration) error {
+		err := in.process.Signal(syscall.SIGSTOP)
+		sleep(ctx, 2*d) // half of these outlast a lease
+		return errors.Join(err, in.process.Signal(syscall.SIGCONT))
+	}},
+	{"server restarted", func(ctx context.Context, in *instance, _ time.Duration) error { return in.restart(ctx) }},
+	{"PostgreSQL crashed", func(ctx context.Context, in *instance, _ time.Duration) error { return in.rig.crashPostgres(ctx) }},
+
+	{"clients cut", cut(clients)},
+	{"clients delayed", delay(clients, 300*time.Millisecond)},
+	{"answer dropped", dropReply(clients, "HTTP/1.1 201")},
+
+	{"database cut", cut(database)},
+	{"database delayed", delay(database, 40*time.Millisecond)},
+	{"reply to COMMIT dropped", dropReply(database, faultproxy.Commit)},
+
+	{"provider cut", cut(provider)},
+	{"provider delayed", delay(provider, 700*time.Millisecond)},
+	{"provider's yes dropped", dropReply(provider, `"status":"succeeded"`)},
+
+	{"webhook cut", cut(func(in *instance) *faultproxy.Proxy { return in.rig.receiver.proxy })},
+}
+
+// link picks one of an instance's connections.
+type link func(*instance) *faultproxy.Proxy
+
+func clients(in *instance) *faultproxy.Proxy  { return in.clients }
+func database(in *instance) *faultproxy.Proxy { return in.database }
+func provider(in *instance) *faultproxy.Proxy { return in.provider }
+
+func cut(proxy link) func(context.Context, *instance, time.Duration) error {
+	return func(ctx context.Context, in *instance, d time.Duration) error {
+		proxy(in).SetDown(true)
+		sleep(ctx, d/2)
+		proxy(in).SetDown(false)
+		return nil
+	}
+}
+
+func delay(proxy link, by time.Duration) func(context.Context, *instance, time.Duration) error {
+	return func(ctx context.Context, in *instance, d time.Duration) error {
+		proxy(in).Delay(by)
+		sleep(ctx, d)
+		proxy(in).Delay(0)
+		return nil
+	}
+}
+
+// dropReply drops up to twenty replies that hold marker.
+func dropReply(proxy link, marker string) func(context.Context, *instance, time.Duration) error {
+	return func(ctx context.Context, in *instance, d time.Duration) error {
+		err := errMissed
+		for range 20 {
+			proxy(in).DropReply(marker)
+			if sleep(ctx, d/20); proxy(in).Disarm() {
+				err = nil
+			}
+		}
+		return err
+	}
+}
+
+var crashing sync.Mutex
+
+// crashPostgres ends every backend at once, with no checkpoint, so that the restart replays the WAL.
+func (r *rig) crashPostgres(ctx context.Context) error {
+	crashing.Lock()
+	defer crashing.Unlock()
+	r.postgres.Signal(syscall.SIGQUIT)
+	return r.postgres.Restart(ctx)
+}
+
+type faultsCommand struct {
+	Intents int `default:"5000" help:"The least to send."`
+	Faults  int `default:"28"   help:"The least to cause, spread evenly among the intents."`
+}
+
+func (c *faultsCommand) Run(ctx context.Context, r *rig) error {
+	if err := r.deploy(ctx, 3, ""); err != nil {
+		return err
+	}
+	var (
+		mu     sync.Mutex
+		caused = map[string]int{}
+	)
+	cause := func(ctx context.Context, f fault, in *instance, d time.Duration) (err error) {
+		in.busy.Lock()
+		defer in.busy.Unlock()
+		for err = errMissed; errors.Is(err, errMissed) && ctx.Err() == nil; {
+			err = f.do(ctx, in, d)
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		caused[f.name]++
+		return err
+	}
+
+	err := r.shop(ctx, func(ctx context.Context) error {
+		random := rand.New(rand.NewPCG(r.Seed, shoppers))
+		group, ctx := errgroup.WithContext(ctx)
+		group.SetLimit(2) // faults overlap
+		var deck []int    // every kind has a turn before any has another
+		for n := 1; n <= c.Faults && ctx.Err() == nil; n++ {
+			r.awaitIntents(ctx, n*c.Intents/c.Faults)
+			if len(deck) == 0 {
+				deck = random.Perm(len(faults))
+				fmt.Fprintf(os.Stderr, "%v: %d intents, %d faults\n", time.Since(r.started).Round(time.Second), r.history.Len(), n-1)
+			}
+			f, in, d := faults[deck[0]], r.instances[random.IntN(len(r.instances))], time.Duration(200+random.IntN(2800))*time.Millisecond
+			deck = deck[1:]
+			group.Go(func() error { return cause(ctx, f, in, d) })
+		}
+		return group.Wait()
+	})
+	for _, name := range slices.Sorted(maps.Keys(caused)) {
+		fmt.Printf("%7d %s\n", caused[name], name)
+	}
+	return err
+}
+
+func (r *rig) awaitIntents(ctx context.Context, n int) {
+	for r.history.Len() < n && ctx.Err() == nil {
+		sleep(ctx, 10*time.Millisecond)
+	}
+}

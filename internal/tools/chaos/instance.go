@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/sekali/sekali/internal/tools/child"
+	"github.com/sekali/sekali/internal/tools/faultproxy"
+)
+
+// instance is one sekali serve, with a proxy on each of its ways in and out.
+type instance struct {
+	name, addr                  string
+	url                         string // through clients
+	clients, database, provider *faultproxy.Proxy
+
+	rig *rig
+	env []string
+
+	// busy is held by the fault that is acting on process.
+	busy    sync.Mutex
+	process *child.Process
+}
+
+// newInstance makes the proxies. A databaseURL goes round the database's.
+func (r *rig) newInstance(name, databaseURL string) (_ *instance, err error) {
+	in := &instance{name: name, rig: r}
+	if in.addr, err = child.FreeAddr(); err != nil {
+		return nil, err
+	}
+	before := func(target string) (proxy *faultproxy.Proxy, url string) {
+		if err == nil {
+			if proxy, url, err = faultproxy.Before(target); err == nil {
+				r.undos = append(r.undos, proxy.Close)
+			}
+		}
+		return proxy, url
+	}
+	var providerURL string
+	in.clients, in.url = before("http://" + in.addr)
+	in.provider, providerURL = before(r.sandboxURL)
+	if databaseURL == "" {
+		in.database, databaseURL = before(r.postgres.URL)
+	}
+	in.env = []string{"DATABASE_URL=" + databaseURL, "SEKALI_PROVIDER_URL=" + providerURL}
+	r.undos = append(r.undos, func() {
+		if in.process != nil {
+			_ = in.process.End(os.Kill)
+		}
+	})
+	return in, err
+}
+
+// start tries again as a supervisor would, since serve ends if it cannot reach the database.
+func (in *instance) start(ctx context.Context) error {
+	for giveUp := time.Now().Add(2 * time.Minute); ; sleep(ctx, 200*time.Millisecond) {
+		cmd, err := in.rig.server(ctx, in.name, "serve")
+		if err != nil {
+			return err
+		}
+		cmd.Env = append(cmd.Env, in.env...)
+		if in.process, err = child.Serve(ctx, cmd, "SEKALI_ADDR", in.addr); err == nil || ctx.Err() != nil || time.Now().After(giveUp) {
+			return errors.Join(err, ctx.Err())
+		}
+	}
+}
+
+// restart drains the instance, which must end cleanly, and starts it again.
+func (in *instance) restart(ctx context.Context) error {
+	if err := in.process.Stop(); err != nil {
+		return err
+	}
+	return in.start(ctx)
+}

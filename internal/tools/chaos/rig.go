@@ -1,0 +1,148 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sekali/sekali/internal/dev/localpg"
+	"github.com/sekali/sekali/internal/tools/chaos/check"
+	"github.com/sekali/sekali/internal/tools/child"
+)
+
+const tenantCount = 4
+
+// rig is everything that a scenario runs on.
+type rig struct {
+	*cli
+	dir        string
+	started    time.Time
+	postgres   *localpg.Server // the primary
+	sandboxURL string
+	secret     string // of the sandbox's notifications
+	tenants    []*tenant
+	instances  []*instance
+	receiver   *receiver
+	history    check.History
+	undos      []func()
+}
+
+type tenant struct {
+	name, apiKey string
+	// accounts may not go below zero, but for the first.
+	accounts []string
+}
+
+// open starts PostgreSQL, and prepares it as an operator would.
+func (r *rig) open(ctx context.Context) (err error) {
+	if r.dir, err = os.MkdirTemp("", "sekali-chaos-"); err != nil {
+		return err
+	}
+	postgres, remove, err := localpg.StartTemp(ctx, localpg.Config{Bin: r.PostgresBin, Settings: []string{"max_connections=200"}})
+	if err != nil {
+		return err
+	}
+	r.postgres, r.undos = postgres, append(r.undos, remove)
+	if r.receiver, err = startReceiver(&r.history); err != nil {
+		return err
+	}
+	r.undos = append(r.undos, r.receiver.close)
+	if _, err := r.operate(ctx, "migrate", "up"); err != nil {
+		return err
+	}
+	for n := range tenantCount {
+		t := &tenant{name: fmt.Sprint("shop", n)}
+		if t.apiKey, err = r.operate(ctx, "tenant", "create", t.name); err != nil {
+			return err
+		}
+		secret, err := r.operate(ctx, "webhook", "set", t.name, r.receiver.url+"/"+t.name)
+		if err != nil {
+			return err
+		}
+		r.tenants = append(r.tenants, t)
+		r.receiver.trust(t.name, secret)
+	}
+	return nil
+}
+
+// deploy starts the sandbox and n instances on databaseURL, and opens the tenants' accounts.
+func (r *rig) deploy(ctx context.Context, n int, databaseURL string) error {
+	sandboxAddr, err := child.FreeAddr()
+	if err != nil {
+		return err
+	}
+	r.sandboxURL, r.secret = "http://"+sandboxAddr, rand.Text()
+	for i := range n {
+		in, err := r.newInstance(fmt.Sprint("instance", i), databaseURL)
+		if err != nil {
+			return err
+		}
+		r.instances = append(r.instances, in)
+	}
+	cmd, err := r.server(ctx, "sandbox", "sandbox", fmt.Sprint("--no-keys=", r.NoKeys), "--webhook-url="+r.instances[0].url+"/webhooks/sandbox")
+	if err != nil {
+		return err
+	}
+	sandbox, err := child.Serve(ctx, cmd, "SEKALI_SANDBOX_ADDR", sandboxAddr)
+	if err != nil {
+		return err
+	}
+	r.undos = append(r.undos, func() { _ = sandbox.End(os.Kill) })
+	for _, in := range r.instances {
+		if err := in.start(ctx); err != nil {
+			return err
+		}
+	}
+	return r.openAccounts(ctx)
+}
+
+func (r *rig) close() {
+	for _, undo := range slices.Backward(r.undos) {
+		undo()
+	}
+}
+
+// command returns sekali with the harness's settings. They are short, so that faults outlast them.
+func (r *rig) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, r.Sekali, args...)
+	cmd.Env = []string{
+		"DATABASE_URL=" + r.postgres.URL, "SEKALI_LOG_LEVEL=warn", "SEKALI_WEBHOOK_SECRET=" + r.secret,
+		"SEKALI_PROVIDER=sandbox", "SEKALI_PROVIDER_URL=" + r.sandboxURL,
+		"SEKALI_PROVIDER_TIMEOUT=1s", "SEKALI_LEASE=3s", "SEKALI_PENDING_TIMEOUT=5s",
+	}
+	if r.NoKeys {
+		cmd.Env = append(cmd.Env, "SEKALI_REVIEW_AFTER=45s")
+	}
+	return cmd
+}
+
+// server is command for one that runs until close, with its output appended to a log.
+func (r *rig) server(ctx context.Context, name string, args ...string) (*exec.Cmd, error) {
+	log, err := os.OpenFile(filepath.Join(r.dir, name+".log"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+	cmd := r.command(context.WithoutCancel(ctx), args...)
+	cmd.Stdout, cmd.Stderr = log, log
+	return cmd, err
+}
+
+// operate runs one of the operator's commands, and returns what it printed.
+func (r *rig) operate(ctx context.Context, args ...string) (string, error) {
+	output, err := r.command(ctx, args...).CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("sekali %s: %w: %.2000s", args[0], err, output)
+	}
+	return strings.TrimSpace(string(output)), nil
+}
+
+// sleep waits for d, or until ctx ends.
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}
