@@ -7,7 +7,6 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -111,17 +110,6 @@ func (s *server) transact(c echo.Context, handler idempotency.Handler) error {
 		return err
 	})
 	return s.guard.Respond(c, result, err)
-}
-
-func live(c echo.Context) error { return c.JSONBlob(http.StatusOK, []byte(`{"status":"ok"}`+"\n")) }
-
-func (s *server) ready(c echo.Context) error {
-	ctx, cancel := context.WithTimeout(c.Request().Context(), 2*time.Second)
-	defer cancel()
-	if err := s.Pool.Ping(ctx); err != nil {
-		return s.unavailable(c, err)
-	}
-	return live(c)
 }
 
 // currencyOf returns the currency of the row that a body's amounts refer to, so that they can be
