@@ -59,6 +59,25 @@ func Empty(t testing.TB) *DB {
 	return create(t, "template0 ENCODING 'UTF8'")
 }
 
+// Restore returns a database in which the role "migrate" has run dump.
+func Restore(t testing.TB, dump string) *DB {
+	t.Helper()
+	_, err := template() // which makes the roles
+	Must(t, err)
+	db := Empty(t)
+	if owner := roles["migrate"]; owner != nil {
+		db.Exec(fmt.Sprintf("GRANT CREATE ON DATABASE %s TO %s; GRANT CREATE ON SCHEMA public TO %[2]s", db.address.Path[1:], owner.Username()))
+	}
+	Must(t, execAt(as("migrate", db.address), dump))
+	return db
+}
+
+// Grant gives the roles of [DB.Role] their documented grants. Migrating cannot, since their names are not the real ones.
+func (db *DB) Grant() {
+	db.t.Helper()
+	Must(db.t, grant(as("migrate", db.address)))
+}
+
 func create(t testing.TB, template string) *DB {
 	t.Helper()
 	name := server.prefix + randomName()
@@ -88,7 +107,7 @@ func ExamplePool(ddl string) *pgxpool.Pool {
 	return pool
 }
 
-// Role returns the URL of the role "run" or "read", which have only their documented grants.
+// Role returns the URL of the role "migrate", "run" or "read", which have only their documented grants.
 // It goes the way of SEKALI_TEST_SERVICE_URL, if that is set.
 func (db *DB) Role(role string) string {
 	u := as(role, db.address)

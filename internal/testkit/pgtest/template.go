@@ -59,8 +59,15 @@ func makeRoles(address *url.URL) error {
 
 // install migrates a database and applies the grants.
 func install(address *url.URL) error {
-	if err := database.Migrate(context.Background(), address.String()); err != nil || len(roles) == 0 {
+	if err := database.Migrate(context.Background(), address.String()); err != nil {
 		return err
+	}
+	return grant(address)
+}
+
+func grant(address *url.URL) error {
+	if len(roles) == 0 {
+		return nil
 	}
 	return execAt(address, script("idempotency"), script("payments"))
 }
