@@ -39,6 +39,7 @@ sql:
           payments_migration: Migration
           payments_notification: Notification
           payments_order: Order
+          payments_order_addition: OrderAddition
           payments_order_item: OrderItem
           payments_order_status: OrderStatus
           payments_order_status_cancelled: OrderCancelled

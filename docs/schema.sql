@@ -107,6 +107,7 @@ CREATE TABLE payments.accounts (
     name text NOT NULL,
     reference text COLLATE pg_catalog."C",
     metadata jsonb DEFAULT '{}'::jsonb NOT NULL,
+    key_hash bytea,
     CONSTRAINT accounts_are_not_overdrawn CHECK ((allow_negative OR (balance >= reserved))),
     CONSTRAINT accounts_have_room_for_holds CHECK (((balance >= (reserved - '9223372036854775807'::bigint)) AND (balance <= ('9223372036854775807'::bigint - incoming)))),
     CONSTRAINT accounts_hold_no_negative_amount CHECK (((reserved >= 0) AND (incoming >= 0)))
@@ -126,6 +127,8 @@ COMMENT ON COLUMN payments.accounts.entry_count IS 'The number of its latest ent
 COMMENT ON COLUMN payments.accounts.clearing IS 'Whether it stands for the money at the provider. The API never shows or moves it.';
 
 COMMENT ON COLUMN payments.accounts.reference IS 'The client''s own name for it, which outlives any idempotency key.';
+
+COMMENT ON COLUMN payments.accounts.key_hash IS 'SHA-256 of the idempotency key that made it, if that is known. Unlike the id, it is the same when the account is made again after a restore.';
 
 CREATE TABLE payments.api_keys (
     hash bytea NOT NULL,
@@ -376,6 +379,20 @@ CREATE TABLE payments.notifications (
 
 COMMENT ON TABLE payments.notifications IS 'A verified webhook of the provider''s about a payment or refund, recorded with its effect. Append-only.';
 
+CREATE TABLE payments.order_additions (
+    tenant_id text NOT NULL COLLATE pg_catalog."C",
+    order_id uuid NOT NULL,
+    first_number integer NOT NULL,
+    item_count integer NOT NULL,
+    reference text COLLATE pg_catalog."C"
+);
+
+COMMENT ON TABLE payments.order_additions IS 'The items that one request added to an existing order. Append-only.';
+
+COMMENT ON COLUMN payments.order_additions.first_number IS 'The number of its first item.';
+
+COMMENT ON COLUMN payments.order_additions.reference IS 'The client''s own name for it, which outlives any idempotency key.';
+
 CREATE TABLE payments.order_items (
     tenant_id text NOT NULL COLLATE pg_catalog."C",
     order_id uuid NOT NULL,
@@ -383,13 +400,14 @@ CREATE TABLE payments.order_items (
     sku text NOT NULL,
     quantity bigint NOT NULL,
     unit_price bigint NOT NULL,
-    CONSTRAINT order_items_have_a_price CHECK ((unit_price > 0)),
     CONSTRAINT order_items_have_a_quantity CHECK ((quantity > 0))
 );
 
 COMMENT ON TABLE payments.order_items IS 'One line of an order. Append-only.';
 
 COMMENT ON COLUMN payments.order_items.number IS 'Its place in the order, from 1.';
+
+COMMENT ON COLUMN payments.order_items.unit_price IS 'Zero for a gift, and below zero for a discount.';
 
 CREATE TABLE payments.orders (
     tenant_id text NOT NULL COLLATE pg_catalog."C",
@@ -401,6 +419,7 @@ CREATE TABLE payments.orders (
     reference text COLLATE pg_catalog."C",
     metadata jsonb DEFAULT '{}'::jsonb NOT NULL,
     created_at timestamp with time zone DEFAULT now() NOT NULL,
+    key_hash bytea,
     CONSTRAINT orders_have_a_valid_total CHECK (((total >= 1) AND (total <= '1000000000000000'::bigint)))
 )
 WITH (fillfactor='90');
@@ -410,6 +429,8 @@ COMMENT ON TABLE payments.orders IS 'A list of items that one payment pays for i
 COMMENT ON COLUMN payments.orders.total IS 'The sum of quantity times unit price over its items.';
 
 COMMENT ON COLUMN payments.orders.item_count IS 'The number of its last item.';
+
+COMMENT ON COLUMN payments.orders.key_hash IS 'SHA-256 of the idempotency key that made it, if that is known. Unlike the id, it is the same when the order is made again after a restore.';
 
 CREATE TABLE payments.reviews (
     tenant_id text NOT NULL COLLATE pg_catalog."C",
@@ -511,6 +532,9 @@ ALTER TABLE ONLY payments.events
 ALTER TABLE ONLY payments.notifications
     ADD CONSTRAINT notifications_pkey PRIMARY KEY (tenant_id, provider_reference, event_id);
 
+ALTER TABLE ONLY payments.order_additions
+    ADD CONSTRAINT order_additions_pkey PRIMARY KEY (tenant_id, order_id, first_number);
+
 ALTER TABLE ONLY payments.order_items
     ADD CONSTRAINT order_items_pkey PRIMARY KEY (tenant_id, order_id, number);
 
@@ -570,6 +594,8 @@ CREATE INDEX events_by_resource ON payments.events USING btree (resource_id);
 
 CREATE INDEX events_to_deliver ON payments.events USING btree (tenant_id, deliver_at) WHERE (deliver_at IS NOT NULL);
 
+CREATE UNIQUE INDEX order_additions_use_a_reference_once ON payments.order_additions USING btree (tenant_id, order_id, reference) WHERE (reference IS NOT NULL);
+
 CREATE UNIQUE INDEX orders_use_a_reference_once ON payments.orders USING btree (tenant_id, reference) WHERE (reference IS NOT NULL);
 
 CREATE INDEX payments_by_order ON payments.payments USING btree (tenant_id, order_id) WHERE (order_id IS NOT NULL);
@@ -608,6 +634,9 @@ ALTER TABLE ONLY payments.api_keys
 
 ALTER TABLE ONLY payments.entries
     ADD CONSTRAINT entries_belong_to_an_account FOREIGN KEY (tenant_id, account_id) REFERENCES payments.accounts(tenant_id, id);
+
+ALTER TABLE ONLY payments.order_additions
+    ADD CONSTRAINT order_additions_belong_to_an_order FOREIGN KEY (tenant_id, order_id) REFERENCES payments.orders(tenant_id, id);
 
 ALTER TABLE ONLY payments.order_items
     ADD CONSTRAINT order_items_belong_to_an_order FOREIGN KEY (tenant_id, order_id) REFERENCES payments.orders(tenant_id, id);

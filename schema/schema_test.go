@@ -79,7 +79,7 @@ func TestEachMoneyRuleRefusesABadRow(t *testing.T) {
 		{"orders_have_a_valid_total", "UPDATE payments.orders SET total = 0 WHERE id = #7"},
 		{"orders_use_a_reference_once", "UPDATE payments.orders SET reference = 'r' WHERE id = #7"},
 		{"order_items_have_a_quantity", "UPDATE payments.order_items SET quantity = 0"},
-		{"order_items_have_a_price", "UPDATE payments.order_items SET unit_price = -1"},
+		{"order_additions_use_a_reference_once", "INSERT INTO payments.order_additions VALUES ('a', #4, 2, 1, 'r'), ('a', #4, 3, 1, 'r')"},
 		{"payments_have_a_valid_amount", payment + "'a', #9, 1, #1, NULL, 0, 'IDR', 'processing', NULL)"},
 		{"payments_credit_an_account_in_their_currency", payment + "'a', #9, 1, #3, NULL, 5, 'IDR', 'processing', NULL)"},
 		{"payments_pay_an_order_once", payment + "'a', #9, 1, #1, #4, 100, 'IDR', 'processing', NULL)"},

@@ -34,10 +34,10 @@ func (q *Queries) AdjustHolds(ctx context.Context, arg AdjustHoldsParams) error 
 }
 
 const createAccount = `-- name: CreateAccount :one
-INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, reference, metadata)
-VALUES ($1, $2, $3, $4, $5, $6, $7)
+INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, reference, metadata, key_hash)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 ON CONFLICT (tenant_id, reference) WHERE reference IS NOT NULL DO NOTHING
-RETURNING id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata
+RETURNING id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash
 `
 
 type CreateAccountParams struct {
@@ -48,6 +48,7 @@ type CreateAccountParams struct {
 	AllowNegative bool
 	Reference     *string
 	Metadata      map[string]string
+	KeyHash       []byte
 }
 
 // It waits for a transaction that is using the same reference. No rows means that the reference is taken.
@@ -60,6 +61,7 @@ func (q *Queries) CreateAccount(ctx context.Context, arg CreateAccountParams) (A
 		arg.AllowNegative,
 		arg.Reference,
 		arg.Metadata,
+		arg.KeyHash,
 	)
 	var i Account
 	err := row.Scan(
@@ -76,6 +78,7 @@ func (q *Queries) CreateAccount(ctx context.Context, arg CreateAccountParams) (A
 		&i.Name,
 		&i.Reference,
 		&i.Metadata,
+		&i.KeyHash,
 	)
 	return i, err
 }
@@ -100,7 +103,7 @@ func (q *Queries) EnsureClearingAccount(ctx context.Context, arg EnsureClearingA
 }
 
 const findAccountByReference = `-- name: FindAccountByReference :one
-SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata FROM payments.accounts WHERE tenant_id = $1 AND reference = $2::text
+SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash FROM payments.accounts WHERE tenant_id = $1 AND reference = $2::text
 `
 
 type FindAccountByReferenceParams struct {
@@ -126,12 +129,13 @@ func (q *Queries) FindAccountByReference(ctx context.Context, arg FindAccountByR
 		&i.Name,
 		&i.Reference,
 		&i.Metadata,
+		&i.KeyHash,
 	)
 	return i, err
 }
 
 const getAccount = `-- name: GetAccount :one
-SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata FROM payments.accounts WHERE tenant_id = $1 AND id = $2 AND NOT clearing
+SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash FROM payments.accounts WHERE tenant_id = $1 AND id = $2 AND NOT clearing
 `
 
 type GetAccountParams struct {
@@ -157,12 +161,13 @@ func (q *Queries) GetAccount(ctx context.Context, arg GetAccountParams) (Account
 		&i.Name,
 		&i.Reference,
 		&i.Metadata,
+		&i.KeyHash,
 	)
 	return i, err
 }
 
 const listAccounts = `-- name: ListAccounts :many
-SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata FROM payments.accounts
+SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash FROM payments.accounts
 WHERE tenant_id = $1 AND id < $2 AND NOT clearing
 ORDER BY id DESC
 LIMIT $3
@@ -198,6 +203,7 @@ func (q *Queries) ListAccounts(ctx context.Context, arg ListAccountsParams) ([]A
 			&i.Name,
 			&i.Reference,
 			&i.Metadata,
+			&i.KeyHash,
 		); err != nil {
 			return nil, err
 		}
@@ -213,7 +219,7 @@ const lockAccounts = `-- name: LockAccounts :many
 SELECT a.id, a.currency, a.allow_negative, a.clearing, a.balance, a.reserved, a.incoming
 FROM (SELECT DISTINCT unnest($1::uuid[]) AS id ORDER BY 1) AS wanted,
     LATERAL (
-        SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata FROM payments.accounts l
+        SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash FROM payments.accounts l
         WHERE l.tenant_id = $2 AND l.id = wanted.id
         FOR NO KEY UPDATE
     ) AS a

@@ -73,7 +73,7 @@ WITH entry AS (
     ) AS leg (account_id, amount)
     -- An unknown account leaves NULLs that fail the statement; an inner join would drop its leg.
     LEFT JOIN LATERAL (
-        SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata FROM payments.accounts l WHERE l.tenant_id = $1 AND l.id = leg.account_id LIMIT 1
+        SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash FROM payments.accounts l WHERE l.tenant_id = $1 AND l.id = leg.account_id LIMIT 1
     ) AS a ON true
     WINDOW earlier AS (PARTITION BY leg.account_id ORDER BY movement.position ROWS UNBOUNDED PRECEDING)
     RETURNING account_id, number, balance

@@ -222,6 +222,8 @@ type Account struct {
 	// The client's own name for it, which outlives any idempotency key.
 	Reference *string
 	Metadata  map[string]string
+	// SHA-256 of the idempotency key that made it, if that is known. Unlike the id, it is the same when the account is made again after a restore.
+	KeyHash []byte
 }
 
 // Leave to send a payment or refund to the provider once. It commits before the call.
@@ -342,6 +344,19 @@ type Order struct {
 	Reference *string
 	Metadata  map[string]string
 	CreatedAt time.Time
+	// SHA-256 of the idempotency key that made it, if that is known. Unlike the id, it is the same when the order is made again after a restore.
+	KeyHash []byte
+}
+
+// The items that one request added to an existing order. Append-only.
+type OrderAddition struct {
+	TenantID string
+	OrderID  uuid.UUID
+	// The number of its first item.
+	FirstNumber int32
+	ItemCount   int32
+	// The client's own name for it, which outlives any idempotency key.
+	Reference *string
 }
 
 // One line of an order. Append-only.
@@ -349,9 +364,10 @@ type OrderItem struct {
 	TenantID string
 	OrderID  uuid.UUID
 	// Its place in the order, from 1.
-	Number    int32
-	SKU       string
-	Quantity  int64
+	Number   int32
+	SKU      string
+	Quantity int64
+	// Zero for a gift, and below zero for a discount.
 	UnitPrice int64
 }
 

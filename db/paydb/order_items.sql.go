@@ -9,6 +9,52 @@ import (
 	"github.com/google/uuid"
 )
 
+const countOriginalItems = `-- name: CountOriginalItems :one
+SELECT coalesce(min(a.first_number) - 1, o.item_count)::integer
+FROM payments.orders o
+LEFT JOIN payments.order_additions a ON a.tenant_id = o.tenant_id AND a.order_id = o.id
+WHERE o.tenant_id = $1 AND o.id = $2
+GROUP BY o.item_count
+`
+
+type CountOriginalItemsParams struct {
+	TenantID string
+	ID       uuid.UUID
+}
+
+// Counts the items that an order was created with.
+func (q *Queries) CountOriginalItems(ctx context.Context, arg CountOriginalItemsParams) (int32, error) {
+	row := q.db.QueryRow(ctx, countOriginalItems, arg.TenantID, arg.ID)
+	var column_1 int32
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
+const createOrderAddition = `-- name: CreateOrderAddition :exec
+INSERT INTO payments.order_additions (tenant_id, order_id, first_number, item_count, reference)
+VALUES ($1, $2, $3, $4, $5)
+`
+
+type CreateOrderAdditionParams struct {
+	TenantID    string
+	OrderID     uuid.UUID
+	FirstNumber int32
+	ItemCount   int32
+	Reference   *string
+}
+
+// Records which items one request added to an order that this transaction has locked.
+func (q *Queries) CreateOrderAddition(ctx context.Context, arg CreateOrderAdditionParams) error {
+	_, err := q.db.Exec(ctx, createOrderAddition,
+		arg.TenantID,
+		arg.OrderID,
+		arg.FirstNumber,
+		arg.ItemCount,
+		arg.Reference,
+	)
+	return err
+}
+
 const createOrderItems = `-- name: CreateOrderItems :exec
 INSERT INTO payments.order_items (tenant_id, order_id, number, sku, quantity, unit_price)
 SELECT $1::text, $2::uuid, $3::integer + generate_subscripts($4::text[], 1),
@@ -35,6 +81,30 @@ func (q *Queries) CreateOrderItems(ctx context.Context, arg CreateOrderItemsPara
 		arg.UnitPrices,
 	)
 	return err
+}
+
+const findOrderAdditionByReference = `-- name: FindOrderAdditionByReference :one
+SELECT tenant_id, order_id, first_number, item_count, reference FROM payments.order_additions WHERE tenant_id = $1 AND order_id = $2 AND reference = $3::text
+`
+
+type FindOrderAdditionByReferenceParams struct {
+	TenantID  string
+	OrderID   uuid.UUID
+	Reference string
+}
+
+// No rows means that the reference is free in this order.
+func (q *Queries) FindOrderAdditionByReference(ctx context.Context, arg FindOrderAdditionByReferenceParams) (OrderAddition, error) {
+	row := q.db.QueryRow(ctx, findOrderAdditionByReference, arg.TenantID, arg.OrderID, arg.Reference)
+	var i OrderAddition
+	err := row.Scan(
+		&i.TenantID,
+		&i.OrderID,
+		&i.FirstNumber,
+		&i.ItemCount,
+		&i.Reference,
+	)
+	return i, err
 }
 
 const listOrderItems = `-- name: ListOrderItems :many

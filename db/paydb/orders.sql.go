@@ -10,10 +10,10 @@ import (
 )
 
 const createOrder = `-- name: CreateOrder :one
-INSERT INTO payments.orders (tenant_id, id, currency, total, item_count, reference, metadata)
-VALUES ($1, $2, $3, $4, $5, $6, $7)
+INSERT INTO payments.orders (tenant_id, id, currency, total, item_count, reference, metadata, key_hash)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 ON CONFLICT (tenant_id, reference) WHERE reference IS NOT NULL DO NOTHING
-RETURNING tenant_id, id, status, currency, total, item_count, reference, metadata, created_at
+RETURNING tenant_id, id, status, currency, total, item_count, reference, metadata, created_at, key_hash
 `
 
 type CreateOrderParams struct {
@@ -24,6 +24,7 @@ type CreateOrderParams struct {
 	ItemCount int32
 	Reference *string
 	Metadata  map[string]string
+	KeyHash   []byte
 }
 
 // It waits for a transaction that is using the same reference. No rows means that the reference is taken.
@@ -36,6 +37,7 @@ func (q *Queries) CreateOrder(ctx context.Context, arg CreateOrderParams) (Order
 		arg.ItemCount,
 		arg.Reference,
 		arg.Metadata,
+		arg.KeyHash,
 	)
 	var i Order
 	err := row.Scan(
@@ -48,12 +50,13 @@ func (q *Queries) CreateOrder(ctx context.Context, arg CreateOrderParams) (Order
 		&i.Reference,
 		&i.Metadata,
 		&i.CreatedAt,
+		&i.KeyHash,
 	)
 	return i, err
 }
 
 const findOrderByReference = `-- name: FindOrderByReference :one
-SELECT tenant_id, id, status, currency, total, item_count, reference, metadata, created_at FROM payments.orders WHERE tenant_id = $1 AND reference = $2::text
+SELECT tenant_id, id, status, currency, total, item_count, reference, metadata, created_at, key_hash FROM payments.orders WHERE tenant_id = $1 AND reference = $2::text
 `
 
 type FindOrderByReferenceParams struct {
@@ -75,12 +78,13 @@ func (q *Queries) FindOrderByReference(ctx context.Context, arg FindOrderByRefer
 		&i.Reference,
 		&i.Metadata,
 		&i.CreatedAt,
+		&i.KeyHash,
 	)
 	return i, err
 }
 
 const getOrder = `-- name: GetOrder :one
-SELECT tenant_id, id, status, currency, total, item_count, reference, metadata, created_at FROM payments.orders WHERE tenant_id = $1 AND id = $2
+SELECT tenant_id, id, status, currency, total, item_count, reference, metadata, created_at, key_hash FROM payments.orders WHERE tenant_id = $1 AND id = $2
 `
 
 type GetOrderParams struct {
@@ -102,6 +106,7 @@ func (q *Queries) GetOrder(ctx context.Context, arg GetOrderParams) (Order, erro
 		&i.Reference,
 		&i.Metadata,
 		&i.CreatedAt,
+		&i.KeyHash,
 	)
 	return i, err
 }
@@ -110,7 +115,7 @@ const growOrder = `-- name: GrowOrder :one
 UPDATE payments.orders
 SET total = total + $1, item_count = item_count + $2
 WHERE tenant_id = $3 AND id = $4 AND status = 'open'
-RETURNING tenant_id, id, status, currency, total, item_count, reference, metadata, created_at
+RETURNING tenant_id, id, status, currency, total, item_count, reference, metadata, created_at, key_hash
 `
 
 type GrowOrderParams struct {
@@ -139,12 +144,13 @@ func (q *Queries) GrowOrder(ctx context.Context, arg GrowOrderParams) (Order, er
 		&i.Reference,
 		&i.Metadata,
 		&i.CreatedAt,
+		&i.KeyHash,
 	)
 	return i, err
 }
 
 const listOrders = `-- name: ListOrders :many
-SELECT tenant_id, id, status, currency, total, item_count, reference, metadata, created_at FROM payments.orders WHERE tenant_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3
+SELECT tenant_id, id, status, currency, total, item_count, reference, metadata, created_at, key_hash FROM payments.orders WHERE tenant_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3
 `
 
 type ListOrdersParams struct {
@@ -173,6 +179,7 @@ func (q *Queries) ListOrders(ctx context.Context, arg ListOrdersParams) ([]Order
 			&i.Reference,
 			&i.Metadata,
 			&i.CreatedAt,
+			&i.KeyHash,
 		); err != nil {
 			return nil, err
 		}
@@ -185,7 +192,7 @@ func (q *Queries) ListOrders(ctx context.Context, arg ListOrdersParams) ([]Order
 }
 
 const lockOrder = `-- name: LockOrder :one
-SELECT tenant_id, id, status, currency, total, item_count, reference, metadata, created_at FROM payments.orders WHERE tenant_id = $1 AND id = $2 FOR UPDATE
+SELECT tenant_id, id, status, currency, total, item_count, reference, metadata, created_at, key_hash FROM payments.orders WHERE tenant_id = $1 AND id = $2 FOR UPDATE
 `
 
 type LockOrderParams struct {
@@ -207,6 +214,7 @@ func (q *Queries) LockOrder(ctx context.Context, arg LockOrderParams) (Order, er
 		&i.Reference,
 		&i.Metadata,
 		&i.CreatedAt,
+		&i.KeyHash,
 	)
 	return i, err
 }
@@ -215,7 +223,7 @@ const moveOrder = `-- name: MoveOrder :one
 UPDATE payments.orders
 SET status = $1
 WHERE tenant_id = $2 AND id = $3 AND status = $4
-RETURNING tenant_id, id, status, currency, total, item_count, reference, metadata, created_at
+RETURNING tenant_id, id, status, currency, total, item_count, reference, metadata, created_at, key_hash
 `
 
 type MoveOrderParams struct {
@@ -244,6 +252,7 @@ func (q *Queries) MoveOrder(ctx context.Context, arg MoveOrderParams) (Order, er
 		&i.Reference,
 		&i.Metadata,
 		&i.CreatedAt,
+		&i.KeyHash,
 	)
 	return i, err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/ledger"
 	"github.com/sekali/sekali/internal/money"
+	"github.com/sekali/sekali/internal/payment"
 	"github.com/sekali/sekali/internal/refusal"
 )
 
@@ -35,31 +36,25 @@ func showAccount(a paydb.Account) accountBody {
 	}
 }
 
-func (s *server) createAccount(c echo.Context) error {
-	req, f, err := s.read(c)
-	if err != nil {
-		return err
-	}
+func (s *server) createAccount(_ echo.Context, req idempotency.Request, f fields) (operation, error) {
 	params := paydb.CreateAccountParams{
 		TenantID: req.Scope, ID: id.New(), Name: f.text("name", maxText), Currency: string(f.currency()),
-		AllowNegative: f.flag("allow_negative"), Reference: f.reference(), Metadata: f.metadata(),
+		AllowNegative: f.flag("allow_negative"), Reference: f.reference(), Metadata: f.metadata(), KeyHash: payment.HashKey(req.Key),
 	}
-	if err := f.close(); err != nil {
-		return err
-	}
-	return s.do(c, req, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+	return s.once(func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
 		account, err := ledger.CreateAccount(ctx, paydb.New(tx), params)
 		if err != nil {
 			return idempotency.Answer{}, err
 		}
 		body := showAccount(account)
 		return created("/v1/accounts/"+body.ID, body)
-	})
+	}), nil
 }
 
 func accountOf(ctx context.Context, c echo.Context, q *paydb.Queries) (paydb.Account, error) {
-	account, err := q.GetAccount(ctx, paydb.GetAccountParams{TenantID: tenantOf(c), ID: id.Account.Parse(c.Param("id"))})
-	return account, refusal.IfMissing(err, "account")
+	accountID := id.Account.Parse(c.Param("id"))
+	account, err := q.GetAccount(ctx, paydb.GetAccountParams{TenantID: tenantOf(c), ID: accountID})
+	return account, refusal.IfMissing(err, "id", id.Account, accountID)
 }
 
 func (s *server) getAccount(c echo.Context) error {
@@ -73,7 +68,7 @@ func (s *server) getAccount(c echo.Context) error {
 }
 
 func (s *server) listAccounts(c echo.Context) error {
-	return listResources(s, c, id.Account, byReference, func(ctx context.Context, q *paydb.Queries, p *page) (_ []accountBody, err error) {
+	return listResources(s, c, id.Account, func(ctx context.Context, q *paydb.Queries, p *page) (_ []accountBody, err error) {
 		var rows []paydb.Account
 		if reference, ok := p.reference(); ok {
 			rows, err = noneOrOne(q.FindAccountByReference(ctx, paydb.FindAccountByReferenceParams{TenantID: p.tenant, Reference: reference}))

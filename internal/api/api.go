@@ -59,47 +59,12 @@ func New(config Config) (http.Handler, error) {
 	get("/docs", serveDocs)
 	get("/docs/*", serveDocs)
 
-	ration := rationUploads()
-	auth := func(handler echo.HandlerFunc) echo.HandlerFunc { return s.authenticate(ration(handler)) }
-	e.POST("/v1/accounts", auth(s.createAccount))
-	get("/v1/accounts", auth(s.listAccounts))
-	get("/v1/accounts/:id", auth(s.getAccount))
-	get("/v1/accounts/:id/entries", auth(s.listEntries))
-
-	e.POST("/v1/transfers", auth(s.createTransfer))
-	get("/v1/transfers", auth(s.listTransfers))
-	get("/v1/transfers/:id", auth(s.getTransfer))
-
-	e.POST("/v1/orders", auth(s.createOrder))
-	get("/v1/orders", auth(s.listOrders))
-	get("/v1/orders/:id", auth(s.getOrder))
-	e.PATCH("/v1/orders/:id", auth(s.addOrderItems))
-	e.DELETE("/v1/orders/:id", auth(s.cancelOrder))
-
-	e.POST("/v1/payments", auth(s.createPayment))
-	get("/v1/payments", auth(s.listPayments))
-	get("/v1/payments/:id", auth(s.getPayment))
-
-	e.POST("/v1/refunds", auth(s.createRefund))
-	get("/v1/refunds", auth(s.listRefunds))
-	get("/v1/refunds/:id", auth(s.getRefund))
-
-	get("/v1/events", auth(s.listEvents))
-	get("/v1/events/:id", auth(s.getEvent))
-	get("/v1/idempotency-keys", auth(s.listKeyUses))
+	s.addRoutes(e)
 
 	if p := config.Payments.Provider; p != nil && p.Webhook() != nil {
 		e.POST("/webhooks/"+p.Name(), s.receive(p.Webhook()))
 	}
 	return e, nil
-}
-
-// do runs handler once for req's key, storing its answer or its refusal, and responds.
-func (s *server) do(c echo.Context, req idempotency.Request, handler idempotency.Handler) error {
-	result, err := s.Engine.Do(c.Request().Context(), req, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		return orRefusal(handler(ctx, tx))
-	})
-	return s.guard.Respond(c, result, err)
 }
 
 // transact runs handler with no key, and responds.

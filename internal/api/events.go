@@ -20,17 +20,18 @@ func (e eventBody) cursor() string { return e.ID }
 func showEvent(e paydb.Event) eventBody { return eventBody(event.Show(e)) }
 
 func (s *server) getEvent(c echo.Context) error {
+	eventID := id.Event.Parse(c.Param("id"))
 	return s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		found, err := paydb.New(tx).GetEvent(ctx, paydb.GetEventParams{TenantID: tenantOf(c), ID: id.Event.Parse(c.Param("id"))})
+		found, err := paydb.New(tx).GetEvent(ctx, paydb.GetEventParams{TenantID: tenantOf(c), ID: eventID})
 		if err != nil {
-			return idempotency.Answer{}, refusal.IfMissing(err, "event")
+			return idempotency.Answer{}, refusal.IfMissing(err, "id", id.Event, eventID)
 		}
 		return render(http.StatusOK, showEvent(found))
 	})
 }
 
 func (s *server) listEvents(c echo.Context) error {
-	return listResources(s, c, id.Event, byReference, func(ctx context.Context, q *paydb.Queries, p *page) (_ []eventBody, err error) {
+	return listResources(s, c, id.Event, func(ctx context.Context, q *paydb.Queries, p *page) (_ []eventBody, err error) {
 		var rows []paydb.Event
 		if reference, ok := p.reference(); ok {
 			rows, err = q.ListEventsByReference(ctx, paydb.ListEventsByReferenceParams{TenantID: p.tenant, Reference: reference, Before: p.before, MaxRows: p.rows()})

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,9 +12,7 @@ import (
 	"github.com/cockroachdb/apd/v3"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/labstack/echo/v4"
 
-	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/internal/money"
 )
 
@@ -32,19 +31,11 @@ const (
 type fields struct {
 	path    string // how errors name this object: "" or "items[0]."
 	members map[string]jsontext.Value
+	known   *[]string // the names that getters have asked for
 	errs    *fieldErrors
 }
 
-// read returns a keyed request and the fields of its body.
-func (s *server) read(c echo.Context) (idempotency.Request, fields, error) {
-	req, body, err := s.guard.Read(c)
-	if err != nil {
-		return req, fields{}, err
-	}
-	f := fields{errs: new(fieldErrors)}
-	err = json.Unmarshal(body, &f.members)
-	return req, f, err
-}
+func newFields() fields { return fields{known: new([]string), errs: new(fieldErrors)} }
 
 func (f fields) reject(name, message string) {
 	if len(*f.errs) < maxFieldErrors {
@@ -63,7 +54,7 @@ func (f fields) check(name string, err error) {
 func (f fields) close() error {
 	if len(f.members) > 0 {
 		for _, name := range slices.Sorted(maps.Keys(f.members)) {
-			f.reject(name, "is not a known field")
+			f.reject(name, "is not a known field; the known ones are "+strings.Join(*f.known, ", "))
 		}
 	}
 	if len(*f.errs) > 0 {
@@ -74,6 +65,9 @@ func (f fields) close() error {
 
 // has reports whether an optional member was given. Null counts as absent.
 func (f fields) has(name string) bool {
+	if !slices.Contains(*f.known, name) {
+		*f.known = append(*f.known, name)
+	}
 	value, ok := f.members[name]
 	if ok && value.Kind() == 'n' {
 		delete(f.members, name)
@@ -82,16 +76,18 @@ func (f fields) has(name string) bool {
 	return ok
 }
 
+var kindNames = map[jsontext.Kind]string{'"': "a string", '0': "a number", 't': "true", 'f': "false", 'n': "null", '{': "an object", '[': "an array"}
+
 // take removes a required member, and returns it if its JSON kind is one of kinds.
 func (f fields) take(name, kinds, expected string) jsontext.Value {
 	if !f.has(name) {
-		f.reject(name, "is required")
+		f.reject(name, "is required, and must be "+expected)
 		return nil
 	}
 	value := f.members[name]
 	delete(f.members, name)
 	if !strings.ContainsRune(kinds, rune(value.Kind())) {
-		f.reject(name, "must be "+expected)
+		f.reject(name, "is "+kindNames[value.Kind()]+", and must be "+expected)
 		return nil
 	}
 	return value
@@ -113,7 +109,7 @@ func checkText(text string, limit int) error {
 	case strings.ContainsRune(text, 0):
 		return errors.New("cannot hold the character U+0000")
 	case utf8.RuneCountInString(text) > limit:
-		return fmt.Errorf("must be at most %d characters", limit)
+		return fmt.Errorf("has %d characters, and can have at most %d characters", utf8.RuneCountInString(text), limit)
 	}
 	return nil
 }
@@ -165,17 +161,22 @@ func (f fields) currency() money.Currency {
 	return currency
 }
 
-// amount reads an amount in minor units. With no currency it can only check the form.
+// amount reads an amount above zero, in minor units. With no currency it can only check the form.
 func (f fields) amount(name string, currency money.Currency) int64 {
+	return f.decimal(name, currency.Parse)
+}
+
+// price is amount for one that may be zero or negative.
+func (f fields) price(name string, currency money.Currency) int64 {
+	return f.decimal(name, currency.ParsePrice)
+}
+
+func (f fields) decimal(name string, parse func(string) (int64, error)) int64 {
 	value := f.take(name, `0"`, "a number or a string")
-	switch {
-	case value == nil:
-		return 0
-	case currency == "":
-		f.check(name, money.CheckAmount(unquote(value)))
+	if value == nil {
 		return 0
 	}
-	minor, err := currency.Parse(unquote(value))
+	minor, err := parse(unquote(value))
 	f.check(name, err)
 	return minor
 }
@@ -189,9 +190,9 @@ func (f fields) reference() *string {
 
 // object returns the fields of value, which errors call name.
 func (f fields) object(name string, value jsontext.Value) (fields, bool) {
-	inner := fields{path: f.path + name + ".", errs: f.errs}
+	inner := fields{path: f.path + name + ".", known: new([]string), errs: f.errs}
 	if value.Kind() != '{' || json.Unmarshal(value, &inner.members) != nil {
-		f.reject(name, "must be an object")
+		f.reject(name, "is "+kindNames[value.Kind()]+", and must be an object")
 		return inner, false
 	}
 	return inner, true
@@ -202,10 +203,14 @@ func (f fields) metadata() map[string]string {
 	if !f.has("metadata") {
 		return metadata
 	}
-	pairs, _ := f.object("metadata", f.members["metadata"])
+	given := f.members["metadata"]
 	delete(f.members, "metadata")
+	if given.Kind() == '[' && len(bytes.TrimSpace(given[1:len(given)-1])) == 0 {
+		return metadata // this is how PHP writes an empty map
+	}
+	pairs, _ := f.object("metadata", given)
 	if len(pairs.members) > maxMetadataPairs {
-		f.reject("metadata", fmt.Sprintf("can have at most %d pairs", maxMetadataPairs))
+		f.reject("metadata", fmt.Sprintf("has %d pairs, and can have at most %d pairs", len(pairs.members), maxMetadataPairs))
 		return metadata
 	}
 	for _, name := range slices.Sorted(maps.Keys(pairs.members)) {
@@ -214,7 +219,7 @@ func (f fields) metadata() map[string]string {
 		case name == "" || checkText(name, maxMetadataName) != nil:
 			pairs.reject(name, fmt.Sprintf("must have a name of 1 to %d characters, without U+0000", maxMetadataName))
 		case value.Kind() != '"':
-			pairs.reject(name, "must be a string")
+			pairs.reject(name, "is "+kindNames[value.Kind()]+", and must be a string")
 		default:
 			metadata[name] = unquote(value)
 			pairs.check(name, checkText(metadata[name], maxMetadataValue))

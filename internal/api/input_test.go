@@ -10,6 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/getkin/kin-openapi/openapi3"
+
+	"github.com/sekali/sekali/internal/api"
 	"github.com/sekali/sekali/internal/server"
 	. "github.com/sekali/sekali/internal/testkit/apitest"
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
@@ -18,13 +21,13 @@ import (
 func TestBadRequestsAreRefusedInOrderOfPrecedence(t *testing.T) {
 	w := NewWorld(t)
 	a := w.Start()
-	// It starts with every fault, and each step mends the one that was just reported.
+	// It starts with every fault, and each step fixes the one that was just reported.
 	header := http.Header{"Content-Type": {"text/plain"}}
 	body := strings.Repeat(" ", 1<<20+1)
 	for _, step := range []struct {
 		status int
 		code   string
-		mend   func()
+		fix    func()
 	}{
 		{401, "UNAUTHENTICATED", func() { header.Set("Authorization", "bearer "+a.APIKey) }},
 		{400, "IDEMPOTENCY_KEY_MISSING", func() { header.Set("Idempotency-Key", "é") }},
@@ -37,7 +40,7 @@ func TestBadRequestsAreRefusedInOrderOfPrecedence(t *testing.T) {
 		req := a.Request("POST", "/v1/accounts", "", body)
 		req.Header = header.Clone()
 		a.Send(req).Fails(step.status, step.code)
-		step.mend()
+		step.fix()
 	}
 	Equal(t, "keys", w.Count("idempotency.keys"), 0)
 	a.Post("/v1/accounts", "K", body).Is(201).IsFirst().Has("currency", "IDR")
@@ -121,10 +124,10 @@ func TestEveryBadFieldIsNamedWithItsCause(t *testing.T) {
 		{"transfers", transfer(`-5`), "amount", "more than zero"},
 		{"transfers", transfer(`10000000000000.01`), "amount", "at most"},
 		{"transfers", transfer(`true`), "amount", "number or a string"},
-		{"transfers", transfer(`1`, `"Amount":2`), "Amount", "not a known field"},
+		{"transfers", transfer(`1`, `"Amount":2`), "Amount", "not a known field; the known ones are from_account_id, to_account_id, currency, amount, reference, metadata"},
 		{"transfers", transfer(`1`, `"reference":" "`), "reference", "blank"},
 		{"transfers", transfer(`1`, `"reference":"a\u0000"`), "reference", "U+0000"},
-		{"transfers", transfer(`1`, `"metadata":[]`), "metadata", "object"},
+		{"transfers", transfer(`1`, `"metadata":["a"]`), "metadata", "object"},
 		{"transfers", transfer(`1`, `"metadata":{"a":1}`), "metadata.a", "string"},
 		{"transfers", transfer(`1`, `"metadata":{"a":"\u0000"}`), "metadata.a", "U+0000"},
 		{"transfers", transfer(`1`, `"metadata":{"a":"`+strings.Repeat("é", 501)+`"}`), "metadata.a", "500 characters"},
@@ -201,4 +204,39 @@ func TestStalledUploadIsRefusedAndHoldsNoConnection(t *testing.T) {
 	<-sent
 	a.Post("/v1/accounts", "K", `{"name":"A","currency":"IDR"}`).Is(201).IsFirst()
 	Equal(t, "status", status(), 408)
+}
+
+func TestEveryRouteRefusesAQueryParameterThatItDoesNotTake(t *testing.T) {
+	w := NewWorld(t)
+	a := w.Start()
+	from, to := a.Bank(), a.Account()
+	a.Post("/v1/transfers?dry_run=true", "K", TransferBody(from, to, 5)).Fails(400, "INVALID_REQUEST").Has("errors.0.field", "dry_run")
+	a.HasBalance(to, 0)
+
+	spec, err := openapi3.NewLoader().LoadFromData(api.OpenAPI)
+	Must(t, err)
+	for path, item := range spec.Paths.Map() {
+		for method := range item.Operations() {
+			if strings.HasPrefix(path, "/v1/") {
+				req := a.Request(method, strings.ReplaceAll(path, "{id}", "x")+"?amount=500", "K", "{}")
+				a.Send(req).Fails(400, "INVALID_REQUEST").Has("errors.0.field", "amount")
+			}
+		}
+	}
+	a.Get("/v1/idempotency-keys?key=K").Has("data", "[]")
+}
+
+func TestEmptyArrayIsNoMetadata(t *testing.T) {
+	NewWorld(t).Start().Post("/v1/accounts", "K", `{"name":"A","currency":"IDR","metadata":[ ]}`).Is(201).Has("metadata", "{}")
+}
+
+func TestUnknownPathIs404AndAWrongMethodIs405(t *testing.T) {
+	a := NewWorld(t).Start()
+	order := a.Order(1)
+	for _, path := range []string{"/v1/payments/pay_x/nonsense", "/v1/orders/" + order + "/a/b", "/v1/accounts/acct_x/entries/1", "/v1/nonsense"} {
+		a.Post(path, "K", "{}").Fails(404, "NOT_FOUND")
+		a.Delete(path).Fails(404, "NOT_FOUND")
+	}
+	a.Post("/v1/orders/"+order, "K", "{}").Fails(405, "METHOD_NOT_ALLOWED")
+	a.Post("/v1/accounts/acct_x/entries", "K", "{}").Fails(405, "METHOD_NOT_ALLOWED")
 }

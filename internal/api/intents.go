@@ -4,8 +4,6 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/labstack/echo/v4"
-
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/idempotency/idemecho"
 	"github.com/sekali/sekali/db/paydb"
@@ -21,17 +19,18 @@ type standing struct {
 	ProviderID *string      `json:"provider_id"`
 }
 
-// intend runs a payment or a refund once for req's key, and responds.
-func (s *server) intend(c echo.Context, source paydb.Source, req idempotency.Request, record func(context.Context, *paydb.Queries) (payment.Ref, error)) error {
-	result, err := s.Payments.Do(c.Request().Context(), source, req, func(ctx context.Context, tx *idempotency.Tx) (string, idempotency.Answer, error) {
-		ref, err := record(ctx, paydb.New(tx))
-		if err != nil {
-			answer, err := orRefusal(idempotency.Answer{}, err)
-			return "", answer, err
-		}
-		return ref.String(), idempotency.Answer{}, nil
-	})
-	return s.guard.Respond(c, result, err)
+// runIntent returns the operation that runs a payment or a refund once for a key.
+func (s *server) runIntent(source paydb.Source, record func(context.Context, *paydb.Queries) (payment.Ref, error)) operation {
+	return func(ctx context.Context, req idempotency.Request) (idempotency.Result, error) {
+		return s.Payments.Do(ctx, source, req, func(ctx context.Context, tx *idempotency.Tx) (string, idempotency.Answer, error) {
+			ref, err := record(ctx, paydb.New(tx))
+			if err != nil {
+				answer, err := orRefusal(idempotency.Answer{}, err)
+				return "", answer, err
+			}
+			return ref.String(), idempotency.Answer{}, nil
+		})
+	}
 }
 
 // AnswerIntent answers the request that made a payment or a refund, as that now stands.

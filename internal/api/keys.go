@@ -24,16 +24,12 @@ type keyUseBody struct {
 }
 
 func (s *server) listKeyUses(c echo.Context) error {
-	p, err := readPage(c, "key")
-	if err != nil {
-		return err
-	}
-	key, err := idemecho.ParseKey(p.query.Get("key"))
+	key, err := idemecho.ParseKey(c.QueryParam("key"))
 	if err != nil || key == "" || len(key) > idempotency.MaxKeyLength {
 		return fieldErrors{{"key", "must be an Idempotency-Key: 1 to 255 printable ASCII characters"}}
 	}
 	return s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		rows, err := keydb.New(tx).ListKeyUses(ctx, keydb.ListKeyUsesParams{TenantID: p.tenant, Key: key})
+		rows, err := keydb.New(tx).ListKeyUses(ctx, keydb.ListKeyUsesParams{TenantID: tenantOf(c), Key: key})
 		if err != nil {
 			return idempotency.Answer{}, err
 		}

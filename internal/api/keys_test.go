@@ -207,15 +207,14 @@ func TestSpellingsOfOneRequestReplayAndOtherRequestsDoNot(t *testing.T) {
 	a := NewWorld(t).Start()
 	const x, y = `{"sku":"A","quantity":1,"unit_price":250000}`, `{"sku":"B","quantity":2,"unit_price":5}`
 	body := `{"currency":"IDR","items":[` + x + `,` + y + `]}`
-	first := a.Post("/v1/orders?a=1&b=2", "K", body).Is(201)
+	first := a.Post("/v1/orders", "K", body).Is(201)
 
 	respelled := "\ufeff{ \"items\": [\r\n" + `{"unit_price":250000.00, "quantity":1.0, "sku":"\u0041"},` + y + `], "currency":"IDR" }`
-	a.Post("/v1/orders?b=2&a=1", `  "K"`, respelled).Replays(first)
-	a.Post("/v1/orders?a=1&b=2", "K", `{"currency":"IDR","items":[`+y+`,`+x+`]}`).Fails(422, "IDEMPOTENCY_KEY_REUSED")
-	a.Post("/v1/orders?a=1&b=3", "K", body).Fails(422, "IDEMPOTENCY_KEY_REUSED")
-	a.Post("/v1/orders?a=1&b=2", "k", body).Is(201).IsFirst()
+	a.Post("/v1/orders", `  "K"`, respelled).Replays(first)
+	a.Post("/v1/orders", "K", `{"currency":"IDR","items":[`+y+`,`+x+`]}`).Fails(422, "IDEMPOTENCY_KEY_REUSED")
+	a.Post("/v1/orders", "k", body).Is(201).IsFirst()
 	// It has the first's fingerprint, and is still ambiguous.
-	a.Post("/v1/orders?a=1&b=2", "K", strings.Replace(body, "250000", "250000.000", 1)).Fails(400, "INVALID_REQUEST")
+	a.Post("/v1/orders", "K", strings.Replace(body, "250000", "250000.000", 1)).Fails(400, "INVALID_REQUEST")
 }
 
 func TestRefusalIsStoredThoughItsCauseHasGone(t *testing.T) {

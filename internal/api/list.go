@@ -3,10 +3,8 @@ package api
 import (
 	"context"
 	"errors"
-	"maps"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 
 	"github.com/google/uuid"
@@ -41,29 +39,16 @@ type page struct {
 // rows is one more than the limit: the extra row shows that there is a next page.
 func (p page) rows() int32 { return p.limit + 1 }
 
-// readPage reads limit, cursor and the given filters. It refuses any other parameter, because a list
-// that ignored a misspelt filter would pass for its result.
-func readPage(c echo.Context, filters ...string) (page, error) {
-	query, err := url.ParseQuery(c.QueryString())
-	if err != nil {
-		return page{}, fieldErrors{{"query", "is not URL-encoded"}}
-	}
-	p, f := page{tenant: tenantOf(c), limit: defaultLimit, query: query, before: uuid.Max}, fields{errs: new(fieldErrors)}
-	for _, name := range slices.Sorted(maps.Keys(query)) {
-		switch {
-		case name != "limit" && name != "cursor" && !slices.Contains(filters, name):
-			f.reject(strconv.QuoteToASCII(name), "is not a known parameter")
-		case len(query[name]) > 1:
-			f.reject(name, "was given more than once")
-		case name == "limit":
-			limit, err := strconv.ParseInt(query.Get(name), 10, 32)
-			if p.limit = int32(limit); err != nil || limit < 1 || limit > maxLimit {
-				f.reject(name, "must be a whole number from 1 to "+strconv.Itoa(maxLimit))
-			}
-		case name != "key": // which has rules of its own
-			f.check(name, checkText(query.Get(name), maxText))
+// readPage reads a list's limit and checks its filter.
+func readPage(c echo.Context) (page, error) {
+	p, f := page{tenant: tenantOf(c), limit: defaultLimit, query: c.QueryParams(), before: uuid.Max}, newFields()
+	if p.query.Has("limit") {
+		limit, err := strconv.ParseInt(p.query.Get("limit"), 10, 32)
+		if p.limit = int32(limit); err != nil || limit < 1 || limit > maxLimit {
+			f.reject("limit", "must be a whole number from 1 to "+strconv.Itoa(maxLimit))
 		}
 	}
+	f.check("reference", checkText(p.query.Get("reference"), maxText))
 	return p, f.close()
 }
 
@@ -79,9 +64,9 @@ func renderPage[T interface{ cursor() string }](data []T, limit int32) (idempote
 // listResources serves a list whose cursors are ids of kind. find returns its rows, in their wire form,
 // and may lower the limit.
 func listResources[T interface{ cursor() string }](
-	s *server, c echo.Context, kind id.Kind, filters []string, find func(context.Context, *paydb.Queries, *page) ([]T, error),
+	s *server, c echo.Context, kind id.Kind, find func(context.Context, *paydb.Queries, *page) ([]T, error),
 ) error {
-	p, err := readPage(c, filters...)
+	p, err := readPage(c)
 	if err != nil {
 		return err
 	}
@@ -98,8 +83,6 @@ func listResources[T interface{ cursor() string }](
 		return renderPage(data, p.limit)
 	})
 }
-
-var byReference = []string{"reference"}
 
 // reference returns the list's filter, if it has one.
 func (p page) reference() (string, bool) { return p.query.Get("reference"), p.query.Has("reference") }

@@ -219,7 +219,7 @@ paths:
       tags: [Orders]
       operationId: addOrderItems
       summary: Add items to an open order
-      description: Refusals are `NOT_FOUND`, `ORDER_NOT_OPEN`, and `BALANCE_OVERFLOW` for a total past the largest amount.
+      description: Refusals are `NOT_FOUND`, `DUPLICATE_REFERENCE`, `ORDER_NOT_OPEN`, and `BALANCE_OVERFLOW` for a total past the largest amount.
       parameters: [$ref: "#/components/parameters/Key"]
       requestBody:
         required: true
@@ -232,6 +232,7 @@ paths:
               required: [add_items]
               properties:
                 add_items: { $ref: "#/components/schemas/ItemsInput" }
+                reference: { allOf: [$ref: "#/components/schemas/Reference"], description: Your own name for this addition. An order takes each name once. }
       responses: *order
     delete:
       tags: [Orders]
@@ -483,7 +484,7 @@ components:
     CurrencyInput: { type: string, description: "An ISO 4217 code, in either case.", example: IDR }
     ItemsInput:
       type: array
-      description: An order has at most 1000 items in all.
+      description: An order has at most 1000 items in all, and its total must be more than zero.
       minItems: 1
       maxItems: 1000
       items:
@@ -493,7 +494,9 @@ components:
         properties:
           sku: { type: string, minLength: 1, maxLength: 128 }
           quantity: { type: integer, minimum: 1, maximum: 1000000000, description: Its digits as a string will do too. }
-          unit_price: { $ref: "#/components/schemas/AmountInput" }
+          unit_price:
+            description: A decimal in the major unit. It is zero for a gift, and below zero for a discount.
+            oneOf: [{ type: number }, { type: string }]
     Amount: { type: string, pattern: '^-?\d+(\.\d+)?$', example: "125000.00" }
     Currency: { type: string, pattern: "^[A-Z]{3}$", example: IDR }
     Time: { type: string, format: date-time }
@@ -690,6 +693,7 @@ components:
             - INVALID_REQUEST
             - IDEMPOTENCY_KEY_REUSED
             - IDEMPOTENCY_KEY_IN_FLIGHT
+            - IDEMPOTENCY_KEY_EXPIRED
             - NOT_FOUND
             - METHOD_NOT_ALLOWED
             - INSUFFICIENT_FUNDS
@@ -718,5 +722,6 @@ components:
               field: { type: string, example: "items[0].unit_price" }
               message: { type: string }
         existing_id: { type: string, description: "With `DUPLICATE_REFERENCE`, the resource that has the reference." }
+        matches: { type: boolean, description: "With `DUPLICATE_REFERENCE`, whether this request asks for the same thing as the one that used the reference. Metadata and the payment method are not compared." }
         payment_id: { type: string, description: "With a 402, the payment that failed." }
         refund_id: { type: string, description: "With a 402, the refund that failed." }

@@ -13,6 +13,7 @@ import (
 	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/money"
 	"github.com/sekali/sekali/internal/order"
+	"github.com/sekali/sekali/internal/payment"
 	"github.com/sekali/sekali/internal/refusal"
 )
 
@@ -86,54 +87,40 @@ func orderHandler(status int, find func(context.Context, *paydb.Queries) (paydb.
 
 func readItems(f fields, name string, currency money.Currency) (items []order.Item) {
 	f.each(name, order.MaxItems, func(f fields) {
-		items = append(items, order.Item{SKU: f.text("sku", maxSKU), Quantity: f.count("quantity", maxQuantity), UnitPrice: f.amount("unit_price", currency)})
+		items = append(items, order.Item{SKU: f.text("sku", maxSKU), Quantity: f.count("quantity", maxQuantity), UnitPrice: f.price("unit_price", currency)})
 	})
-	if _, ok := order.Total(0, items); !ok {
-		f.reject(name, "must total at most "+currency.Format(money.MaxAmount)+" "+string(currency))
-	}
 	return items
 }
 
-func (s *server) createOrder(c echo.Context) error {
-	req, f, err := s.read(c)
-	if err != nil {
-		return err
-	}
+func (s *server) createOrder(_ echo.Context, req idempotency.Request, f fields) (operation, error) {
 	currency := f.currency()
 	items := readItems(f, "items", currency)
-	params := paydb.CreateOrderParams{TenantID: req.Scope, ID: id.New(), Currency: string(currency), Reference: f.reference(), Metadata: f.metadata()}
-	if err := f.close(); err != nil {
-		return err
+	if len(*f.errs) == 0 { // or the total would lack what could not be read
+		_, err := order.Total(paydb.Order{}, items)
+		f.check("items", err)
 	}
-	return s.do(c, req, orderHandler(http.StatusCreated, func(ctx context.Context, q *paydb.Queries) (paydb.Order, error) {
+	params := paydb.CreateOrderParams{
+		TenantID: req.Scope, ID: id.New(), Currency: string(currency), Reference: f.reference(), Metadata: f.metadata(), KeyHash: payment.HashKey(req.Key),
+	}
+	return s.once(orderHandler(http.StatusCreated, func(ctx context.Context, q *paydb.Queries) (paydb.Order, error) {
 		return order.Create(ctx, q, params, items)
-	}))
+	})), nil
 }
 
-func (s *server) addOrderItems(c echo.Context) error {
-	req, f, err := s.read(c)
-	if err != nil {
-		return err
-	}
+func (s *server) addOrderItems(c echo.Context, req idempotency.Request, f fields) (operation, error) {
 	orderID := id.Order.Parse(c.Param("id"))
 	currency, err := s.currencyOf(c, func(ctx context.Context, q *paydb.Queries) (string, error) {
 		found, err := q.GetOrder(ctx, paydb.GetOrderParams{TenantID: req.Scope, ID: orderID})
 		return found.Currency, err
 	})
-	if err != nil {
-		return err
-	}
-	items := readItems(f, "add_items", currency)
-	if err := f.close(); err != nil {
-		return err
-	}
-	return s.do(c, req, orderHandler(http.StatusOK, func(ctx context.Context, q *paydb.Queries) (paydb.Order, error) {
-		grown, err := order.AddItems(ctx, q, req.Scope, orderID, items)
-		if errors.Is(err, order.ErrTooManyItems) {
-			err = fieldErrors{{"add_items", "has too many elements: " + err.Error()}}
+	items, reference := readItems(f, "add_items", currency), f.reference()
+	return s.once(orderHandler(http.StatusOK, func(ctx context.Context, q *paydb.Queries) (paydb.Order, error) {
+		grown, err := order.AddItems(ctx, q, req.Scope, orderID, items, reference)
+		if why, ok := errors.AsType[order.InvalidItems](err); ok {
+			err = fieldErrors{{"add_items", why.Error()}}
 		}
 		return grown, err
-	}))
+	})), err
 }
 
 func (s *server) cancelOrder(c echo.Context) error {
@@ -143,14 +130,15 @@ func (s *server) cancelOrder(c echo.Context) error {
 }
 
 func (s *server) getOrder(c echo.Context) error {
+	orderID := id.Order.Parse(c.Param("id"))
 	return s.transact(c, orderHandler(http.StatusOK, func(ctx context.Context, q *paydb.Queries) (paydb.Order, error) {
-		found, err := q.GetOrder(ctx, paydb.GetOrderParams{TenantID: tenantOf(c), ID: id.Order.Parse(c.Param("id"))})
-		return found, refusal.IfMissing(err, "order")
+		found, err := q.GetOrder(ctx, paydb.GetOrderParams{TenantID: tenantOf(c), ID: orderID})
+		return found, refusal.IfMissing(err, "id", id.Order, orderID)
 	}))
 }
 
 func (s *server) listOrders(c echo.Context) error {
-	return listResources(s, c, id.Order, byReference, func(ctx context.Context, q *paydb.Queries, p *page) (_ []orderBody, err error) {
+	return listResources(s, c, id.Order, func(ctx context.Context, q *paydb.Queries, p *page) (_ []orderBody, err error) {
 		var rows []paydb.Order
 		if reference, ok := p.reference(); ok {
 			rows, err = noneOrOne(q.FindOrderByReference(ctx, paydb.FindOrderByReferenceParams{TenantID: p.tenant, Reference: reference}))

@@ -68,3 +68,17 @@ func TestPageOfLargeOrdersEndsEarly(t *testing.T) {
 	second := a.Get("/v1/orders?cursor="+first.Field("next_cursor")).Has("next_cursor", "null")
 	Equal(t, "orders on each page", fmt.Sprint(len(first.Column("data", "id")), len(second.Column("data", "id"))), "5 5")
 }
+
+func TestOrderTakesGiftsAndDiscountsWhileItsTotalIsPositive(t *testing.T) {
+	a := NewWorld(t).Start()
+	cart := func(voucher int) string {
+		return fmt.Sprintf(`{"currency":"IDR","items":[{"sku":"VOUCHER","quantity":1,"unit_price":%d},
+			{"sku":"KOPI","quantity":2,"unit_price":25000},{"sku":"GIFT","quantity":1,"unit_price":0}]}`, voucher)
+	}
+	a.Post("/v1/orders", "K", cart(-50000)).Fails(400, "INVALID_REQUEST").Has("errors.0.field", "items")
+	path := a.Post("/v1/orders", "K", cart(-10000)).Is(201).Has("total", "40000.00").
+		Has("items.0.unit_price", "-10000.00").Has("items.2.unit_price", "0.00").Header.Get("Location")
+
+	a.Patch(path, "K", addItem(-40000)).Fails(400, "INVALID_REQUEST").Has("errors.0.field", "add_items")
+	a.Patch(path, "K", addItem(-39999)).Is(200).Has("total", "1.00")
+}

@@ -46,11 +46,7 @@ func showPayment(p paydb.Payment) paymentBody {
 	return body
 }
 
-func (s *server) createPayment(c echo.Context) error {
-	req, f, err := s.read(c)
-	if err != nil {
-		return err
-	}
+func (s *server) createPayment(_ echo.Context, req idempotency.Request, f fields) (operation, error) {
 	account, currency := id.Account.Parse(f.text("account_id", maxText)), f.currency()
 	params := paydb.CreatePaymentParams{
 		AccountID: account, Amount: f.amount("amount", currency), Currency: string(currency),
@@ -59,12 +55,9 @@ func (s *server) createPayment(c echo.Context) error {
 	if f.has("order_id") {
 		params.OrderID = new(id.Order.Parse(f.text("order_id", maxText)))
 	}
-	if err := f.close(); err != nil {
-		return err
-	}
-	return s.intend(c, paydb.SourcePayment, req, func(ctx context.Context, q *paydb.Queries) (payment.Ref, error) {
+	return s.runIntent(paydb.SourcePayment, func(ctx context.Context, q *paydb.Queries) (payment.Ref, error) {
 		return s.Payments.RecordPayment(ctx, q, req, params)
-	})
+	}), nil
 }
 
 func paymentOf(ctx context.Context, q *paydb.Queries, tenant string, paymentID uuid.UUID) (paydb.Payment, error) {
@@ -72,17 +65,18 @@ func paymentOf(ctx context.Context, q *paydb.Queries, tenant string, paymentID u
 }
 
 func (s *server) getPayment(c echo.Context) error {
+	paymentID := id.Payment.Parse(c.Param("id"))
 	return s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		found, err := paymentOf(ctx, paydb.New(tx), tenantOf(c), id.Payment.Parse(c.Param("id")))
+		found, err := paymentOf(ctx, paydb.New(tx), tenantOf(c), paymentID)
 		if err != nil {
-			return idempotency.Answer{}, refusal.IfMissing(err, "payment")
+			return idempotency.Answer{}, refusal.IfMissing(err, "id", id.Payment, paymentID)
 		}
 		return render(http.StatusOK, showPayment(found))
 	})
 }
 
 func (s *server) listPayments(c echo.Context) error {
-	return listResources(s, c, id.Payment, byReference, func(ctx context.Context, q *paydb.Queries, p *page) (_ []paymentBody, err error) {
+	return listResources(s, c, id.Payment, func(ctx context.Context, q *paydb.Queries, p *page) (_ []paymentBody, err error) {
 		var rows []paydb.Payment
 		if reference, ok := p.reference(); ok {
 			rows, err = q.ListPaymentsByReference(ctx, paydb.ListPaymentsByReferenceParams{TenantID: p.tenant, Reference: reference, Before: p.before, MaxRows: p.rows()})

@@ -20,6 +20,7 @@ type problem struct {
 	idemecho.Problem
 	Errors     fieldErrors `json:"errors,omitempty"`
 	ExistingID string      `json:"existing_id,omitempty"`
+	Matches    *bool       `json:"matches,omitzero"`
 	PaymentID  string      `json:"payment_id,omitempty"`
 	RefundID   string      `json:"refund_id,omitempty"`
 }
@@ -47,7 +48,7 @@ func problemOf(err error) problem {
 		if refused.Code == refusal.NotFound {
 			status = http.StatusNotFound
 		}
-		return problem{Problem: idemecho.NewProblem(status, string(refused.Code), refused.Detail), ExistingID: refused.ExistingID}
+		return problem{Problem: idemecho.NewProblem(status, string(refused.Code), refused.Detail), ExistingID: refused.ExistingID, Matches: refused.Matches}
 	}
 	if errors.Is(err, payment.ErrNoProvider) {
 		return problem{Problem: idemecho.NewProblem(http.StatusNotImplemented, "PROVIDER_NOT_CONFIGURED",

@@ -34,11 +34,7 @@ func showRefund(r paydb.Refund) refundBody {
 	}
 }
 
-func (s *server) createRefund(c echo.Context) error {
-	req, f, err := s.read(c)
-	if err != nil {
-		return err
-	}
+func (s *server) createRefund(c echo.Context, req idempotency.Request, f fields) (operation, error) {
 	params := paydb.CreateRefundParams{PaymentID: id.Payment.Parse(f.text("payment_id", maxText)), Reference: f.reference(), Metadata: f.metadata()}
 	// Null is not taken for absent here: a client's missing value would refund everything.
 	if _, given := f.members["amount"]; given {
@@ -47,7 +43,7 @@ func (s *server) createRefund(c echo.Context) error {
 			return found.Currency, err
 		})
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if f.has("amount") {
 			params.Amount = f.amount("amount", currency)
@@ -55,26 +51,24 @@ func (s *server) createRefund(c echo.Context) error {
 			f.reject("amount", "cannot be null; leave it out to refund all that is left")
 		}
 	}
-	if err := f.close(); err != nil {
-		return err
-	}
-	return s.intend(c, paydb.SourceRefund, req, func(ctx context.Context, q *paydb.Queries) (payment.Ref, error) {
+	return s.runIntent(paydb.SourceRefund, func(ctx context.Context, q *paydb.Queries) (payment.Ref, error) {
 		return s.Payments.RecordRefund(ctx, q, req, params)
-	})
+	}), nil
 }
 
 func (s *server) getRefund(c echo.Context) error {
+	refundID := id.Refund.Parse(c.Param("id"))
 	return s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		found, err := paydb.New(tx).GetRefund(ctx, paydb.GetRefundParams{TenantID: tenantOf(c), ID: id.Refund.Parse(c.Param("id"))})
+		found, err := paydb.New(tx).GetRefund(ctx, paydb.GetRefundParams{TenantID: tenantOf(c), ID: refundID})
 		if err != nil {
-			return idempotency.Answer{}, refusal.IfMissing(err, "refund")
+			return idempotency.Answer{}, refusal.IfMissing(err, "id", id.Refund, refundID)
 		}
 		return render(http.StatusOK, showRefund(found))
 	})
 }
 
 func (s *server) listRefunds(c echo.Context) error {
-	return listResources(s, c, id.Refund, byReference, func(ctx context.Context, q *paydb.Queries, p *page) (_ []refundBody, err error) {
+	return listResources(s, c, id.Refund, func(ctx context.Context, q *paydb.Queries, p *page) (_ []refundBody, err error) {
 		var rows []paydb.Refund
 		if reference, ok := p.reference(); ok {
 			rows, err = q.ListRefundsByReference(ctx, paydb.ListRefundsByReferenceParams{TenantID: p.tenant, Reference: reference, Before: p.before, MaxRows: p.rows()})

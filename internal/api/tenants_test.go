@@ -37,7 +37,8 @@ func TestAnotherTenantsIDsLookLikeUnknownOnes(t *testing.T) {
 	} {
 		prefix, _, _ := strings.Cut(known, "_")
 		for _, probe := range probes {
-			Equal(t, "the answer for "+known, probe(known).Fails(404, "NOT_FOUND").Body, probe(id.Kind(prefix+"_").Format(id.New())).Body)
+			unknown := id.Kind(prefix + "_").Format(id.New())
+			Equal(t, "the answer", probe(known).Fails(404, "NOT_FOUND").Body, strings.ReplaceAll(probe(unknown).Body, unknown, known))
 		}
 	}
 	other.Get("/v1/accounts").Has("data.0.id", own).Has("data.1", "")

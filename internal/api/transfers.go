@@ -62,11 +62,7 @@ func GroupTransfers(engine *idempotency.Engine) TransferFunc {
 	}
 }
 
-func (s *server) createTransfer(c echo.Context) error {
-	req, f, err := s.read(c)
-	if err != nil {
-		return err
-	}
+func (s *server) createTransfer(_ echo.Context, req idempotency.Request, f fields) (operation, error) {
 	from, to, currency := f.text("from_account_id", maxText), f.text("to_account_id", maxText), f.currency()
 	if from != "" && from == to {
 		f.reject("to_account_id", "must differ from from_account_id")
@@ -77,30 +73,26 @@ func (s *server) createTransfer(c echo.Context) error {
 		FromAccountID: id.Account.Parse(from), ToAccountID: id.Account.Parse(to),
 		Amount: f.amount("amount", currency), Currency: string(currency), Reference: f.reference(), Metadata: f.metadata(),
 	}
-	if err := f.close(); err != nil {
-		return err
-	}
 	body := showTransfer(transfer)
 	success, err := created("/v1/transfers/"+body.ID, body)
-	if err != nil {
-		return err
-	}
-	result, err := s.Transfers(c.Request().Context(), req, &transfer, success)
-	return s.guard.Respond(c, result, err)
+	return func(ctx context.Context, req idempotency.Request) (idempotency.Result, error) {
+		return s.Transfers(ctx, req, &transfer, success)
+	}, err
 }
 
 func (s *server) getTransfer(c echo.Context) error {
+	transferID := id.Transfer.Parse(c.Param("id"))
 	return s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		transfer, err := paydb.New(tx).GetTransfer(ctx, paydb.GetTransferParams{TenantID: tenantOf(c), ID: id.Transfer.Parse(c.Param("id"))})
+		transfer, err := paydb.New(tx).GetTransfer(ctx, paydb.GetTransferParams{TenantID: tenantOf(c), ID: transferID})
 		if err != nil {
-			return idempotency.Answer{}, refusal.IfMissing(err, "transfer")
+			return idempotency.Answer{}, refusal.IfMissing(err, "id", id.Transfer, transferID)
 		}
 		return render(http.StatusOK, showTransfer(transfer))
 	})
 }
 
 func (s *server) listTransfers(c echo.Context) error {
-	return listResources(s, c, id.Transfer, byReference, func(ctx context.Context, q *paydb.Queries, p *page) (_ []transferBody, err error) {
+	return listResources(s, c, id.Transfer, func(ctx context.Context, q *paydb.Queries, p *page) (_ []transferBody, err error) {
 		var rows []paydb.Transfer
 		if reference, ok := p.reference(); ok {
 			rows, err = q.FindTransfersByReference(ctx, paydb.FindTransfersByReferenceParams{TenantID: p.tenant, Refs: []string{reference}})

@@ -25,10 +25,22 @@ const (
 	Event    Kind = "evt_"
 )
 
-var resources = map[string]Kind{"account": Account, "transfer": Transfer, "order": Order, "payment": Payment, "refund": Refund}
+var resources = map[string]Kind{
+	"account": Account, "transfer": Transfer, "order": Order, "payment": Payment, "refund": Refund, "event": Event,
+}
 
 // KindOf returns the kind of a resource, by its name in the singular.
 func KindOf[Name ~string](resource Name) Kind { return resources[string(resource)] }
+
+// Resource is the reverse of KindOf.
+func (k Kind) Resource() string {
+	for name, kind := range resources {
+		if kind == k {
+			return name
+		}
+	}
+	return ""
+}
 
 // Identify returns the resource that an id of any kind names, or uuid.Nil.
 func Identify(text string) (Kind, uuid.UUID) {

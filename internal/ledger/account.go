@@ -5,6 +5,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 
 	"github.com/google/uuid"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
+	"github.com/sekali/sekali/internal/money"
 	"github.com/sekali/sekali/internal/refusal"
 )
 
@@ -25,7 +27,8 @@ func CreateAccount(ctx context.Context, q *paydb.Queries, params paydb.CreateAcc
 	if err != nil {
 		return paydb.Account{}, err
 	}
-	return paydb.Account{}, refusal.Duplicate(id.Account.Format(holder.ID))
+	matches := holder.Name == params.Name && holder.Currency == params.Currency && holder.AllowNegative == params.AllowNegative
+	return paydb.Account{}, refusal.Duplicate(id.Account.Format(holder.ID), matches)
 }
 
 // accounts are rows that this transaction has locked.
@@ -42,14 +45,18 @@ func lock(ctx context.Context, q *paydb.Queries, tenant string, ids ...uuid.UUID
 
 // checkMove refuses to move amount between two accounts if either cannot bear it.
 func checkMove(from, to *paydb.LockAccountsRow, amount int64, currency string) error {
-	switch {
-	case from.Currency != currency || to.Currency != currency:
-		return refusal.New(refusal.CurrencyMismatch, "An account is not in "+currency+".")
+	for _, account := range []*paydb.LockAccountsRow{from, to} {
+		if account.Currency != currency {
+			return refusal.New(refusal.CurrencyMismatch, fmt.Sprintf("currency: it is %s, but account %s is in %s.", currency, id.Account.Format(account.ID), account.Currency))
+		}
+	}
+	switch format := money.Currency(currency).Format; {
 	case !from.AllowNegative && from.Balance-from.Reserved < amount:
-		return refusal.New(refusal.InsufficientFunds, "Account "+id.Account.Format(from.ID)+" does not have that much available.")
+		return refusal.New(refusal.InsufficientFunds, fmt.Sprintf("amount: it is %s, but account %s has only %s %s available.",
+			format(amount), id.Account.Format(from.ID), format(from.Balance-from.Reserved), currency))
 	case from.Balance-from.Reserved < amount-math.MaxInt64 || from.Reserved > math.MaxInt64-amount,
 		to.Balance+to.Incoming > math.MaxInt64-amount || to.Incoming > math.MaxInt64-amount:
-		return refusal.New(refusal.BalanceOverflow, "A balance would be too large to record.")
+		return refusal.New(refusal.BalanceOverflow, "amount: it would make a balance too large to record.")
 	}
 	return nil
 }

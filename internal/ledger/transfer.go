@@ -55,7 +55,7 @@ func accountsOf(transfers []*paydb.Transfer) []uuid.UUID {
 // book is all that some transfers depend on, as the ones decided so far have left it.
 type book struct {
 	accounts   accounts
-	references map[string]uuid.UUID
+	references map[string]*paydb.Transfer
 }
 
 func openBook(ctx context.Context, q *paydb.Queries, tenant string, transfers []*paydb.Transfer) (*book, error) {
@@ -66,14 +66,14 @@ func openBook(ctx context.Context, q *paydb.Queries, tenant string, transfers []
 		}
 	}
 	locked, err := lock(ctx, q, tenant, accountsOf(transfers)...)
-	b := &book{accounts: locked, references: map[string]uuid.UUID{}}
+	b := &book{accounts: locked, references: map[string]*paydb.Transfer{}}
 	if err != nil || len(references) == 0 {
 		return b, err
 	}
 	// Read after the locks, so that a twin which they waited for is seen here, and not as missing funds.
 	holders, err := q.FindTransfersByReference(ctx, paydb.FindTransfersByReferenceParams{TenantID: tenant, Refs: references})
 	for _, holder := range holders {
-		b.references[*holder.Reference] = holder.ID
+		b.references[*holder.Reference] = &holder
 	}
 	return b, err
 }
@@ -83,11 +83,13 @@ func (b *book) decide(t *paydb.Transfer) error {
 	from, to := b.accounts[t.FromAccountID], b.accounts[t.ToAccountID]
 	switch {
 	case from == nil || from.Clearing:
-		return refusal.Missing("account as from_account_id")
+		return refusal.Missing("from_account_id", id.Account, t.FromAccountID)
 	case to == nil || to.Clearing:
-		return refusal.Missing("account as to_account_id")
-	case t.Reference != nil && b.references[*t.Reference] != uuid.Nil:
-		return refusal.Duplicate(id.Transfer.Format(b.references[*t.Reference]))
+		return refusal.Missing("to_account_id", id.Account, t.ToAccountID)
+	case t.Reference != nil && b.references[*t.Reference] != nil:
+		holder := b.references[*t.Reference]
+		matches := holder.FromAccountID == t.FromAccountID && holder.ToAccountID == t.ToAccountID && holder.Amount == t.Amount && holder.Currency == t.Currency
+		return refusal.Duplicate(id.Transfer.Format(holder.ID), matches)
 	}
 	if err := checkMove(from, to, t.Amount, t.Currency); err != nil {
 		return err
@@ -95,7 +97,7 @@ func (b *book) decide(t *paydb.Transfer) error {
 	from.Balance -= t.Amount
 	to.Balance += t.Amount
 	if t.Reference != nil {
-		b.references[*t.Reference] = t.ID
+		b.references[*t.Reference] = t
 	}
 	return nil
 }

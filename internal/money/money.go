@@ -36,42 +36,41 @@ func (c Currency) Digits() int {
 
 var decimal = regexp.MustCompile(`^-?\d+(\.\d+)?([eE][+-]?\d{1,4})?$`)
 
-// CheckAmount reports what is wrong with text as an amount in any currency.
-func CheckAmount(text string) error {
-	_, err := parseDecimal(text)
-	return err
-}
-
-func parseDecimal(text string) (*apd.Decimal, error) {
+// ParsePrice returns the minor units in a decimal amount of c, which may be zero or
+// negative. With an empty c it checks only the form, and returns the sign.
+//
+// It refuses surplus fraction digits even when they are zeros: 125.000 is how much
+// of the world writes 125000, and must never be taken for 125.
+func (c Currency) ParsePrice(text string) (int64, error) {
 	text = strings.TrimSpace(text)
 	if len(text) > 64 || !decimal.MatchString(text) {
-		return nil, errors.New("must be a plain decimal, such as 125000 or 19.99, with no symbol and no thousands separator")
+		return 0, errors.New("must be a plain decimal, such as 125000 or 19.99, with no symbol and no thousands separator")
 	}
 	d, _, err := apd.NewFromString(text)
-	if err != nil || d.Sign() <= 0 {
-		return nil, errors.New("must be more than zero")
-	}
-	return d, nil
-}
-
-// Parse returns the minor units in a decimal amount of c. It refuses surplus
-// fraction digits even when they are zeros: 125.000 is how much of the world
-// writes 125000, and must never be taken for 125.
-func (c Currency) Parse(text string) (int64, error) {
-	d, err := parseDecimal(text)
-	if err != nil {
+	switch {
+	case err != nil:
 		return 0, err
-	}
-	if written := -int(d.Exponent); written > c.Digits() {
+	case c == "":
+		return int64(d.Sign()), nil
+	case -int(d.Exponent) > c.Digits():
 		return 0, fmt.Errorf("has %d fraction digits, and %s has %d; a dot is always the decimal point, so write 125000 and not 125.000",
-			written, c, c.Digits())
+			-d.Exponent, c, c.Digits())
 	}
 	d.Exponent += int32(c.Digits()) //nolint:gosec // at most 4
 	minor, err := d.Int64()
-	if err != nil || minor > MaxAmount {
+	if err != nil || minor > MaxAmount || minor < -MaxAmount {
 		return 0, fmt.Errorf("must be at most %s %s", c.Format(MaxAmount), c)
 	}
 	return minor, nil
+}
+
+// Parse is [Currency.ParsePrice] for an amount that must be more than zero.
+func (c Currency) Parse(text string) (int64, error) {
+	minor, err := c.ParsePrice(text)
+	if err == nil && minor <= 0 {
+		return 0, errors.New("must be more than zero")
+	}
+	return minor, err
 }
 
 // Format writes minor units in the major unit, with all of c's fraction digits.

@@ -33,7 +33,7 @@ func (s *Service) RecordPayment(ctx context.Context, q *paydb.Queries, req idemp
 		return ref, err
 	}
 	if _, err := q.GetAccount(ctx, paydb.GetAccountParams{TenantID: ref.Tenant, ID: p.AccountID}); err != nil {
-		return ref, refusal.IfMissing(err, "account")
+		return ref, refusal.IfMissing(err, "account_id", id.Account, p.AccountID)
 	}
 	err = s.reservePayment(ctx, q, ref, p)
 	if err == nil {
@@ -51,7 +51,7 @@ func (s *Service) RecordPayment(ctx context.Context, q *paydb.Queries, req idemp
 
 func (s *Service) reservePayment(ctx context.Context, q *paydb.Queries, ref Ref, p paydb.CreatePaymentParams) error {
 	if p.OrderID != nil {
-		o, err := order.LockOpen(ctx, q, ref.Tenant, *p.OrderID)
+		o, err := order.LockOpen(ctx, q, ref.Tenant, "order_id", *p.OrderID)
 		switch {
 		case err != nil:
 			return err
@@ -76,7 +76,7 @@ func (s *Service) RecordRefund(ctx context.Context, q *paydb.Queries, req idempo
 	}
 	row, err := q.LockPayment(ctx, paydb.LockPaymentParams{TenantID: ref.Tenant, ID: r.PaymentID})
 	if err != nil {
-		return ref, refusal.IfMissing(err, "payment")
+		return ref, refusal.IfMissing(err, "payment_id", id.Payment, r.PaymentID)
 	}
 	p := row.Payment
 	r.Amount, err = s.reserveRefund(ctx, q, p, r.Amount)
@@ -143,7 +143,7 @@ func preferDuplicate(ctx context.Context, q *paydb.Queries, ref Ref, reference *
 	case lookup != nil:
 		return lookup
 	}
-	return refusal.Duplicate(id.KindOf(ref.Source).Format(holder))
+	return refusal.Duplicate(id.KindOf(ref.Source).Format(holder), false)
 }
 
 // HashKey returns what an intent keeps of its idempotency key.

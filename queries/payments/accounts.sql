@@ -1,7 +1,7 @@
 -- name: CreateAccount :one
 -- It waits for a transaction that is using the same reference. No rows means that the reference is taken.
-INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, reference, metadata)
-VALUES (@tenant_id, @id, @name, @currency, @allow_negative, @reference, @metadata)
+INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, reference, metadata, key_hash)
+VALUES (@tenant_id, @id, @name, @currency, @allow_negative, @reference, @metadata, @key_hash)
 ON CONFLICT (tenant_id, reference) WHERE reference IS NOT NULL DO NOTHING
 RETURNING *;
 

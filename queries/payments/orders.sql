@@ -1,7 +1,7 @@
 -- name: CreateOrder :one
 -- It waits for a transaction that is using the same reference. No rows means that the reference is taken.
-INSERT INTO payments.orders (tenant_id, id, currency, total, item_count, reference, metadata)
-VALUES (@tenant_id, @id, @currency, @total, @item_count, @reference, @metadata)
+INSERT INTO payments.orders (tenant_id, id, currency, total, item_count, reference, metadata, key_hash)
+VALUES (@tenant_id, @id, @currency, @total, @item_count, @reference, @metadata, @key_hash)
 ON CONFLICT (tenant_id, reference) WHERE reference IS NOT NULL DO NOTHING
 RETURNING *;
 

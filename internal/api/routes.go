@@ -1,0 +1,135 @@
+package api
+
+import (
+	"context"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/labstack/echo/v4"
+
+	"github.com/sekali/sekali/db/idempotency"
+)
+
+// addRoutes adds the routes under /v1. The names after a handler are the query parameters that it takes.
+func (s *server) addRoutes(e *echo.Echo) {
+	ration := rationUploads()
+	add := func(method, path string, handler echo.HandlerFunc) {
+		e.Add(method, path, s.authenticate(ration(handler)))
+		if strings.HasSuffix(path, ":id") { // or Echo would let the id take the rest of a longer path
+			e.RouteNotFound(path+"/", echo.NotFoundHandler)
+		}
+	}
+	get := func(path string, handler echo.HandlerFunc, parameters ...string) {
+		add(http.MethodGet, path, unkeyed(handler, parameters...))
+		add(http.MethodHead, path, unkeyed(handler, parameters...))
+	}
+	post := func(path string, decode decoder) { add(http.MethodPost, path, s.keyed(decode)) }
+
+	post("/v1/accounts", s.createAccount)
+	get("/v1/accounts", s.listAccounts, "limit", "cursor", "reference")
+	get("/v1/accounts/:id", s.getAccount)
+	get("/v1/accounts/:id/entries", s.listEntries, "limit", "cursor")
+
+	post("/v1/transfers", s.createTransfer)
+	get("/v1/transfers", s.listTransfers, "limit", "cursor", "reference")
+	get("/v1/transfers/:id", s.getTransfer)
+
+	post("/v1/orders", s.createOrder)
+	get("/v1/orders", s.listOrders, "limit", "cursor", "reference")
+	get("/v1/orders/:id", s.getOrder)
+	add(http.MethodPatch, "/v1/orders/:id", s.keyed(s.addOrderItems))
+	add(http.MethodDelete, "/v1/orders/:id", unkeyed(s.cancelOrder))
+
+	post("/v1/payments", s.createPayment)
+	get("/v1/payments", s.listPayments, "limit", "cursor", "reference")
+	get("/v1/payments/:id", s.getPayment)
+
+	post("/v1/refunds", s.createRefund)
+	get("/v1/refunds", s.listRefunds, "limit", "cursor", "reference")
+	get("/v1/refunds/:id", s.getRefund)
+
+	get("/v1/events", s.listEvents, "limit", "cursor", "reference")
+	get("/v1/events/:id", s.getEvent)
+	get("/v1/idempotency-keys", s.listKeyUses, "key")
+}
+
+// A decoder reads the fields of a keyed request, and returns what to do. It reports invalid fields
+// through f, and fails only if it cannot read them.
+type decoder func(c echo.Context, req idempotency.Request, f fields) (operation, error)
+
+// An operation takes a decoded request to the engine.
+type operation func(ctx context.Context, req idempotency.Request) (idempotency.Result, error)
+
+// keyed is the handler of every request that has an Idempotency-Key.
+func (s *server) keyed(decode decoder) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		req, body, err := s.guard.Read(c)
+		if err != nil {
+			return err
+		}
+		f := checkQuery(c)
+		if err := json.Unmarshal(body, &f.members); err != nil {
+			return err
+		}
+		run, err := decode(c, req, f)
+		if err != nil {
+			return err
+		}
+		if err := f.close(); err != nil {
+			return err
+		}
+		result, err := run(c.Request().Context(), req)
+		return s.guard.Respond(c, result, err)
+	}
+}
+
+// once returns the operation that runs handler once for a key, and stores its answer or its refusal.
+func (s *server) once(handler idempotency.Handler) operation {
+	return func(ctx context.Context, req idempotency.Request) (idempotency.Result, error) {
+		return s.Engine.Do(ctx, req, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+			return orRefusal(handler(ctx, tx))
+		})
+	}
+}
+
+// unkeyed is the handler of every request that is safe to repeat without a key.
+func unkeyed(handler echo.HandlerFunc, parameters ...string) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if err := checkQuery(c, parameters...).close(); err != nil {
+			return err
+		}
+		return handler(c)
+	}
+}
+
+// checkQuery reports every query parameter but the accepted ones. A route that ignored ?amount=500 or
+// a misspelt filter would do something that its caller did not ask for.
+func checkQuery(c echo.Context, accepted ...string) fields {
+	f := newFields()
+	if c.QueryString() == "" {
+		return f
+	}
+	query, err := url.ParseQuery(c.QueryString())
+	if err != nil {
+		f.reject("query", "is not URL-encoded")
+		return f
+	}
+	takes := "none"
+	if len(accepted) > 0 {
+		takes = strings.Join(accepted, ", ")
+	}
+	for _, name := range slices.Sorted(maps.Keys(query)) {
+		switch quoted := strconv.QuoteToASCII(name); {
+		case !slices.Contains(accepted, name):
+			f.reject(quoted[1:len(quoted)-1], "is not a query parameter of this route, which takes "+takes)
+		case len(query[name]) > 1:
+			f.reject(name, "was given more than once")
+		}
+	}
+	return f
+}
