@@ -89,6 +89,13 @@ func (c *devCommand) Run(ctx context.Context, a *app) error {
 	}
 	defer s.Close()
 
+	if sandboxURL != "" {
+		stop, err := demo.AnnounceSandbox(ctx, s.API.Pool, sandboxURL)
+		if err != nil {
+			return err
+		}
+		defer stop()
+	}
 	env, err := demo.Prepare(ctx, s.API.Pool, dir)
 	if err != nil {
 		return err
@@ -105,8 +112,8 @@ func (c *devCommand) Run(ctx context.Context, a *app) error {
 	return s.Run(ctx, listener, admin)
 }
 
-// startSandbox runs a sandbox, and makes it the provider. Its books are kept beside the database, so
-// that a restart strands no payment, and it outlives ctx, so that the requests being drained can reach it.
+// startSandbox runs a sandbox, and makes it the provider. Its books are kept beside the database, so that
+// payments still settle after a restart. It outlives ctx, so that requests can reach it during shutdown.
 func (c *devCommand) startSandbox(ctx context.Context, dir, api string) (stop func(), err error) {
 	listener, err := server.Listen(ctx, "127.0.0.1:0")
 	if err != nil {
@@ -127,4 +134,16 @@ func (c *devCommand) startSandbox(ctx context.Context, dir, api string) (stop fu
 		}
 	})
 	return func() { cancel(); serving.Wait(); provider.Close() }, nil
+}
+
+// useDevSandbox chooses the sandbox of the dev that is running on this database, if the settings name no provider.
+func useDevSandbox(ctx context.Context, pool *pgxpool.Pool, settings *server.ProviderSettings) error {
+	if settings.Provider != "" || settings.ProviderURL != "" {
+		return nil
+	}
+	url, err := demo.FindSandbox(ctx, pool)
+	if url != "" {
+		settings.Provider, settings.ProviderURL = "sandbox", url
+	}
+	return err
 }

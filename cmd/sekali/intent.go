@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/alecthomas/kong"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/payment"
@@ -25,6 +26,10 @@ type intentArg struct {
 
 // with runs fn on the payment or refund, by which of the two commands was given.
 func (arg intentArg) with(ctx context.Context, a *app, parsed *kong.Context, fn func(*payment.Service, payment.Ref) error) error {
+	err := a.withPool(ctx, func(pool *pgxpool.Pool) error { return useDevSandbox(ctx, pool, &arg.ProviderSettings) })
+	if err != nil {
+		return err
+	}
 	return a.withService(ctx, arg.Settings, func(s *server.Server) error {
 		ref, err := s.API.Payments.Find(ctx, paydb.Source(parsed.Selected().Parent.Name), arg.ID)
 		if err != nil {

@@ -38,6 +38,8 @@ curl -i {{.URL}}/v1/payments \
   -H 'Idempotency-Key: first-payment' \
   -H 'Content-Type: application/json' \
   -d '{"account_id": "{{.Bank}}", "amount": 125000, "currency": "IDR", "payment_method": "pm_lost_reply"}'
+
+With the same DATABASE_URL, "sekali payment recheck ID" and "sekali audit --provider" ask this sandbox.
 {{end}}
 Ctrl-C stops it. The data and the key are kept.
 
