@@ -47,7 +47,7 @@ type discrepancyCloseCommand struct {
 }
 
 func (c *discrepancyCloseCommand) Run(ctx context.Context, a *app) error {
-	return a.withSchema(ctx, func(pool *pgxpool.Pool) error {
-		return payment.CloseDiscrepancies(ctx, paydb.New(pool), c.Reference, c.Reason)
+	return a.transact(ctx, func(ctx context.Context, q *paydb.Queries) error {
+		return payment.CloseDiscrepancies(ctx, q, c.Reference, c.Reason)
 	})
 }

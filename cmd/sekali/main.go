@@ -14,12 +14,13 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/database"
 )
 
 type cli struct {
 	DatabaseURL string     `env:"DATABASE_URL" help:"The PostgreSQL to use. Without it, dev starts its own." placeholder:"URL"`
-	LogLevel    slog.Level `default:"info" env:"SEKALI_LOG_LEVEL" help:"The least level to log: info, warn or error."`
+	LogLevel    slog.Level `default:"info" env:"SEKALI_LOG_LEVEL" help:"The lowest level to log: info, warn or error."`
 
 	Dev         devCommand         `cmd:"" help:"Run everything on this machine, with a demo tenant."`
 	Demo        demoCommand        `cmd:"" help:"Show, on a running dev, what happens when requests go wrong."`
@@ -27,11 +28,11 @@ type cli struct {
 	Migrate     migrateCommand     `cmd:"" help:"Change the database's schema."`
 	Tenant      tenantCommand      `cmd:"" help:"Manage tenants and their API keys."`
 	Webhook     webhookCommand     `cmd:"" help:"Manage where tenants' events are delivered."`
-	Sandbox     sandboxCommand     `cmd:"" help:"Run the stand-in payment provider."`
+	Sandbox     sandboxCommand     `cmd:"" help:"Run a simulated payment provider."`
 	Payment     intentCommand      `cmd:"" help:"Settle a payment that needs review."`
 	Refund      intentCommand      `cmd:"" help:"Settle a refund that needs review."`
 	Discrepancy discrepancyCommand `cmd:"" help:"Review where the provider's books and ours differ."`
-	Audit       auditCommand       `cmd:"" help:"Check the books, without changing them."`
+	Audit       auditCommand       `cmd:"" help:"Check the books without changing them. Exits with 1 if they are wrong, and 2 if it could not check."`
 }
 
 // app is what every command is given. Results go to out, and everything else to log.
@@ -41,11 +42,17 @@ type app struct {
 	log         *slog.Logger
 }
 
+// notRunError makes the exit status 2 instead of 1. The command line was wrong, or an audit could not check.
+type notRunError struct{ error }
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	if err := run(ctx, os.Args[1:], os.Stdout, os.Stderr); err != nil {
 		fmt.Fprintln(os.Stderr, "sekali:", err)
+		if errors.As(err, new(notRunError)) {
+			os.Exit(2)
+		}
 		os.Exit(1)
 	}
 }
@@ -59,14 +66,14 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	}
 	command, err := parser.Parse(args)
 	if err != nil {
-		return fmt.Errorf("%w; see `sekali --help`", err)
+		return notRunError{fmt.Errorf("%w; see `sekali --help`", err)}
 	}
 	log := slog.New(slog.NewJSONHandler(stderr, &slog.HandlerOptions{Level: flags.LogLevel}))
 	slog.SetDefault(log)
 	return command.Run(&app{databaseURL: flags.DatabaseURL, out: stdout, log: log})
 }
 
-// url returns DATABASE_URL. Left to itself, pgx would take an empty one for the system's cluster.
+// url returns DATABASE_URL. It refuses an empty one, with which pgx would connect to the system's cluster.
 func (a *app) url() (string, error) {
 	if a.databaseURL == "" {
 		return "", errors.New("DATABASE_URL is not set; set it, or try `sekali dev`, which starts its own PostgreSQL")
@@ -88,7 +95,7 @@ func (a *app) withPool(ctx context.Context, fn func(*pgxpool.Pool) error) error 
 	return fn(pool)
 }
 
-// withSchema runs fn on the database, if its schema is this release's.
+// withSchema runs fn on the database, if this release can run on its schema.
 func (a *app) withSchema(ctx context.Context, fn func(*pgxpool.Pool) error) error {
 	return a.withPool(ctx, func(pool *pgxpool.Pool) error {
 		if err := database.Check(ctx, pool); err != nil {
@@ -96,4 +103,9 @@ func (a *app) withSchema(ctx context.Context, fn func(*pgxpool.Pool) error) erro
 		}
 		return fn(pool)
 	})
+}
+
+// transact runs fn in one durable transaction.
+func (a *app) transact(ctx context.Context, fn func(context.Context, *paydb.Queries) error) error {
+	return a.withSchema(ctx, func(pool *pgxpool.Pool) error { return database.Transact(ctx, pool, fn) })
 }

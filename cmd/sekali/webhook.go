@@ -28,9 +28,7 @@ type webhookSetCommand struct {
 }
 
 func (c *webhookSetCommand) Run(ctx context.Context, a *app) error {
-	return a.printSecret(ctx, func(pool *pgxpool.Pool) (string, error) {
-		return tenant.SetWebhook(ctx, paydb.New(pool), c.Name, c.URL)
-	})
+	return a.printSecret(ctx, func(pool *pgxpool.Pool) (string, error) { return tenant.SetWebhook(ctx, pool, c.Name, c.URL) })
 }
 
 type webhookRotateCommand struct {
@@ -38,9 +36,7 @@ type webhookRotateCommand struct {
 }
 
 func (c *webhookRotateCommand) Run(ctx context.Context, a *app) error {
-	return a.printSecret(ctx, func(pool *pgxpool.Pool) (string, error) {
-		return tenant.RotateWebhookSecret(ctx, paydb.New(pool), c.Name)
-	})
+	return a.printSecret(ctx, func(pool *pgxpool.Pool) (string, error) { return tenant.RotateWebhookSecret(ctx, pool, c.Name) })
 }
 
 type webhookRemoveCommand struct {
@@ -54,7 +50,7 @@ func (c *webhookRemoveCommand) Run(ctx context.Context, a *app) error {
 type webhookResendCommand struct {
 	Name  string        `arg:"" help:"The tenant's name."`
 	Event string        `arg:"" optional:"" help:"An event's id."`
-	Since time.Duration `help:"Instead, every event of this long ago or less, such as 24h."`
+	Since time.Duration `help:"Send every event from this recent period instead, such as 24h."`
 }
 
 func (c *webhookResendCommand) Run(ctx context.Context, a *app) error {
@@ -65,18 +61,21 @@ func (c *webhookResendCommand) Run(ctx context.Context, a *app) error {
 	case c.Event == "":
 		params.FirstID, params.LastID = id.FirstAt(time.Now().Add(-c.Since)), uuid.Max
 	}
-	return a.withSchema(ctx, func(pool *pgxpool.Pool) error {
-		q := paydb.New(pool)
-		if endpoint, err := q.GetWebhook(ctx, c.Name); err != nil || endpoint.WebhookURL == "" {
+	var due int64
+	err := a.transact(ctx, func(ctx context.Context, q *paydb.Queries) error {
+		endpoint, err := q.GetWebhook(ctx, c.Name)
+		if err != nil || endpoint.WebhookURL == "" {
 			return cmp.Or(tenant.IfMissing(err, c.Name), errors.New("the tenant has no webhook; `sekali webhook set` gives it one"))
 		}
-		due, err := q.ResendEvents(ctx, params)
-		if err == nil && due == 0 && c.Event != "" {
-			return fmt.Errorf("the tenant has no event %q", c.Event)
-		}
-		if err == nil {
-			fmt.Fprintln(a.out, "Events to be sent again:", due)
-		}
+		due, err = q.ResendEvents(ctx, params)
 		return err
 	})
+	if err != nil {
+		return err
+	}
+	if due == 0 && c.Event != "" {
+		return fmt.Errorf("the tenant has no event %q", c.Event)
+	}
+	fmt.Fprintln(a.out, "Events to be sent again:", due)
+	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/dev/sandbox"
 	"github.com/sekali/sekali/internal/server"
 	"github.com/sekali/sekali/internal/tenant"
@@ -59,7 +58,7 @@ func newPlanned(t *testing.T) planned {
 	}
 	hook := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	t.Cleanup(hook.Close)
-	_, err := tenant.SetWebhook(t.Context(), paydb.New(p.Admin), "acme", hook.URL)
+	_, err := tenant.SetWebhook(t.Context(), p.Admin, "acme", hook.URL)
 	Must(t, err)
 	p.provider = p.StartSandbox(sandbox.Config{})
 	return p

@@ -13,7 +13,6 @@ import (
 
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/dev/sandbox"
 	"github.com/sekali/sekali/internal/server"
 	"github.com/sekali/sekali/internal/tenant"
@@ -44,7 +43,7 @@ func listen(t *testing.T, w *World, name string, respond http.HandlerFunc) (deli
 		respond(w, r)
 	}))
 	t.Cleanup(server.Close)
-	secret, err := tenant.SetWebhook(t.Context(), paydb.New(w.Admin), name, server.URL+"/hook?token=private")
+	secret, err := tenant.SetWebhook(t.Context(), w.Admin, name, server.URL+"/hook?token=private")
 	Must(t, err)
 	return received, secret
 }
@@ -112,7 +111,7 @@ func TestDeliveryIsSignedAndRepeatedUnderOneIDUntilItIsTaken(t *testing.T) {
 	Equal(t, "verified", first.signedWith(secret), true)
 	Equal(t, "the body", string(first.body)+"\n", a.Get("/v1/events/"+first.id()).Body)
 
-	newSecret, err := tenant.RotateWebhookSecret(t.Context(), paydb.New(w.Admin), "acme")
+	newSecret, err := tenant.RotateWebhookSecret(t.Context(), w.Admin, "acme")
 	Must(t, err)
 	for _, failure := range []string{"%307%", "%EOF%"} {
 		Eventually(t, "the failure to be recorded", func() bool { return w.Count("payments.events WHERE last_error LIKE $1", failure) == 1 })

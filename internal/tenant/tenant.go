@@ -16,6 +16,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/database"
 )
 
 const keyPrefix = "sekali_"
@@ -32,8 +33,7 @@ func Create(ctx context.Context, pool *pgxpool.Pool, name string) (key string, e
 	}
 	salt := make([]byte, 32)
 	rand.Read(salt)
-	err = pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
-		q := paydb.New(tx)
+	err = database.Transact(ctx, pool, func(ctx context.Context, q *paydb.Queries) error {
 		created, err := q.CreateTenant(ctx, paydb.CreateTenantParams{TenantID: name, Salt: salt})
 		if err != nil {
 			return err
@@ -41,35 +41,42 @@ func Create(ctx context.Context, pool *pgxpool.Pool, name string) (key string, e
 		if created == 0 {
 			return ErrExists
 		}
-		key, err = AddKey(ctx, q, name)
+		key, err = addKey(ctx, q, name)
 		return err
 	})
 	return key, err
 }
 
 // AddKey gives a tenant another API key.
-func AddKey(ctx context.Context, q *paydb.Queries, name string) (string, error) {
-	key := keyPrefix + strings.ToLower(rand.Text())
-	hash := sha256.Sum256([]byte(key))
-	return key, q.CreateAPIKey(ctx, paydb.CreateAPIKeyParams{Hash: hash[:], TenantID: name})
-}
-
-// Rotate returns a new API key, and ends the tenant's others after grace.
-func Rotate(ctx context.Context, pool *pgxpool.Pool, name string, grace time.Duration) (key string, err error) {
-	err = pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
-		q := paydb.New(tx)
-		if err := revoke(ctx, q, name, grace); err != nil {
-			return err
-		}
-		key, err = AddKey(ctx, q, name)
+func AddKey(ctx context.Context, pool *pgxpool.Pool, name string) (key string, err error) {
+	err = database.Transact(ctx, pool, func(ctx context.Context, q *paydb.Queries) error {
+		key, err = addKey(ctx, q, name)
 		return err
 	})
 	return key, err
 }
 
-// Revoke ends all of a tenant's API keys. Its data stays.
+func addKey(ctx context.Context, q *paydb.Queries, name string) (string, error) {
+	key := keyPrefix + strings.ToLower(rand.Text())
+	hash := sha256.Sum256([]byte(key))
+	return key, q.CreateAPIKey(ctx, paydb.CreateAPIKeyParams{Hash: hash[:], TenantID: name})
+}
+
+// Rotate returns a new API key, and revokes the tenant's other keys after grace.
+func Rotate(ctx context.Context, pool *pgxpool.Pool, name string, grace time.Duration) (key string, err error) {
+	err = database.Transact(ctx, pool, func(ctx context.Context, q *paydb.Queries) error {
+		if err := revoke(ctx, q, name, grace); err != nil {
+			return err
+		}
+		key, err = addKey(ctx, q, name)
+		return err
+	})
+	return key, err
+}
+
+// Revoke revokes all of a tenant's API keys. Its data stays.
 func Revoke(ctx context.Context, pool *pgxpool.Pool, name string) error {
-	return pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error { return revoke(ctx, paydb.New(tx), name, 0) })
+	return database.Transact(ctx, pool, func(ctx context.Context, q *paydb.Queries) error { return revoke(ctx, q, name, 0) })
 }
 
 func revoke(ctx context.Context, q *paydb.Queries, name string, grace time.Duration) error {
@@ -79,7 +86,7 @@ func revoke(ctx context.Context, q *paydb.Queries, name string, grace time.Durat
 	return q.RevokeAPIKeys(ctx, paydb.RevokeAPIKeysParams{TenantID: name, Grace: grace})
 }
 
-// IfMissing explains a query's "no rows" for a tenant's name.
+// IfMissing turns a query's "no rows" into an error that names the missing tenant.
 func IfMissing(err error, name string) error {
 	if errors.Is(err, pgx.ErrNoRows) {
 		return fmt.Errorf("there is no tenant %q; `sekali tenant list` shows them", name)

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/database"
 	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/ledger"
 	"github.com/sekali/sekali/internal/refusal"
@@ -44,7 +45,7 @@ func apiKey(ctx context.Context, pool *pgxpool.Pool, dir string) (string, error)
 		return key, err
 	}
 	if key, err = tenant.Create(ctx, pool, tenantName); errors.Is(err, tenant.ErrExists) {
-		key, err = tenant.AddKey(ctx, paydb.New(pool), tenantName)
+		key, err = tenant.AddKey(ctx, pool, tenantName)
 	}
 	if err == nil {
 		_, err = save(dir, keyFile, key)
@@ -53,9 +54,13 @@ func apiKey(ctx context.Context, pool *pgxpool.Pool, dir string) (string, error)
 }
 
 func account(ctx context.Context, pool *pgxpool.Pool, name string, allowNegative bool) (string, error) {
-	account, err := ledger.CreateAccount(ctx, paydb.New(pool), paydb.CreateAccountParams{
-		TenantID: tenantName, ID: id.New(), Name: name, Currency: "IDR", AllowNegative: allowNegative,
-		Reference: new("demo-" + strings.ToLower(name)), Metadata: map[string]string{},
+	var account paydb.Account
+	err := database.Transact(ctx, pool, func(ctx context.Context, q *paydb.Queries) (err error) {
+		account, err = ledger.CreateAccount(ctx, q, paydb.CreateAccountParams{
+			TenantID: tenantName, ID: id.New(), Name: name, Currency: "IDR", AllowNegative: allowNegative,
+			Reference: new("demo-" + strings.ToLower(name)), Metadata: map[string]string{},
+		})
+		return err
 	})
 	if duplicate, ok := errors.AsType[*refusal.Error](err); ok {
 		return duplicate.ExistingID, nil

@@ -1,0 +1,24 @@
+package database
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/paydb"
+)
+
+// commandTimeout is far longer than a request's, because one command may update all of a tenant's events.
+const commandTimeout = 10 * time.Minute
+
+// Transact runs an operator's command in one of the engine's transactions, whose
+// commit is durable even where synchronous_commit is off.
+func Transact(ctx context.Context, pool *pgxpool.Pool, fn func(context.Context, *paydb.Queries) error) error {
+	engine, err := idempotency.New(pool, idempotency.Config{Timeout: commandTimeout})
+	if err != nil {
+		return err
+	}
+	return engine.Transact(ctx, "operator", func(ctx context.Context, tx *idempotency.Tx) error { return fn(ctx, paydb.New(tx)) })
+}
