@@ -17,33 +17,39 @@ type auditCommand struct {
 	Provider bool `help:"Also compare payments and refunds with the books of SEKALI_PROVIDER."`
 }
 
+// Run exits with status 1 only if it found the books wrong, so that a script can tell that from a failure.
 func (c *auditCommand) Run(ctx context.Context, a *app) error {
-	return a.withSchema(ctx, func(pool *pgxpool.Pool) error {
-		findings, err := audit.Books(ctx, pool)
-		if err != nil {
+	var findings []audit.Finding
+	err := a.withSchema(ctx, func(pool *pgxpool.Pool) (err error) {
+		if findings, err = audit.Books(ctx, pool); err != nil || !c.Provider {
 			return err
 		}
-		if c.Provider {
-			more, err := auditProvider(ctx, pool)
-			if findings = append(findings, more...); err != nil {
-				return err
-			}
-		}
-		for _, finding := range findings {
-			fmt.Fprintln(a.out, finding)
-		}
-		if len(findings) > 0 {
-			return fmt.Errorf("the books are wrong in %d places", len(findings))
-		}
-		fmt.Fprintln(a.out, "The books are in order.")
-		return nil
+		more, err := auditProvider(ctx, pool)
+		findings = append(findings, more...)
+		return err
 	})
+	for _, finding := range findings {
+		fmt.Fprintln(a.out, finding)
+	}
+	switch {
+	case len(findings) > 0 && err != nil:
+		return fmt.Errorf("the books are wrong in %d places, and the rest could not be checked: %w", len(findings), err)
+	case len(findings) > 0:
+		return fmt.Errorf("the books are wrong in %d places", len(findings))
+	case err != nil:
+		return notRunError{fmt.Errorf("the books could not be checked: %w", err)}
+	}
+	fmt.Fprintln(a.out, "The books are in order.")
+	return nil
 }
 
 // auditProvider takes the provider's settings from the environment alone, since --provider is a switch here.
 func auditProvider(ctx context.Context, pool *pgxpool.Pool) ([]audit.Finding, error) {
 	var settings server.ProviderSettings
 	if _, err := kong.Must(&settings).Parse(nil); err != nil {
+		return nil, err
+	}
+	if err := useDevSandbox(ctx, pool, &settings); err != nil {
 		return nil, err
 	}
 	adapter, err := settings.NewProvider()

@@ -527,9 +527,31 @@ const avoidNestedLoops = `-- name: AvoidNestedLoops :exec
 SET LOCAL enable_nestloop = off
 `
 
-// With AvoidMergeJoins, leaves the audit hash joins. A LIMIT or stale statistics make the others look cheap,
-// and since no index has a transfer's entries they would read a tenant's ledger once for each row.
+// With AvoidMergeJoins, makes the audit use hash joins. A LIMIT or stale statistics make the others look
+// cheap, and since no index has a transfer's entries they would read a tenant's ledger once for each row.
 func (q *Queries) AvoidNestedLoops(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, avoidNestedLoops)
+	return err
+}
+
+const liftStatementTimeout = `-- name: LiftStatementTimeout :exec
+SET LOCAL statement_timeout = 0
+`
+
+// The audit takes as long as the books are large, whatever limit its role has. Citus passes SET LOCAL on
+// to the workers, and not set_config.
+func (q *Queries) LiftStatementTimeout(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, liftStatementTimeout)
+	return err
+}
+
+const liftTransactionTimeouts = `-- name: LiftTransactionTimeouts :exec
+SELECT set_config('idle_in_transaction_session_timeout', '0', true),
+       CASE WHEN current_setting('transaction_timeout', true) IS NOT NULL THEN set_config('transaction_timeout', '0', true) END
+`
+
+// See LiftStatementTimeout. Only PostgreSQL 17 and later have transaction_timeout.
+func (q *Queries) LiftTransactionTimeouts(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, liftTransactionTimeouts)
 	return err
 }

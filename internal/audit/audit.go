@@ -3,12 +3,11 @@
 package audit
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/google/uuid"
-
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -34,9 +33,22 @@ func (f Finding) String() string {
 	return fmt.Sprintf("tenant %s: %s: %s", f.Tenant, f.Row, f.Problem)
 }
 
+// read runs queries in a read-only transaction that none of the role's timeouts can end.
+func read[R any](ctx context.Context, pool *pgxpool.Pool, queries func(*paydb.Queries) ([]R, error)) (rows []R, err error) {
+	err = pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
+		q := paydb.New(tx)
+		if err := cmp.Or(q.LiftStatementTimeout(ctx), q.LiftTransactionTimeouts(ctx)); err != nil {
+			return err
+		}
+		rows, err = queries(q)
+		return err
+	})
+	return rows, err
+}
+
 type check func(context.Context, *paydb.Queries) ([]Finding, error)
 
-// each makes a check of a query that returns wrong rows.
+// each turns a query for wrong rows into a check that describes each row.
 func each[R any](query func(*paydb.Queries, context.Context, int32) ([]R, error), describe func(R) Finding) check {
 	return func(ctx context.Context, q *paydb.Queries) ([]Finding, error) {
 		rows, err := query(q, ctx, maxFindings)
@@ -70,7 +82,7 @@ var checks = []check{
 		return Finding{r.TenantID, name(id.Order, r.ID), "does not match its items"}
 	}),
 	each((*paydb.Queries).AuditOrderStatuses, func(r paydb.AuditOrderStatusesRow) Finding {
-		return Finding{r.TenantID, name(id.Order, r.ID), "has a status that its payments do not bear out"}
+		return Finding{r.TenantID, name(id.Order, r.ID), "has a status that does not match its payments"}
 	}),
 	each((*paydb.Queries).AuditPayments, func(r paydb.AuditPaymentsRow) Finding {
 		return Finding{r.TenantID, name(id.Payment, r.ID), "succeeded, but lacks its debit or its credit"}
@@ -86,21 +98,20 @@ var checks = []check{
 	}),
 }
 
-// Books returns what is wrong with the books. Amounts are in minor units.
-func Books(ctx context.Context, pool *pgxpool.Pool) (findings []Finding, err error) {
-	err = pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
-		q := paydb.New(tx)
-		if err := errors.Join(q.AvoidNestedLoops(ctx), q.AvoidMergeJoins(ctx)); err != nil {
-			return err
+// Books returns what is wrong with the books. Amounts are in minor units. With
+// an error, it returns what it had found until then.
+func Books(ctx context.Context, pool *pgxpool.Pool) ([]Finding, error) {
+	return read(ctx, pool, func(q *paydb.Queries) (findings []Finding, err error) {
+		if err := cmp.Or(q.AvoidNestedLoops(ctx), q.AvoidMergeJoins(ctx)); err != nil {
+			return nil, err
 		}
 		for _, check := range checks {
 			found, err := check(ctx, q)
 			if err != nil {
-				return err
+				return findings, err
 			}
 			findings = append(findings, found...)
 		}
-		return nil
+		return findings, nil
 	})
-	return findings, err
 }

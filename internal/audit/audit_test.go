@@ -24,7 +24,7 @@ func TestEachKindOfDamageIsFoundAndNamed(t *testing.T) {
 		{"DELETE FROM payments.entries WHERE source = 'transfer'", "transfer", "lacks its debit"},
 		{"UPDATE payments.transfers SET amount = amount + 1", "transfer", "lacks its debit"},
 		{"DELETE FROM payments.transfers", "transfer", "does not exist"},
-		{"UPDATE payments.orders SET status = 'open'", "order", "do not bear out"},
+		{"UPDATE payments.orders SET status = 'open'", "order", "does not match its payments"},
 		{"DELETE FROM payments.entries WHERE source = 'payment'", "payment", "succeeded, but lacks"},
 		{"DELETE FROM payments.entries WHERE source = 'refund'", "refund", "succeeded, but lacks"},
 		{"UPDATE payments.refunds SET status = 'failed'", "refund", "did not succeed"},

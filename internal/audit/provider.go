@@ -22,7 +22,7 @@ const intentsPerPage = 1000
 // provider's books, leaving out what an operator has closed. Only a
 // [provider.Lister] can show what it alone has. timeout bounds each look-up.
 func Provider(ctx context.Context, pool *pgxpool.Pool, p provider.Provider, timeout time.Duration) ([]Finding, error) {
-	c := comparison{q: paydb.New(pool), provider: p, timeout: timeout, theirs: map[string][]provider.Fact{}}
+	c := comparison{pool: pool, provider: p, timeout: timeout, theirs: map[string][]provider.Fact{}}
 	// Theirs are read first, so that whatever is in them was recorded here before ours are read.
 	if lister, ok := p.(provider.Lister); ok {
 		facts, err := lister.List(ctx)
@@ -36,20 +36,20 @@ func Provider(ctx context.Context, pool *pgxpool.Pool, p provider.Provider, time
 		c.listed = true
 	}
 	if err := c.compareOurs(ctx); err != nil {
-		return nil, err
+		return c.findings, err
 	}
 	for _, reference := range slices.Sorted(maps.Keys(c.theirs)) {
 		fact := c.theirs[reference][0]
 		problem := fmt.Sprintf("moved %s %s at the provider, and is not in our books", fact.Currency.Format(fact.Amount), fact.Currency)
 		if err := c.report(ctx, reference, "", Finding{Row: fmt.Sprintf("%s %q", fact.Kind, fact.ID), Problem: problem}); err != nil {
-			return nil, err
+			return c.findings, err
 		}
 	}
 	return c.findings, nil
 }
 
 type comparison struct {
-	q        *paydb.Queries
+	pool     *pgxpool.Pool
 	provider provider.Provider
 	timeout  time.Duration
 	listed   bool
@@ -59,7 +59,9 @@ type comparison struct {
 
 func (c *comparison) compareOurs(ctx context.Context) error {
 	for after := ""; ; {
-		page, err := c.q.AuditIntents(ctx, paydb.AuditIntentsParams{Provider: c.provider.Name(), After: after, MaxRows: intentsPerPage})
+		page, err := read(ctx, c.pool, func(q *paydb.Queries) ([]paydb.AuditIntentsRow, error) {
+			return q.AuditIntents(ctx, paydb.AuditIntentsParams{Provider: c.provider.Name(), After: after, MaxRows: intentsPerPage})
+		})
 		if err != nil || len(page) == 0 {
 			return err
 		}
@@ -121,7 +123,10 @@ func (c *comparison) find(ctx context.Context, ours paydb.AuditIntentsRow) ([]pr
 
 // report keeps a finding, unless an operator has closed all that the provider has under its reference.
 func (c *comparison) report(ctx context.Context, reference, ownID string, finding Finding) error {
-	known, err := c.q.FindDiscrepancies(ctx, reference)
+	known, err := read(ctx, c.pool, func(q *paydb.Queries) ([]paydb.Discrepancy, error) { return q.FindDiscrepancies(ctx, reference) })
+	if err != nil {
+		return err
+	}
 	reviewed := len(known) > 0
 	accounted := map[string]bool{ownID: true}
 	for _, d := range known {
@@ -130,5 +135,5 @@ func (c *comparison) report(ctx context.Context, reference, ownID string, findin
 	if !reviewed || slices.ContainsFunc(c.theirs[reference], func(f provider.Fact) bool { return !accounted[f.ID] }) {
 		c.findings = append(c.findings, finding)
 	}
-	return err
+	return nil
 }

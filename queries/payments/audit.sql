@@ -1,6 +1,16 @@
+-- name: LiftStatementTimeout :exec
+-- The audit takes as long as the books are large, whatever limit its role has. Citus passes SET LOCAL on
+-- to the workers, and not set_config.
+SET LOCAL statement_timeout = 0;
+
+-- name: LiftTransactionTimeouts :exec
+-- See LiftStatementTimeout. Only PostgreSQL 17 and later have transaction_timeout.
+SELECT set_config('idle_in_transaction_session_timeout', '0', true),
+       CASE WHEN current_setting('transaction_timeout', true) IS NOT NULL THEN set_config('transaction_timeout', '0', true) END;
+
 -- name: AvoidNestedLoops :exec
--- With AvoidMergeJoins, leaves the audit hash joins. A LIMIT or stale statistics make the others look cheap,
--- and since no index has a transfer's entries they would read a tenant's ledger once for each row.
+-- With AvoidMergeJoins, makes the audit use hash joins. A LIMIT or stale statistics make the others look
+-- cheap, and since no index has a transfer's entries they would read a tenant's ledger once for each row.
 SET LOCAL enable_nestloop = off;
 
 -- name: AvoidMergeJoins :exec
