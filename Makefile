@@ -10,7 +10,7 @@ LINT = $(shell go tool -modfile=.tools/golangci-lint.mod -n golangci-lint)
 WITH := go run ./internal/tools/devtool with
 CHAOS := go run ./internal/tools/chaos --sekali .bin/sekali
 
-GENERATED := db/keydb db/paydb internal/tools/bench/benchdb docs/example/premiumdb docs/schema.md docs/schema.sql
+GENERATED := db/keydb db/paydb db/migrator/internal/migratordb internal/tools/bench/benchdb docs/example/premiumdb docs/schema.md docs/schema.sql
 # The tests that every deployment must pass.
 BEHAVIOUR := -count=1 -timeout=30m ./db/idempotency/... ./internal/{admin,api,audit,event,payment}
 PG15 ?= /usr/lib/postgresql/15/bin

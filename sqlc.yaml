@@ -13,6 +13,7 @@ sql:
         emit_pointers_for_null_types: true
         omit_sqlc_version: true
         rename:
+          idempotency_compatibility: Compatibility
           idempotency_key: Key
           idempotency_migration: Migration
 
@@ -32,6 +33,7 @@ sql:
           payments_account: Account
           payments_api_key: APIKey
           payments_attempt: Attempt
+          payments_compatibility: Compatibility
           payments_discrepancy: Discrepancy
           payments_entry: Entry
           payments_event: Event
@@ -67,6 +69,18 @@ sql:
           payments_status_succeeded: StatusSucceeded
           payments_tenant: Tenant
           payments_transfer: Transfer
+
+  # The migrator reads both tracks' versions, and compiles in neither's queries.
+  - engine: postgresql
+    schema: [schema/idempotency, schema/payments]
+    queries: queries/migrator
+    gen:
+      go:
+        package: migratordb
+        out: db/migrator/internal/migratordb
+        sql_package: pgx/v5
+        omit_sqlc_version: true
+        omit_unused_structs: true
 
   # The benchmark's baselines and fixtures, which are no part of the product.
   - engine: postgresql

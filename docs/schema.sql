@@ -41,6 +41,13 @@ CREATE TYPE payments.status AS ENUM (
 
 COMMENT ON TYPE payments.status IS 'Processing: the outcome is unknown. Pending: the provider awaits the payer. Succeeded and failed are final.';
 
+CREATE VIEW idempotency.compatibility AS
+ SELECT (2)::bigint AS oldest_version;
+
+COMMENT ON VIEW idempotency.compatibility IS 'Which earlier releases can run on this version of the track.';
+
+COMMENT ON COLUMN idempotency.compatibility.oldest_version IS 'The oldest version of the track that a program may have been built for.';
+
 CREATE TABLE idempotency.keys (
     tenant_id text NOT NULL COLLATE pg_catalog."C",
     key text NOT NULL COLLATE pg_catalog."C",
@@ -164,6 +171,13 @@ COMMENT ON COLUMN payments.attempts.number IS 'The fence of the lease under whic
 COMMENT ON COLUMN payments.attempts.send_by IS 'Nothing is sent for this attempt after this time.';
 
 COMMENT ON COLUMN payments.attempts.outcome IS 'Unknown until it reports, and so for ever if its server died.';
+
+CREATE VIEW payments.compatibility AS
+ SELECT (7)::bigint AS oldest_version;
+
+COMMENT ON VIEW payments.compatibility IS 'Which earlier releases can run on this version of the track.';
+
+COMMENT ON COLUMN payments.compatibility.oldest_version IS 'The oldest version of the track that a program may have been built for.';
 
 CREATE TABLE payments.discrepancies (
     tenant_id text NOT NULL COLLATE pg_catalog."C",

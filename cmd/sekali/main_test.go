@@ -45,24 +45,24 @@ func expect(t *testing.T, databaseURL, command, out, failure string) {
 	}
 }
 
-func TestServeRefusesASchemaWithTheCommandThatMendsIt(t *testing.T) {
+func TestServeRefusesASchemaWithTheCommandThatFixesIt(t *testing.T) {
 	t.Parallel()
 	db := Empty(t)
 	expect(t, "", "serve", "", "DATABASE_URL is not set")
 	expect(t, db.URL, "serve --retention-transfers=0s", "", "SEKALI_RETENTION_TRANSFERS")
 	expect(t, db.URL, "serve", "", "Run `sekali migrate up`")
-	expect(t, db.URL, "migrate up", `idempotency: version 1 of 1\npayments: version`, "")
+	expect(t, db.URL, "migrate up", `idempotency: version \d+ of \d+\npayments: version`, "")
 
-	db.Exec("UPDATE idempotency_migrations SET dirty = true")
-	expect(t, db.URL, "serve", "", "`sekali migrate force idempotency 1`")
+	latest := Value[string](db, "UPDATE idempotency_migrations SET dirty = true RETURNING version::text")
+	expect(t, db.URL, "serve", "", "`sekali migrate force idempotency "+latest+"`")
 	expect(t, db.URL, "migrate status", "idempotency", "dirty")
-	expect(t, db.URL, "migrate force idempotency 1", "version 1 of 1", "")
+	expect(t, db.URL, "migrate force idempotency "+latest, "version "+latest+" of "+latest, "")
 
 	expect(t, db.URL, "migrate distribute", "", "citus extension")
 	expect(t, db.URL, "serve --admin-addr=127.0.0.1:0", "", "SEKALI_ADMIN_TOKEN")
 	expect(t, db.URL, "migrate down", "", "--drop-data")
 	expect(t, db.URL, "audit", "in order", "")
-	expect(t, db.URL, "migrate down --drop-data", `payments: version 0 of \d\nidempotency: version 0`, "")
+	expect(t, db.URL, "migrate down --drop-data", `payments: version 0 of \d+\nidempotency: version 0`, "")
 }
 
 func TestTenantCommandsPrintTheKeyAlone(t *testing.T) {

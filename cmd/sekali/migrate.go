@@ -13,10 +13,10 @@ import (
 )
 
 type migrateCommand struct {
-	Up         migrateUpCommand         `cmd:"" help:"Apply the migrations that the database lacks."`
+	Up         migrateUpCommand         `cmd:"" help:"Apply the migrations that the database lacks, and the roles' grants."`
 	Down       migrateDownCommand       `cmd:"" help:"Undo migrations, dropping their data."`
 	Status     migrateStatusCommand     `cmd:"" help:"Show each track's version."`
-	Force      migrateForceCommand      `cmd:"" help:"Record a track's version without running anything, to mend a dirty one."`
+	Force      migrateForceCommand      `cmd:"" help:"Record a track's version without running anything, to fix a dirty one."`
 	Distribute migrateDistributeCommand `cmd:"" help:"On Citus, shard the tables by tenant, keeping their data."`
 }
 
@@ -43,7 +43,10 @@ func (a *app) migrate(ctx context.Context, tracks []migrator.Track, step func(mi
 				return err
 			}
 			fmt.Fprintf(a.out, "%s: version %d of %d\n", track, status.Version, track.Latest())
-			if status.Dirty {
+			switch {
+			case status.Dirty && status.Version > track.Latest(): // only that release can finish or force it
+				fmt.Fprintf(a.out, "%s: a newer release's migration is running, or was interrupted\n", track)
+			case status.Dirty:
 				return database.Advise(&migrator.DirtyError{Track: track, Version: status.Version})
 			}
 		}

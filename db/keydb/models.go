@@ -6,6 +6,12 @@ import (
 	"time"
 )
 
+// Which earlier releases can run on this version of the track.
+type Compatibility struct {
+	// The oldest version of the track that a program may have been built for.
+	OldestVersion int64
+}
+
 // One row for each claimed key, with the answer that its retries get.
 type Key struct {
 	// The scope within which keys are unique: a tenant, a user or an account.

@@ -20,9 +20,9 @@ import (
 	"github.com/golang-migrate/migrate/v4/database"
 	pgxdriver "github.com/golang-migrate/migrate/v4/database/pgx/v5"
 	"github.com/golang-migrate/migrate/v4/source/iofs"
-	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/jackc/pgx/v5"
 
+	"github.com/sekali/sekali/db/migrator/internal/migratordb"
 	"github.com/sekali/sekali/schema"
 )
 
@@ -35,25 +35,56 @@ const (
 	Payments    Track = "payments"    // the payments API's tables
 )
 
-// Up applies the migrations that the database lacks. When several processes call
-// it together, one migrates and the others wait for it.
+const versionSchema = "public"
+
+func (t Track) versionTable() string { return string(t) + "_migrations" }
+
+// Up applies the migrations that the database lacks. If the database uses the roles
+// in schema/roles, it then gives them the track's grants. On a newer schema it
+// changes nothing, and returns what [Track.Check] does.
+//
+// When several processes call it together, one migrates. The others say so in the
+// default [log/slog] logger, and wait until it has finished or their ctx ends.
 func (t Track) Up(ctx context.Context, databaseURL string) error {
-	return t.run(ctx, databaseURL, func(m *migrate.Migrate) error {
+	return t.run(ctx, databaseURL, func(m *migrate.Migrate, conn *pgx.Conn) error {
 		if current, _, err := m.Version(); err == nil && current > t.Latest() {
-			return fmt.Errorf("%w: it is at version %d, not %d", ErrAhead, current, t.Latest())
+			return t.Check(ctx, conn)
 		}
-		return m.Up()
+		if err := checkEncoding(ctx, conn); err != nil {
+			return err
+		}
+		if err := m.Up(); err != nil && !errors.Is(err, migrate.ErrNoChange) {
+			return err
+		}
+		return t.grant(ctx, conn)
 	})
+}
+
+func (t Track) grant(ctx context.Context, conn *pgx.Conn) error {
+	if should, err := migratordb.New(conn).ShouldGrant(ctx, string(t)); err != nil || !should {
+		return err
+	}
+	name := "roles/" + string(t) + ".sql"
+	grants, err := schema.Roles.ReadFile(name)
+	if err == nil {
+		_, err = conn.Exec(ctx, string(grants))
+	}
+	if err != nil {
+		return fmt.Errorf("apply schema/%s: %w", name, err)
+	}
+	return nil
 }
 
 // DownTo undoes the migrations after version, dropping the data that they hold.
 // Version 0 removes the track.
 func (t Track) DownTo(ctx context.Context, databaseURL string, version uint) error {
-	return t.run(ctx, databaseURL, func(m *migrate.Migrate) error {
+	return t.run(ctx, databaseURL, func(m *migrate.Migrate, _ *pgx.Conn) error {
 		current, _, err := m.Version()
 		switch {
 		case errors.Is(err, migrate.ErrNilVersion) || (err == nil && current <= version):
 			return nil
+		case current > t.Latest():
+			return fmt.Errorf("%w: it is at version %d, and this program can undo only %d and earlier", ErrAhead, current, t.Latest())
 		case version == 0:
 			return m.Down()
 		default:
@@ -63,12 +94,12 @@ func (t Track) DownTo(ctx context.Context, databaseURL string, version uint) err
 }
 
 // Force records version as the track's, and clean, without running anything. It
-// is how a dirty version is mended. Version 0 means that nothing is applied.
+// is how a dirty version is fixed. Version 0 means that nothing is applied.
 func (t Track) Force(ctx context.Context, databaseURL string, version uint) error {
 	if version > t.Latest() {
 		return fmt.Errorf("the %s track has no version %d; its latest is %d", t, version, t.Latest())
 	}
-	return t.run(ctx, databaseURL, func(m *migrate.Migrate) error {
+	return t.run(ctx, databaseURL, func(m *migrate.Migrate, _ *pgx.Conn) error {
 		if version == 0 {
 			return m.Force(database.NilVersion)
 		}
@@ -76,25 +107,22 @@ func (t Track) Force(ctx context.Context, databaseURL string, version uint) erro
 	})
 }
 
-func (t Track) run(ctx context.Context, databaseURL string, step func(*migrate.Migrate) error) error {
+func (t Track) run(ctx context.Context, databaseURL string, step func(*migrate.Migrate, *pgx.Conn) error) error {
 	if !slices.Contains([]Track{Idempotency, Payments}, t) {
 		return fmt.Errorf("there is no migration track %q", t)
 	}
-	// Parsed as a pool's, so that the URL which the service uses, pool_max_conns and all, works here too.
-	config, err := pgxpool.ParseConfig(databaseURL)
-	if err != nil {
-		return err
-	}
-	db := stdlib.OpenDB(*config.ConnConfig)
-	defer db.Close()
-	if err := db.PingContext(ctx); err != nil {
-		return err
-	}
-	driver, err := pgxdriver.WithInstance(db, &pgxdriver.Config{SchemaName: "public", MigrationsTable: string(t) + "_migrations"})
+	s, err := t.openSession(ctx, databaseURL)
 	if err != nil {
 		return fmt.Errorf("open the %s track: %w", t, err)
 	}
+	defer s.db.Close()
+	driver, err := pgxdriver.WithInstance(s.db, &pgxdriver.Config{SchemaName: versionSchema, MigrationsTable: t.versionTable()})
+	if err != nil {
+		_ = s.conn.Close(ctx) // the driver keeps the connection when it fails, and with it the lock
+		return fmt.Errorf("open the %s track: %w", t, err)
+	}
 	defer driver.Close()
+	defer s.unlock(ctx)
 	files, err := iofs.New(schema.Tracks, string(t))
 	if err != nil {
 		return err
@@ -105,7 +133,7 @@ func (t Track) run(ctx context.Context, databaseURL string, step func(*migrate.M
 	}
 	defer context.AfterFunc(ctx, func() { m.GracefulStop <- true })()
 
-	err = step(m)
+	err = step(m, s.conn)
 	if dirty, ok := errors.AsType[migrate.ErrDirty](err); ok {
 		return &DirtyError{Track: t, Version: uint(max(0, dirty.Version))}
 	}

@@ -77,7 +77,7 @@ func TestMigrationGivesUpOnALockAndCanBeRunAgain(t *testing.T) {
 	Equal(t, "tenants", db.Count("payments.tenants"), 1)
 }
 
-func TestKilledMigratorLeavesADirtyVersionThatForceMends(t *testing.T) {
+func TestKilledMigratorLeavesADirtyVersionThatForceFixes(t *testing.T) {
 	db, release := behindAWriter(t)
 	all := Later(func() []error {
 		return Together(3, func(int) error { return migrator.Payments.Up(t.Context(), db.URL) })
@@ -97,17 +97,6 @@ func TestKilledMigratorLeavesADirtyVersionThatForceMends(t *testing.T) {
 	Must(t, migrator.Payments.Force(t.Context(), db.URL, 1))
 	Must(t, migrator.Payments.Up(t.Context(), db.URL))
 	Must(t, migrator.Payments.Check(t.Context(), db.Admin))
-}
-
-func TestNewerSchemaIsRefused(t *testing.T) {
-	t.Parallel()
-	db := New(t)
-	db.Exec("UPDATE idempotency_migrations SET version = 99")
-	for _, err := range []error{migrator.Idempotency.Check(t.Context(), db.Admin), migrator.Idempotency.Up(t.Context(), db.URL)} {
-		if !errors.Is(err, migrator.ErrAhead) {
-			t.Errorf("got %v", err)
-		}
-	}
 }
 
 // This is what the golang-migrate CLI does with -path and -database.

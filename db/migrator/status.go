@@ -11,7 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/sekali/sekali/db/keydb"
-	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/db/migrator/internal/migratordb"
 	"github.com/sekali/sekali/schema"
 )
 
@@ -19,6 +19,8 @@ import (
 var (
 	ErrBehind = errors.New("the schema is behind this program")
 	ErrAhead  = errors.New("the schema is newer than this program")
+	// ErrEncoding means that the database cannot hold all Unicode text.
+	ErrEncoding = errors.New("the database's encoding is not UTF8")
 )
 
 // DirtyError means that a migration was interrupted. Each is one transaction, so
@@ -47,36 +49,75 @@ func (t Track) Latest() uint {
 // Status reads the track's version from db, a pgx pool or connection. It takes
 // no lock and writes nothing.
 func (t Track) Status(ctx context.Context, db keydb.DBTX) (Status, error) {
-	row, err := t.version(ctx, db)
-	pgErr, _ := errors.AsType[*pgconn.PgError](err)
-	if errors.Is(err, pgx.ErrNoRows) || (pgErr != nil && pgErr.Code == pgerrcode.UndefinedTable) {
+	row, err := t.version(ctx, migratordb.New(db))
+	if isAbsent(err) {
 		return Status{}, nil
 	}
 	return Status{Version: uint(max(0, row.Version)), Dirty: row.Dirty}, err
 }
 
-func (t Track) version(ctx context.Context, db keydb.DBTX) (keydb.Migration, error) {
+func (t Track) version(ctx context.Context, q *migratordb.Queries) (migratordb.IdempotencyMigration, error) {
 	if t == Payments {
-		row, err := paydb.New(db).GetVersion(ctx)
-		return keydb.Migration(row), err
+		row, err := q.GetPaymentsVersion(ctx)
+		return migratordb.IdempotencyMigration(row), err
 	}
-	return keydb.New(db).GetVersion(ctx)
+	return q.GetIdempotencyVersion(ctx)
 }
 
-// Check reports why this program cannot run on db's version of the track.
+func (t Track) oldestVersion(ctx context.Context, q *migratordb.Queries) (int64, error) {
+	if t == Payments {
+		return q.GetOldestPaymentsVersion(ctx)
+	}
+	return q.GetOldestIdempotencyVersion(ctx)
+}
+
+// isAbsent reports whether a query found no row, or no table.
+func isAbsent(err error) bool {
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	return errors.Is(err, pgx.ErrNoRows) || (ok && pgErr.Code == pgerrcode.UndefinedTable)
+}
+
+// Check reports why this program cannot run on db's version of the track. It
+// accepts a newer version, unless the track's compatibility view says that this
+// program is too old for it. So a release can restart while the next is rolled out.
 func (t Track) Check(ctx context.Context, db keydb.DBTX) error {
 	status, err := t.Status(ctx, db)
-	switch {
-	case err != nil:
+	if err != nil {
 		return fmt.Errorf("read the version of the %s track: %w", t, err)
+	}
+	if err := checkEncoding(ctx, db); err != nil {
+		return err
+	}
+	switch {
+	case status.Version > t.Latest():
+		// It may be dirty: every migration that this program needs came before the unfinished one.
+		return t.checkNewer(ctx, db, status.Version)
 	case status.Dirty:
 		return &DirtyError{Track: t, Version: status.Version}
 	case status.Version < t.Latest():
-		err = ErrBehind
-	case status.Version > t.Latest():
-		err = ErrAhead
-	default:
-		return nil
+		return fmt.Errorf("%w: the %s track is at version %d, not %d", ErrBehind, t, status.Version, t.Latest())
 	}
-	return fmt.Errorf("%w: the %s track is at version %d, not %d", err, t, status.Version, t.Latest())
+	return nil
+}
+
+func (t Track) checkNewer(ctx context.Context, db keydb.DBTX, version uint) error {
+	oldest, err := t.oldestVersion(ctx, migratordb.New(db))
+	switch {
+	case isAbsent(err):
+		return fmt.Errorf("%w: the %s track is at version %d, not %d, and has no compatibility view", ErrAhead, t, version, t.Latest())
+	case err != nil:
+		return fmt.Errorf("read %s.compatibility: %w", t, err)
+	case uint(max(0, oldest)) > t.Latest():
+		return fmt.Errorf("%w: the %s track is at version %d and needs a program built for %d or later, but this one was built for %d",
+			ErrAhead, t, version, oldest, t.Latest())
+	}
+	return nil
+}
+
+func checkEncoding(ctx context.Context, db keydb.DBTX) error {
+	described, err := migratordb.New(db).GetDatabase(ctx)
+	if err == nil && described.Encoding != "UTF8" {
+		return fmt.Errorf("%w: %q has the encoding %s", ErrEncoding, described.Name, described.Encoding)
+	}
+	return err
 }

@@ -241,6 +241,12 @@ type Attempt struct {
 	CreatedAt time.Time
 }
 
+// Which earlier releases can run on this version of the track.
+type Compatibility struct {
+	// The oldest version of the track that a program may have been built for.
+	OldestVersion int64
+}
+
 // Money that the provider moved and the books do not show, or the reverse, kept for a person to review.
 type Discrepancy struct {
 	// Empty when the reference is not one of ours.

@@ -39,6 +39,7 @@ func Open(ctx context.Context, url string, size int32) (*pgxpool.Pool, error) {
 	conn := config.ConnConfig
 	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, 2*time.Second) // for each host, so a dead one leaves time for the next
 	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "sekali")
+	conn.RuntimeParams["client_encoding"] = "UTF8" // what Go sends, whatever the role's or the database's default is
 	otherHost := func(f *pgconn.FallbackConfig) bool { return f.Host != conn.Host || f.Port != conn.Port }
 	if conn.ValidateConnect == nil && slices.ContainsFunc(conn.Fallbacks, otherHost) {
 		conn.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
@@ -66,7 +67,7 @@ func Check(ctx context.Context, pool *pgxpool.Pool) error {
 	return nil
 }
 
-// Advise adds to a migrator's error the command that mends it.
+// Advise adds to a migrator's error the command that fixes it.
 func Advise(err error) error {
 	if dirty, ok := errors.AsType[*migrator.DirtyError](err); ok {
 		return fmt.Errorf("%w. It was applied wholly or not at all. If its changes are absent, run "+
@@ -78,6 +79,8 @@ func Advise(err error) error {
 		return fmt.Errorf("%w. Run `sekali migrate up`", err)
 	case errors.Is(err, migrator.ErrAhead):
 		return fmt.Errorf("%w. Run the newer release of sekali, or use its `sekali migrate down`", err)
+	case errors.Is(err, migrator.ErrEncoding):
+		return fmt.Errorf("%w. Make another with `CREATE DATABASE name ENCODING 'UTF8' TEMPLATE template0`, and move any data to it with pg_dump", err)
 	}
 	return err
 }

@@ -2,6 +2,7 @@
 -- and passes over what is sharded already.
 
 SELECT set_config('lock_timeout', '1s', true); -- give up, rather than queue traffic behind this
+SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
 
 -- API keys are read before the tenant is known, so they stay on the coordinator, from where Citus allows
 -- no foreign key to a sharded table.

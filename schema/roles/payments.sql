@@ -1,4 +1,4 @@
--- Run as sekali_migrate after each migration of the payments track. It is safe to repeat.
+-- Migrating the payments track applies this file. It is also safe to run by hand, as sekali_migrate.
 
 GRANT USAGE ON SCHEMA payments TO sekali_run, sekali_read;
 GRANT SELECT ON public.payments_migrations TO sekali_run, sekali_read;

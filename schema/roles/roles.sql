@@ -1,11 +1,21 @@
--- Run once, in Sekali's database, as its owner and with the right to create roles. Then give each role
--- a password (\password in psql), migrate as sekali_migrate, and run the grants beside this file.
+-- Run in each of Sekali's databases, as its owner. The first run in a cluster needs the right to create
+-- roles. Then give each role a password (\password in psql), and migrate as sekali_migrate. It is safe to repeat.
 
-CREATE ROLE sekali_migrate LOGIN; -- owns the tables: sekali migrate, tenant and webhook
-CREATE ROLE sekali_run LOGIN;     -- sekali serve, payment, refund and discrepancy
-CREATE ROLE sekali_read LOGIN;    -- sekali audit, and people
+DO $$
+DECLARE
+    name text;
+BEGIN
+    FOREACH name IN ARRAY ARRAY[
+        'sekali_migrate', -- owns the tables: sekali migrate, tenant and webhook
+        'sekali_run',     -- sekali serve, payment, refund and discrepancy
+        'sekali_read'     -- sekali audit, and people
+    ] LOOP
+        IF to_regrole(name) IS NULL THEN
+            EXECUTE format('CREATE ROLE %I LOGIN', name);
+        END IF;
+    END LOOP;
 
-DO $$ BEGIN
+    -- This grant also tells the migrator that this database uses the roles.
     EXECUTE format('GRANT CREATE ON DATABASE %I TO sekali_migrate', current_database());
 END $$;
 

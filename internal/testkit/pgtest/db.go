@@ -59,14 +59,26 @@ func Empty(t testing.TB) *DB {
 	return create(t, "template0 ENCODING 'UTF8'")
 }
 
+// Encoded returns a database with no tables and another encoding than UTF-8.
+func Encoded(t testing.TB, encoding string) *DB {
+	t.Helper()
+	return create(t, "template0 LOCALE 'C' ENCODING '"+encoding+"'")
+}
+
+// SetDefault changes a setting for the database's new sessions.
+func (db *DB) SetDefault(setting, value string) {
+	db.t.Helper()
+	db.Exec(fmt.Sprintf("ALTER DATABASE %s SET %s = '%s'", db.address.Path[1:], setting, value))
+}
+
 // Restore returns a database in which the role "migrate" has run dump.
 func Restore(t testing.TB, dump string) *DB {
 	t.Helper()
 	_, err := template() // which makes the roles
 	Must(t, err)
 	db := Empty(t)
-	if owner := roles["migrate"]; owner != nil {
-		db.Exec(fmt.Sprintf("GRANT CREATE ON DATABASE %s TO %s; GRANT CREATE ON SCHEMA public TO %[2]s", db.address.Path[1:], owner.Username()))
+	if len(roles) > 0 {
+		db.Exec(script("roles"))
 	}
 	Must(t, execAt(as("migrate", db.address), dump))
 	return db

@@ -1,0 +1,28 @@
+-- name: GetDatabase :one
+-- Describes the database that the session is connected to.
+SELECT current_database()::text AS name, current_setting('server_encoding') AS encoding;
+
+-- name: TryLock :one
+-- Takes an advisory lock for the session. It never waits, so no timeout of the role's can end it.
+SELECT pg_try_advisory_lock(@id::bigint);
+
+-- name: Unlock :exec
+-- Releases the lock at once. Closing the connection would release it a little later.
+SELECT pg_advisory_unlock_all();
+
+-- name: CommitDurably :exec
+-- Makes the session's commits wait for the disk. Every setting but off does that already, and is kept.
+SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
+
+-- name: ShouldGrant :one
+-- Reports whether to apply a track's file in schema/roles. Roles belong to the whole cluster, so it is not
+-- enough that they exist: sekali_migrate must be the user, or have the right that roles.sql gives it
+-- on this database. The user must also own the track's schema, or it could grant nothing.
+SELECT EXISTS (
+    SELECT FROM pg_catalog.pg_namespace n, pg_catalog.pg_database d
+    WHERE n.nspname = @track::text AND pg_has_role(n.nspowner, 'USAGE') AND d.datname = current_database()
+      AND to_regrole('sekali_run') IS NOT NULL AND to_regrole('sekali_read') IS NOT NULL
+      AND (current_user = 'sekali_migrate' OR EXISTS (
+          SELECT FROM aclexplode(d.datacl) WHERE grantee = to_regrole('sekali_migrate') AND privilege_type = 'CREATE'
+      ))
+);
