@@ -9,8 +9,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
+
+// standbyName is the only replication client whose word makes a commit durable. A standby connects under its cluster_name.
+const standbyName = "standby"
 
 // Client returns one of PostgreSQL's client programs, connected to s.
 func (s *Server) Client(ctx context.Context, program string, args ...string) *exec.Cmd {
@@ -36,7 +40,7 @@ func (s *Server) Exec(ctx context.Context, statements ...string) error {
 
 // StartStandby starts a copy of s in a temporary folder, and makes s's commits wait for it.
 func (s *Server) StartStandby(ctx context.Context) (standby *Server, stop func(), err error) {
-	config := Config{Bin: s.Config.Bin, Settings: s.Config.Settings}
+	config := Config{Bin: s.Config.Bin, Settings: append(slices.Clone(s.Config.Settings), "cluster_name="+standbyName)}
 	if config.Dir, err = os.MkdirTemp("", "sekali-standby-"); err != nil {
 		return nil, nil, err
 	}
@@ -47,7 +51,7 @@ func (s *Server) StartStandby(ctx context.Context) (standby *Server, stop func()
 		return nil, nil, errors.Join(err, os.RemoveAll(config.Dir))
 	}
 	stop = func() { standby.Stop(); _ = os.RemoveAll(config.Dir) }
-	if err := s.Exec(ctx, "ALTER SYSTEM SET synchronous_standby_names = '*'", "SELECT pg_reload_conf()"); err != nil {
+	if err := s.Exec(ctx, "ALTER SYSTEM SET synchronous_standby_names = '"+standbyName+"'", "SELECT pg_reload_conf()"); err != nil {
 		stop()
 		return nil, nil, err
 	}
