@@ -430,7 +430,7 @@ paths:
     get:
       tags: [Service]
       operationId: ready
-      summary: Whether it can reach its database
+      summary: Whether it can reach and write to its database, with every grant that it needs
       security: []
       responses: *health
   /webhooks/{provider}:

@@ -1,4 +1,5 @@
 -- Migrating the idempotency track applies this file. It is also safe to run by hand, as sekali_migrate.
+-- /readyz reads it too, and fails for a role that lacks anything granted here to sekali_run.
 
 GRANT USAGE ON SCHEMA idempotency TO sekali_run, sekali_read;
 GRANT SELECT ON public.idempotency_migrations TO sekali_run, sekali_read;

@@ -1,0 +1,20 @@
+-- name: CheckReadiness :one
+-- Reports whether the session is read-only, and the positions, from 1, of the grants that its role lacks.
+-- The four arrays describe one grant at each position. It reads only the catalog, and takes no table's lock.
+-- An object that does not exist needs no grant, and one whose schema cannot be used cannot be looked up.
+SELECT current_setting('transaction_read_only')::boolean AS read_only, current_user::text AS role, ARRAY(
+    SELECT position
+    FROM (
+        SELECT unnest(@kinds::text[]) AS kind, unnest(@objects::text[]) AS object, unnest(@columns::text[]) AS column_name,
+               unnest(@privileges::text[]) AS privilege, generate_subscripts(@kinds::text[], 1) AS position
+    ) needed
+    WHERE NOT CASE
+        WHEN kind = 'SCHEMA' THEN has_schema_privilege(object, privilege)
+        WHEN NOT has_schema_privilege(split_part(object, '.', 1), 'USAGE') THEN true
+        WHEN kind = 'FUNCTION' AND object LIKE '%(%' THEN has_function_privilege(to_regprocedure(object), privilege)
+        WHEN kind = 'FUNCTION' THEN has_function_privilege(to_regproc(object), privilege)
+        WHEN kind = 'SEQUENCE' THEN has_sequence_privilege(to_regclass(object), privilege)
+        WHEN column_name <> '' THEN has_column_privilege(to_regclass(object), column_name, privilege)
+        ELSE has_table_privilege(to_regclass(object), privilege)
+    END
+)::integer[] AS missing;
