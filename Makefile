@@ -38,6 +38,9 @@ test: ## Run the tests, on DATABASE_URL or on a private PostgreSQL
 test-browser: ## Test the console and /docs in an installed Chromium
 	go test $(RACE) -tags browser -count=1 -run InABrowser ./internal/admin $(ARGS)
 
+test-alerts: ## Test the alert rules with an installed promtool
+	promtool test rules docs/alerts_test.yml
+
 test-stripe: ## Check the Stripe adapter's requests against stripe-mock
 	go test $(RACE) -tags stripemock -count=1 -run StripeMock ./internal/provider/stripe
 

@@ -1,4 +1,4 @@
-# Prometheus alert rules. Each runbook is a section of operations.md.
+# Prometheus alert rules. Each runbook is a section of operations.md. `make test-alerts` tests them.
 groups:
   - name: sekali
     rules:
@@ -6,7 +6,14 @@ groups:
         expr: absent(sekali_database_up)
         for: 1m
         labels: { severity: page }
-        annotations: { summary: No instance can be scraped. Its log says why it does not start., runbook: operations.md#a-dirty-migration }
+        annotations: { summary: No instance can be scraped., runbook: operations.md#an-instance-is-down }
+
+      # An instance is a target of the job "sekali", or any target that served Sekali's metrics in the last day.
+      - alert: SekaliInstanceDown
+        expr: up == 0 and on (job, instance) (up{job="sekali"} or last_over_time(sekali_database_up[1d]))
+        for: 1m
+        labels: { severity: page }
+        annotations: { summary: An instance cannot be scraped., runbook: operations.md#an-instance-is-down }
 
       - alert: SekaliDatabaseAway
         expr: sekali_database_up == 0
@@ -46,7 +53,7 @@ groups:
       - alert: SekaliNeedsReview
         expr: max(sekali_unsettled{status="needs_review"}) > 0
         labels: { severity: ticket }
-        annotations: { summary: A payment or a refund awaits a person., runbook: operations.md#a-stuck-payment }
+        annotations: { summary: A payment or a refund needs review by a person., runbook: operations.md#a-stuck-payment }
 
       - alert: SekaliDiscrepancy
         expr: max(sekali_open_discrepancies) > 0
@@ -57,7 +64,7 @@ groups:
         expr: max(sekali_delivery_lag_seconds) > 300
         for: 10m
         labels: { severity: ticket }
-        annotations: { summary: An event has awaited delivery for 15 minutes., runbook: operations.md#events-are-not-arriving }
+        annotations: { summary: An event has waited for delivery for 15 minutes., runbook: operations.md#events-are-not-arriving }
 
       - alert: SekaliSweeperBehind
         expr: max(sekali_sweeper_lag_seconds) > 3600
