@@ -53,6 +53,44 @@ func (q *Queries) AuditBalances(ctx context.Context, maxRows int32) ([]AuditBala
 	return items, nil
 }
 
+const auditEntryTimes = `-- name: AuditEntryTimes :many
+SELECT e.tenant_id, e.account_id, e.number
+FROM (
+    SELECT tenant_id, account_id, number, created_at,
+           lag(created_at) OVER (PARTITION BY tenant_id, account_id ORDER BY number) AS previous_created_at
+    FROM payments.entries
+) e
+WHERE e.created_at < e.previous_created_at
+LIMIT $1
+`
+
+type AuditEntryTimesRow struct {
+	TenantID  string
+	AccountID uuid.UUID
+	Number    int64
+}
+
+// Finds entries that are dated earlier than the one before.
+func (q *Queries) AuditEntryTimes(ctx context.Context, maxRows int32) ([]AuditEntryTimesRow, error) {
+	rows, err := q.db.Query(ctx, auditEntryTimes, maxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AuditEntryTimesRow
+	for rows.Next() {
+		var i AuditEntryTimesRow
+		if err := rows.Scan(&i.TenantID, &i.AccountID, &i.Number); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const auditHolds = `-- name: AuditHolds :many
 SELECT h.tenant_id, h.id
 FROM (

@@ -60,9 +60,10 @@ func (q *Queries) ListEntries(ctx context.Context, arg ListEntriesParams) ([]Ent
 
 const postEntries = `-- name: PostEntries :exec
 WITH entry AS (
-    INSERT INTO payments.entries (tenant_id, source, source_id, account_id, amount, number, balance)
+    INSERT INTO payments.entries (tenant_id, source, source_id, account_id, amount, number, balance, created_at)
     SELECT $1, $2::payments.source, movement.source_id, leg.account_id, leg.amount,
-           a.entry_count + row_number() OVER earlier, a.balance + sum(leg.amount) OVER earlier
+           a.entry_count + row_number() OVER earlier, a.balance + sum(leg.amount) OVER earlier,
+           greatest(statement_timestamp(), previous.created_at)
     FROM (
         SELECT generate_subscripts($3::uuid[], 1) AS position, unnest($3::uuid[]) AS source_id,
                unnest($4::uuid[]) AS from_account_id, unnest($5::uuid[]) AS to_account_id,
@@ -75,6 +76,10 @@ WITH entry AS (
     LEFT JOIN LATERAL (
         SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash FROM payments.accounts l WHERE l.tenant_id = $1 AND l.id = leg.account_id LIMIT 1
     ) AS a ON true
+    LEFT JOIN LATERAL (
+        SELECT e.created_at FROM payments.entries e
+        WHERE e.tenant_id = $1 AND e.account_id = leg.account_id AND e.number = a.entry_count LIMIT 1
+    ) AS previous ON true
     WINDOW earlier AS (PARTITION BY leg.account_id ORDER BY movement.position ROWS UNBOUNDED PRECEDING)
     RETURNING account_id, number, balance
 )
@@ -96,6 +101,7 @@ type PostEntriesParams struct {
 
 // The only way that a balance changes. For each movement, in order, it writes a debit and a credit with
 // their running balances, and then leaves each account at its last one. Lock the accounts first.
+// An entry's time is taken after those locks, and is never before the previous entry's, even if the clock steps back.
 // Every one of these rows exists, so only the SET counts. An upsert finds each through the primary key
 // whatever the planner believes, where an UPDATE ... FROM may read all of the tenant's accounts.
 func (q *Queries) PostEntries(ctx context.Context, arg PostEntriesParams) error {

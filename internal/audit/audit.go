@@ -69,6 +69,9 @@ var checks = []check{
 	each((*paydb.Queries).AuditStatements, func(r paydb.AuditStatementsRow) Finding {
 		return Finding{r.TenantID, name(id.Account, r.AccountID), fmt.Sprintf("entry %d does not follow from the one before, or overdraws it", r.Number)}
 	}),
+	each((*paydb.Queries).AuditEntryTimes, func(r paydb.AuditEntryTimesRow) Finding {
+		return Finding{r.TenantID, name(id.Account, r.AccountID), fmt.Sprintf("entry %d is dated earlier than the one before", r.Number)}
+	}),
 	each((*paydb.Queries).AuditPairs, func(r paydb.AuditPairsRow) Finding {
 		return Finding{r.TenantID, name(id.KindOf(r.Source), r.SourceID), fmt.Sprintf("is not one balanced pair: %d entries sum to %s", r.Entries, r.EntriesSum)}
 	}),

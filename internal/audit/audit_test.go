@@ -20,6 +20,7 @@ func TestEachKindOfDamageIsFoundAndNamed(t *testing.T) {
 	for _, c := range []struct{ damage, row, problem string }{
 		{"UPDATE payments.accounts SET balance = balance + 1 WHERE name = 'Wallet'", "wallet", "does not match its entries"},
 		{"UPDATE payments.entries SET balance = balance + 1 WHERE amount > 0", "wallet", "does not follow"},
+		{"UPDATE payments.entries SET created_at = created_at - interval '1 hour' WHERE number = 2", "wallet", "entry 2 is dated earlier"},
 		{"DELETE FROM payments.entries WHERE source = 'transfer' AND amount < 0", "transfer", "not one balanced pair"},
 		{"DELETE FROM payments.entries WHERE source = 'transfer'", "transfer", "lacks its debit"},
 		{"UPDATE payments.transfers SET amount = amount + 1", "transfer", "lacks its debit"},

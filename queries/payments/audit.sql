@@ -42,6 +42,17 @@ WHERE e.balance <> e.previous_balance::numeric + e.amount OR e.number <> e.previ
    OR (e.balance < 0 AND NOT a.allow_negative)
 LIMIT @max_rows;
 
+-- name: AuditEntryTimes :many
+-- Finds entries that are dated earlier than the one before.
+SELECT e.tenant_id, e.account_id, e.number
+FROM (
+    SELECT tenant_id, account_id, number, created_at,
+           lag(created_at) OVER (PARTITION BY tenant_id, account_id ORDER BY number) AS previous_created_at
+    FROM payments.entries
+) e
+WHERE e.created_at < e.previous_created_at
+LIMIT @max_rows;
+
 -- name: AuditPairs :many
 -- Finds sources whose entries are not two, in one currency, that sum to zero.
 SELECT e.tenant_id, e.source, e.source_id, count(*) AS entries, sum(e.amount)::text AS entries_sum

@@ -1,0 +1,1 @@
+-- The repaired times are kept, since every release reads them correctly.
