@@ -34,6 +34,7 @@ sql:
           payments_api_key: APIKey
           payments_attempt: Attempt
           payments_compatibility: Compatibility
+          payments_currency: Currency
           payments_discrepancy: Discrepancy
           payments_entry: Entry
           payments_event: Event

@@ -179,6 +179,15 @@ COMMENT ON VIEW payments.compatibility IS 'Which earlier releases can run on thi
 
 COMMENT ON COLUMN payments.compatibility.oldest_version IS 'The oldest version of the track that a program may have been built for.';
 
+CREATE TABLE payments.currencies (
+    code text NOT NULL COLLATE pg_catalog."C",
+    digits smallint NOT NULL
+);
+
+COMMENT ON TABLE payments.currencies IS 'What the stored minor units mean. Sekali refuses to run unless this matches its own table.';
+
+COMMENT ON COLUMN payments.currencies.digits IS 'The number of fraction digits. With 2, an amount of 1999 is 19.99.';
+
 CREATE TABLE payments.discrepancies (
     tenant_id text NOT NULL COLLATE pg_catalog."C",
     provider_reference text NOT NULL COLLATE pg_catalog."C",
@@ -208,7 +217,7 @@ CREATE TABLE payments.entries (
     number bigint NOT NULL,
     amount bigint NOT NULL,
     balance bigint NOT NULL,
-    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    created_at timestamp with time zone DEFAULT statement_timestamp() NOT NULL,
     source_id uuid NOT NULL,
     source payments.source NOT NULL,
     tenant_id text NOT NULL COLLATE pg_catalog."C",
@@ -223,6 +232,8 @@ COMMENT ON COLUMN payments.entries.number IS 'Its place in the account''s statem
 COMMENT ON COLUMN payments.entries.amount IS 'Positive into the account, negative out of it.';
 
 COMMENT ON COLUMN payments.entries.balance IS 'The account''s balance after it.';
+
+COMMENT ON COLUMN payments.entries.created_at IS 'When it was posted. It is never earlier than the account''s previous entry.';
 
 COMMENT ON COLUMN payments.entries.source_id IS 'The id of the transfer, payment or refund.';
 
@@ -533,6 +544,9 @@ ALTER TABLE ONLY payments.api_keys
 
 ALTER TABLE ONLY payments.attempts
     ADD CONSTRAINT attempts_pkey PRIMARY KEY (tenant_id, intent_id, number);
+
+ALTER TABLE ONLY payments.currencies
+    ADD CONSTRAINT currencies_pkey PRIMARY KEY (code);
 
 ALTER TABLE ONLY payments.discrepancies
     ADD CONSTRAINT discrepancies_pkey PRIMARY KEY (tenant_id, provider_reference, provider_id, problem);

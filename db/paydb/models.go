@@ -247,6 +247,13 @@ type Compatibility struct {
 	OldestVersion int64
 }
 
+// What the stored minor units mean. Sekali refuses to run unless this matches its own table.
+type Currency struct {
+	Code string
+	// The number of fraction digits. With 2, an amount of 1999 is 19.99.
+	Digits int16
+}
+
 // Money that the provider moved and the books do not show, or the reverse, kept for a person to review.
 type Discrepancy struct {
 	// Empty when the reference is not one of ours.
@@ -274,7 +281,8 @@ type Entry struct {
 	// Positive into the account, negative out of it.
 	Amount int64
 	// The account's balance after it.
-	Balance   int64
+	Balance int64
+	// When it was posted. It is never earlier than the account's previous entry.
 	CreatedAt time.Time
 	// The id of the transfer, payment or refund.
 	SourceID uuid.UUID

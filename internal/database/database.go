@@ -64,7 +64,7 @@ func Check(ctx context.Context, pool *pgxpool.Pool) error {
 			return Advise(err)
 		}
 	}
-	return nil
+	return checkCurrencies(ctx, pool)
 }
 
 // Advise adds to a migrator's error the command that fixes it.

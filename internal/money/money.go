@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/bojanz/currency"
 	"github.com/cockroachdb/apd/v3"
 )
 
@@ -22,17 +21,14 @@ type Currency string
 // ParseCurrency accepts an ISO 4217 code in either case.
 func ParseCurrency(text string) (Currency, error) {
 	code := strings.ToUpper(strings.TrimSpace(text))
-	if _, ok := currency.GetDigits(code); !ok {
+	if _, ok := fractionDigits[Currency(code)]; !ok {
 		return "", errors.New("must be an ISO 4217 currency code, such as IDR or USD")
 	}
 	return Currency(code), nil
 }
 
 // Digits returns how many fraction digits c has.
-func (c Currency) Digits() int {
-	digits, _ := currency.GetDigits(string(c))
-	return int(digits)
-}
+func (c Currency) Digits() int { return fractionDigits[c] }
 
 var decimal = regexp.MustCompile(`^-?\d+(\.\d+)?([eE][+-]?\d{1,4})?$`)
 

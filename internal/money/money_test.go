@@ -1,13 +1,14 @@
 package money_test
 
 import (
+	"maps"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/bojanz/currency"
 	"pgregory.net/rapid"
 
 	"github.com/sekali/sekali/internal/money"
@@ -42,7 +43,7 @@ func TestFormat(t *testing.T) {
 
 func TestEveryAmountSurvivesFormattingAndRefusesASurplusDigit(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
-		c, err := money.ParseCurrency(strings.ToLower(rapid.SampledFrom(currency.GetCurrencyCodes()).Draw(t, "currency")))
+		c, err := money.ParseCurrency(strings.ToLower(string(rapid.SampledFrom(slices.Sorted(maps.Keys(money.Currencies()))).Draw(t, "currency"))))
 		if err != nil {
 			t.Fatal(err)
 		}

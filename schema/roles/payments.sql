@@ -21,7 +21,7 @@ GRANT INSERT, UPDATE (deliver_at, deliveries, delivered_at, last_error), DELETE 
 -- The reader sees all but the tenants' secrets, the API keys' hashes and what a payer pays with.
 GRANT SELECT ON payments.accounts, payments.transfers, payments.entries, payments.orders, payments.order_items,
     payments.refunds, payments.intents, payments.attempts, payments.notifications, payments.reviews, payments.discrepancies,
-    payments.order_additions, payments.events TO sekali_read;
+    payments.order_additions, payments.events, payments.currencies TO sekali_read;
 GRANT SELECT (tenant_id, created_at) ON payments.tenants TO sekali_read;
 GRANT SELECT (tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_reserved, currency,
     status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline,
