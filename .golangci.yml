@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [browser, citus, stripemock]
+  build-tags: [citus, stripemock]
 
 linters:
   default: standard

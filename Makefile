@@ -10,6 +10,7 @@ LINT = $(shell go tool -modfile=.tools/golangci-lint.mod -n golangci-lint)
 WITH := go run ./internal/tools/devtool with
 CHAOS := go run ./internal/tools/chaos --sekali .bin/sekali
 
+MODULES := . docs/example internal/tools/browser
 GENERATED := db/keydb db/paydb db/migrator/internal/migratordb internal/tools/bench/benchdb docs/example/premiumdb docs/schema.md docs/schema.sql
 # The tests that every deployment must pass.
 BEHAVIOUR := -count=1 -timeout=30m ./db/idempotency/... ./internal/{admin,api,audit,event,payment}
@@ -36,7 +37,7 @@ test: ## Run the tests, on DATABASE_URL or on a private PostgreSQL
 	$(if $(DATABASE_URL),,$(WITH) postgres) go -C docs/example test $(RACE) -count=1 ./...
 
 test-browser: ## Test the console and /docs in an installed Chromium
-	go test $(RACE) -tags browser -count=1 -run InABrowser ./internal/admin $(ARGS)
+	go -C internal/tools/browser test $(RACE) -count=1 . $(ARGS)
 
 test-alerts: ## Test the alert rules with an installed promtool
 	promtool test rules docs/alerts_test.yml
@@ -88,14 +89,11 @@ generate: ## Generate code and the schema's docs from schema/ and queries/
 	go run ./internal/tools/devtool schema-docs docs
 
 verify: generate ## Fail if the generated files were not the committed ones
-	go mod tidy -diff
-	go -C docs/example mod tidy -diff
+	for module in $(MODULES); do go -C $$module mod tidy -diff; done
 	@test -z "$$(git status --porcelain -- $(GENERATED) | tee /dev/stderr)" || { echo 'run make generate, and commit'; exit 1; }
 
 lint: ## Check types, Go style and SQL rules
 	go build ./...
-	go vet -tags browser,citus,stripemock ./...
-	go -C docs/example vet ./...
-	$(LINT) run ./...
-	cd docs/example && $(LINT) run ./...
+	for module in $(MODULES); do go -C $$module vet -tags citus,stripemock ./...; done
+	for module in $(MODULES); do (cd $$module && $(LINT) run ./...); done
 	$(SQLC) vet

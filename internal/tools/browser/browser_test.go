@@ -1,6 +1,6 @@
-//go:build browser
-
-package admin_test
+// Package browser tests the console and the API reference in Chromium. It is a module
+// of its own, so that programs which import Sekali do not depend on chromedp.
+package browser
 
 import (
 	"context"
@@ -16,6 +16,8 @@ import (
 	. "github.com/sekali/sekali/internal/testkit/apitest"
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
+
+func TestMain(m *testing.M) { os.Exit(Main(m)) }
 
 var screenshots = flag.String("screenshots", "", "a folder for a picture of each page")
 
@@ -72,17 +74,17 @@ func TestInABrowserEmptyConsoleAndReferenceRenderOffline(t *testing.T) {
 	b := startBrowser(t)
 	Equal(t, "empty lists", strings.Count(b.see("empty", login(a.AdminURL)), "None."), 3)
 	Equal(t, "styled", b.holds(`getComputedStyle(document.querySelector("header")).display == "flex"`), true)
-	contains(t, b.search("nothing", "unheard of"), "Nothing found")
-	contains(t, b.see("reference", chromedp.Navigate(a.URL+"/docs"), chromedp.WaitVisible(chromedp.CSS(".opblock"))), "Move money between two accounts")
+	PageContains(t, b.search("nothing", "unheard of"), "Nothing found")
+	PageContains(t, b.see("reference", chromedp.Navigate(a.URL+"/docs"), chromedp.WaitVisible(chromedp.CSS(".opblock"))), "Move money between two accounts")
 }
 
 func TestInABrowserOperatorFollowsAPayment(t *testing.T) {
-	shop := newBusy(t)
+	shop := NewBusyShop(t)
 	b := startBrowser(t)
-	contains(t, b.see("busy", login(shop.console.URL)), shop.review)
-	contains(t, b.see("review", chromedp.Click(chromedp.CSS("a.id"))), "Not charged so far, with 1 unsettled.", "The provider's books differ")
-	contains(t, b.search("timeline", "cart-17"), "Charged once.", "Attempt 2: succeeded")
+	PageContains(t, b.see("busy", login(shop.Console.URL)), shop.Review)
+	PageContains(t, b.see("review", chromedp.Click(chromedp.CSS("a.id"))), "Not charged so far, with 1 unsettled.", "The provider's books differ")
+	PageContains(t, b.search("timeline", "cart-17"), "Charged once.", "Attempt 2: succeeded")
 
-	contains(t, b.search("markup", markup), markup, "<b>: "+markup)
+	PageContains(t, b.search("markup", Markup), Markup, "<b>: "+Markup)
 	Equal(t, "markup stayed text", b.holds(`document.images.length == 0 && document.title != "ran"`), true)
 }
