@@ -14,7 +14,7 @@ type sandboxCommand struct {
 	NoKeys        bool   `env:"SEKALI_SANDBOX_NO_KEYS"     help:"Ignore idempotency keys, so that a second send charges twice."`
 	WebhookURL    string `env:"SEKALI_SANDBOX_WEBHOOK_URL" help:"Where to send notifications, such as http://127.0.0.1:8080/webhooks/sandbox." placeholder:"URL"`
 	WebhookSecret string `env:"SEKALI_WEBHOOK_SECRET"      help:"What to sign them with (default: make one, and print it)." placeholder:"SECRET"`
-	Journal       string `env:"SEKALI_SANDBOX_JOURNAL"     help:"A file in which its books outlive it." type:"path"`
+	Journal       string `env:"SEKALI_SANDBOX_JOURNAL"     help:"A file that keeps its books across restarts." type:"path"`
 }
 
 func (c *sandboxCommand) Run(ctx context.Context, a *app) error {

@@ -15,8 +15,8 @@ import (
 
 type tenantCommand struct {
 	Create tenantCreateCommand `cmd:"" help:"Make a tenant, and print its API key."`
-	Rotate tenantRotateCommand `cmd:"" help:"Print a new API key, and end the old ones."`
-	Revoke tenantRevokeCommand `cmd:"" help:"End a tenant's API keys, keeping its data."`
+	Rotate tenantRotateCommand `cmd:"" help:"Print a new API key, and revoke the old ones."`
+	Revoke tenantRevokeCommand `cmd:"" help:"Revoke a tenant's API keys, keeping its data."`
 	List   tenantListCommand   `cmd:"" help:"List the tenants."`
 }
 
@@ -41,7 +41,7 @@ func (c *tenantCreateCommand) Run(ctx context.Context, a *app) error {
 
 type tenantRotateCommand struct {
 	Name  string        `arg:"" help:"The tenant's name."`
-	Grace time.Duration `help:"How long the old keys go on working, such as 1h."`
+	Grace time.Duration `help:"How long the old keys keep working, such as 1h."`
 }
 
 func (c *tenantRotateCommand) Run(ctx context.Context, a *app) error {

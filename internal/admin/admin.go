@@ -76,7 +76,7 @@ func token(r *http.Request) string {
 func (c Config) serveConsole(w http.ResponseWriter, r *http.Request) {
 	p := page{Query: r.FormValue("q")}
 	if !utf8.ValidString(p.Query) || strings.ContainsRune(p.Query, 0) || utf8.RuneCountInString(p.Query) > 300 {
-		http.Error(w, "No key, reference or id is that long, or holds those bytes.", http.StatusBadRequest)
+		http.Error(w, "The search text must be valid UTF-8 of at most 300 characters, with no NUL.", http.StatusBadRequest)
 		return
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), pageTimeout)
@@ -99,5 +99,5 @@ func (c Config) serveConsole(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	_, _ = html.WriteTo(w) // the browser may have left
+	_, _ = html.WriteTo(w) // the browser may have disconnected
 }

@@ -26,13 +26,13 @@ const (
 	maxEntriesRead = 500_000
 )
 
-// add puts a resource on the timeline, with its history and its relatives.
+// add puts a resource on the timeline, with its history and related resources.
 func (t *timeline) add(ctx context.Context, kind id.Kind, resourceID uuid.UUID) error {
-	if !t.first(kind.Format(resourceID)) {
+	if !t.markSeen(kind.Format(resourceID)) {
 		return nil
 	}
 	if len(t.Resources) >= maxMatches {
-		t.Cut = true
+		t.Truncated = true
 		return nil
 	}
 	return map[id.Kind]func(context.Context, uuid.UUID) error{
@@ -74,8 +74,8 @@ func (t *timeline) addTransfer(ctx context.Context, transferID uuid.UUID) error 
 	)
 }
 
-// addTransferEntry finds a transfer's entry by halving its account's statement on time. That spares every
-// transfer the cost of an index on source_id.
+// addTransferEntry finds a transfer's entry with a binary search of its account's statement, which is in order
+// of time. That saves every transfer the cost of an index on source_id.
 func (t *timeline) addTransferEntry(ctx context.Context, tr paydb.Transfer, accountID uuid.UUID) error {
 	account, err := t.pay.GetAccount(ctx, paydb.GetAccountParams{TenantID: t.Tenant, ID: accountID})
 	first := int64(sort.Search(int(account.EntryCount), func(i int) bool {
@@ -92,7 +92,7 @@ func (t *timeline) addTransferEntry(ctx context.Context, tr paydb.Transfer, acco
 	if err == nil {
 		t.addEntry(entry, tr.Currency)
 	}
-	return ifAny(err)
+	return ignoreNoRows(err)
 }
 
 func (t *timeline) addOrder(ctx context.Context, orderID uuid.UUID) error {
@@ -159,7 +159,7 @@ func (t *timeline) addHistory(ctx context.Context, name string, intentID uuid.UU
 	for _, d := range discrepancies {
 		t.addDiscrepancy(d)
 	}
-	return errors.Join(ifAny(keyErr), attemptsErr, notificationsErr, reviewsErr, entriesErr, discrepanciesErr, t.addEvents(ctx, name, intentID))
+	return errors.Join(ignoreNoRows(keyErr), attemptsErr, notificationsErr, reviewsErr, entriesErr, discrepanciesErr, t.addEvents(ctx, name, intentID))
 }
 
 func (t *timeline) addEvents(ctx context.Context, name string, resourceID uuid.UUID) error {
@@ -178,11 +178,11 @@ func (t *timeline) addCreation(ctx context.Context, location string, expiresAbou
 	if err == nil {
 		t.addKey(key)
 	}
-	return ifAny(err)
+	return ignoreNoRows(err)
 }
 
-// ifAny is for a row that need not exist.
-func ifAny(err error) error {
+// ignoreNoRows drops the error for a row that need not exist.
+func ignoreNoRows(err error) error {
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil
 	}

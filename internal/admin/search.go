@@ -17,17 +17,17 @@ import (
 	"github.com/sekali/sekali/internal/payment"
 )
 
-// maxMatches bounds what one search follows up.
+// maxMatches is the most resources that one search shows.
 const maxMatches = 25
 
 // search returns a timeline for each tenant in which query is a key, a reference or an id.
 func (c Config) search(ctx context.Context, db paydb.DBTX, query string) ([]*timeline, error) {
-	s := searching{Config: c, pay: paydb.New(db), keys: keydb.New(db), timelines: map[string]*timeline{}}
+	s := searcher{Config: c, pay: paydb.New(db), keys: keydb.New(db), timelines: map[string]*timeline{}}
 	tenants, err := s.pay.ListTenantNames(ctx)
 	if err != nil {
 		return nil, err
 	}
-	// What is pasted often has a space around it, and so may a reference.
+	// Pasted text often has spaces around it, but a reference may really have them, so try both.
 	for _, text := range slices.Compact([]string{query, strings.TrimSpace(query)}) {
 		if err := s.find(ctx, tenants, text); err != nil {
 			return nil, err
@@ -40,22 +40,22 @@ func (c Config) search(ctx context.Context, db paydb.DBTX, query string) ([]*tim
 	return found, nil
 }
 
-// searching gathers one search's timelines.
-type searching struct {
+// searcher gathers one search's timelines.
+type searcher struct {
 	Config
 	pay       *paydb.Queries
 	keys      *keydb.Queries
 	timelines map[string]*timeline
 }
 
-func (s *searching) timeline(tenant string) *timeline {
+func (s *searcher) timeline(tenant string) *timeline {
 	if s.timelines[tenant] == nil {
-		s.timelines[tenant] = &timeline{searching: s, Tenant: tenant, seen: map[string]bool{}}
+		s.timelines[tenant] = &timeline{searcher: s, Tenant: tenant, seen: map[string]bool{}}
 	}
 	return s.timelines[tenant]
 }
 
-func (s *searching) find(ctx context.Context, tenants []string, text string) error {
+func (s *searcher) find(ctx context.Context, tenants []string, text string) error {
 	keys, err := s.keys.SearchKeys(ctx, keydb.SearchKeysParams{Tenants: tenants, Key: text, MaxRows: maxMatches})
 	if err != nil {
 		return err
@@ -66,7 +66,7 @@ func (s *searching) find(ctx context.Context, tenants []string, text string) err
 		var shown struct {
 			ID string `json:"id"`
 		}
-		_ = json.Unmarshal(key.Body, &shown) // a PATCH has no Location, and a refusal neither that nor an id
+		_ = json.Unmarshal(key.Body, &shown) // a PATCH has no Location, and a refusal has neither a Location nor an id
 		if kind, resource := id.Identify(cmp.Or(shown.ID, path.Base(key.Location))); resource != uuid.Nil {
 			if err := t.add(ctx, kind, resource); err != nil {
 				return err
@@ -80,7 +80,7 @@ func (s *searching) find(ctx context.Context, tenants []string, text string) err
 	})
 	for i := 0; i < len(matches) && err == nil; i++ {
 		t := s.timeline(matches[i].TenantID)
-		t.Cut = t.Cut || len(matches) > maxMatches
+		t.Truncated = t.Truncated || len(matches) > maxMatches
 		err = t.add(ctx, id.KindOf(matches[i].Kind), matches[i].ID)
 	}
 	if err != nil {

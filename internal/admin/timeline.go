@@ -14,12 +14,12 @@ import (
 
 // timeline is all that is known about some related resources of one tenant.
 type timeline struct {
-	*searching
+	*searcher
 	Tenant    string
 	Resources []resource
 	Steps     []step
-	// Cut reports that there were more resources than are shown.
-	Cut bool
+	// Truncated reports that there were more resources than are shown.
+	Truncated bool
 
 	seen map[string]bool
 }
@@ -31,7 +31,7 @@ type resource struct {
 }
 
 type step struct {
-	At                        moment
+	At                        displayTime
 	Kind, About, What, Detail string
 	Body                      string
 }
@@ -64,28 +64,28 @@ func (t *timeline) sorted() *timeline {
 	return t
 }
 
-// first reports whether name has not been added yet.
-func (t *timeline) first(name string) bool {
+// markSeen records name, and reports whether it was new.
+func (t *timeline) markSeen(name string) bool {
 	defer func() { t.seen[name] = true }()
 	return !t.seen[name]
 }
 
 func (t *timeline) note(at time.Time, kind, about, what, detail string) {
-	t.Steps = append(t.Steps, step{At: moment(at), Kind: kind, About: about, What: what, Detail: detail})
+	t.Steps = append(t.Steps, step{At: displayTime(at), Kind: kind, About: about, What: what, Detail: detail})
 }
 
 func (t *timeline) addKey(k keydb.Key) {
-	if !t.first(k.Endpoint + " " + k.Key) {
+	if !t.markSeen(k.Endpoint + " " + k.Key) {
 		return
 	}
-	s := step{At: moment(k.CreatedAt), Kind: "request", About: k.Key, What: strings.Replace(k.Endpoint, ":id", "{id}", 1) + ", first sent as " + k.RequestID, Body: string(k.Body)}
+	s := step{At: displayTime(k.CreatedAt), Kind: "request", About: k.Key, What: strings.Replace(k.Endpoint, ":id", "{id}", 1) + ", first sent as " + k.RequestID, Body: string(k.Body)}
 	switch {
 	case k.ExpiresAt == nil:
 		s.Detail = "No answer is stored yet, so retries get 202 or 409."
 	case k.ExpiresAt.Before(time.Now()):
-		s.Detail = fmt.Sprintf("The stored answer was %d. It expired at %s, so the key is new again.", *k.ResponseStatus, moment(*k.ExpiresAt))
+		s.Detail = fmt.Sprintf("The stored answer was %d. It expired at %s, so the key is new again.", *k.ResponseStatus, displayTime(*k.ExpiresAt))
 	default:
-		s.Detail = fmt.Sprintf("The stored answer is %d. Retries get it until %s.", *k.ResponseStatus, moment(*k.ExpiresAt))
+		s.Detail = fmt.Sprintf("The stored answer is %d. Retries get it until %s.", *k.ResponseStatus, displayTime(*k.ExpiresAt))
 	}
 	t.Steps = append(t.Steps, s)
 }
@@ -102,9 +102,9 @@ func (t *timeline) addEvent(e paydb.Event, about string) {
 	delivery := "Not sent, as the tenant has no webhook."
 	switch {
 	case e.DeliverAt != nil:
-		delivery = fmt.Sprintf("Sent %d times, and due at %s. %s", e.Deliveries, moment(*e.DeliverAt), e.LastError)
+		delivery = fmt.Sprintf("Sent %d times, and due at %s. %s", e.Deliveries, displayTime(*e.DeliverAt), e.LastError)
 	case e.DeliveredAt != nil:
-		delivery = fmt.Sprintf("Delivered at %s.", moment(*e.DeliveredAt))
+		delivery = fmt.Sprintf("Delivered at %s.", displayTime(*e.DeliveredAt))
 	case e.Deliveries > 0:
 		delivery = fmt.Sprintf("Sent %d times, until the webhook was removed. %s", e.Deliveries, e.LastError)
 	}
@@ -112,12 +112,12 @@ func (t *timeline) addEvent(e paydb.Event, about string) {
 }
 
 func (t *timeline) addDiscrepancy(d paydb.Discrepancy) {
-	if !t.first(d.ProviderReference + " " + d.ProviderID + " " + d.Problem) {
+	if !t.markSeen(d.ProviderReference + " " + d.ProviderID + " " + d.Problem) {
 		return
 	}
 	detail := "Open."
 	if d.ClosedAt != nil {
-		detail = fmt.Sprintf("Closed at %s: %s", moment(*d.ClosedAt), d.ClosedBecause)
+		detail = fmt.Sprintf("Closed at %s: %s", displayTime(*d.ClosedAt), d.ClosedBecause)
 	}
 	t.note(d.CreatedAt, "discrepancy", d.ProviderReference, fmt.Sprintf("%s: %s has %s as %s", d.Problem, d.Provider, amount(d.Amount, d.Currency), d.ProviderID), detail)
 }

@@ -16,11 +16,11 @@ import (
 
 const (
 	deliverEvery = 500 * time.Millisecond
-	// atOnce is how many events one instance sends to one tenant together.
-	atOnce = 16
+	// maxBatchSize is how many events one instance sends to one tenant together.
+	maxBatchSize = 16
 	// lease outlasts a send and the write that records it.
 	lease = sendTimeout + 15*time.Second
-	// The wait after a failure doubles from the first to the second.
+	// The wait after a failure starts at minBackoff, and doubles up to maxBackoff.
 	minBackoff = 5 * time.Second
 	maxBackoff = time.Hour
 	// listTimeout bounds a query that looks for work.
@@ -75,21 +75,21 @@ func (w *Worker) every(ctx context.Context, pause time.Duration, what string, st
 	}
 }
 
-// drain sends a tenant's due events. It stops at a batch in which none was taken, which keeps a dead
+// drain sends a tenant's due events. It stops at a batch in which none succeeded, which keeps a dead
 // endpoint's backlog from being tried at full speed.
 func (w *Worker) drain(ctx context.Context, tenant string) {
 	for ctx.Err() == nil {
-		taken, err := w.deliverBatch(context.WithoutCancel(ctx), tenant)
+		delivered, err := w.deliverBatch(context.WithoutCancel(ctx), tenant)
 		if err != nil {
 			w.Log.ErrorContext(ctx, "deliver events", "tenant", tenant, "error", err)
 		}
-		if err != nil || taken == 0 {
+		if err != nil || delivered == 0 {
 			return
 		}
 	}
 }
 
-func (w *Worker) deliverBatch(ctx context.Context, tenant string) (taken int, err error) {
+func (w *Worker) deliverBatch(ctx context.Context, tenant string) (delivered int, err error) {
 	var endpoint paydb.GetWebhookRow
 	var events []paydb.Event
 	err = w.Engine.Transact(ctx, tenant, func(ctx context.Context, tx *idempotency.Tx) (err error) {
@@ -100,7 +100,7 @@ func (w *Worker) deliverBatch(ctx context.Context, tenant string) (taken int, er
 		if endpoint.WebhookURL == "" { // it was removed while an event's transaction was open
 			return q.CancelDeliveries(ctx, tenant)
 		}
-		events, err = q.ListDueEvents(ctx, paydb.ListDueEventsParams{TenantID: tenant, MaxRows: atOnce})
+		events, err = q.ListDueEvents(ctx, paydb.ListDueEventsParams{TenantID: tenant, MaxRows: maxBatchSize})
 		for i := 0; i < len(events) && err == nil; i++ {
 			err = q.StartDelivery(ctx, paydb.StartDeliveryParams{TenantID: tenant, ID: events[i].ID, Lease: lease})
 		}
@@ -121,13 +121,13 @@ func (w *Worker) deliverBatch(ctx context.Context, tenant string) (taken int, er
 		q := paydb.New(tx.Pipeline())
 		for i := 0; i < len(events) && err == nil; i++ {
 			if failures[i] == nil {
-				taken++
+				delivered++
 			}
 			err = recordDelivery(ctx, q, events[i], failures[i])
 		}
 		return err
 	})
-	return taken, err
+	return delivered, err
 }
 
 func recordDelivery(ctx context.Context, q *paydb.Queries, e paydb.Event, failure error) error {

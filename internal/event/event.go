@@ -14,13 +14,13 @@ import (
 	"github.com/sekali/sekali/internal/money"
 )
 
-// What can happen besides a change of status, which is named for the new status.
+// These name the events that are not a change of status. The others are named after the new status.
 const (
 	Created = "created"
 	Updated = "updated"
 )
 
-// Resource is a payment, a refund or an order as a change has left it.
+// Resource is a payment, a refund or an order as it is after a change.
 type Resource struct {
 	// Kind is "payment", "refund" or "order".
 	Kind   string

@@ -93,7 +93,7 @@ func TestEventCommitsWithItsChangeOrNotAtAll(t *testing.T) {
 	Equal(t, "rows", w.Count("payments.events")+w.Count("payments.orders"), 0)
 }
 
-func TestDeliveryIsSignedAndRepeatedUnderOneIDUntilItIsTaken(t *testing.T) {
+func TestDeliveryIsSignedAndRepeatedUnderOneIDUntilItIsAccepted(t *testing.T) {
 	w := NewWorld(t)
 	var tries atomic.Int32
 	deliveries, secret := listen(t, w, "acme", func(w http.ResponseWriter, r *http.Request) {

@@ -18,13 +18,13 @@ import (
 	"github.com/sekali/sekali/db/paydb"
 )
 
-// sendTimeout is the least that Standard Webhooks recommends.
+// sendTimeout is the shortest timeout that Standard Webhooks recommends.
 const sendTimeout = 15 * time.Second
 
 var client = func() *http.Client {
 	transport, _ := http.DefaultTransport.(*http.Transport)
 	transport = transport.Clone()
-	transport.MaxIdleConnsPerHost = atOnce
+	transport.MaxIdleConnsPerHost = maxBatchSize
 	return &http.Client{
 		Transport: transport, Timeout: sendTimeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },

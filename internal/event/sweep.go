@@ -15,8 +15,8 @@ const (
 	sweepBatch = 500
 )
 
-// Sweep deletes the events that are past their retention, until ctx ends. One that
-// awaits delivery stays.
+// Sweep deletes the events that are past their retention, until ctx ends. It keeps
+// those that still wait for delivery.
 func (w *Worker) Sweep(ctx context.Context) {
 	w.every(ctx, sweepEvery, "sweep old events", func() error {
 		listing, cancel := context.WithTimeout(ctx, listTimeout)

@@ -13,16 +13,16 @@ import (
 	"github.com/sekali/sekali/db/paydb"
 )
 
-// scrapeTimeout is half of Prometheus's default, so that the other metrics arrive when the database is away.
+// scrapeTimeout is half of Prometheus's default, so that the other metrics arrive when the database is unreachable.
 const scrapeTimeout = 5 * time.Second
 
 var (
 	databaseUp    = prometheus.NewDesc("sekali_database_up", "Whether this scrape could read the database.", nil, nil)
 	unsettled     = prometheus.NewDesc("sekali_unsettled", "Payments and refunds that are not final.", []string{"status"}, nil)
-	oldest        = prometheus.NewDesc("sekali_oldest_unsettled_seconds", "The age of the oldest of them.", []string{"status"}, nil)
-	discrepancies = prometheus.NewDesc("sekali_open_discrepancies", "Differences from the provider's books that await a person.", nil, nil)
-	sweepLag      = prometheus.NewDesc("sekali_sweeper_lag_seconds", "How long the oldest expired key has awaited the sweeper.", nil, nil)
-	deliveryLag   = prometheus.NewDesc("sekali_delivery_lag_seconds", "The age of the oldest event that awaits delivery.", nil, nil)
+	oldest        = prometheus.NewDesc("sekali_oldest_unsettled_seconds", "The age of the oldest payment or refund that is not final.", []string{"status"}, nil)
+	discrepancies = prometheus.NewDesc("sekali_open_discrepancies", "Differences from the provider's books that need review.", nil, nil)
+	sweepLag      = prometheus.NewDesc("sekali_sweeper_lag_seconds", "How long the oldest expired key has waited for the sweeper.", nil, nil)
+	deliveryLag   = prometheus.NewDesc("sekali_delivery_lag_seconds", "The age of the oldest event that waits for delivery.", nil, nil)
 )
 
 // backlog reads, at each scrape, the work that is waiting in the database. Every instance reports the same.

@@ -21,7 +21,7 @@ import (
 type Metrics struct {
 	http.Handler
 	Observer idempotency.Observer
-	// Responded counts a response of the API's.
+	// Responded counts one API response.
 	Responded func(status int)
 }
 
@@ -35,7 +35,7 @@ func New(pool *pgxpool.Pool, log *slog.Logger) Metrics {
 		func() float64 { return pool.Stat().EmptyAcquireWaitTime().Seconds() })
 	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "sekali_pool_connections_in_use", Help: "Database connections that are held."},
 		func() float64 { return float64(pool.Stat().AcquiredConns()) })
-	requests := add.NewCounterVec(prometheus.CounterOpts{Name: "sekali_requests_total", Help: "Valid keyed requests, by what became of them."},
+	requests := add.NewCounterVec(prometheus.CounterOpts{Name: "sekali_requests_total", Help: "Valid keyed requests, by outcome."},
 		[]string{"endpoint", "outcome"})
 	latency := add.NewHistogramVec(prometheus.HistogramOpts{
 		Name: "sekali_request_duration_seconds", Help: "Time from a keyed request's validation to its answer.",

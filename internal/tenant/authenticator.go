@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// trustFor is how long a key is accepted without asking again. It keeps a revocation within 5 seconds.
-	trustFor      = 3 * time.Second
+	// cacheFor is how long a key is accepted without another query, so that a revocation takes effect within 5 seconds.
+	cacheFor      = 3 * time.Second
 	lookupTimeout = 5 * time.Second
 )
 
@@ -27,7 +27,7 @@ type Authenticator struct {
 	queries *paydb.Queries
 
 	mu      sync.Mutex
-	lookups map[[sha256.Size]byte]*lookup // those under way, and the latest of each good key
+	lookups map[[sha256.Size]byte]*lookup // the running lookups, and the latest for each valid key
 }
 
 // lookup is one query, shared by the requests that arrive until it is stale.
@@ -49,7 +49,7 @@ func (a *Authenticator) Tenant(ctx context.Context, key string) (string, error) 
 	hash := sha256.Sum256([]byte(key))
 	a.mu.Lock()
 	l := a.lookups[hash]
-	if l == nil || time.Since(l.started) > trustFor {
+	if l == nil || time.Since(l.started) > cacheFor {
 		l = &lookup{started: time.Now(), result: sync.OnceValues(func() (string, error) { return a.query(ctx, hash) })}
 		a.lookups[hash] = l
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// answer is the parts of any answer that the demo shows.
+// answer holds the parts of a response that the demo shows.
 type answer struct {
 	ID      string           `json:"id"`
 	Status  jsontext.Value   `json:"status"` // a payment's is a string, and a problem's a number
@@ -20,8 +20,8 @@ type answer struct {
 	Balance string           `json:"balance"`
 	Data    []jsontext.Value `json:"data"`
 
-	line            string
-	replayed, again bool
+	line                  string
+	replayed, shouldRetry bool
 }
 
 func (a answer) String() string {
@@ -67,6 +67,6 @@ func send(ctx context.Context, method, url, body string, header http.Header) (a 
 	if err == nil {
 		err = json.Unmarshal(text, &a)
 	}
-	a.line, a.replayed, a.again = res.Status, res.Header.Get("Idempotent-Replayed") != "", res.Header.Get("Retry-After") != ""
+	a.line, a.replayed, a.shouldRetry = res.Status, res.Header.Get("Idempotent-Replayed") != "", res.Header.Get("Retry-After") != ""
 	return a, err
 }

@@ -16,7 +16,7 @@ import (
 
 const urlFile = "database-url"
 
-// SaveDatabaseURL leaves the private PostgreSQL's URL in dir, and returns the file's path.
+// SaveDatabaseURL saves the private PostgreSQL's URL in dir, and returns the file's path.
 func SaveDatabaseURL(dir, url string) (string, error) { return save(dir, urlFile, url) }
 
 // IsPrivate reports whether dev should start its own PostgreSQL: url is empty, or is

@@ -26,7 +26,7 @@ type Env struct {
 	DatabaseURLFile string `json:"-"`
 }
 
-// Publish leaves env in dir, for Load.
+// Publish saves env in dir, for Load.
 func (env Env) Publish(dir string) error {
 	text, err := json.Marshal(env)
 	if err == nil {

@@ -54,7 +54,7 @@ func (env Env) Narrate(ctx context.Context, out io.Writer) (err error) {
 		if err := scene.play(ctx); err != nil {
 			return err
 		}
-		if err := s.tally(ctx); err != nil {
+		if err := s.printTotals(ctx); err != nil {
 			return err
 		}
 	}
@@ -81,9 +81,9 @@ func (s *show) doubleClick(ctx context.Context) error {
 
 func (s *show) lostReply(ctx context.Context) error {
 	// This method's provider answers after 2 seconds, and the client hangs up after 1.
-	impatient, cancel := context.WithTimeout(ctx, time.Second)
+	shortWait, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	if first, err := s.pay(impatient, "lost", 125000, sandbox.MethodSlow); err == nil {
+	if first, err := s.pay(shortWait, "lost", 125000, sandbox.MethodSlow); err == nil {
 		s.say("request", first)
 	} else {
 		fmt.Fprintf(s.out, "   %-10s no answer: %v\n", "request", errors.Unwrap(err))
@@ -106,7 +106,7 @@ func (s *show) retry(ctx context.Context, label, key string, amount int, method 
 		if err != nil {
 			return err
 		}
-		if s.say(label, a); !a.again {
+		if s.say(label, a); !a.shouldRetry {
 			return nil
 		}
 		label = "retry"
@@ -117,7 +117,7 @@ func (s *show) retry(ctx context.Context, label, key string, amount int, method 
 
 func (s *show) say(label string, a answer) { fmt.Fprintf(s.out, "   %-10s %s\n", label, a) }
 
-func (s *show) tally(ctx context.Context) error {
+func (s *show) printTotals(ctx context.Context) error {
 	balance, err := s.balance(ctx)
 	if err != nil {
 		return err

@@ -32,7 +32,7 @@ func findBinaries(ctx context.Context, major string) (string, error) {
 		candidates = append(candidates, found...)
 	}
 	if initdb, err := exec.LookPath("initdb"); err == nil {
-		if initdb, err = filepath.EvalSymlinks(initdb); err == nil { // its siblings may not be linked too
+		if initdb, err = filepath.EvalSymlinks(initdb); err == nil { // the other programs may have no links beside it
 			candidates = append(candidates, filepath.Dir(initdb))
 		}
 	}

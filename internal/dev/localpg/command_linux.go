@@ -7,7 +7,7 @@ import (
 	"syscall"
 )
 
-// nobody is the user and the group that run the server for root, as which PostgreSQL refuses to run.
+// nobody is the user and the group that run the server when this process is root, because PostgreSQL refuses to run as root.
 const nobody = 65534
 
 // unprivileged returns a command that does not run as root, and that ends when this process dies.
@@ -22,15 +22,15 @@ func unprivileged(program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// handOver gives a file to the user of unprivileged commands.
-func handOver(path string) error {
+// chownToServer gives a file to the user of unprivileged commands.
+func chownToServer(path string) error {
 	if os.Geteuid() != 0 {
 		return nil
 	}
 	return os.Chown(path, nobody, nobody)
 }
 
-// passFile adds an option that names path. Root's files may lie in folders that nobody cannot enter,
+// passFile adds an option that names path. Root's files may be in folders that the user nobody cannot enter,
 // so the program inherits an open descriptor and is given that as the name.
 func passFile(cmd *exec.Cmd, option, path string) error {
 	name := path
@@ -43,5 +43,5 @@ func passFile(cmd *exec.Cmd, option, path string) error {
 		name = "/proc/self/fd/" + strconv.Itoa(2+len(cmd.ExtraFiles))
 	}
 	cmd.Args = append(cmd.Args, option, name)
-	return handOver(path)
+	return chownToServer(path)
 }

@@ -8,7 +8,7 @@ import "os/exec"
 
 func unprivileged(program string, args ...string) *exec.Cmd { return exec.Command(program, args...) }
 
-func handOver(string) error { return nil }
+func chownToServer(string) error { return nil }
 
 func passFile(cmd *exec.Cmd, option, path string) error {
 	cmd.Args = append(cmd.Args, option, path)

@@ -113,7 +113,7 @@ func prepare(ctx context.Context, config *Config) (password string, err error) {
 		return string(saved), err
 	}
 
-	// Made aside and renamed, so that an interrupted initdb leaves nothing that passes for a cluster.
+	// The cluster is made in another folder and renamed, so that an interrupted initdb leaves no partial cluster.
 	fresh := cluster + ".new"
 	password = rand.Text()
 	if err := errors.Join(os.RemoveAll(fresh), os.MkdirAll(fresh, 0o700), os.WriteFile(passwordFile, []byte(password), 0o600)); err != nil {

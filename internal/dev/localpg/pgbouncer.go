@@ -28,7 +28,7 @@ max_client_conn = 1000
 server_idle_timeout = 10
 `
 
-// StartPgBouncer starts an installed PgBouncer before s, in transaction mode, and
+// StartPgBouncer starts an installed PgBouncer in front of s, in transaction mode, and
 // returns the URL for a service to use.
 func (s *Server) StartPgBouncer(ctx context.Context) (serviceURL string, stop func(), err error) {
 	port, err := FreePort()
@@ -49,7 +49,7 @@ func (s *Server) StartPgBouncer(ctx context.Context) (serviceURL string, stop fu
 	err = errors.Join(
 		os.WriteFile(users, fmt.Appendf(nil, "%q %q\n", "sekali", password), 0o600),
 		os.WriteFile(config, fmt.Appendf(nil, pgBouncerConfig, s.Config.Port, port, users), 0o600),
-		handOver(dir), handOver(users), handOver(config), cmd.Start(),
+		chownToServer(dir), chownToServer(users), chownToServer(config), cmd.Start(),
 	)
 	if err != nil {
 		return "", nil, errors.Join(err, os.RemoveAll(dir))

@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-// standbyName is the only replication client whose word makes a commit durable. A standby connects under its cluster_name.
+// standbyName is the only replication client whose confirmation makes a commit durable. A standby connects under its cluster_name.
 const standbyName = "standby"
 
 // Client returns one of PostgreSQL's client programs, connected to s.
@@ -67,7 +67,7 @@ func (s *Server) copyTo(ctx context.Context, dir string) error {
 	if err := os.Link(filepath.Join(s.Config.Dir, "password"), filepath.Join(dir, "password")); err != nil {
 		return err
 	}
-	return filepath.WalkDir(cluster, func(path string, _ fs.DirEntry, err error) error { return errors.Join(err, handOver(path)) })
+	return filepath.WalkDir(cluster, func(path string, _ fs.DirEntry, err error) error { return errors.Join(err, chownToServer(path)) })
 }
 
 // JoinURLs returns a URL with the hosts of both.

@@ -14,12 +14,12 @@ import (
 	"github.com/sekali/sekali/internal/tools/chaos/check"
 )
 
-// giveUpAfter is when a client that has no final answer is called stuck.
+// giveUpAfter is how long a client retries before it is reported as stuck.
 const giveUpAfter = 5 * time.Minute
 
-// patiences are how long clients wait for a reply before they send again. One is shorter than some
+// replyTimeouts are how long clients wait for a reply before they send again. One is shorter than some
 // faults, and one longer than any of the server's timeouts.
-var patiences = [2]time.Duration{3 * time.Second, time.Minute}
+var replyTimeouts = [2]time.Duration{3 * time.Second, time.Minute}
 
 var client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 4096}}
 
@@ -30,7 +30,7 @@ func send(ctx context.Context, url string, t *tenant, in *check.Intent, body str
 	if err != nil {
 		return reply
 	}
-	req.GetBody = nil // or net/http would send it again unseen
+	req.GetBody = nil // or net/http would resend it without the history recording that
 	req.Header = http.Header{"Authorization": {"Bearer " + t.apiKey}, "Content-Type": {"application/json"}, "Idempotency-Key": {in.Key}}
 	res, err := client.Do(req)
 	if err != nil {
@@ -44,12 +44,12 @@ func send(ctx context.Context, url string, t *tenant, in *check.Intent, body str
 	return reply
 }
 
-// insist sends a request to one instance after another until its answer is final, and returns every reply.
-func (r *rig) insist(ctx context.Context, t *tenant, in *check.Intent, body string) (replies []check.Reply) {
+// retryUntilFinal sends a request to one instance after another until its answer is final, and returns every reply.
+func (r *rig) retryUntilFinal(ctx context.Context, t *tenant, in *check.Intent, body string) (replies []check.Reply) {
 	ctx, cancel := context.WithTimeout(ctx, giveUpAfter)
 	defer cancel()
 	for try, first := 0, rand.IntN(len(r.instances)); ctx.Err() == nil; try++ {
-		waiting, cancel := context.WithTimeout(ctx, patiences[rand.IntN(2)])
+		waiting, cancel := context.WithTimeout(ctx, replyTimeouts[rand.IntN(2)])
 		reply := send(waiting, r.instances[(first+try)%len(r.instances)].url, t, in, body)
 		cancel()
 		if replies = append(replies, reply); reply.Final() {
@@ -60,13 +60,13 @@ func (r *rig) insist(ctx context.Context, t *tenant, in *check.Intent, body stri
 	return replies
 }
 
-// intend sends an intent as some copies at once, and returns the id that its final answer names, if any.
-func (r *rig) intend(ctx context.Context, t *tenant, in *check.Intent, copies int) (id string, err error) {
+// runIntent sends several copies of an intent at once, and returns the id that its final answer names, if any.
+func (r *rig) runIntent(ctx context.Context, t *tenant, in *check.Intent, copies int) (id string, err error) {
 	in.Tenant = t.name
 	r.history.Add(in)
 	var senders sync.WaitGroup
 	for range copies {
-		senders.Go(func() { in.Record(r.insist(ctx, t, in, in.Body)...) })
+		senders.Go(func() { in.Record(r.retryUntilFinal(ctx, t, in, in.Body)...) })
 	}
 	senders.Wait()
 	answer, ok := in.Answer()

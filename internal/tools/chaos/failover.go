@@ -11,11 +11,11 @@ import (
 )
 
 type failoverCommand struct {
-	Intents int           `default:"2000" help:"The least to send before, and again after."`
+	Intents int           `default:"2000" help:"The minimum number of intents to send before the failover, and again after it."`
 	Stall   time.Duration `default:"35s"  help:"How long the standby gets nothing. The default outlasts every timeout on a COMMIT."`
 }
 
-// Run loses, with the primary, all that it committed during the stall. If any of that was answered or
+// Run kills the primary, which loses all that it committed during the stall. If any of that was answered or
 // replayed, the checker finds it missing.
 func (c *failoverCommand) Run(ctx context.Context, r *rig) error {
 	primary, proxied := r.postgres, *r.postgres

@@ -23,7 +23,7 @@ type fault struct {
 	do   func(ctx context.Context, in *instance, d time.Duration) error
 }
 
-// errMissed means that nothing passed which a fault was waiting for, so it does not count.
+// errMissed means that the traffic a fault was waiting for never came, so the fault does not count.
 var errMissed = errors.New("the fault missed")
 
 var faults = []fault{
@@ -50,7 +50,7 @@ var faults = []fault{
 
 	{"provider cut", cut(provider)},
 	{"provider delayed", delay(provider, 700*time.Millisecond)},
-	{"provider's yes dropped", dropReply(provider, `"status":"succeeded"`)},
+	{"provider's success reply dropped", dropReply(provider, `"status":"succeeded"`)},
 
 	{"webhook cut", cut(func(in *instance) *faultproxy.Proxy { return in.rig.receiver.proxy })},
 }
@@ -105,8 +105,8 @@ func (r *rig) crashPostgres(ctx context.Context) error {
 }
 
 type faultsCommand struct {
-	Intents int `default:"5000" help:"The least to send."`
-	Faults  int `default:"28"   help:"The least to cause, spread evenly among the intents."`
+	Intents int `default:"5000" help:"The minimum number of intents to send."`
+	Faults  int `default:"28"   help:"The minimum number of faults to cause, spread evenly among the intents."`
 }
 
 func (c *faultsCommand) Run(ctx context.Context, r *rig) error {
@@ -132,16 +132,16 @@ func (c *faultsCommand) Run(ctx context.Context, r *rig) error {
 	err := r.shop(ctx, func(ctx context.Context) error {
 		random := rand.New(rand.NewPCG(r.Seed, shoppers))
 		group, ctx := errgroup.WithContext(ctx)
-		group.SetLimit(2) // faults overlap
-		var deck []int    // every kind has a turn before any has another
+		group.SetLimit(2)   // faults overlap
+		var remaining []int // every kind is used once before any is repeated
 		for n := 1; n <= c.Faults && ctx.Err() == nil; n++ {
 			r.awaitIntents(ctx, n*c.Intents/c.Faults)
-			if len(deck) == 0 {
-				deck = random.Perm(len(faults))
+			if len(remaining) == 0 {
+				remaining = random.Perm(len(faults))
 				fmt.Fprintf(os.Stderr, "%v: %d intents, %d faults\n", time.Since(r.started).Round(time.Second), r.history.Len(), n-1)
 			}
-			f, in, d := faults[deck[0]], r.instances[random.IntN(len(r.instances))], time.Duration(200+random.IntN(2800))*time.Millisecond
-			deck = deck[1:]
+			f, in, d := faults[remaining[0]], r.instances[random.IntN(len(r.instances))], time.Duration(200+random.IntN(2800))*time.Millisecond
+			remaining = remaining[1:]
 			group.Go(func() error { return cause(ctx, f, in, d) })
 		}
 		return group.Wait()

@@ -11,7 +11,7 @@ import (
 	"github.com/sekali/sekali/internal/tools/faultproxy"
 )
 
-// instance is one sekali serve, with a proxy on each of its ways in and out.
+// instance is one sekali serve, with a proxy on each of its connections.
 type instance struct {
 	name, addr                  string
 	url                         string // through clients
@@ -25,7 +25,7 @@ type instance struct {
 	process *child.Process
 }
 
-// newInstance makes the proxies. A databaseURL goes round the database's.
+// newInstance makes the proxies. If databaseURL is given, the instance connects to it without a proxy.
 func (r *rig) newInstance(name, databaseURL string) (_ *instance, err error) {
 	in := &instance{name: name, rig: r}
 	if in.addr, err = child.FreeAddr(); err != nil {

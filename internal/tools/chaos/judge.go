@@ -14,11 +14,11 @@ import (
 	"github.com/sekali/sekali/internal/tools/chaos/check"
 )
 
-// settleWithin allows for the longest backoff that a run's faults can have earned.
+// settleWithin allows for the longest backoff that a run's faults can cause.
 const settleWithin = 4 * time.Minute
 
 // judge lets the background work finish, and fails if the checker or the audit finds anything. Then it
-// plants two faults, and fails unless the checker finds those.
+// injects two errors into the books, and fails unless the checker finds those.
 func (r *rig) judge(ctx context.Context) error {
 	checker := check.Checker{History: &r.history, DatabaseURL: r.postgres.URL, ProviderURL: r.sandboxURL}
 	for giveUp := time.Now().Add(settleWithin); time.Now().Before(giveUp); sleep(ctx, 500*time.Millisecond) {
@@ -38,23 +38,23 @@ func (r *rig) judge(ctx context.Context) error {
 	if len(violations) > 0 {
 		return errors.New("the guarantee was broken")
 	}
-	if _, err := r.operate(ctx, "audit", "--provider"); err != nil {
+	if _, err := r.runCommand(ctx, "audit", "--provider"); err != nil {
 		return err
 	}
-	return r.plant(ctx, checker)
+	return r.checkTheChecker(ctx, checker)
 }
 
 //go:embed lose_a_write.sql
 var loseAWrite string
 
-func (r *rig) plant(ctx context.Context, checker check.Checker) error {
+func (r *rig) checkTheChecker(ctx context.Context, checker check.Checker) error {
 	charges, err := checker.Moved(ctx, "charges")
 	if err != nil || len(charges) == 0 {
 		return cmp.Or(err, errors.New("nothing was ever charged"))
 	}
 	again := fmt.Sprintf(`{"reference":%q,"amount":%q,"currency":"IDR","payment_method":"pm_ok"}`, charges[0].Reference, charges[0].Amount)
-	if reply := send(ctx, r.sandboxURL, &tenant{}, &check.Intent{Method: http.MethodPost, Path: "/charges", Key: "planted"}, again); reply.Status != http.StatusOK {
-		return fmt.Errorf("the sandbox answered the planted charge %d", reply.Status)
+	if reply := send(ctx, r.sandboxURL, &tenant{}, &check.Intent{Method: http.MethodPost, Path: "/charges", Key: "injected"}, again); reply.Status != http.StatusOK {
+		return fmt.Errorf("the sandbox answered the injected charge with status %d", reply.Status)
 	}
 	if err := r.postgres.Exec(ctx, loseAWrite); err != nil {
 		return err
@@ -63,9 +63,9 @@ func (r *rig) plant(ctx context.Context, checker check.Checker) error {
 	for _, rule := range []check.Rule{check.Twice, check.Lost} {
 		i := slices.IndexFunc(violations, func(v check.Violation) bool { return v.Rule == rule })
 		if i < 0 {
-			return errors.Join(fmt.Errorf("the checker missed what was planted: %s", rule), err)
+			return errors.Join(fmt.Errorf("the checker missed an injected error: %s", rule), err)
 		}
-		fmt.Println("Planted, and caught:", strings.TrimSpace(violations[i].String()))
+		fmt.Println("Injected, and detected:", strings.TrimSpace(violations[i].String()))
 	}
 	return nil
 }

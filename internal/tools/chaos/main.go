@@ -1,6 +1,6 @@
 // Command chaos tries to break the guarantee. It runs real sekali processes,
 // PostgreSQL and the sandbox on loopback, sends them retrying clients while things
-// go wrong, and has package check judge what came of it.
+// go wrong, and has package check verify the result.
 package main
 
 import (
@@ -18,7 +18,7 @@ import (
 type cli struct {
 	Sekali      string        `required:"" type:"existingfile" help:"The binary to test."`
 	PostgresBin string        `env:"SEKALI_POSTGRES_BIN" help:"The folder with initdb and postgres."`
-	Seed        uint64        `default:"1" help:"Chooses the requests and the faults. Their timing is the machine's."`
+	Seed        uint64        `default:"1" help:"Chooses the requests and the faults. Their timing still varies from run to run."`
 	NoKeys      bool          `help:"Use a provider that ignores idempotency keys."`
 	Limit       time.Duration `default:"1h" help:"Fail if the run takes longer."`
 

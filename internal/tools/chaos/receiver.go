@@ -41,7 +41,7 @@ func startReceiver(history *check.History) (r *receiver, err error) {
 	return r, err
 }
 
-func (r *receiver) trust(tenant, secret string) { r.secrets.Store(tenant, secret) }
+func (r *receiver) setSecret(tenant, secret string) { r.secrets.Store(tenant, secret) }
 
 func (r *receiver) close() {
 	r.proxy.Close()

@@ -35,7 +35,7 @@ type rig struct {
 
 type tenant struct {
 	name, apiKey string
-	// accounts may not go below zero, but for the first.
+	// accounts may not go below zero, except the first.
 	accounts []string
 }
 
@@ -53,20 +53,20 @@ func (r *rig) open(ctx context.Context) (err error) {
 		return err
 	}
 	r.undos = append(r.undos, r.receiver.close)
-	if _, err := r.operate(ctx, "migrate", "up"); err != nil {
+	if _, err := r.runCommand(ctx, "migrate", "up"); err != nil {
 		return err
 	}
 	for n := range tenantCount {
 		t := &tenant{name: fmt.Sprint("shop", n)}
-		if t.apiKey, err = r.operate(ctx, "tenant", "create", t.name); err != nil {
+		if t.apiKey, err = r.runCommand(ctx, "tenant", "create", t.name); err != nil {
 			return err
 		}
-		secret, err := r.operate(ctx, "webhook", "set", t.name, r.receiver.url+"/"+t.name)
+		secret, err := r.runCommand(ctx, "webhook", "set", t.name, r.receiver.url+"/"+t.name)
 		if err != nil {
 			return err
 		}
 		r.tenants = append(r.tenants, t)
-		r.receiver.trust(t.name, secret)
+		r.receiver.setSecret(t.name, secret)
 	}
 	return nil
 }
@@ -122,7 +122,7 @@ func (r *rig) command(ctx context.Context, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// server is command for one that runs until close, with its output appended to a log.
+// server returns a command that runs until close, with its output appended to a log.
 func (r *rig) server(ctx context.Context, name string, args ...string) (*exec.Cmd, error) {
 	log, err := os.OpenFile(filepath.Join(r.dir, name+".log"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	cmd := r.command(context.WithoutCancel(ctx), args...)
@@ -130,8 +130,8 @@ func (r *rig) server(ctx context.Context, name string, args ...string) (*exec.Cm
 	return cmd, err
 }
 
-// operate runs one of the operator's commands, and returns what it printed.
-func (r *rig) operate(ctx context.Context, args ...string) (string, error) {
+// runCommand runs one of the operator's commands, and returns what it printed.
+func (r *rig) runCommand(ctx context.Context, args ...string) (string, error) {
 	output, err := r.command(ctx, args...).CombinedOutput()
 	if err != nil {
 		return "", fmt.Errorf("sekali %s: %w: %.2000s", args[0], err, output)

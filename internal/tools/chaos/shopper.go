@@ -17,10 +17,10 @@ import (
 
 const (
 	shoppers          = 96
-	accountsPerTenant = 12 // few, so that requests meet on them
+	accountsPerTenant = 12 // few, so that requests contend for them
 )
 
-// methods has each of the sandbox's as often as it is to be drawn.
+// methods lists the sandbox's payment methods, each repeated in proportion to how often it is chosen.
 var methods = []string{
 	"pm_ok", "pm_ok", "pm_ok", "pm_ok", "pm_ok", "pm_ok", "pm_ok", "pm_ok", "pm_ok", "pm_ok", "pm_ok", "pm_ok",
 	"pm_declined", "pm_pending", "pm_pending", "pm_abandoned", "pm_slow", "pm_timeout", "pm_lost_reply", "pm_flaky",
@@ -101,10 +101,10 @@ func (s *shopper) act() {
 	case len(s.done) == 0:
 	case roll < 97: // a retry that comes long after
 		in := s.done[s.random.IntN(len(s.done))]
-		in.Record(s.insist(s.ctx, s.tenant, in, in.Body)...)
+		in.Record(s.retryUntilFinal(s.ctx, s.tenant, in, in.Body)...)
 	default: // a key that is used again for something else
 		in := s.done[s.random.IntN(len(s.done))]
-		in.Misuses = append(in.Misuses, s.insist(s.ctx, s.tenant, in, strings.Replace(in.Body, in.Key, "other", 1))...)
+		in.Misuses = append(in.Misuses, s.retryUntilFinal(s.ctx, s.tenant, in, strings.Replace(in.Body, in.Key, "other", 1))...)
 	}
 }
 
@@ -132,13 +132,13 @@ func (s *shopper) checkOut() {
 	defer cancelling.Wait()
 	if s.random.IntN(10) == 0 {
 		cancelling.Go(func() {
-			made.Cancels = s.insist(s.ctx, s.tenant, &check.Intent{Method: http.MethodDelete, Path: "/v1/orders/" + order}, "")
+			made.Cancels = s.retryUntilFinal(s.ctx, s.tenant, &check.Intent{Method: http.MethodDelete, Path: "/v1/orders/" + order}, "")
 		})
 	}
 	s.pay(total, order)
 }
 
-// pay pays, for an order now and then under two keys at once, and may then refund.
+// pay makes a payment, and may then refund it. Sometimes it pays an order under two keys at once.
 func (s *shopper) pay(amount int, order string) {
 	payments := []*check.Intent{s.payment(amount, order)}
 	if order != "" && s.random.IntN(5) == 0 {
@@ -174,7 +174,7 @@ func (s *shopper) create(path, members string) *check.Intent {
 	return &check.Intent{Method: http.MethodPost, Path: path, Key: key, Body: fmt.Sprintf(`{%s,"metadata":{"key":%q}}`, members, key)}
 }
 
-// send sees intents through at once, one in five as a double or a triple click. It returns the id of
+// send runs intents concurrently, and sends one in five as a double or a triple click. It returns the id of
 // something that they made, if they did.
 func (s *shopper) send(intents ...*check.Intent) (id string) {
 	if s.err != nil {
@@ -185,7 +185,7 @@ func (s *shopper) send(intents ...*check.Intent) (id string) {
 	for i, in := range intents {
 		copies := max(1, s.random.IntN(10)-6)
 		group.Go(func() (err error) {
-			ids[i], err = s.intend(s.ctx, s.tenant, in, copies)
+			ids[i], err = s.runIntent(s.ctx, s.tenant, in, copies)
 			return err
 		})
 	}

@@ -38,7 +38,7 @@ func (c *withCommand) Run(ctx context.Context) error {
 			return err
 		}
 		defer stop()
-		// The standby comes first, so that every connection has to pass it over.
+		// The standby comes first, so that every connection has to skip it.
 		env = append(env, "SEKALI_TEST_SERVICE_URL="+localpg.JoinURLs(standby.URL, primary.URL))
 	}
 

@@ -64,7 +64,7 @@ func Before(address string) (*Proxy, string, error) {
 // Addr returns where the proxy listens.
 func (p *Proxy) Addr() string { return p.listener.Addr().String() }
 
-// Delay holds back each read by d, in both directions.
+// Delay delays each read by d, in both directions.
 func (p *Proxy) Delay(d time.Duration) { p.delay.Store(int64(d)) }
 
 // SetDown cuts every connection, and each new one, until it is called with false.
@@ -125,7 +125,7 @@ func (p *Proxy) pump(l *link, from, to net.Conn, t *trap) {
 	for {
 		n, err := from.Read(buffer)
 		time.Sleep(time.Duration(p.delay.Load()))
-		if err != nil || t.springs(buffer[:n]) {
+		if err != nil || t.fires(buffer[:n]) {
 			return
 		}
 		if _, err := to.Write(buffer[:n]); err != nil {

@@ -10,7 +10,7 @@ type trap struct{ marker atomic.Pointer[[]byte] }
 
 func (t *trap) set(marker string) { t.marker.Store(new([]byte(marker))) }
 
-func (t *trap) springs(data []byte) bool {
+func (t *trap) fires(data []byte) bool {
 	marker := t.marker.Load()
 	return marker != nil && bytes.Contains(data, *marker) && t.marker.CompareAndSwap(marker, nil)
 }
@@ -24,8 +24,8 @@ func (p *Proxy) DropReply(marker string) { p.replies.set(marker) }
 // Commit marks both PostgreSQL's COMMIT statement and the reply that says it has committed.
 const Commit = "COMMIT\x00"
 
-// Disarm takes back the traps, and reports whether all that were set had sprung.
-func (p *Proxy) Disarm() (sprung bool) {
+// Disarm removes the traps, and reports whether all that were set had fired.
+func (p *Proxy) Disarm() (fired bool) {
 	request, reply := p.requests.marker.Swap(nil), p.replies.marker.Swap(nil)
 	return request == nil && reply == nil
 }

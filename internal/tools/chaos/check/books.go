@@ -40,7 +40,7 @@ type row struct {
 
 func (r row) String() string { return fmt.Sprintf("%s's %s %s of %s", r.Tenant, r.Kind, r.ID, r.Key) }
 
-// id is the part of an id of the API's that follows its prefix.
+// id is the part of an API id that follows its prefix.
 type id string
 
 // ScanBytes encodes a UUID's bytes as the API does.

@@ -1,5 +1,5 @@
 // Package check compares what clients were told with the database and with the
-// provider's books. It imports nothing of the product's, so that no bug can be in both.
+// provider's books. It imports no product code, so that no bug can be in both.
 package check
 
 import (
@@ -12,12 +12,12 @@ type Rule string
 
 // The rules.
 const (
-	Twice    Rule = "done twice"
-	Lost     Rule = "acknowledged and lost"
-	Unbidden Rule = "done though refused, or never asked for"
-	Changed  Rule = "answer changed"
-	Wrong    Rule = "wrong"
-	Stuck    Rule = "stuck"
+	Twice      Rule = "done twice"
+	Lost       Rule = "acknowledged and lost"
+	Unexpected Rule = "done though refused, or never asked for"
+	Changed    Rule = "answer changed"
+	Wrong      Rule = "wrong"
+	Stuck      Rule = "stuck"
 )
 
 // Violation is one breach of a rule.

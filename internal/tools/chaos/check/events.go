@@ -10,10 +10,10 @@ type event struct {
 	about        id
 }
 
-// checkEvents compares the events that were delivered with those that the rows call for. Repeats under one
+// checkEvents compares the events that were delivered with those that the rows require. Repeats under one
 // id count as one.
 func (v *verdict) checkEvents(deliveries []Delivery, b *books) {
-	owed, allowed := b.events()
+	required, allowed := b.events()
 	bodies := map[string]string{}
 	for _, d := range deliveries {
 		first, repeat := bodies[d.ID]
@@ -22,50 +22,50 @@ func (v *verdict) checkEvents(deliveries []Delivery, b *books) {
 		if !d.Signed || sent.ID != d.ID || (repeat && first != d.Body) || !b.describes(sent) {
 			v.add(Wrong, fmt.Sprintf("the delivery %+v is badly signed, differs under its id, or is not true", d))
 		} else if !repeat {
-			owed[event{d.Tenant, sent.Type, idOf(sent.Data.ID)}]--
+			required[event{d.Tenant, sent.Type, idOf(sent.Data.ID)}]--
 		}
 	}
-	for e, n := range owed {
+	for e, n := range required {
 		if n > 0 {
 			v.add(Lost, fmt.Sprintf("the event %v was not delivered", e))
 		}
 		if n < -allowed[e] {
-			v.add(Unbidden, fmt.Sprintf("the event %v was delivered for no change", e))
+			v.add(Unexpected, fmt.Sprintf("the event %v was delivered for no change", e))
 		}
 	}
 }
 
-// events counts those that there must have been, and those that may have been and left no trace.
-func (b *books) events() (owed, allowed map[event]int) {
-	owed, allowed = map[event]int{}, map[event]int{}
+// events counts the events that must have been sent, and those that may have been although no row shows it.
+func (b *books) events() (required, allowed map[event]int) {
+	required, allowed = map[event]int{}, map[event]int{}
 	for _, r := range b.rows {
 		named := func(what string) event { return event{r.Tenant, r.Kind + "." + what, r.ID} }
 		switch r.Kind {
 		case "order":
-			if owed[named("created")]++; r.Status == "cancelled" {
-				owed[named("cancelled")]++
+			if required[named("created")]++; r.Status == "cancelled" {
+				required[named("cancelled")]++
 			}
 		case "item":
-			owed[event{r.Tenant, "order.updated", r.ID}]++
+			required[event{r.Tenant, "order.updated", r.ID}]++
 		case "payment", "refund":
-			owed[named("created")]++
-			owed[named(r.Status)]++
+			required[named("created")]++
+			required[named(r.Status)]++
 			allowed[named("needs_review")]++
 		}
 		if in := b.maker[r.ID]; r.Kind == "payment" && in != nil {
 			answer, _ := in.Answer()
 			if method := parse(in.Body).Method; parse(answer.Body).Status == "pending" {
-				owed[named("pending")]++
+				required[named("pending")]++
 			} else if method == "pm_pending" || method == "pm_abandoned" {
 				allowed[named("pending")]++
 			}
 		}
 		if r.Kind == "payment" && r.Parent != "" {
-			owed[event{r.Tenant, "order.paying", r.Parent}]++
-			owed[event{r.Tenant, map[string]string{"succeeded": "order.paid", "failed": "order.open"}[r.Status], r.Parent}]++
+			required[event{r.Tenant, "order.paying", r.Parent}]++
+			required[event{r.Tenant, map[string]string{"succeeded": "order.paid", "failed": "order.open"}[r.Status], r.Parent}]++
 		}
 	}
-	return owed, allowed
+	return required, allowed
 }
 
 // describes reports whether an event has the status that its type says, and its resource's amount.
@@ -81,5 +81,5 @@ func (b *books) describes(e body) bool {
 	if what == "created" || what == "updated" {
 		what = map[string]string{"order": "open", "payment": "processing", "refund": "processing"}[kind]
 	}
-	return r.Kind == "" || (e.Data.Status == what && minor(e.Data.Amount) == r.Amount) // with no row, it is unbidden
+	return r.Kind == "" || (e.Data.Status == what && minor(e.Data.Amount) == r.Amount) // with no row, it is unexpected
 }

@@ -32,7 +32,7 @@ type Intent struct {
 	replies []Reply
 }
 
-// Reply is what one send got. Its Status is 0 if that was nothing.
+// Reply is what one send got. Its Status is 0 if no reply came.
 type Reply struct {
 	Sent, Received time.Time
 	Status         int
@@ -99,7 +99,7 @@ func (in *Intent) Record(replies ...Reply) {
 	in.replies = append(in.replies, replies...)
 }
 
-// Answer returns the first final reply, once none is awaited.
+// Answer returns the first final reply, when no send is still running.
 func (in *Intent) Answer() (answer Reply, ok bool) {
 	for _, r := range in.replies {
 		if r.Final() && (!ok || r.Received.Before(answer.Received)) {

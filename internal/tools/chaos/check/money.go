@@ -18,17 +18,17 @@ func (v *verdict) checkProvider(b *books) {
 		case len(movements) > 1:
 			v.add(Twice, fmt.Sprintf("%s moved money %d times at the provider", r, len(movements)))
 		case len(movements) == 1 && !succeeded:
-			v.add(Unbidden, fmt.Sprintf("%s is %s, and moved money at the provider", r, r.Status))
+			v.add(Unexpected, fmt.Sprintf("%s is %s, and moved money at the provider", r, r.Status))
 		case succeeded && (len(movements) == 0 || minor(movements[0].Amount) != r.Amount):
 			v.add(Wrong, fmt.Sprintf("%s succeeded for %d, and the provider has %v", r, r.Amount, movements))
 		}
 	}
 	for name := range moved {
-		v.add(Unbidden, "only the provider has the "+name)
+		v.add(Unexpected, "only the provider has the "+name)
 	}
 }
 
-// checkBalances adds each account up again, from the rows that the other checks have vouched for.
+// checkBalances recomputes each balance from the rows that the other checks have verified.
 func (v *verdict) checkBalances(b *books) {
 	balances := map[id]int64{}
 	for _, r := range b.rows {

@@ -8,7 +8,7 @@ import (
 
 var expectedStatuses = []int{0, 200, 201, 202, 402, 409, 422, 503}
 
-// refusals are those that the harness's requests can deserve.
+// refusals are the codes that the harness's requests may correctly get.
 var refusals = map[string][]string{
 	"transfer": {"INSUFFICIENT_FUNDS", "DUPLICATE_REFERENCE"},
 	"payment":  {"ORDER_NOT_OPEN", "PAYMENT_DECLINED", "PROVIDER_UNAVAILABLE"},

@@ -16,7 +16,7 @@ func (v *verdict) checkRows(intents []*Intent, b *books) {
 		made[n] = append(made[n], r)
 		if held := (name{r.Tenant, r.Kind, r.Reference}); r.Reference != "" {
 			if references[held] {
-				v.add(Twice, fmt.Sprint(r, " has another's reference"))
+				v.add(Twice, fmt.Sprint(r, " has the reference of another row"))
 			}
 			references[held] = true
 		}
@@ -33,7 +33,7 @@ func (v *verdict) checkRows(intents []*Intent, b *books) {
 		case len(rows) > 1:
 			v.add(Twice, fmt.Sprintf("%s made %d rows", in, len(rows)))
 		case refused && len(rows) > 0:
-			v.add(Unbidden, fmt.Sprint(rows[0]))
+			v.add(Unexpected, fmt.Sprint(rows[0]))
 		case refused || !answered:
 		case len(rows) == 0:
 			v.add(Lost, fmt.Sprintf("%s was answered %d, and has no row", in, answer.Status))
@@ -42,7 +42,7 @@ func (v *verdict) checkRows(intents []*Intent, b *books) {
 		}
 	}
 	for _, rows := range made {
-		v.add(Unbidden, fmt.Sprint(rows[0]))
+		v.add(Unexpected, fmt.Sprint(rows[0]))
 	}
 }
 
