@@ -57,6 +57,10 @@ func TestUpgradeFrom011ba29(t *testing.T) {
 	}
 	Equal(t, "the closed discrepancy is open", strings.Contains(open, "stranger-closed"), false)
 
+	// The payer of a pending payment pays first, or its next poll would be a long wait.
+	for _, u := range old.Unsettled {
+		Eventually(t, "the payer of "+u.Key, func() bool { return u.Accepted || moves(provider, u.ProviderReference) == u.Moves })
+	}
 	release()
 	old.settle(a, db, provider)
 	Equal(t, "there are events to deliver", len(old.Undelivered) > 0, true)
@@ -218,11 +222,17 @@ func (r *oldRelease) settle(a *Instance, db *DB, provider *Sandbox) {
 			u.send(a).Is(402)
 		}
 	}
-	moves := map[string]int{}
-	for _, op := range append(provider.Moved("charge"), provider.Moved("refund")...) {
-		moves[op.Reference]++
-	}
 	for _, u := range r.Unsettled {
-		Equal(r.t, "movements at the provider for "+u.Key, moves[u.ProviderReference], u.Moves)
+		Equal(r.t, "movements at the provider for "+u.Key, moves(provider, u.ProviderReference), u.Moves)
 	}
+}
+
+// moves counts the times that the provider has moved money under a reference.
+func moves(provider *Sandbox, reference string) (count int) {
+	for _, op := range append(provider.Moved("charge"), provider.Moved("refund")...) {
+		if op.Reference == reference {
+			count++
+		}
+	}
+	return count
 }
