@@ -162,7 +162,7 @@ CREATE TABLE payments.attempts (
 )
 WITH (fillfactor='90');
 
-COMMENT ON TABLE payments.attempts IS 'Leave to send a payment or refund to the provider once. It commits before the call.';
+COMMENT ON TABLE payments.attempts IS 'One attempt to send a payment or refund. The row commits before the call.';
 
 COMMENT ON COLUMN payments.attempts.intent_id IS 'The payment or refund.';
 
@@ -170,7 +170,7 @@ COMMENT ON COLUMN payments.attempts.number IS 'The fence of the lease under whic
 
 COMMENT ON COLUMN payments.attempts.send_by IS 'Nothing is sent for this attempt after this time.';
 
-COMMENT ON COLUMN payments.attempts.outcome IS 'Unknown until it reports, and so for ever if its server died.';
+COMMENT ON COLUMN payments.attempts.outcome IS 'Unknown until the attempt reports. It stays unknown if its server died.';
 
 CREATE VIEW payments.compatibility AS
  SELECT (7)::bigint AS oldest_version;
@@ -201,16 +201,19 @@ CREATE TABLE payments.discrepancies (
     created_at timestamp with time zone DEFAULT now() NOT NULL,
     closed_at timestamp with time zone,
     closed_because text DEFAULT ''::text NOT NULL,
+    digest text DEFAULT ''::text NOT NULL,
     CONSTRAINT discrepancies_close_with_a_reason CHECK (((closed_at IS NULL) = (closed_because = ''::text)))
 );
 
 COMMENT ON TABLE payments.discrepancies IS 'Money that the provider moved and the books do not show, or the reverse, kept for a person to review.';
 
-COMMENT ON COLUMN payments.discrepancies.tenant_id IS 'Empty when the reference is not one of ours.';
+COMMENT ON COLUMN payments.discrepancies.tenant_id IS 'Empty when no payment or refund in the books has the reference.';
 
 COMMENT ON COLUMN payments.discrepancies.problem IS 'unknown_reference, succeeded_after_failure, failed_after_success, duplicate or amount_mismatch.';
 
-COMMENT ON COLUMN payments.discrepancies.amount IS 'The amount by the provider''s account.';
+COMMENT ON COLUMN payments.discrepancies.amount IS 'The amount that the provider reports.';
+
+COMMENT ON COLUMN payments.discrepancies.digest IS 'The digest in the provider''s record, if it has one.';
 
 CREATE TABLE payments.entries (
     account_id uuid NOT NULL,
@@ -296,6 +299,7 @@ END) STORED,
     reference text COLLATE pg_catalog."C",
     metadata jsonb DEFAULT '{}'::jsonb NOT NULL,
     created_at timestamp with time zone DEFAULT now() NOT NULL,
+    digest text DEFAULT ''::text NOT NULL,
     CONSTRAINT payments_are_polled_while_pending CHECK (((status <> 'pending'::payments.status) OR ((check_at IS NOT NULL) AND (deadline IS NOT NULL)))),
     CONSTRAINT payments_have_a_valid_amount CHECK (((amount >= 1) AND (amount <= '1000000000000000'::bigint))),
     CONSTRAINT payments_refund_at_most_their_amount CHECK (((amount_refunded >= 0) AND (amount_reserved >= 0) AND ((amount_refunded + amount_reserved) <= amount))),
@@ -319,11 +323,11 @@ COMMENT ON COLUMN payments.payments.next_action IS 'What the payer must do, whil
 
 COMMENT ON COLUMN payments.payments.reason IS 'Why it failed or needs review, as a stable code.';
 
-COMMENT ON COLUMN payments.payments.message IS 'The provider''s own words on that.';
+COMMENT ON COLUMN payments.payments.message IS 'The provider''s explanation of the reason.';
 
 COMMENT ON COLUMN payments.payments.key_hash IS 'SHA-256 of its idempotency key, which it outlives.';
 
-COMMENT ON COLUMN payments.payments.key_sequence IS 'How many payments used that key before it.';
+COMMENT ON COLUMN payments.payments.key_sequence IS 'Its number among the payments that have used that key. It skips a number whose reference the provider has for a lost payment.';
 
 COMMENT ON COLUMN payments.payments.provider IS 'The only provider that is ever asked about it.';
 
@@ -331,9 +335,11 @@ COMMENT ON COLUMN payments.payments.provider_reference IS 'Our name and idempote
 
 COMMENT ON COLUMN payments.payments.provider_id IS 'The provider''s name for it, once known.';
 
-COMMENT ON COLUMN payments.payments.check_at IS 'When to ask the provider again: while it is pending, and once after it failed for want of a provider.';
+COMMENT ON COLUMN payments.payments.check_at IS 'When to ask the provider again: while it is pending, and after it failed without a decline from the provider.';
 
 COMMENT ON COLUMN payments.payments.deadline IS 'When to cancel it at the provider, while it is pending.';
+
+COMMENT ON COLUMN payments.payments.digest IS 'A keyed hash of what the client asked for, which the provider stores too. Empty if none was sent.';
 
 CREATE TABLE payments.refunds (
     tenant_id text NOT NULL COLLATE pg_catalog."C",
@@ -354,12 +360,16 @@ CREATE TABLE payments.refunds (
     reference text COLLATE pg_catalog."C",
     metadata jsonb DEFAULT '{}'::jsonb NOT NULL,
     created_at timestamp with time zone DEFAULT now() NOT NULL,
+    digest text DEFAULT ''::text NOT NULL,
+    asked_for_all boolean,
     CONSTRAINT refunds_are_polled_while_pending CHECK (((status <> 'pending'::payments.status) OR ((check_at IS NOT NULL) AND (deadline IS NOT NULL)))),
     CONSTRAINT refunds_have_a_valid_amount CHECK (((amount >= 1) AND (amount <= '1000000000000000'::bigint)))
 )
 WITH (autovacuum_vacuum_scale_factor='0.05');
 
 COMMENT ON TABLE payments.refunds IS 'The intent to return some of a payment. Its columns mean what a payment''s do, and its payment''s lock guards it.';
+
+COMMENT ON COLUMN payments.refunds.asked_for_all IS 'Whether the request named no amount, and so asked for all that was left. NULL if that was not recorded.';
 
 CREATE VIEW payments.intents WITH (security_invoker='true') AS
  SELECT 'payment'::payments.source AS source,
@@ -374,7 +384,9 @@ CREATE VIEW payments.intents WITH (security_invoker='true') AS
     payments.provider_reference,
     payments.provider_id,
     payments.check_at,
-    payments.created_at
+    payments.created_at,
+    payments.key_sequence,
+    payments.digest
    FROM payments.payments
 UNION ALL
  SELECT 'refund'::payments.source AS source,
@@ -389,7 +401,9 @@ UNION ALL
     refunds.provider_reference,
     refunds.provider_id,
     refunds.check_at,
-    refunds.created_at
+    refunds.created_at,
+    refunds.key_sequence,
+    refunds.digest
    FROM payments.refunds;
 
 COMMENT ON VIEW payments.intents IS 'Payments and refunds together, for the reads that treat them alike.';

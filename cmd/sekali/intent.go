@@ -16,7 +16,7 @@ import (
 // intentCommand is both sekali payment and sekali refund.
 type intentCommand struct {
 	Recheck recheckCommand `cmd:"" help:"Ask the provider about it, moving no money, and apply the answer."`
-	Resolve resolveCommand `cmd:"" help:"Settle it on your word."`
+	Resolve resolveCommand `cmd:"" help:"Settle it as you say, unless the provider says otherwise."`
 }
 
 type intentArg struct {
@@ -24,18 +24,23 @@ type intentArg struct {
 	server.Settings `embed:"" group:"As for serve"`
 }
 
-// with runs fn on the payment or refund, by which of the two commands was given.
-func (arg intentArg) with(ctx context.Context, a *app, parsed *kong.Context, fn func(*payment.Service, payment.Ref) error) error {
-	err := a.withPool(ctx, func(pool *pgxpool.Pool) error { return useDevSandbox(ctx, pool, &arg.ProviderSettings) })
+// withPayments runs fn on the payments of an instance that is not started.
+func (a *app) withPayments(ctx context.Context, settings server.Settings, fn func(*payment.Service) error) error {
+	err := a.withPool(ctx, func(pool *pgxpool.Pool) error { return useDevSandbox(ctx, pool, &settings.ProviderSettings) })
 	if err != nil {
 		return err
 	}
-	return a.withService(ctx, arg.Settings, func(s *server.Server) error {
-		ref, err := s.API.Payments.Find(ctx, paydb.Source(parsed.Selected().Parent.Name), arg.ID)
+	return a.withService(ctx, settings, func(s *server.Server) error { return fn(s.API.Payments) })
+}
+
+// with runs fn on the payment or refund, by which of the two commands was given.
+func (arg intentArg) with(ctx context.Context, a *app, parsed *kong.Context, fn func(*payment.Service, payment.Ref) error) error {
+	return a.withPayments(ctx, arg.Settings, func(payments *payment.Service) error {
+		ref, err := payments.Find(ctx, paydb.Source(parsed.Selected().Parent.Name), arg.ID)
 		if err != nil {
 			return err
 		}
-		return fn(s.API.Payments, ref)
+		return fn(payments, ref)
 	})
 }
 

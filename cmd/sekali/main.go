@@ -16,6 +16,7 @@ import (
 
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/database"
+	"github.com/sekali/sekali/internal/provider"
 )
 
 type cli struct {
@@ -32,6 +33,7 @@ type cli struct {
 	Payment     intentCommand      `cmd:"" help:"Settle a payment that needs review."`
 	Refund      intentCommand      `cmd:"" help:"Settle a refund that needs review."`
 	Discrepancy discrepancyCommand `cmd:"" help:"Review where the provider's books and ours differ."`
+	Reconcile   reconcileCommand   `cmd:"" help:"Record what the provider has moved and the books lack."`
 	Audit       auditCommand       `cmd:"" help:"Check the books without changing them. Exits with 1 if they are wrong, and 2 if it could not check."`
 }
 
@@ -46,6 +48,11 @@ type app struct {
 type notRunError struct{ error }
 
 func main() {
+	provider.AllowRemoteHosts()
+	runProcess()
+}
+
+func runProcess() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	if err := run(ctx, os.Args[1:], os.Stdout, os.Stderr); err != nil {

@@ -19,7 +19,7 @@ import (
 // TestMain lets a test run this binary as the real command, in a process of its own.
 func TestMain(m *testing.M) {
 	if os.Getenv("RUN_AS_SEKALI") != "" {
-		main()
+		runProcess()
 		return
 	}
 	os.Exit(Main(m))

@@ -98,3 +98,63 @@ func TestAuditComparesWithTheProvidersBooks(t *testing.T) {
 	charge(provider.Moved("charge")[0].Reference)
 	audit(provider, payment, "2 times")
 }
+
+func TestResolveNeverRecordsAnAmountThatDidNotMove(t *testing.T) {
+	w := NewWorld(t)
+	provider := w.StartSandbox(sandbox.Config{NoKeys: true})
+	a := w.Start(provider.Use)
+	account, url, flags := a.Account(), w.Role("run"), " --reason=seen --provider=sandbox --provider-url="+provider.URL
+	reports := func(status, amount string) {
+		provider.Intercept(func(w http.ResponseWriter, r *http.Request, _ func(http.ResponseWriter)) {
+			reply := fmt.Sprintf(`{"id":"sb_1","status":%q,"amount":%q,"currency":"IDR"}`, status, amount)
+			if r.URL.Path == "/operations" {
+				reply = `{"data":[` + reply + `]}`
+			}
+			fmt.Fprint(w, reply)
+		})
+	}
+	paid := a.Pay("paid", account, 100, sandbox.MethodOK).Is(201).ID()
+
+	reports("succeeded", "90")
+	payment := a.Pay("K", account, 100, sandbox.MethodOK).Is(202).Has("reason", "amount_mismatch").ID()
+	refund := a.Refund("K", paid, 100).Is(202).Has("reason", "amount_mismatch").ID()
+	for _, c := range [][2]string{{"payment", payment}, {"refund", refund}} {
+		resolve := c[0] + " resolve " + c[1]
+		reports("succeeded", "90")
+		expect(t, url, resolve+" succeeded --reason=seen", "", "another amount.*"+resolve+" failed")
+		expect(t, url, c[0]+" recheck "+c[1]+flags, "is needs_review", "")
+		reports("pending", "100")
+		expect(t, url, c[0]+" recheck "+c[1]+flags, "is needs_review", "")
+		expect(t, url, resolve+" succeeded"+flags, "", "another amount")
+		reports("succeeded", "90")
+		expect(t, url, resolve+" failed"+flags, "is failed", "")
+	}
+
+	// Sekali has never heard of this one's amount.
+	goDark(provider, false)
+	unheard := w.Await(a.Client, a.Pay("K2", account, 100, sandbox.MethodOK).Header.Get("Location"), "needs_review", 2*time.Hour).Has("reason", "outcome_unknown").ID()
+	resolve := "payment resolve " + unheard
+	reports("succeeded", "90")
+	expect(t, url, resolve+" succeeded --provider-id=sb_1"+flags, "", "another amount")
+	reports("declined", "100")
+	expect(t, url, resolve+" succeeded --provider-id=sb_1"+flags, "", "moved no money")
+	reports("succeeded", "100")
+	expect(t, url, resolve+" failed"+flags, "", "moved the money")
+	a.Get("/v1/accounts/"+account).Has("balance", "100.00").Has("available", "100.00")
+	expect(t, url, resolve+" succeeded --provider-id=sb_1"+flags, "is succeeded", "")
+}
+
+func TestPaymentThatAnOperatorFailsCanNoLongerBePaid(t *testing.T) {
+	w := NewWorld(t)
+	provider := w.StartSandbox(sandbox.Config{NoKeys: true})
+	a := w.Start(provider.Use)
+	account := a.Account()
+	goDark(provider, true)
+	payment := w.Await(a.Client, a.Pay("K", account, 100, sandbox.MethodAbandoned).Header.Get("Location"), "needs_review", 2*time.Hour).ID()
+	provider.Restore()
+	expect(t, w.Role("run"), "payment resolve "+payment+" failed --reason=abandoned", "is failed", "")
+	lookUp := "/operations?reference=" + Value[string](w.DB, "SELECT provider_reference FROM payments.payments")
+	Eventually(t, "the cancel", func() bool {
+		return NewClient(t, provider.URL, "").Get(lookUp).Field("data.0.status") == sandbox.Cancelled
+	})
+}

@@ -10,28 +10,28 @@ import (
 	"github.com/google/uuid"
 )
 
-const countDoubts = `-- name: CountDoubts :one
-SELECT count(*) AS doubts, count(*) FILTER (WHERE send_by + $1::interval > statement_timestamp()) AS recent
+const countUnknownAttempts = `-- name: CountUnknownAttempts :one
+SELECT count(*) AS total, count(*) FILTER (WHERE send_by + $1::interval > statement_timestamp()) AS in_transit
 FROM payments.attempts
 WHERE tenant_id = $2 AND intent_id = $3 AND outcome <> 'not_done'
 `
 
-type CountDoubtsParams struct {
+type CountUnknownAttemptsParams struct {
 	Margin   time.Duration
 	TenantID string
 	IntentID uuid.UUID
 }
 
-type CountDoubtsRow struct {
-	Doubts int64
-	Recent int64
+type CountUnknownAttemptsRow struct {
+	Total     int64
+	InTransit int64
 }
 
 // Counts the attempts that may have moved money, and those of them that may still be on their way.
-func (q *Queries) CountDoubts(ctx context.Context, arg CountDoubtsParams) (CountDoubtsRow, error) {
-	row := q.db.QueryRow(ctx, countDoubts, arg.Margin, arg.TenantID, arg.IntentID)
-	var i CountDoubtsRow
-	err := row.Scan(&i.Doubts, &i.Recent)
+func (q *Queries) CountUnknownAttempts(ctx context.Context, arg CountUnknownAttemptsParams) (CountUnknownAttemptsRow, error) {
+	row := q.db.QueryRow(ctx, countUnknownAttempts, arg.Margin, arg.TenantID, arg.IntentID)
+	var i CountUnknownAttemptsRow
+	err := row.Scan(&i.Total, &i.InTransit)
 	return i, err
 }
 
@@ -47,7 +47,7 @@ type CreateAttemptParams struct {
 	Timeout  time.Duration
 }
 
-// Gives leave to send until the timeout has passed.
+// Records an attempt, which may send until the timeout has passed.
 func (q *Queries) CreateAttempt(ctx context.Context, arg CreateAttemptParams) error {
 	_, err := q.db.Exec(ctx, createAttempt,
 		arg.TenantID,

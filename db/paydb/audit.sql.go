@@ -139,7 +139,7 @@ func (q *Queries) AuditHolds(ctx context.Context, maxRows int32) ([]AuditHoldsRo
 }
 
 const auditIntents = `-- name: AuditIntents :many
-SELECT i.source, i.tenant_id, i.id, i.amount, i.currency, i.status, i.provider_reference, i.provider_id, i.created_at,
+SELECT i.source, i.tenant_id, i.id, i.amount, i.currency, i.status, i.provider_reference, i.provider_id, i.digest, i.created_at,
        coalesce(p.provider_reference, '')::text AS charge_reference, coalesce(p.provider_id, '')::text AS charge_id
 FROM payments.intents i
 LEFT JOIN payments.refunds r ON r.tenant_id = i.tenant_id AND r.id = i.id
@@ -164,6 +164,7 @@ type AuditIntentsRow struct {
 	Status            Status
 	ProviderReference string
 	ProviderID        string
+	Digest            string
 	CreatedAt         time.Time
 	ChargeReference   string
 	ChargeID          string
@@ -188,6 +189,7 @@ func (q *Queries) AuditIntents(ctx context.Context, arg AuditIntentsParams) ([]A
 			&i.Status,
 			&i.ProviderReference,
 			&i.ProviderID,
+			&i.Digest,
 			&i.CreatedAt,
 			&i.ChargeReference,
 			&i.ChargeID,

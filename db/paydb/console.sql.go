@@ -326,7 +326,7 @@ func (q *Queries) ListReviews(ctx context.Context, arg ListReviewsParams) ([]Rev
 }
 
 const listUnsettled = `-- name: ListUnsettled :many
-SELECT source, tenant_id, id, amount, currency, status, reason, key_hash, provider, provider_reference, provider_id, check_at, created_at FROM payments.intents
+SELECT source, tenant_id, id, amount, currency, status, reason, key_hash, provider, provider_reference, provider_id, check_at, created_at, key_sequence, digest FROM payments.intents
 WHERE status = $1 AND status NOT IN ('succeeded', 'failed') AND created_at <= now() - $2::interval
 ORDER BY created_at
 LIMIT $3
@@ -362,6 +362,8 @@ func (q *Queries) ListUnsettled(ctx context.Context, arg ListUnsettledParams) ([
 			&i.ProviderID,
 			&i.CheckAt,
 			&i.CreatedAt,
+			&i.KeySequence,
+			&i.Digest,
 		); err != nil {
 			return nil, err
 		}

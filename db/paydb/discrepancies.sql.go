@@ -40,7 +40,7 @@ func (q *Queries) CloseDiscrepancy(ctx context.Context, arg CloseDiscrepancyPara
 }
 
 const findDiscrepancies = `-- name: FindDiscrepancies :many
-SELECT tenant_id, provider_reference, provider_id, problem, provider, source, intent_id, amount, currency, created_at, closed_at, closed_because FROM payments.discrepancies WHERE provider_reference = $1 ORDER BY created_at
+SELECT tenant_id, provider_reference, provider_id, problem, provider, source, intent_id, amount, currency, created_at, closed_at, closed_because, digest FROM payments.discrepancies WHERE provider_reference = $1 ORDER BY created_at
 `
 
 // Returns all that concern a reference, open or closed, across tenants. It is for operators, and scans this small table.
@@ -66,6 +66,52 @@ func (q *Queries) FindDiscrepancies(ctx context.Context, providerReference strin
 			&i.CreatedAt,
 			&i.ClosedAt,
 			&i.ClosedBecause,
+			&i.Digest,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const findUnknownReferences = `-- name: FindUnknownReferences :many
+SELECT tenant_id, provider_reference, provider_id, problem, provider, source, intent_id, amount, currency, created_at, closed_at, closed_because, digest FROM payments.discrepancies
+WHERE tenant_id = '' AND provider_reference = ANY($1::text[]) AND provider = $2
+`
+
+type FindUnknownReferencesParams struct {
+	ProviderReferences []string
+	Provider           string
+}
+
+// Returns what a provider has moved under some references that no payment or refund had, open or closed.
+func (q *Queries) FindUnknownReferences(ctx context.Context, arg FindUnknownReferencesParams) ([]Discrepancy, error) {
+	rows, err := q.db.Query(ctx, findUnknownReferences, arg.ProviderReferences, arg.Provider)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Discrepancy
+	for rows.Next() {
+		var i Discrepancy
+		if err := rows.Scan(
+			&i.TenantID,
+			&i.ProviderReference,
+			&i.ProviderID,
+			&i.Problem,
+			&i.Provider,
+			&i.Source,
+			&i.IntentID,
+			&i.Amount,
+			&i.Currency,
+			&i.CreatedAt,
+			&i.ClosedAt,
+			&i.ClosedBecause,
+			&i.Digest,
 		); err != nil {
 			return nil, err
 		}
@@ -78,7 +124,7 @@ func (q *Queries) FindDiscrepancies(ctx context.Context, providerReference strin
 }
 
 const listOpenDiscrepancies = `-- name: ListOpenDiscrepancies :many
-SELECT tenant_id, provider_reference, provider_id, problem, provider, source, intent_id, amount, currency, created_at, closed_at, closed_because FROM payments.discrepancies WHERE closed_at IS NULL ORDER BY created_at LIMIT $1
+SELECT tenant_id, provider_reference, provider_id, problem, provider, source, intent_id, amount, currency, created_at, closed_at, closed_because, digest FROM payments.discrepancies WHERE closed_at IS NULL ORDER BY created_at LIMIT $1
 `
 
 // Returns those that await a person, across tenants, oldest first.
@@ -104,6 +150,7 @@ func (q *Queries) ListOpenDiscrepancies(ctx context.Context, maxRows int32) ([]D
 			&i.CreatedAt,
 			&i.ClosedAt,
 			&i.ClosedBecause,
+			&i.Digest,
 		); err != nil {
 			return nil, err
 		}
@@ -116,8 +163,8 @@ func (q *Queries) ListOpenDiscrepancies(ctx context.Context, maxRows int32) ([]D
 }
 
 const recordDiscrepancy = `-- name: RecordDiscrepancy :exec
-INSERT INTO payments.discrepancies (tenant_id, provider_reference, provider_id, problem, provider, source, intent_id, amount, currency)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+INSERT INTO payments.discrepancies (tenant_id, provider_reference, provider_id, problem, provider, source, intent_id, amount, currency, digest)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 ON CONFLICT DO NOTHING
 `
 
@@ -131,6 +178,7 @@ type RecordDiscrepancyParams struct {
 	IntentID          *uuid.UUID
 	Amount            int64
 	Currency          string
+	Digest            string
 }
 
 // Records a discrepancy once, however often the provider repeats it.
@@ -145,6 +193,7 @@ func (q *Queries) RecordDiscrepancy(ctx context.Context, arg RecordDiscrepancyPa
 		arg.IntentID,
 		arg.Amount,
 		arg.Currency,
+		arg.Digest,
 	)
 	return err
 }

@@ -29,7 +29,7 @@ func (q *Queries) FindIntentByID(ctx context.Context, arg FindIntentByIDParams) 
 }
 
 const findIntentByProviderReference = `-- name: FindIntentByProviderReference :one
-SELECT source, tenant_id, id FROM payments.intents
+SELECT tenant_id, id, status, provider_id, amount FROM payments.intents
 WHERE provider_reference = $1 AND provider = $2 AND source = $3
 `
 
@@ -40,16 +40,53 @@ type FindIntentByProviderReferenceParams struct {
 }
 
 type FindIntentByProviderReferenceRow struct {
-	Source   Source
-	TenantID string
-	ID       uuid.UUID
+	TenantID   string
+	ID         uuid.UUID
+	Status     Status
+	ProviderID string
+	Amount     int64
 }
 
 // Finds what a notification is about, before its tenant is known. No rows means that it is not ours.
 func (q *Queries) FindIntentByProviderReference(ctx context.Context, arg FindIntentByProviderReferenceParams) (FindIntentByProviderReferenceRow, error) {
 	row := q.db.QueryRow(ctx, findIntentByProviderReference, arg.ProviderReference, arg.Provider, arg.Source)
 	var i FindIntentByProviderReferenceRow
-	err := row.Scan(&i.Source, &i.TenantID, &i.ID)
+	err := row.Scan(
+		&i.TenantID,
+		&i.ID,
+		&i.Status,
+		&i.ProviderID,
+		&i.Amount,
+	)
+	return i, err
+}
+
+const getNextKeySequence = `-- name: GetNextKeySequence :one
+SELECT t.salt, (
+    SELECT coalesce(max(i.key_sequence) + 1, 0) FROM payments.intents i
+    WHERE i.tenant_id = $1 AND i.source = $2 AND i.key_hash = $3
+)::bigint AS key_sequence
+FROM payments.tenants t
+WHERE t.tenant_id = $1
+`
+
+type GetNextKeySequenceParams struct {
+	TenantID string
+	Source   Source
+	KeyHash  []byte
+}
+
+type GetNextKeySequenceRow struct {
+	Salt        []byte
+	KeySequence int64
+}
+
+// Returns what a provider reference is derived from: the tenant's salt, and the number after the highest
+// that an idempotency key has had. Holding the key keeps that number free.
+func (q *Queries) GetNextKeySequence(ctx context.Context, arg GetNextKeySequenceParams) (GetNextKeySequenceRow, error) {
+	row := q.db.QueryRow(ctx, getNextKeySequence, arg.TenantID, arg.Source, arg.KeyHash)
+	var i GetNextKeySequenceRow
+	err := row.Scan(&i.Salt, &i.KeySequence)
 	return i, err
 }
 
@@ -73,6 +110,37 @@ func (q *Queries) ListIntentsToPoll(ctx context.Context, maxRows int32) ([]ListI
 	var items []ListIntentsToPollRow
 	for rows.Next() {
 		var i ListIntentsToPollRow
+		if err := rows.Scan(&i.Source, &i.TenantID, &i.ID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listUnsettledIntents = `-- name: ListUnsettledIntents :many
+SELECT source, tenant_id, id FROM payments.intents WHERE status NOT IN ('succeeded', 'failed') ORDER BY created_at
+`
+
+type ListUnsettledIntentsRow struct {
+	Source   Source
+	TenantID string
+	ID       uuid.UUID
+}
+
+// Lists the payments and refunds that are not final, across tenants, oldest first.
+func (q *Queries) ListUnsettledIntents(ctx context.Context) ([]ListUnsettledIntentsRow, error) {
+	rows, err := q.db.Query(ctx, listUnsettledIntents)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListUnsettledIntentsRow
+	for rows.Next() {
+		var i ListUnsettledIntentsRow
 		if err := rows.Scan(&i.Source, &i.TenantID, &i.ID); err != nil {
 			return nil, err
 		}

@@ -226,7 +226,7 @@ type Account struct {
 	KeyHash []byte
 }
 
-// Leave to send a payment or refund to the provider once. It commits before the call.
+// One attempt to send a payment or refund. The row commits before the call.
 type Attempt struct {
 	TenantID string
 	// The payment or refund.
@@ -235,7 +235,7 @@ type Attempt struct {
 	Number int32
 	// Nothing is sent for this attempt after this time.
 	SendBy time.Time
-	// Unknown until it reports, and so for ever if its server died.
+	// Unknown until the attempt reports. It stays unknown if its server died.
 	Outcome   Outcome
 	Message   string
 	CreatedAt time.Time
@@ -256,7 +256,7 @@ type Currency struct {
 
 // Money that the provider moved and the books do not show, or the reverse, kept for a person to review.
 type Discrepancy struct {
-	// Empty when the reference is not one of ours.
+	// Empty when no payment or refund in the books has the reference.
 	TenantID          string
 	ProviderReference string
 	ProviderID        string
@@ -265,12 +265,14 @@ type Discrepancy struct {
 	Provider string
 	Source   Source
 	IntentID *uuid.UUID
-	// The amount by the provider's account.
+	// The amount that the provider reports.
 	Amount        int64
 	Currency      string
 	CreatedAt     time.Time
 	ClosedAt      *time.Time
 	ClosedBecause string
+	// The digest in the provider's record, if it has one.
+	Digest string
 }
 
 // One line of a statement. Each source has two, which sum to zero. Append-only.
@@ -313,7 +315,6 @@ type Event struct {
 	LastError   string
 }
 
-// Payments and refunds together, for the reads that treat them alike.
 type Intent struct {
 	Source            Source
 	TenantID          string
@@ -328,6 +329,8 @@ type Intent struct {
 	ProviderID        string
 	CheckAt           *time.Time
 	CreatedAt         time.Time
+	KeySequence       int64
+	Digest            string
 }
 
 // The version of the payments track, kept by golang-migrate.
@@ -407,11 +410,11 @@ type Payment struct {
 	Status     Status
 	// Why it failed or needs review, as a stable code.
 	Reason string
-	// The provider's own words on that.
+	// The provider's explanation of the reason.
 	Message string
 	// SHA-256 of its idempotency key, which it outlives.
 	KeyHash []byte
-	// How many payments used that key before it.
+	// Its number among the payments that have used that key. It skips a number whose reference the provider has for a lost payment.
 	KeySequence int64
 	// The only provider that is ever asked about it.
 	Provider string
@@ -419,13 +422,15 @@ type Payment struct {
 	ProviderReference string
 	// The provider's name for it, once known.
 	ProviderID string
-	// When to ask the provider again: while it is pending, and once after it failed for want of a provider.
+	// When to ask the provider again: while it is pending, and after it failed without a decline from the provider.
 	CheckAt *time.Time
 	// When to cancel it at the provider, while it is pending.
 	Deadline  *time.Time
 	Reference *string
 	Metadata  map[string]string
 	CreatedAt time.Time
+	// A keyed hash of what the client asked for, which the provider stores too. Empty if none was sent.
+	Digest string
 }
 
 // The intent to return some of a payment. Its columns mean what a payment's do, and its payment's lock guards it.
@@ -448,6 +453,9 @@ type Refund struct {
 	Reference         *string
 	Metadata          map[string]string
 	CreatedAt         time.Time
+	Digest            string
+	// Whether the request named no amount, and so asked for all that was left. NULL if that was not recorded.
+	AskedForAll *bool
 }
 
 // What an operator did to a payment or refund, and why. Append-only.

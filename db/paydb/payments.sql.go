@@ -34,32 +34,16 @@ func (q *Queries) AdjustRefundTotals(ctx context.Context, arg AdjustRefundTotals
 	return err
 }
 
-const countPaymentsUnderKey = `-- name: CountPaymentsUnderKey :one
-SELECT count(*) FROM payments.payments WHERE tenant_id = $1 AND key_hash = $2
-`
-
-type CountPaymentsUnderKeyParams struct {
-	TenantID string
-	KeyHash  []byte
-}
-
-// Counts the payments that have ever used an idempotency key. Holding the key keeps the count true.
-func (q *Queries) CountPaymentsUnderKey(ctx context.Context, arg CountPaymentsUnderKeyParams) (int64, error) {
-	row := q.db.QueryRow(ctx, countPaymentsUnderKey, arg.TenantID, arg.KeyHash)
-	var count int64
-	err := row.Scan(&count)
-	return count, err
-}
-
-const createPayment = `-- name: CreatePayment :execrows
+const createPayment = `-- name: CreatePayment :one
 INSERT INTO payments.payments (
     tenant_id, id, account_id, order_id, amount, currency, payment_method,
-    key_hash, key_sequence, provider, provider_reference, reference, metadata
+    key_hash, key_sequence, provider, provider_reference, digest, reference, metadata
 ) VALUES (
     $1, $2, $3, $4, $5, $6, $7,
-    $8, $9, $10, $11, $12, $13
+    $8, $9, $10, $11, $12, $13, $14
 )
 ON CONFLICT (tenant_id, reference) WHERE reference IS NOT NULL AND status <> 'failed' DO NOTHING
+RETURNING tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_reserved, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest
 `
 
 type CreatePaymentParams struct {
@@ -74,13 +58,14 @@ type CreatePaymentParams struct {
 	KeySequence       int64
 	Provider          string
 	ProviderReference string
+	Digest            string
 	Reference         *string
 	Metadata          map[string]string
 }
 
 // It waits for a transaction that is using the same reference. No rows means that the reference is taken.
-func (q *Queries) CreatePayment(ctx context.Context, arg CreatePaymentParams) (int64, error) {
-	result, err := q.db.Exec(ctx, createPayment,
+func (q *Queries) CreatePayment(ctx context.Context, arg CreatePaymentParams) (Payment, error) {
+	row := q.db.QueryRow(ctx, createPayment,
 		arg.TenantID,
 		arg.ID,
 		arg.AccountID,
@@ -92,17 +77,43 @@ func (q *Queries) CreatePayment(ctx context.Context, arg CreatePaymentParams) (i
 		arg.KeySequence,
 		arg.Provider,
 		arg.ProviderReference,
+		arg.Digest,
 		arg.Reference,
 		arg.Metadata,
 	)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+	var i Payment
+	err := row.Scan(
+		&i.TenantID,
+		&i.ID,
+		&i.AccountID,
+		&i.OrderID,
+		&i.LiveOrderID,
+		&i.Amount,
+		&i.AmountRefunded,
+		&i.AmountReserved,
+		&i.Currency,
+		&i.PaymentMethod,
+		&i.NextAction,
+		&i.Status,
+		&i.Reason,
+		&i.Message,
+		&i.KeyHash,
+		&i.KeySequence,
+		&i.Provider,
+		&i.ProviderReference,
+		&i.ProviderID,
+		&i.CheckAt,
+		&i.Deadline,
+		&i.Reference,
+		&i.Metadata,
+		&i.CreatedAt,
+		&i.Digest,
+	)
+	return i, err
 }
 
 const findLivePaymentByReference = `-- name: FindLivePaymentByReference :one
-SELECT id FROM payments.payments WHERE tenant_id = $1 AND reference = $2::text AND status <> 'failed'
+SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_reserved, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest FROM payments.payments WHERE tenant_id = $1 AND reference = $2::text AND status <> 'failed'
 `
 
 type FindLivePaymentByReferenceParams struct {
@@ -111,15 +122,41 @@ type FindLivePaymentByReferenceParams struct {
 }
 
 // No rows means that the reference is free: a payment that failed does not hold it.
-func (q *Queries) FindLivePaymentByReference(ctx context.Context, arg FindLivePaymentByReferenceParams) (uuid.UUID, error) {
+func (q *Queries) FindLivePaymentByReference(ctx context.Context, arg FindLivePaymentByReferenceParams) (Payment, error) {
 	row := q.db.QueryRow(ctx, findLivePaymentByReference, arg.TenantID, arg.Reference)
-	var id uuid.UUID
-	err := row.Scan(&id)
-	return id, err
+	var i Payment
+	err := row.Scan(
+		&i.TenantID,
+		&i.ID,
+		&i.AccountID,
+		&i.OrderID,
+		&i.LiveOrderID,
+		&i.Amount,
+		&i.AmountRefunded,
+		&i.AmountReserved,
+		&i.Currency,
+		&i.PaymentMethod,
+		&i.NextAction,
+		&i.Status,
+		&i.Reason,
+		&i.Message,
+		&i.KeyHash,
+		&i.KeySequence,
+		&i.Provider,
+		&i.ProviderReference,
+		&i.ProviderID,
+		&i.CheckAt,
+		&i.Deadline,
+		&i.Reference,
+		&i.Metadata,
+		&i.CreatedAt,
+		&i.Digest,
+	)
+	return i, err
 }
 
 const getPayment = `-- name: GetPayment :one
-SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_reserved, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at FROM payments.payments WHERE tenant_id = $1 AND id = $2
+SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_reserved, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest FROM payments.payments WHERE tenant_id = $1 AND id = $2
 `
 
 type GetPaymentParams struct {
@@ -156,12 +193,13 @@ func (q *Queries) GetPayment(ctx context.Context, arg GetPaymentParams) (Payment
 		&i.Reference,
 		&i.Metadata,
 		&i.CreatedAt,
+		&i.Digest,
 	)
 	return i, err
 }
 
 const listPayments = `-- name: ListPayments :many
-SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_reserved, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at FROM payments.payments WHERE tenant_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3
+SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_reserved, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest FROM payments.payments WHERE tenant_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3
 `
 
 type ListPaymentsParams struct {
@@ -205,6 +243,7 @@ func (q *Queries) ListPayments(ctx context.Context, arg ListPaymentsParams) ([]P
 			&i.Reference,
 			&i.Metadata,
 			&i.CreatedAt,
+			&i.Digest,
 		); err != nil {
 			return nil, err
 		}
@@ -217,7 +256,7 @@ func (q *Queries) ListPayments(ctx context.Context, arg ListPaymentsParams) ([]P
 }
 
 const listPaymentsByReference = `-- name: ListPaymentsByReference :many
-SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_reserved, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at FROM payments.payments
+SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_reserved, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest FROM payments.payments
 WHERE tenant_id = $1 AND reference = $2::text AND id < $3
 ORDER BY id DESC
 LIMIT $4
@@ -270,6 +309,7 @@ func (q *Queries) ListPaymentsByReference(ctx context.Context, arg ListPaymentsB
 			&i.Reference,
 			&i.Metadata,
 			&i.CreatedAt,
+			&i.Digest,
 		); err != nil {
 			return nil, err
 		}
@@ -282,7 +322,7 @@ func (q *Queries) ListPaymentsByReference(ctx context.Context, arg ListPaymentsB
 }
 
 const lockPayment = `-- name: LockPayment :one
-SELECT p.tenant_id, p.id, p.account_id, p.order_id, p.live_order_id, p.amount, p.amount_refunded, p.amount_reserved, p.currency, p.payment_method, p.next_action, p.status, p.reason, p.message, p.key_hash, p.key_sequence, p.provider, p.provider_reference, p.provider_id, p.check_at, p.deadline, p.reference, p.metadata, p.created_at, statement_timestamp()::timestamptz AS now
+SELECT p.tenant_id, p.id, p.account_id, p.order_id, p.live_order_id, p.amount, p.amount_refunded, p.amount_reserved, p.currency, p.payment_method, p.next_action, p.status, p.reason, p.message, p.key_hash, p.key_sequence, p.provider, p.provider_reference, p.provider_id, p.check_at, p.deadline, p.reference, p.metadata, p.created_at, p.digest, statement_timestamp()::timestamptz AS now
 FROM payments.payments p
 WHERE tenant_id = $1 AND id = $2
 FOR NO KEY UPDATE
@@ -328,6 +368,60 @@ func (q *Queries) LockPayment(ctx context.Context, arg LockPaymentParams) (LockP
 		&i.Payment.Reference,
 		&i.Payment.Metadata,
 		&i.Payment.CreatedAt,
+		&i.Payment.Digest,
+		&i.Now,
+	)
+	return i, err
+}
+
+const lockPaymentOfRefund = `-- name: LockPaymentOfRefund :one
+SELECT p.tenant_id, p.id, p.account_id, p.order_id, p.live_order_id, p.amount, p.amount_refunded, p.amount_reserved, p.currency, p.payment_method, p.next_action, p.status, p.reason, p.message, p.key_hash, p.key_sequence, p.provider, p.provider_reference, p.provider_id, p.check_at, p.deadline, p.reference, p.metadata, p.created_at, p.digest, statement_timestamp()::timestamptz AS now
+FROM payments.payments p
+WHERE p.tenant_id = $1
+  AND p.id = (SELECT r.payment_id FROM payments.refunds r WHERE r.tenant_id = $1 AND r.id = $2)
+FOR NO KEY UPDATE
+`
+
+type LockPaymentOfRefundParams struct {
+	TenantID string
+	RefundID uuid.UUID
+}
+
+type LockPaymentOfRefundRow struct {
+	Payment Payment
+	Now     time.Time
+}
+
+// Is LockPayment for the payment that a refund returns. No rows means that the tenant has no such refund.
+func (q *Queries) LockPaymentOfRefund(ctx context.Context, arg LockPaymentOfRefundParams) (LockPaymentOfRefundRow, error) {
+	row := q.db.QueryRow(ctx, lockPaymentOfRefund, arg.TenantID, arg.RefundID)
+	var i LockPaymentOfRefundRow
+	err := row.Scan(
+		&i.Payment.TenantID,
+		&i.Payment.ID,
+		&i.Payment.AccountID,
+		&i.Payment.OrderID,
+		&i.Payment.LiveOrderID,
+		&i.Payment.Amount,
+		&i.Payment.AmountRefunded,
+		&i.Payment.AmountReserved,
+		&i.Payment.Currency,
+		&i.Payment.PaymentMethod,
+		&i.Payment.NextAction,
+		&i.Payment.Status,
+		&i.Payment.Reason,
+		&i.Payment.Message,
+		&i.Payment.KeyHash,
+		&i.Payment.KeySequence,
+		&i.Payment.Provider,
+		&i.Payment.ProviderReference,
+		&i.Payment.ProviderID,
+		&i.Payment.CheckAt,
+		&i.Payment.Deadline,
+		&i.Payment.Reference,
+		&i.Payment.Metadata,
+		&i.Payment.CreatedAt,
+		&i.Payment.Digest,
 		&i.Now,
 	)
 	return i, err
@@ -353,7 +447,7 @@ type MovePaymentParams struct {
 	ID         uuid.UUID
 }
 
-// The guarded transition of a locked payment, which erases its token at the end. No rows means that it is final.
+// Changes the status of a locked payment, and erases its token if that is final. No rows means that it was final already.
 func (q *Queries) MovePayment(ctx context.Context, arg MovePaymentParams) (int64, error) {
 	result, err := q.db.Exec(ctx, movePayment,
 		arg.Status,
@@ -370,6 +464,29 @@ func (q *Queries) MovePayment(ctx context.Context, arg MovePaymentParams) (int64
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const renumberPayment = `-- name: RenumberPayment :exec
+UPDATE payments.payments SET key_sequence = $1, provider_reference = $2
+WHERE tenant_id = $3 AND id = $4
+`
+
+type RenumberPaymentParams struct {
+	KeySequence       int64
+	ProviderReference string
+	TenantID          string
+	ID                uuid.UUID
+}
+
+// Gives a locked payment another reference at the provider, because a lost payment has the one that it had.
+func (q *Queries) RenumberPayment(ctx context.Context, arg RenumberPaymentParams) error {
+	_, err := q.db.Exec(ctx, renumberPayment,
+		arg.KeySequence,
+		arg.ProviderReference,
+		arg.TenantID,
+		arg.ID,
+	)
+	return err
 }
 
 const schedulePaymentCheck = `-- name: SchedulePaymentCheck :exec

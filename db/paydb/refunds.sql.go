@@ -10,30 +10,16 @@ import (
 	"github.com/google/uuid"
 )
 
-const countRefundsUnderKey = `-- name: CountRefundsUnderKey :one
-SELECT count(*) FROM payments.refunds WHERE tenant_id = $1 AND key_hash = $2
-`
-
-type CountRefundsUnderKeyParams struct {
-	TenantID string
-	KeyHash  []byte
-}
-
-// Counts the refunds that have ever used an idempotency key. Holding the key keeps the count true.
-func (q *Queries) CountRefundsUnderKey(ctx context.Context, arg CountRefundsUnderKeyParams) (int64, error) {
-	row := q.db.QueryRow(ctx, countRefundsUnderKey, arg.TenantID, arg.KeyHash)
-	var count int64
-	err := row.Scan(&count)
-	return count, err
-}
-
-const createRefund = `-- name: CreateRefund :execrows
+const createRefund = `-- name: CreateRefund :one
 INSERT INTO payments.refunds (
-    tenant_id, id, payment_id, amount, currency, key_hash, key_sequence, provider, provider_reference, reference, metadata
+    tenant_id, id, payment_id, amount, asked_for_all, currency,
+    key_hash, key_sequence, provider, provider_reference, digest, reference, metadata
 ) VALUES (
-    $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11
+    $1, $2, $3, $4, $5, $6,
+    $7, $8, $9, $10, $11, $12, $13
 )
 ON CONFLICT (tenant_id, reference) WHERE reference IS NOT NULL AND status <> 'failed' DO NOTHING
+RETURNING tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all
 `
 
 type CreateRefundParams struct {
@@ -41,38 +27,62 @@ type CreateRefundParams struct {
 	ID                uuid.UUID
 	PaymentID         uuid.UUID
 	Amount            int64
+	AskedForAll       *bool
 	Currency          string
 	KeyHash           []byte
 	KeySequence       int64
 	Provider          string
 	ProviderReference string
+	Digest            string
 	Reference         *string
 	Metadata          map[string]string
 }
 
 // It waits for a transaction that is using the same reference. No rows means that the reference is taken.
-func (q *Queries) CreateRefund(ctx context.Context, arg CreateRefundParams) (int64, error) {
-	result, err := q.db.Exec(ctx, createRefund,
+func (q *Queries) CreateRefund(ctx context.Context, arg CreateRefundParams) (Refund, error) {
+	row := q.db.QueryRow(ctx, createRefund,
 		arg.TenantID,
 		arg.ID,
 		arg.PaymentID,
 		arg.Amount,
+		arg.AskedForAll,
 		arg.Currency,
 		arg.KeyHash,
 		arg.KeySequence,
 		arg.Provider,
 		arg.ProviderReference,
+		arg.Digest,
 		arg.Reference,
 		arg.Metadata,
 	)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+	var i Refund
+	err := row.Scan(
+		&i.TenantID,
+		&i.ID,
+		&i.PaymentID,
+		&i.Amount,
+		&i.Currency,
+		&i.Status,
+		&i.Reason,
+		&i.Message,
+		&i.KeyHash,
+		&i.KeySequence,
+		&i.Provider,
+		&i.ProviderReference,
+		&i.ProviderID,
+		&i.CheckAt,
+		&i.Deadline,
+		&i.Reference,
+		&i.Metadata,
+		&i.CreatedAt,
+		&i.Digest,
+		&i.AskedForAll,
+	)
+	return i, err
 }
 
 const findLiveRefundByReference = `-- name: FindLiveRefundByReference :one
-SELECT id FROM payments.refunds WHERE tenant_id = $1 AND reference = $2::text AND status <> 'failed'
+SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all FROM payments.refunds WHERE tenant_id = $1 AND reference = $2::text AND status <> 'failed'
 `
 
 type FindLiveRefundByReferenceParams struct {
@@ -81,15 +91,36 @@ type FindLiveRefundByReferenceParams struct {
 }
 
 // No rows means that the reference is free: a refund that failed does not hold it.
-func (q *Queries) FindLiveRefundByReference(ctx context.Context, arg FindLiveRefundByReferenceParams) (uuid.UUID, error) {
+func (q *Queries) FindLiveRefundByReference(ctx context.Context, arg FindLiveRefundByReferenceParams) (Refund, error) {
 	row := q.db.QueryRow(ctx, findLiveRefundByReference, arg.TenantID, arg.Reference)
-	var id uuid.UUID
-	err := row.Scan(&id)
-	return id, err
+	var i Refund
+	err := row.Scan(
+		&i.TenantID,
+		&i.ID,
+		&i.PaymentID,
+		&i.Amount,
+		&i.Currency,
+		&i.Status,
+		&i.Reason,
+		&i.Message,
+		&i.KeyHash,
+		&i.KeySequence,
+		&i.Provider,
+		&i.ProviderReference,
+		&i.ProviderID,
+		&i.CheckAt,
+		&i.Deadline,
+		&i.Reference,
+		&i.Metadata,
+		&i.CreatedAt,
+		&i.Digest,
+		&i.AskedForAll,
+	)
+	return i, err
 }
 
 const getRefund = `-- name: GetRefund :one
-SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at FROM payments.refunds WHERE tenant_id = $1 AND id = $2
+SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all FROM payments.refunds WHERE tenant_id = $1 AND id = $2
 `
 
 type GetRefundParams struct {
@@ -120,12 +151,14 @@ func (q *Queries) GetRefund(ctx context.Context, arg GetRefundParams) (Refund, e
 		&i.Reference,
 		&i.Metadata,
 		&i.CreatedAt,
+		&i.Digest,
+		&i.AskedForAll,
 	)
 	return i, err
 }
 
 const listRefunds = `-- name: ListRefunds :many
-SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at FROM payments.refunds WHERE tenant_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3
+SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all FROM payments.refunds WHERE tenant_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3
 `
 
 type ListRefundsParams struct {
@@ -163,6 +196,8 @@ func (q *Queries) ListRefunds(ctx context.Context, arg ListRefundsParams) ([]Ref
 			&i.Reference,
 			&i.Metadata,
 			&i.CreatedAt,
+			&i.Digest,
+			&i.AskedForAll,
 		); err != nil {
 			return nil, err
 		}
@@ -175,7 +210,7 @@ func (q *Queries) ListRefunds(ctx context.Context, arg ListRefundsParams) ([]Ref
 }
 
 const listRefundsByReference = `-- name: ListRefundsByReference :many
-SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at FROM payments.refunds
+SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all FROM payments.refunds
 WHERE tenant_id = $1 AND reference = $2::text AND id < $3
 ORDER BY id DESC
 LIMIT $4
@@ -222,6 +257,8 @@ func (q *Queries) ListRefundsByReference(ctx context.Context, arg ListRefundsByR
 			&i.Reference,
 			&i.Metadata,
 			&i.CreatedAt,
+			&i.Digest,
+			&i.AskedForAll,
 		); err != nil {
 			return nil, err
 		}
@@ -250,7 +287,7 @@ type MoveRefundParams struct {
 	ID         uuid.UUID
 }
 
-// The guarded transition of a refund whose payment is locked. No rows means that it is final.
+// Changes the status of a refund whose payment is locked. No rows means that it was final already.
 func (q *Queries) MoveRefund(ctx context.Context, arg MoveRefundParams) (int64, error) {
 	result, err := q.db.Exec(ctx, moveRefund,
 		arg.Status,
@@ -266,6 +303,29 @@ func (q *Queries) MoveRefund(ctx context.Context, arg MoveRefundParams) (int64, 
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const renumberRefund = `-- name: RenumberRefund :exec
+UPDATE payments.refunds SET key_sequence = $1, provider_reference = $2
+WHERE tenant_id = $3 AND id = $4
+`
+
+type RenumberRefundParams struct {
+	KeySequence       int64
+	ProviderReference string
+	TenantID          string
+	ID                uuid.UUID
+}
+
+// Is RenumberPayment for a refund whose payment is locked.
+func (q *Queries) RenumberRefund(ctx context.Context, arg RenumberRefundParams) error {
+	_, err := q.db.Exec(ctx, renumberRefund,
+		arg.KeySequence,
+		arg.ProviderReference,
+		arg.TenantID,
+		arg.ID,
+	)
+	return err
 }
 
 const scheduleRefundCheck = `-- name: ScheduleRefundCheck :exec

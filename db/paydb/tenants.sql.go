@@ -26,18 +26,6 @@ func (q *Queries) CreateTenant(ctx context.Context, arg CreateTenantParams) (int
 	return result.RowsAffected(), nil
 }
 
-const getSalt = `-- name: GetSalt :one
-SELECT salt FROM payments.tenants WHERE tenant_id = $1
-`
-
-// No rows means that there is no such tenant.
-func (q *Queries) GetSalt(ctx context.Context, tenantID string) ([]byte, error) {
-	row := q.db.QueryRow(ctx, getSalt, tenantID)
-	var salt []byte
-	err := row.Scan(&salt)
-	return salt, err
-}
-
 const getWebhook = `-- name: GetWebhook :one
 SELECT webhook_url, webhook_secret,
        (CASE WHEN rotated_at > now() - interval '1 day' THEN previous_secret ELSE '' END)::text AS previous_secret

@@ -10,6 +10,7 @@ import (
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/idempotency/idemecho"
 	"github.com/sekali/sekali/db/keydb"
+	"github.com/sekali/sekali/internal/wire"
 )
 
 type keyUseBody struct {
@@ -36,7 +37,7 @@ func (s *server) listKeyUses(c echo.Context) error {
 		return render(http.StatusOK, list[keyUseBody]{Data: showAll(rows, func(k keydb.ListKeyUsesRow) keyUseBody {
 			body := keyUseBody{
 				Key: key, Endpoint: strings.Replace(k.Endpoint, ":id", "{id}", 1), State: "in_progress", ResponseStatus: k.ResponseStatus,
-				Location: orNull(k.Location), RequestID: k.RequestID, CreatedAt: timestamp(k.CreatedAt), ExpiresAt: (*timestamp)(k.ExpiresAt),
+				Location: wire.OrNull(k.Location), RequestID: k.RequestID, CreatedAt: timestamp(k.CreatedAt), ExpiresAt: (*timestamp)(k.ExpiresAt),
 			}
 			if k.ExpiresAt != nil {
 				body.State = "completed"

@@ -588,7 +588,7 @@ components:
       type: string
       nullable: true
       description: Why it failed or needs review.
-      enum: [declined, expired, provider_unavailable, resolved_by_operator, outcome_unknown, amount_mismatch, null]
+      enum: [declined, expired, provider_unavailable, resolved_by_operator, outcome_unknown, amount_mismatch, already_handled, null]
     Payment:
       type: object
       additionalProperties: false

@@ -10,54 +10,29 @@ import (
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
-	"github.com/sekali/sekali/internal/money"
 	"github.com/sekali/sekali/internal/payment"
 	"github.com/sekali/sekali/internal/refusal"
+	"github.com/sekali/sekali/internal/wire"
 )
 
-type paymentBody struct {
-	ID             string  `json:"id"`
-	AccountID      string  `json:"account_id"`
-	OrderID        *string `json:"order_id"`
-	Amount         string  `json:"amount"`
-	AmountRefunded string  `json:"amount_refunded"`
-	Currency       string  `json:"currency"`
-	standing
-	NextAction *map[string]string `json:"next_action"`
-	labels
-}
+type paymentBody wire.Payment
 
 func (p paymentBody) cursor() string { return p.ID }
 
-func showPayment(p paydb.Payment) paymentBody {
-	currency := money.Currency(p.Currency)
-	body := paymentBody{
-		ID: id.Payment.Format(p.ID), AccountID: id.Account.Format(p.AccountID),
-		Amount: currency.Format(p.Amount), AmountRefunded: currency.Format(p.AmountRefunded), Currency: p.Currency,
-		standing: standing{p.Status, orNull(p.Reason), orNull(p.Message), p.Provider, orNull(p.ProviderID)},
-		labels:   labels{p.Reference, p.Metadata, timestamp(p.CreatedAt)},
-	}
-	if p.OrderID != nil {
-		body.OrderID = new(id.Order.Format(*p.OrderID))
-	}
-	if len(p.NextAction) > 0 {
-		body.NextAction = &p.NextAction
-	}
-	return body
-}
+func showPayment(p paydb.Payment) paymentBody { return paymentBody(wire.ShowPayment(p)) }
 
-func (s *server) createPayment(_ echo.Context, req idempotency.Request, f fields) (operation, error) {
+func (s *server) createPayment(_ echo.Context, _ idempotency.Request, f fields) (operation, error) {
 	account, currency := id.Account.Parse(f.text("account_id", maxText)), f.currency()
-	params := paydb.CreatePaymentParams{
-		AccountID: account, Amount: f.amount("amount", currency), Currency: string(currency),
-		PaymentMethod: f.text("payment_method", maxText), Reference: f.reference(), Metadata: f.metadata(),
+	params := payment.PayParams{
+		AccountID: account, Amount: f.amount("amount", currency), Currency: currency,
+		Method: f.text("payment_method", maxText), Reference: f.reference(), Metadata: f.metadata(),
 	}
 	if f.has("order_id") {
 		params.OrderID = new(id.Order.Parse(f.text("order_id", maxText)))
 	}
-	return s.runIntent(paydb.SourcePayment, func(ctx context.Context, q *paydb.Queries) (payment.Ref, error) {
-		return s.Payments.RecordPayment(ctx, q, req, params)
-	}), nil
+	return func(ctx context.Context, req idempotency.Request) (idempotency.Result, error) {
+		return s.Payments.Pay(ctx, req, params)
+	}, nil
 }
 
 func paymentOf(ctx context.Context, q *paydb.Queries, tenant string, paymentID uuid.UUID) (paydb.Payment, error) {

@@ -13,16 +13,13 @@ import (
 	"github.com/sekali/sekali/internal/payment"
 	"github.com/sekali/sekali/internal/provider"
 	"github.com/sekali/sekali/internal/refusal"
+	"github.com/sekali/sekali/internal/wire"
 )
 
-// problem is the body of every error.
+// problem is the body of every error but a refusal.
 type problem struct {
 	idemecho.Problem
-	Errors     fieldErrors `json:"errors,omitempty"`
-	ExistingID string      `json:"existing_id,omitempty"`
-	Matches    *bool       `json:"matches,omitzero"`
-	PaymentID  string      `json:"payment_id,omitempty"`
-	RefundID   string      `json:"refund_id,omitempty"`
+	Errors fieldErrors `json:"errors,omitempty"`
 }
 
 type fieldError struct {
@@ -43,13 +40,6 @@ func (errs fieldErrors) Error() string {
 
 // problemOf is the one table from errors to what a client is told.
 func problemOf(err error) problem {
-	if refused, ok := errors.AsType[*refusal.Error](err); ok {
-		status := http.StatusUnprocessableEntity
-		if refused.Code == refusal.NotFound {
-			status = http.StatusNotFound
-		}
-		return problem{Problem: idemecho.NewProblem(status, string(refused.Code), refused.Detail), ExistingID: refused.ExistingID, Matches: refused.Matches}
-	}
 	if errors.Is(err, payment.ErrNoProvider) {
 		return problem{Problem: idemecho.NewProblem(http.StatusNotImplemented, "PROVIDER_NOT_CONFIGURED",
 			"This server has no payment provider. Its operator must set SEKALI_PROVIDER.")}
@@ -72,22 +62,22 @@ func problemOf(err error) problem {
 		"Something went wrong on our side. Send the request again, with the same Idempotency-Key.")}
 }
 
-func (p problem) answer() (idempotency.Answer, error) {
-	answer, err := render(p.Status, p)
-	answer.ContentType = "application/problem+json"
-	return answer, err
-}
+func (p problem) answer() (idempotency.Answer, error) { return render(p.Status, p) }
 
 // orRefusal turns a refusal into an answer, so that it is stored. Other errors stay errors, and are not.
 func orRefusal(answer idempotency.Answer, err error) (idempotency.Answer, error) {
-	if _, refused := errors.AsType[*refusal.Error](err); refused {
-		return problemOf(err).answer()
+	if refused, ok := errors.AsType[*refusal.Error](err); ok {
+		return wire.Refusal(refused)
 	}
 	return answer, err
 }
 
 func renderError(err error, c echo.Context) {
-	if answer, err := problemOf(err).answer(); err == nil && !c.Response().Committed {
+	answer, err := orRefusal(idempotency.Answer{}, err)
+	if err != nil {
+		answer, err = problemOf(err).answer()
+	}
+	if err == nil && !c.Response().Committed {
 		_ = c.Blob(answer.Status, answer.ContentType, answer.Body) // the client may have left
 	}
 }

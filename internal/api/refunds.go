@@ -9,33 +9,19 @@ import (
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
-	"github.com/sekali/sekali/internal/money"
 	"github.com/sekali/sekali/internal/payment"
 	"github.com/sekali/sekali/internal/refusal"
+	"github.com/sekali/sekali/internal/wire"
 )
 
-type refundBody struct {
-	ID        string `json:"id"`
-	PaymentID string `json:"payment_id"`
-	Amount    string `json:"amount"`
-	Currency  string `json:"currency"`
-	standing
-	labels
-}
+type refundBody wire.Refund
 
 func (r refundBody) cursor() string { return r.ID }
 
-func showRefund(r paydb.Refund) refundBody {
-	return refundBody{
-		ID: id.Refund.Format(r.ID), PaymentID: id.Payment.Format(r.PaymentID),
-		Amount: money.Currency(r.Currency).Format(r.Amount), Currency: r.Currency,
-		standing: standing{r.Status, orNull(r.Reason), orNull(r.Message), r.Provider, orNull(r.ProviderID)},
-		labels:   labels{r.Reference, r.Metadata, timestamp(r.CreatedAt)},
-	}
-}
+func showRefund(r paydb.Refund) refundBody { return refundBody(wire.ShowRefund(r)) }
 
 func (s *server) createRefund(c echo.Context, req idempotency.Request, f fields) (operation, error) {
-	params := paydb.CreateRefundParams{PaymentID: id.Payment.Parse(f.text("payment_id", maxText)), Reference: f.reference(), Metadata: f.metadata()}
+	params := payment.RefundParams{PaymentID: id.Payment.Parse(f.text("payment_id", maxText)), Reference: f.reference(), Metadata: f.metadata()}
 	// Null is not taken for absent here: a client's missing value would refund everything.
 	if _, given := f.members["amount"]; given {
 		currency, err := s.currencyOf(c, func(ctx context.Context, q *paydb.Queries) (string, error) {
@@ -51,9 +37,9 @@ func (s *server) createRefund(c echo.Context, req idempotency.Request, f fields)
 			f.reject("amount", "cannot be null; leave it out to refund all that is left")
 		}
 	}
-	return s.runIntent(paydb.SourceRefund, func(ctx context.Context, q *paydb.Queries) (payment.Ref, error) {
-		return s.Payments.RecordRefund(ctx, q, req, params)
-	}), nil
+	return func(ctx context.Context, req idempotency.Request) (idempotency.Result, error) {
+		return s.Payments.Refund(ctx, req, params)
+	}, nil
 }
 
 func (s *server) getRefund(c echo.Context) error {

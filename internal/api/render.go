@@ -2,12 +2,9 @@ package api
 
 import (
 	"net/http"
-	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/labstack/echo/v4"
 
 	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/internal/wire"
 )
 
 // labels are the fields that end every resource.
@@ -17,24 +14,9 @@ type labels struct {
 	CreatedAt timestamp         `json:"created_at"`
 }
 
-// timestamp is RFC 3339 in UTC, always with PostgreSQL's six fraction digits.
-type timestamp time.Time
+type timestamp = wire.Time
 
-func (t timestamp) AppendText(b []byte) ([]byte, error) {
-	return time.Time(t).UTC().AppendFormat(b, "2006-01-02T15:04:05.000000Z"), nil
-}
-
-func orNull(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
-}
-
-func render[T any](status int, body T) (idempotency.Answer, error) {
-	text, err := json.Marshal(body, json.Deterministic(true))
-	return idempotency.Answer{Status: status, ContentType: echo.MIMEApplicationJSON, Body: append(text, '\n')}, err
-}
+func render[T any](status int, body T) (idempotency.Answer, error) { return wire.JSON(status, body) }
 
 func created[T any](location string, body T) (idempotency.Answer, error) {
 	answer, err := render(http.StatusCreated, body)

@@ -19,7 +19,8 @@ import (
 const intentsPerPage = 1000
 
 // Provider returns where the settled payments and refunds differ from the
-// provider's books, leaving out what an operator has closed. Only a
+// provider's books, leaving out what an operator has closed. It changes nothing,
+// here or at the provider. Only a
 // [provider.Lister] can show what it alone has. timeout bounds each look-up.
 func Provider(ctx context.Context, pool *pgxpool.Pool, p provider.Provider, timeout time.Duration) ([]Finding, error) {
 	c := comparison{pool: pool, provider: p, timeout: timeout, theirs: map[string][]provider.Fact{}}
@@ -74,13 +75,23 @@ func (c *comparison) compareOurs(ctx context.Context) error {
 				return err
 			}
 			after = ours.ProviderReference
-			delete(c.theirs, after)
+			if c.theirs[after] = slices.DeleteFunc(c.theirs[after], isRecordOf(ours)); len(c.theirs[after]) == 0 {
+				delete(c.theirs, after)
+			}
 		}
 	}
 }
 
+// isRecordOf tells an intent's records from those of a lost intent that had the same reference.
+func isRecordOf(ours paydb.AuditIntentsRow) func(provider.Fact) bool {
+	return func(f provider.Fact) bool {
+		return f.ID == ours.ProviderID || !provider.Digest(ours.Digest).Differs(f.Digest)
+	}
+}
+
 func (c *comparison) compare(ctx context.Context, ours paydb.AuditIntentsRow) (problem string, err error) {
-	moved := c.theirs[ours.ProviderReference]
+	isOurs := isRecordOf(ours)
+	moved := slices.DeleteFunc(slices.Clone(c.theirs[ours.ProviderReference]), func(f provider.Fact) bool { return !isOurs(f) })
 	succeeded, failed := ours.Status == paydb.StatusSucceeded, ours.Status == paydb.StatusFailed
 	// One that succeeded and is not listed may only be newer than the list.
 	if len(moved) == 0 && (succeeded || (failed && !c.listed)) {
@@ -104,17 +115,17 @@ func (c *comparison) compare(ctx context.Context, ours paydb.AuditIntentsRow) (p
 func (c *comparison) find(ctx context.Context, ours paydb.AuditIntentsRow) ([]provider.Fact, error) {
 	req := provider.Request{
 		Kind: provider.Charge, Reference: ours.ProviderReference, Amount: ours.Amount, Currency: money.Currency(ours.Currency),
-		ID: ours.ProviderID, CreatedAt: ours.CreatedAt, ChargeReference: ours.ChargeReference, ChargeID: ours.ChargeID,
+		Digest: provider.Digest(ours.Digest), ID: ours.ProviderID, CreatedAt: ours.CreatedAt, ChargeReference: ours.ChargeReference, ChargeID: ours.ChargeID,
 	}
 	if ours.Source == paydb.SourceRefund {
 		req.Kind = provider.Refund
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
-	switch result := c.provider.Find(ctx, req); result.Outcome {
-	case provider.Succeeded:
-		return []provider.Fact{{Result: result}}, nil
-	case provider.Unknown:
+	switch result := (provider.Fact{Result: c.provider.Find(ctx, req)}); {
+	case result.Outcome == provider.Succeeded && isRecordOf(ours)(result):
+		return []provider.Fact{result}, nil
+	case result.Outcome == provider.Unknown && !result.NeedsCancel:
 		return nil, fmt.Errorf("look %s up at the provider: %q", id.KindOf(ours.Source).Format(ours.ID), result.Message)
 	default:
 		return nil, nil
@@ -127,6 +138,8 @@ func (c *comparison) report(ctx context.Context, reference, ownID string, findin
 	if err != nil {
 		return err
 	}
+	// A record that an intent has adopted was closed by that, and not by an operator.
+	known = slices.DeleteFunc(known, func(d paydb.Discrepancy) bool { return d.IntentID == nil && d.ProviderID == ownID })
 	reviewed := len(known) > 0
 	accounted := map[string]bool{ownID: true}
 	for _, d := range known {

@@ -10,6 +10,7 @@ import (
 // clean makes a provider's reply fit to store and to show, whatever it holds.
 func clean(r provider.Result) provider.Result {
 	r.ID, r.Currency, r.Message = storable(r.ID, 255), money.Currency(storable(string(r.Currency), 16)), storable(r.Message, 500)
+	r.Digest = provider.Digest(storable(string(r.Digest), 255))
 	action := make(map[string]string, len(r.NextAction))
 	for name, value := range r.NextAction {
 		action[storable(name, 64)] = storable(value, 4096)
@@ -21,7 +22,7 @@ func clean(r provider.Result) provider.Result {
 	return r
 }
 
-// redact takes the payment token out of a provider's words, which may quote it.
+// redact takes the payment token out of a provider's message, which may quote it.
 func redact(message string, req provider.Request) string {
 	if req.Method == "" {
 		return message

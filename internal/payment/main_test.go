@@ -73,6 +73,20 @@ func loseReply(_ http.ResponseWriter, _ *http.Request, serve func(http.ResponseW
 // drop drops the connection before the provider acts.
 func drop(http.ResponseWriter, *http.Request, func(http.ResponseWriter)) { panic(http.ErrAbortHandler) }
 
+// dropAllButCapabilities is a provider that hears no send and no look-up.
+func dropAllButCapabilities(w http.ResponseWriter, r *http.Request, serve func(http.ResponseWriter)) {
+	if r.URL.Path != "/capabilities" {
+		drop(w, r, serve)
+	}
+	serve(w)
+}
+
+// outage says that it did nothing for a send, and answers no look-up.
+func outage(w http.ResponseWriter, _ *http.Request, _ func(http.ResponseWriter)) {
+	w.WriteHeader(http.StatusServiceUnavailable)
+	fmt.Fprint(w, `{"not_done":"closed"}`)
+}
+
 // holdReply lets the provider act on the next send, and keeps its reply back until release is called.
 func (s *shop) holdReply(t *testing.T) (acted <-chan struct{}, release func()) {
 	done, released := make(chan struct{}), make(chan struct{})

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -204,4 +205,42 @@ func TestKeyReusedAfterItsRetentionChargesAgain(t *testing.T) {
 		s.provider.HasMoved(3, 0)
 		s.HasBalance(s.account, 300000)
 	})
+}
+
+func TestDuplicateReferenceSaysWhetherItIsTheSamePayment(t *testing.T) {
+	inBothModes(t, func(_ *testing.T, s *shop) {
+		const reference = `"reference":"r"`
+		order := forOrder(s.Order(100))
+		paid := s.Pay("K", s.account, 100, sandbox.MethodOK, order, reference).Is(201).ID()
+		for body, matches := range map[string]string{
+			PaymentBody(s.account, 100, sandbox.MethodOK, order, reference):                                   "true",
+			PaymentBody(s.account, 100, sandbox.MethodSlow, order, reference, `"metadata":{"a":"b"}`):         "true",
+			PaymentBody(s.account, 101, sandbox.MethodOK, order, reference):                                   "false",
+			PaymentBody(s.Account(), 100, sandbox.MethodOK, order, reference):                                 "false",
+			PaymentBody(s.account, 100, sandbox.MethodOK, forOrder(s.Order(100)), reference):                  "false",
+			PaymentBody(s.account, 100, sandbox.MethodOK, reference):                                          "false",
+			strings.Replace(PaymentBody(s.account, 100, sandbox.MethodOK, order, reference), "IDR", "USD", 1): "false",
+		} {
+			s.Post("/v1/payments", NewKey(), body).Fails(422, "DUPLICATE_REFERENCE").Has("existing_id", paid).Has("matches", matches)
+		}
+		s.provider.HasMoved(1, 0)
+	})
+}
+
+func TestPaymentMakesOneCallToAProviderWithKeys(t *testing.T) {
+	w := NewWorld(t)
+	provider := w.StartSandbox(sandbox.Config{})
+	a := w.Start(provider.Use)
+	account := a.Account()
+	var calls atomic.Int32
+	provider.Intercept(func(w http.ResponseWriter, _ *http.Request, serve func(http.ResponseWriter)) {
+		calls.Add(1)
+		serve(w)
+	})
+	for range 20 {
+		a.Pay(NewKey(), account, 1, sandbox.MethodOK).Is(201)
+	}
+	if calls.Load() >= 30 { // the sandbox's capabilities are read every few seconds
+		t.Errorf("20 payments made %d calls", calls.Load())
+	}
 }

@@ -2,124 +2,178 @@ package payment
 
 import (
 	"context"
+	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/provider"
+	"github.com/sekali/sekali/internal/wire"
 )
 
 const (
 	pollEvery = 500 * time.Millisecond
-	maxPolls  = 64 // at once
-	// verifyFor is how long an intent that failed for want of a provider waits for its one look-up.
+	// maxPolls bounds the polls under way. It is large because a look-up that hangs keeps its place
+	// for the whole timeout, and costs no connection.
+	maxPolls = 2048
+	// maxPollStarts bounds the transactions that start polls, so that a backlog leaves room for requests.
+	maxPollStarts = 4
+	// verifyFor is how long Sekali tries to look up an intent that failed without a decline from the provider.
 	verifyFor = 7 * 24 * time.Hour
 )
 
-// pollPending asks the provider about pending intents, since a notification may never come.
+// pollPending asks the provider about pending intents, since a notification may never come. Each poll
+// runs by itself, so one that hangs delays no other.
 func (s *Service) pollPending(ctx context.Context) {
-	for pause := pollEvery; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pause):
-		}
-		polled, err := s.pollDue(ctx)
-		if pause = pollEvery; err == nil && polled == maxPolls {
-			pause = 0
-		}
-		if err != nil && ctx.Err() == nil {
-			s.Log.ErrorContext(ctx, "poll pending payments", "error", err)
+	var (
+		polls    sync.WaitGroup
+		running  sync.Map // of Ref
+		room     = make(chan struct{}, maxPolls)
+		starting = make(chan struct{}, maxPollStarts)
+	)
+	defer polls.Wait()
+	for sleep(ctx, pollEvery) {
+		for _, row := range s.listDue(ctx) {
+			ref := Ref{row.Source, row.TenantID, row.ID}
+			if _, started := running.LoadOrStore(ref, true); started {
+				continue
+			}
+			room <- struct{}{}
+			polls.Go(func() {
+				defer func() { running.Delete(ref); <-room }()
+				starting <- struct{}{}
+				ask, req, err := s.startPoll(ctx, ref)
+				<-starting
+				if err == nil && ask != nil {
+					err = s.finishPoll(ctx, ref, ask, req)
+				}
+				if err != nil && ctx.Err() == nil {
+					s.Log.ErrorContext(ctx, "poll the provider", "id", ref.String(), "error", err)
+				}
+			})
 		}
 	}
 }
 
-func (s *Service) pollDue(ctx context.Context) (polled int, err error) {
+func (s *Service) listDue(ctx context.Context) []paydb.ListIntentsToPollRow {
 	listing, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
 	due, err := paydb.New(s.Pool).ListIntentsToPoll(listing, maxPolls)
-	if err != nil {
-		return 0, err
+	if err != nil && ctx.Err() == nil {
+		s.Log.ErrorContext(ctx, "list the payments and refunds to poll", "error", err)
 	}
-	var polls errgroup.Group
-	for _, row := range due {
-		polls.Go(func() error { return s.poll(context.WithoutCancel(ctx), Ref{row.Source, row.TenantID, row.ID}) })
-	}
-	return len(due), polls.Wait()
+	return due
 }
 
-// question is a call to the provider that is safe to repeat.
-type question func(context.Context, provider.Request) provider.Result
+// providerCall is a call to the provider that moves no money, and so is safe to repeat.
+type providerCall func(context.Context, provider.Request) provider.Result
 
-// poll looks one intent up or, past its deadline, cancels it. It needs no fence: moving check_at on only
-// spares other instances the same call.
-func (s *Service) poll(ctx context.Context, ref Ref) error {
-	var ask question
-	var req provider.Request
-	err := s.change(ctx, ref, func(ctx context.Context, in *intent) (err error) {
-		if req, err = in.lookUp(ctx); err != nil {
-			return err
-		}
-		ask, err = in.takePoll(ctx)
-		return err
-	})
-	if err != nil || ask == nil {
-		return err
+// startPoll returns the call to make for an intent, if it is still due, and schedules the next one.
+// A poll needs no lease: moving check_at on only spares other instances the same call.
+func (s *Service) startPoll(ctx context.Context, ref Ref) (ask providerCall, req provider.Request, err error) {
+	if ctx.Err() != nil {
+		return nil, req, ctx.Err()
 	}
-
-	calling, cancel := context.WithTimeout(ctx, s.Timeout)
-	defer cancel()
-	result := clean(ask(calling, req))
-	return s.change(ctx, ref, func(ctx context.Context, in *intent) error {
-		if err := in.settle(ctx, result); err != nil {
+	err = s.change(ctx, ref, func(ctx context.Context, in *intent) (err error) {
+		switch ask = nil; {
+		case in.checkAt == nil || in.checkAt.After(in.now):
+			return nil
+		case in.final() && in.age() > verifyFor:
+			return in.kind.schedule(ctx, in.q, nil)
+		case in.status == paydb.StatusPending && in.now.Sub(*in.deadline) > s.ReviewAfter && in.checkAt.After(*in.deadline): // cancelling has been tried
+			return in.transition(ctx, state{
+				status: paydb.StatusNeedsReview, reason: wire.ReasonUnknown, message: "It is past its deadline, and could not be cancelled.",
+				checkAt: in.nextCheck(nil), // a bank may yet confirm it
+			})
+		case !s.serves(in.provider):
+		case in.final():
+			ask = s.lookUpAndCancel
+		case in.overdue():
+			ask = s.Provider.Cancel
+		default:
+			ask = s.lookUp
+		}
+		if req, err = in.lookUpRequest(ctx); err != nil {
 			return err
 		}
-		if final(in.status) && result.Outcome != provider.Unknown && result.Outcome != provider.Pending {
-			return in.schedule(ctx, nil)
-		}
+		return in.kind.schedule(ctx, in.q, in.nextCheck(in.deadline))
+	})
+	return ask, req, err
+}
+
+// finishPoll makes a poll's call, and records the result. If the database is busy or unreachable it
+// keeps the result and tries again, because the next poll may be ten minutes away.
+func (s *Service) finishPoll(ctx context.Context, ref Ref, ask providerCall, req provider.Request) error {
+	result := s.call(ctx, ask, req)
+	if result.Outcome == provider.Unknown {
 		return nil
-	})
-}
-
-// takePoll returns what to ask about the intent, if it is due, and schedules the time after that.
-func (in *intent) takePoll(ctx context.Context) (ask question, err error) {
-	s := in.service
-	switch {
-	case in.checkAt == nil || in.checkAt.After(in.now):
-		return nil, nil
-	case final(in.status) && in.age() > verifyFor:
-		return nil, in.schedule(ctx, nil)
-	case in.status == paydb.StatusPending && in.now.Sub(*in.deadline) > s.ReviewAfter && in.checkAt.After(*in.deadline): // cancelling has been tried
-		return nil, in.move(ctx, state{
-			status: paydb.StatusNeedsReview, reason: reasonUnknown, message: "It is past its deadline, and could not be cancelled.",
-			checkAt: in.nextCheck(nil), // a bank may yet confirm it
-		})
-	case !s.serves(in.provider):
-	case final(in.status):
-		ask = s.findAndCancel
-	case in.overdue():
-		ask = s.Provider.Cancel
-	default:
-		ask = s.Provider.Find
 	}
-	return ask, in.schedule(ctx, in.nextCheck(in.deadline))
+	for {
+		err := s.change(context.WithoutCancel(ctx), ref, func(ctx context.Context, in *intent) error {
+			if err := s.settle(ctx, in, req.Reference, result); err != nil {
+				return err
+			}
+			if in.final() && (result.Outcome != provider.Pending || belongsToAnother(req, result)) {
+				return in.kind.schedule(ctx, in.q, nil)
+			}
+			return nil
+		})
+		if err == nil || !idempotency.IsUnavailable(err) || !sleep(ctx, pollEvery) {
+			return err
+		}
+	}
 }
 
-// findAndCancel is for an intent whose client was told no, and whose payer must not be able to pay it.
-func (s *Service) findAndCancel(ctx context.Context, req provider.Request) provider.Result {
-	found := s.Provider.Find(ctx, req)
-	if found.Outcome != provider.Pending {
+// nextCheck polls often while a payer is likely to be at the screen, and then less, and at the deadline.
+func (in *intent) nextCheck(deadline *time.Time) *time.Time {
+	wait := max(in.age()/2, 2*time.Second)
+	if !in.final() {
+		wait = min(wait, 10*time.Minute)
+	}
+	next := in.now.Add(wait)
+	if deadline != nil && deadline.After(in.now) && deadline.Before(next) {
+		return deadline
+	}
+	return &next
+}
+
+// lookUpRequest returns the request with which to ask about the intent, outside an attempt.
+func (in *intent) lookUpRequest(ctx context.Context) (req provider.Request, err error) {
+	if req = in.request; req.ID == "" && in.status != paydb.StatusProcessing {
+		req.SentBy, err = in.q.GetLastSend(ctx, paydb.GetLastSendParams{TenantID: in.Tenant, IntentID: in.ID})
+	}
+	return req, err
+}
+
+// call makes one call outside an attempt.
+func (s *Service) call(ctx context.Context, ask providerCall, req provider.Request) provider.Result {
+	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
+	defer cancel()
+	return clean(ask(ctx, req))
+}
+
+// lookUp is the look-up of whoever means to settle an intent. Unlike an audit's, it cancels a charge
+// that has failed and could still be paid.
+func (s *Service) lookUp(ctx context.Context, req provider.Request) provider.Result {
+	return provider.CancelIfNeeded(ctx, s.Provider, req, s.Provider.Find(ctx, req))
+}
+
+// lookUpAndCancel is for an intent whose client was told no, and whose payer must not be able to pay it.
+func (s *Service) lookUpAndCancel(ctx context.Context, req provider.Request) provider.Result {
+	found := s.lookUp(ctx, req)
+	if found.Outcome != provider.Pending || belongsToAnother(req, found) {
 		return found
 	}
 	req.ID = found.ID
 	return s.Provider.Cancel(ctx, req)
 }
 
-func (in *intent) schedule(ctx context.Context, at *time.Time) error {
-	params := paydb.SchedulePaymentCheckParams{TenantID: in.Tenant, ID: in.ID, CheckAt: at}
-	if in.Source == paydb.SourceRefund {
-		return in.q.ScheduleRefundCheck(ctx, paydb.ScheduleRefundCheckParams(params))
+// sleep reports whether d passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
 	}
-	return in.q.SchedulePaymentCheck(ctx, params)
 }

@@ -108,18 +108,42 @@ func TestDeclinedRefundReleasesItsReservation(t *testing.T) {
 
 func TestSettlingARefundDoesNotDeadlockWithATwinOfItsPayment(t *testing.T) {
 	inBothModes(t, func(t *testing.T, s *shop) {
-		pay := func() Response { return s.Pay(NewKey(), s.account, 100, sandbox.MethodOK, `"reference":"r"`) }
-		payment := pay().Is(201).ID()
+		pay := func(account string) Response {
+			return s.Pay(NewKey(), account, 100, sandbox.MethodOK, `"reference":"r"`)
+		}
+		payment, other := pay(s.account).Is(201).ID(), s.Account()
 		acted, reply := s.holdReply(t)
 		refund := Later(func() Response { return s.Refund("K", payment, 100) })
 		<-acted
 		release := s.Hold("SELECT FROM payments.accounts WHERE tenant_id = 'acme' AND clearing FOR UPDATE")
-		twin := Later(pay)
-		s.AwaitWaiters(1)
 		reply()
+		s.AwaitWaiters(1)
+		twin := Later(func() Response { return pay(other) })
 		s.AwaitWaiters(2)
 		release()
 		twin().Fails(422, "DUPLICATE_REFERENCE")
 		refund().Is(201)
+	})
+}
+
+func TestDuplicateReferenceSaysWhetherItIsTheSameRefund(t *testing.T) {
+	inBothModes(t, func(_ *testing.T, s *shop) {
+		payment, other := s.paid(), s.paid()
+		refund := func(payment, reference, amount string) Response {
+			return s.Post("/v1/refunds", NewKey(), fmt.Sprintf(`{"payment_id":%q,"reference":%q%s}`, payment, reference, amount))
+		}
+		const all = ""
+		refund(payment, "part", `,"amount":30000`).Is(201)
+		refund(payment, "rest", all).Is(201)
+		for _, c := range [][4]string{
+			{payment, "part", `,"amount":30000`, "true"}, {payment, "part", `,"amount":1`, "false"}, {payment, "part", all, "false"},
+			{payment, "rest", all, "true"}, {payment, "rest", `,"amount":70000`, "true"},
+			{other, "part", `,"amount":30000`, "false"}, {other, "rest", all, "false"},
+		} {
+			refund(c[0], c[1], c[2]).Fails(422, "DUPLICATE_REFERENCE").Has("matches", c[3])
+		}
+		s.Exec("UPDATE payments.refunds SET asked_for_all = NULL")
+		refund(payment, "rest", all).Has("matches", "true")
+		s.provider.HasMoved(2, 2)
 	})
 }

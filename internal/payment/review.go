@@ -1,6 +1,7 @@
 package payment
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,12 @@ import (
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/provider"
+	"github.com/sekali/sekali/internal/wire"
+)
+
+var (
+	errNoReason      = errors.New("the reason cannot be blank")
+	errOtherProvider = errors.New("set SEKALI_PROVIDER to that")
 )
 
 // Find returns the payment or refund with an id, whichever tenant has it.
@@ -23,46 +30,95 @@ func (s *Service) Find(ctx context.Context, source paydb.Source, apiID string) (
 	return ref, err
 }
 
-// Recheck asks the provider about an intent, moving no money, and applies the answer.
-func (s *Service) Recheck(ctx context.Context, ref Ref, reason string) (said provider.Result, status paydb.Status, err error) {
-	var req provider.Request
+// ask looks an intent up, under providerID if that is not empty. It records nothing.
+func (s *Service) ask(ctx context.Context, ref Ref, providerID string) (req provider.Request, said provider.Result, err error) {
 	err = s.change(ctx, ref, func(ctx context.Context, in *intent) (err error) {
 		if !s.serves(in.provider) {
-			return fmt.Errorf("%s was made through %s; set SEKALI_PROVIDER to that", ref, in.provider)
+			return fmt.Errorf("%s was made through %s; %w", ref, in.provider, errOtherProvider)
 		}
-		req, err = in.lookUp(ctx)
+		req, err = in.lookUpRequest(ctx)
 		return err
 	})
 	if err != nil {
+		return req, said, err
+	}
+	asked := req
+	asked.ID = cmp.Or(providerID, req.ID)
+	return req, s.call(ctx, s.lookUp, asked), nil
+}
+
+// Recheck asks the provider about an intent, moving no money, and applies the answer.
+func (s *Service) Recheck(ctx context.Context, ref Ref, reason string) (said provider.Result, status paydb.Status, err error) {
+	req, said, err := s.ask(ctx, ref, "")
+	if err != nil {
 		return said, "", err
 	}
-	calling, cancel := context.WithTimeout(ctx, s.Timeout)
-	defer cancel()
-	said = clean(s.Provider.Find(calling, req))
-
 	status, err = s.review(ctx, ref, "recheck", reason, func(ctx context.Context, in *intent) error {
-		in.reason = "" // this is the person who chooses between the provider's stories
-		return in.settle(ctx, said)
+		// A final answer with our amount overrules an earlier report of another. A pending one proves nothing.
+		if in.reason == wire.ReasonMismatch && said.Outcome != provider.Pending {
+			in.reason = ""
+		}
+		return s.settle(ctx, in, req.Reference, said)
 	})
+	if belongsToAnother(req, said) {
+		said = provider.Result{Outcome: provider.NotDone}
+	}
 	return said, status, err
 }
 
-// Resolve settles an intent that needs review, on an operator's word. providerID is
-// the provider's name for one that succeeded, if it is not known yet.
+// Resolve settles an intent that needs review, as an operator says. It refuses what
+// the provider contradicts, if the provider can be asked. providerID is the provider's
+// name for an intent that succeeded, if that is not known yet.
 func (s *Service) Resolve(ctx context.Context, ref Ref, status paydb.Status, providerID, reason string) error {
-	_, err := s.review(ctx, ref, "resolve", reason, func(ctx context.Context, in *intent) error {
-		next := state{status: status, providerID: providerID}
-		switch {
-		case in.status != paydb.StatusNeedsReview:
+	req, said, err := s.ask(ctx, ref, providerID)
+	if err != nil && !errors.Is(err, errOtherProvider) {
+		return err
+	}
+	_, err = s.review(ctx, ref, "resolve", reason, func(ctx context.Context, in *intent) error {
+		if in.status != paydb.StatusNeedsReview {
 			return fmt.Errorf("%s is %s; only what needs review can be resolved", ref, in.status)
-		case status == paydb.StatusFailed:
-			next.reason = ReasonOperator
+		}
+		another := belongsToAnother(req, said)
+		known := said.Found() && !another
+		mismatch := in.reason == wire.ReasonMismatch || (known && !in.sameAmount(said))
+		if status == paydb.StatusFailed {
+			return in.resolveFailed(ctx, said, known)
+		}
+		switch {
+		case mismatch:
+			return fmt.Errorf("the provider has reported another amount for %s, and Sekali records only an amount that moved. "+
+				"If that report was wrong, run `sekali %[2]s recheck %[1]s`. If it was right, run `sekali %[2]s resolve %[1]s failed`, "+
+				"and then reverse the money in the provider's dashboard or book it with a transfer", ref, ref.Source)
+		case another && said.ID == providerID:
+			return fmt.Errorf("the provider's %q was made for another request, and not for %s", providerID, ref)
+		case known && said.Outcome == provider.Declined:
+			return fmt.Errorf("the provider says that %q moved no money; run `sekali %s recheck %s`", said.ID, ref.Source, ref)
 		case ref.Source == paydb.SourcePayment && providerID == "" && in.providerID == "":
 			return errors.New("give the charge's id at the provider with --provider-id, or it could never be refunded")
 		}
-		return in.move(ctx, next)
+		return in.transition(ctx, state{status: status, providerID: providerID})
 	})
 	return err
+}
+
+// resolveFailed fails an intent for an operator. known reports whether said is the provider's record of it.
+func (in *intent) resolveFailed(ctx context.Context, said provider.Result, known bool) error {
+	// It is looked up afterwards, and cancelled if its payer could still pay it.
+	next := state{status: paydb.StatusFailed, reason: wire.ReasonOperator, checkAt: &in.now}
+	if known && said.Outcome == provider.Succeeded {
+		if in.sameAmount(said) && in.reason != wire.ReasonHandled {
+			return fmt.Errorf("the provider says that %q moved the money; run `sekali %s recheck %s`", said.ID, in.Source, in.Ref)
+		}
+		problem := problemAfterFailure
+		if !in.sameAmount(said) {
+			problem = problemMismatch
+		}
+		if err := in.recordDiscrepancy(ctx, problem, said); err != nil {
+			return err
+		}
+		next.checkAt = nil
+	}
+	return in.transition(ctx, next)
 }
 
 // review runs an operator's action, and records it in the same transaction.
@@ -82,8 +138,6 @@ func (s *Service) review(ctx context.Context, ref Ref, action, reason string, fn
 	return status, err
 }
 
-var errNoReason = errors.New("the reason cannot be blank")
-
 // CloseDiscrepancies marks what is open under a provider reference as dealt with.
 func CloseDiscrepancies(ctx context.Context, q *paydb.Queries, providerReference, reason string) error {
 	if strings.TrimSpace(reason) == "" {
@@ -95,9 +149,7 @@ func CloseDiscrepancies(ctx context.Context, q *paydb.Queries, providerReference
 	}
 	var closed int64
 	for _, d := range all {
-		n, err := q.CloseDiscrepancy(ctx, paydb.CloseDiscrepancyParams{
-			TenantID: d.TenantID, ProviderReference: d.ProviderReference, ProviderID: d.ProviderID, Problem: d.Problem, ClosedBecause: reason,
-		})
+		n, err := closeDiscrepancy(ctx, q, d, reason)
 		if closed += n; err != nil {
 			return err
 		}
@@ -106,4 +158,10 @@ func CloseDiscrepancies(ctx context.Context, q *paydb.Queries, providerReference
 		return fmt.Errorf("nothing is open under %q; `sekali discrepancy list` shows what is", providerReference)
 	}
 	return nil
+}
+
+func closeDiscrepancy(ctx context.Context, q *paydb.Queries, d paydb.Discrepancy, reason string) (closed int64, err error) {
+	return q.CloseDiscrepancy(ctx, paydb.CloseDiscrepancyParams{
+		TenantID: d.TenantID, ProviderReference: d.ProviderReference, ProviderID: d.ProviderID, Problem: d.Problem, ClosedBecause: reason,
+	})
 }

@@ -1,7 +1,9 @@
-// Package payment charges and refunds through a provider, on the engine's
-// two-transaction protocol. A payment and a refund are both intents, and whoever
-// learns an intent's outcome, be it a request, the recovery worker, a notification
-// or an operator, settles it through the same guarded transition.
+// Package payment charges and refunds through a provider.
+//
+// A payment and a refund are both intents, and flow.go follows one from its request
+// to its answer. payment.go and refund.go hold what differs between the two. Whoever
+// learns an intent's outcome applies it through settle.go: the request itself, the
+// recovery worker, a poll, a notification, a reconciliation or an operator.
 package payment
 
 import (
@@ -29,36 +31,52 @@ type Config struct {
 	Engine *idempotency.Engine
 	// Provider may be nil.
 	Provider provider.Provider
-	// Timeout bounds a call to the provider, and Lease an attempt. A send that left no
-	// trace is taken for lost after its lease, and no sooner than twice the timeout.
+	// Timeout bounds a call to the provider, and Lease an attempt.
 	Timeout, Lease time.Duration
 	// PendingTimeout is how long a payer has before a pending intent is cancelled.
 	PendingTimeout time.Duration
 	// ReviewAfter is how long an outcome may stay unknown before a person is asked.
 	ReviewAfter time.Duration
-	// Answer renders a payment or refund for the request that made it.
-	Answer func(ctx context.Context, q *paydb.Queries, ref Ref) (idempotency.Answer, error)
-	Log    *slog.Logger
+	Log         *slog.Logger
 }
 
-// Service makes payments and refunds, and sees them through.
+// Service makes payments and refunds, and settles them.
 type Service struct {
 	Config
 	externals map[paydb.Source]*idempotency.External
 }
 
+// kinds lists the kinds of intent.
+var kinds = map[paydb.Source]struct {
+	endpoint string
+	lock     func(context.Context, *paydb.Queries, Ref) (kind, time.Time, error)
+}{
+	paydb.SourcePayment: {"POST /v1/payments", lockPayment},
+	paydb.SourceRefund:  {"POST /v1/refunds", lockRefund},
+}
+
 // New returns a service. Run does its background work.
 func New(config Config) (*Service, error) {
 	s := &Service{Config: config, externals: map[paydb.Source]*idempotency.External{}}
-	for source, endpoint := range map[paydb.Source]string{paydb.SourcePayment: "POST /v1/payments", paydb.SourceRefund: "POST /v1/refunds"} {
-		refOf := func(tenant, intent string) Ref { return Ref{source, tenant, id.KindOf(source).Parse(intent)} }
+	for source, k := range kinds {
+		lock := func(ctx context.Context, tx *idempotency.Tx, tenant, intentID string) (*intent, error) {
+			return s.lock(ctx, tx, Ref{source, tenant, id.KindOf(source).Parse(intentID)})
+		}
 		external, err := idempotency.NewExternal(config.Engine, idempotency.ExternalConfig{
-			Endpoint: endpoint, Timeout: config.Timeout, Lease: config.Lease,
+			Endpoint: k.endpoint, Timeout: config.Timeout, Lease: config.Lease,
 			Prepare: func(ctx context.Context, tx *idempotency.Tx, a idempotency.Attempt) (idempotency.Call, error) {
-				return s.prepare(ctx, paydb.New(tx), refOf(a.Scope, a.Intent), a.Number)
+				in, err := lock(ctx, tx, a.Scope, a.Intent)
+				if err != nil {
+					return nil, err
+				}
+				return s.prepare(ctx, in, a.Number)
 			},
-			Answer: func(ctx context.Context, tx *idempotency.Tx, tenant, intent string) (idempotency.Answer, error) {
-				return config.Answer(ctx, paydb.New(tx), refOf(tenant, intent))
+			Answer: func(ctx context.Context, tx *idempotency.Tx, tenant, intentID string) (idempotency.Answer, error) {
+				in, err := lock(ctx, tx, tenant, intentID)
+				if err != nil {
+					return idempotency.Answer{}, err
+				}
+				return in.kind.answer()
 			},
 		})
 		if err != nil {
@@ -79,21 +97,8 @@ func (s *Service) Run(ctx context.Context) {
 	workers.Wait()
 }
 
-// Do runs a keyed request whose recorder calls [Service.RecordPayment] or [Service.RecordRefund].
-func (s *Service) Do(ctx context.Context, source paydb.Source, req idempotency.Request, record idempotency.Recorder) (idempotency.Result, error) {
-	return s.externals[source].Do(ctx, req, record)
-}
-
-// change runs fn on a locked intent, and stores its request's answer if that settles it.
-func (s *Service) change(ctx context.Context, ref Ref, fn func(context.Context, *intent) error) error {
-	return s.externals[ref.Source].Settle(ctx, ref.Tenant, ref.String(), func(ctx context.Context, tx *idempotency.Tx) error {
-		in, err := s.lock(ctx, paydb.New(tx), ref)
-		if err != nil {
-			return err
-		}
-		return fn(ctx, in)
-	})
-}
-
 // serves reports whether the provider in use is the one that an intent was made for.
 func (s *Service) serves(name string) bool { return s.Provider != nil && s.Provider.Name() == name }
+
+// sendMargin is how long after its deadline a send that left no trace may still arrive.
+func (s *Service) sendMargin() time.Duration { return max(s.Lease-s.Timeout, s.Timeout) }

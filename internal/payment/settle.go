@@ -3,119 +3,147 @@ package payment
 import (
 	"cmp"
 	"context"
-	"time"
+	"fmt"
 
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/provider"
+	"github.com/sekali/sekali/internal/wire"
 )
 
-// Why an intent failed or needs review.
-const (
-	ReasonUnavailable = "provider_unavailable"
-	reasonDeclined    = "declined"
-	reasonExpired     = "expired"
-	ReasonOperator    = "resolved_by_operator"
-	reasonUnknown     = "outcome_unknown"
-	reasonMismatch    = "amount_mismatch"
-)
-
-// How the provider's books differ from ours.
+// How the provider's books can differ from ours.
 const (
 	problemUnknownReference = "unknown_reference"
 	problemAfterFailure     = "succeeded_after_failure"
 	problemAfterSuccess     = "failed_after_success"
 	problemDuplicate        = "duplicate"
+	problemMismatch         = "amount_mismatch"
 )
 
-// settle applies what the provider says of the intent, in whatever order and however often it says it.
-func (in *intent) settle(ctx context.Context, r provider.Result) error {
-	another := r.ID != "" && in.providerID != "" && r.ID != in.providerID
+// settle applies what the provider says of a reference that the intent has or had. The provider may
+// say it any number of times, in any order.
+func (s *Service) settle(ctx context.Context, in *intent, reference string, r provider.Result) error {
+	second := r.ID != "" && in.providerID != "" && r.ID != in.providerID
 	switch {
 	case !r.Found():
 		return nil
-	case another && r.Outcome == provider.Succeeded && in.status != paydb.StatusFailed:
-		return in.raise(ctx, problemDuplicate, r)
-	case another && r.Outcome != provider.Succeeded:
-		return nil // it moved nothing, and says nothing about the one that we know
-	case final(in.status):
-		return in.contradict(ctx, r)
-	case in.reason == reasonMismatch || !in.matches(r):
-		return in.dispute(ctx, r)
+	case reference != in.request.Reference || belongsToAnother(in.request, r):
+		return recordUnknown(ctx, in.q, in.provider, in.Source, reference, r)
+	case second && r.Outcome == provider.Succeeded && in.status != paydb.StatusFailed:
+		return in.recordDiscrepancy(ctx, problemDuplicate, r)
+	case second && r.Outcome != provider.Succeeded:
+		return nil // it moved nothing, and says nothing about the record that we know
+	case in.final():
+		return in.compareWithFinal(ctx, r)
+	case in.reason == wire.ReasonHandled:
+		return nil // only an operator knows whether the books have this money already
+	case in.reason == wire.ReasonMismatch || !in.sameAmount(r):
+		return in.flagMismatch(ctx, r)
 	case r.Outcome == provider.Succeeded:
-		return in.move(ctx, state{status: paydb.StatusSucceeded, providerID: r.ID})
+		return in.transition(ctx, state{status: paydb.StatusSucceeded, providerID: r.ID})
 	case r.Outcome == provider.Declined && in.overdue():
-		return in.move(ctx, state{status: paydb.StatusFailed, reason: reasonExpired, providerID: r.ID, message: r.Message})
+		return in.transition(ctx, state{status: paydb.StatusFailed, reason: wire.ReasonExpired, providerID: r.ID, message: r.Message})
 	case r.Outcome == provider.Declined:
-		return in.move(ctx, state{status: paydb.StatusFailed, reason: reasonDeclined, providerID: r.ID, message: r.Message})
+		return in.transition(ctx, state{status: paydb.StatusFailed, reason: wire.ReasonDeclined, providerID: r.ID, message: r.Message})
 	case in.status == paydb.StatusNeedsReview && in.overdue():
-		return nil // that it is still pending is why
+		return nil // it needs review because it is still pending
 	}
 
 	next := state{
 		status: paydb.StatusPending, providerID: r.ID, nextAction: r.NextAction,
-		deadline: cmp.Or(in.deadline, new(in.now.Add(in.service.PendingTimeout))),
+		deadline: cmp.Or(in.deadline, new(in.now.Add(s.PendingTimeout))),
 	}
 	if len(next.nextAction) == 0 { // a look-up may leave out what the first reply had
 		next.nextAction = in.nextAction
 	}
 	next.checkAt = in.nextCheck(next.deadline)
-	return in.move(ctx, next)
+	return in.transition(ctx, next)
 }
 
-// dispute leaves to a person an intent about which the provider has told two stories.
-func (in *intent) dispute(ctx context.Context, r provider.Result) error {
-	if r.Outcome == provider.Succeeded {
-		if err := in.raise(ctx, reasonMismatch, r); err != nil {
+// transition is the only place where an intent's status changes, and where its money moves.
+//
+// The order is moved before the intent's row is written, because a new payment can hold that order
+// while it waits for this row's reference. The accounts come last, so that the clearing account is
+// locked for the shortest time.
+func (in *intent) transition(ctx context.Context, next state) error {
+	next.providerID, next.deadline = cmp.Or(next.providerID, in.providerID), cmp.Or(next.deadline, in.deadline)
+	next.message = redact(next.message, in.request)
+	before, succeeded := in.status, next.status == paydb.StatusSucceeded
+	if next.final() {
+		if err := in.kind.finish(ctx, in.q, succeeded); err != nil {
 			return err
 		}
 	}
-	if in.reason == reasonMismatch {
+	if saved, err := in.kind.save(ctx, paydb.New(in.tx), next); err != nil || saved == 0 {
+		return cmp.Or(err, fmt.Errorf("%s is %s, and cannot become %s", in.Ref, before, next.status))
+	}
+	if in.description = in.kind.describe(); next.status == before {
 		return nil
 	}
-	return in.move(ctx, state{
-		status: paydb.StatusNeedsReview, reason: reasonMismatch, providerID: r.ID,
+	if err := in.recordEvent(ctx, string(next.status)); err != nil || !next.final() {
+		return err
+	}
+	if succeeded {
+		return in.hold.Post(ctx, in.q, in.Source, in.ID)
+	}
+	return in.hold.Release(ctx, in.q)
+}
+
+// failUnsent fails an intent that has not reached the provider. An attempt whose rows a failover lost
+// might have, so the intent is looked up once more afterwards.
+func (in *intent) failUnsent(ctx context.Context) error {
+	return in.transition(ctx, state{status: paydb.StatusFailed, reason: wire.ReasonUnavailable, checkAt: &in.now})
+}
+
+// sameAmount reports whether r has the intent's amount and currency. A decline need not have any.
+func (in *intent) sameAmount(r provider.Result) bool {
+	unstated := r.Outcome == provider.Declined && r.Amount == 0 && r.Currency == ""
+	return unstated || (r.Amount == in.request.Amount && r.Currency == in.request.Currency)
+}
+
+// flagMismatch leaves the intent to a person, because the provider has reported another amount for it.
+func (in *intent) flagMismatch(ctx context.Context, r provider.Result) error {
+	if r.Outcome == provider.Succeeded {
+		if err := in.recordDiscrepancy(ctx, problemMismatch, r); err != nil {
+			return err
+		}
+	}
+	if in.reason == wire.ReasonMismatch {
+		return nil
+	}
+	return in.transition(ctx, state{
+		status: paydb.StatusNeedsReview, reason: wire.ReasonMismatch, providerID: r.ID,
 		message: "The provider reports " + r.Currency.Format(r.Amount) + " " + string(r.Currency) + ".",
 	})
 }
 
-// matches reports whether r is for the intent's money. A decline need not say what it declined.
-func (in *intent) matches(r provider.Result) bool {
-	silent := r.Outcome == provider.Declined && r.Amount == 0 && r.Currency == ""
-	return silent || (r.Amount == in.request.Amount && r.Currency == in.request.Currency)
-}
-
-func (in *intent) overdue() bool { return in.deadline != nil && !in.deadline.After(in.now) }
-
-// nextCheck polls often while a payer is likely to be at the screen, and then less, and at the deadline.
-func (in *intent) nextCheck(deadline *time.Time) *time.Time {
-	wait := max(in.age()/2, 2*time.Second)
-	if !final(in.status) {
-		wait = min(wait, 10*time.Minute)
-	}
-	next := in.now.Add(wait)
-	if deadline != nil && deadline.After(in.now) && deadline.Before(next) {
-		return deadline
-	}
-	return &next
-}
-
-// contradict raises for review a result that disagrees with a final status.
-func (in *intent) contradict(ctx context.Context, r provider.Result) error {
+// compareWithFinal records a discrepancy if r disagrees with the intent's final status.
+func (in *intent) compareWithFinal(ctx context.Context, r provider.Result) error {
 	succeeded := in.status == paydb.StatusSucceeded
 	switch {
 	case r.Outcome == provider.Succeeded && !succeeded:
-		return in.raise(ctx, problemAfterFailure, r)
-	case r.Outcome == provider.Succeeded && !in.matches(r):
-		return in.raise(ctx, reasonMismatch, r)
+		return in.recordDiscrepancy(ctx, problemAfterFailure, r)
+	case r.Outcome == provider.Succeeded && !in.sameAmount(r):
+		return in.recordDiscrepancy(ctx, problemMismatch, r)
 	case r.Outcome == provider.Declined && succeeded:
-		return in.raise(ctx, problemAfterSuccess, r)
+		return in.recordDiscrepancy(ctx, problemAfterSuccess, r)
 	}
 	return nil
 }
 
-func (in *intent) raise(ctx context.Context, problem string, r provider.Result) error {
+func (in *intent) recordDiscrepancy(ctx context.Context, problem string, r provider.Result) error {
 	return in.q.RecordDiscrepancy(ctx, paydb.RecordDiscrepancyParams{
 		TenantID: in.Tenant, ProviderReference: in.request.Reference, ProviderID: r.ID, Problem: problem, Provider: in.provider,
-		Source: in.Source, IntentID: &in.ID, Amount: r.Amount, Currency: string(r.Currency),
+		Source: in.Source, IntentID: &in.ID, Amount: r.Amount, Currency: string(r.Currency), Digest: string(r.Digest),
+	})
+}
+
+// recordUnknown records a discrepancy if r moved money, since no intent in the books asked for that.
+func recordUnknown(ctx context.Context, q *paydb.Queries, providerName string, source paydb.Source, reference string, r provider.Result) error {
+	if r.Outcome != provider.Succeeded {
+		return nil
+	}
+	return q.RecordDiscrepancy(ctx, paydb.RecordDiscrepancyParams{
+		ProviderReference: reference, ProviderID: r.ID, Problem: problemUnknownReference, Provider: providerName,
+		Source: source, Amount: r.Amount, Currency: string(r.Currency), Digest: string(r.Digest),
 	})
 }

@@ -10,7 +10,6 @@ import (
 	"net/netip"
 	"net/url"
 	"sync/atomic"
-	"testing"
 	"time"
 )
 
@@ -19,9 +18,15 @@ const maxReply = 2 << 20
 
 var errNotSent = errors.New("nothing was sent")
 
+var remoteHostsAllowed atomic.Bool
+
+// AllowRemoteHosts lets the adapters call hosts beyond loopback. Only the program's
+// main function calls it, so no test can reach a real provider.
+func AllowRemoteHosts() { remoteHostsAllowed.Store(true) }
+
 // NewHTTPClient returns the client that every adapter uses. It sends a request at
 // most once and never past its deadline, follows no redirect, and bounds the reply.
-// In a test binary it sends nothing beyond loopback, whatever the settings say.
+// Until [AllowRemoteHosts] it sends nothing beyond loopback, whatever the settings say.
 func NewHTTPClient() *http.Client {
 	base, _ := http.DefaultTransport.(*http.Transport)
 	base = base.Clone()
@@ -53,7 +58,7 @@ func IsLoopback(u *url.URL) bool {
 type onceTransport struct{ base http.RoundTripper }
 
 func (t onceTransport) RoundTrip(req *http.Request) (*http.Response, error) {
-	if testing.Testing() && !IsLoopback(req.URL) {
+	if !remoteHostsAllowed.Load() && !IsLoopback(req.URL) {
 		if req.Body != nil {
 			_ = req.Body.Close() // a RoundTripper must, even when it fails
 		}

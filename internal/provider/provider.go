@@ -3,9 +3,11 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/sekali/sekali/internal/money"
@@ -24,8 +26,9 @@ type Provider interface {
 	KeyLifetime(context.Context) (time.Duration, error)
 	// Send charges or refunds, with the request's Reference as its idempotency key.
 	Send(context.Context, Request) Result
-	// Find looks the request up by its Reference. It returns [NotDone] only from a
-	// consistent read that shows no trace of it.
+	// Find looks the request up by its ID or its Reference, and changes nothing. It
+	// returns [NotDone] only from a consistent read that shows no trace of it. It
+	// returns a record with another Digest only if the Reference has no other.
 	Find(context.Context, Request) Result
 	// Cancel ends a pending request, and returns how it then stands: [Declined] if it
 	// was cancelled, and otherwise whatever it became first.
@@ -42,8 +45,8 @@ type Webhook func(ctx context.Context, header http.Header, body []byte) (eventID
 // ErrNotAuthentic means that a notification is malformed or badly signed.
 var ErrNotAuthentic = errors.New("the notification is not the provider's")
 
-// Lister is a provider that can list its books, so that an audit also finds what
-// only the provider has.
+// Lister is a provider that can list its books, so that an audit and a reconciliation
+// also find what only the provider has.
 type Lister interface {
 	// List returns every charge and refund that succeeded.
 	List(context.Context) ([]Fact, error)
@@ -68,6 +71,8 @@ type Request struct {
 	Currency money.Currency
 	// Method is what a charge is paid with. It is a secret.
 	Method string
+	// Digest is stored with the provider's record, unless it is empty.
+	Digest Digest
 	// ChargeReference and ChargeID name the charge that a refund returns.
 	ChargeReference, ChargeID string
 
@@ -77,6 +82,23 @@ type Request struct {
 	CreatedAt time.Time
 	// SentBy is when its last attempt ended. It is zero while more may come.
 	SentBy time.Time
+}
+
+// Digest identifies what a client asked for. It tells two requests apart when they
+// have the same Reference, because the database lost the first one. It is a list of
+// hashes joined by dots, in which an empty part stands for something unknown.
+type Digest string
+
+// Differs reports whether the digests prove that their requests are different. What
+// either of them does not know proves nothing.
+func (d Digest) Differs(other Digest) bool {
+	ours, theirs := strings.Split(string(d), "."), strings.Split(string(other), ".")
+	for i := range min(len(ours), len(theirs)) {
+		if ours[i] != "" && theirs[i] != "" && ours[i] != theirs[i] {
+			return true
+		}
+	}
+	return false
 }
 
 // Outcome is what a provider's reply proves.
@@ -100,15 +122,20 @@ const (
 // Result is a provider's reply.
 type Result struct {
 	Outcome Outcome
-	// ID, Amount and Currency are by the provider's account. They are required with
+	// ID, Amount and Currency are as the provider reports them. They are required with
 	// Succeeded and Pending.
 	ID       string
 	Amount   int64
 	Currency money.Currency
+	// Digest is the one that the provider's record was made with, if it has one.
+	Digest Digest
 	// NextAction tells the payer of a pending charge what to do. "type" says which others it has.
 	NextAction map[string]string
-	// Makeshift reports that a look-up's NextAction stands in for a better one in the first reply.
-	Makeshift bool
+	// IsFallbackAction reports that the first reply had a better NextAction than this look-up.
+	IsFallbackAction bool
+	// NeedsCancel reports that a charge has failed, but can still be paid until it is
+	// cancelled. Its Outcome is [Unknown] until then.
+	NeedsCancel bool
 	// Message is the provider's explanation, or ours of why the outcome is unknown.
 	Message string
 }
@@ -116,6 +143,20 @@ type Result struct {
 // Found reports whether the provider has a record of the request.
 func (r Result) Found() bool {
 	return r.Outcome == Succeeded || r.Outcome == Pending || r.Outcome == Declined
+}
+
+// CancelIfNeeded returns found, the provider's record of req. If that has failed but
+// can still be paid, it cancels it first, and returns how it then stands.
+func CancelIfNeeded(ctx context.Context, p Provider, req Request, found Result) Result {
+	if !found.NeedsCancel {
+		return found
+	}
+	req.ID = found.ID
+	result := p.Cancel(ctx, req)
+	if result.Outcome == Declined {
+		result.Message = cmp.Or(found.Message, result.Message)
+	}
+	return result
 }
 
 // Fact is how one charge or refund stands at the provider. If Sekali did not make

@@ -77,7 +77,7 @@ func (s *Server) wire(pool *pgxpool.Pool, adapter provider.Provider, log *slog.L
 		return err
 	}
 	payments, err := payment.New(payment.Config{
-		Pool: pool, Engine: intents, Provider: adapter, Answer: api.AnswerIntent, Log: log,
+		Pool: pool, Engine: intents, Provider: adapter, Log: log,
 		Timeout: s.settings.ProviderTimeout, Lease: s.settings.Lease, PendingTimeout: s.settings.PendingTimeout, ReviewAfter: s.settings.ReviewAfter,
 	})
 	if err != nil {

@@ -1,5 +1,5 @@
 -- name: CreateAttempt :exec
--- Gives leave to send until the timeout has passed.
+-- Records an attempt, which may send until the timeout has passed.
 INSERT INTO payments.attempts (tenant_id, intent_id, number, send_by)
 VALUES (@tenant_id, @intent_id, @number, statement_timestamp() + @timeout::interval);
 
@@ -9,9 +9,9 @@ UPDATE payments.attempts
 SET outcome = @outcome, message = @message
 WHERE tenant_id = @tenant_id AND intent_id = @intent_id AND number = @number;
 
--- name: CountDoubts :one
+-- name: CountUnknownAttempts :one
 -- Counts the attempts that may have moved money, and those of them that may still be on their way.
-SELECT count(*) AS doubts, count(*) FILTER (WHERE send_by + @margin::interval > statement_timestamp()) AS recent
+SELECT count(*) AS total, count(*) FILTER (WHERE send_by + @margin::interval > statement_timestamp()) AS in_transit
 FROM payments.attempts
 WHERE tenant_id = @tenant_id AND intent_id = @intent_id AND outcome <> 'not_done';
 

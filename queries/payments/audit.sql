@@ -159,7 +159,7 @@ LIMIT @max_rows;
 
 -- name: AuditIntents :many
 -- Returns a page of one provider's payments and refunds, to compare with its books.
-SELECT i.source, i.tenant_id, i.id, i.amount, i.currency, i.status, i.provider_reference, i.provider_id, i.created_at,
+SELECT i.source, i.tenant_id, i.id, i.amount, i.currency, i.status, i.provider_reference, i.provider_id, i.digest, i.created_at,
        coalesce(p.provider_reference, '')::text AS charge_reference, coalesce(p.provider_id, '')::text AS charge_id
 FROM payments.intents i
 LEFT JOIN payments.refunds r ON r.tenant_id = i.tenant_id AND r.id = i.id

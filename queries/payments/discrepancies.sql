@@ -1,7 +1,7 @@
 -- name: RecordDiscrepancy :exec
 -- Records a discrepancy once, however often the provider repeats it.
-INSERT INTO payments.discrepancies (tenant_id, provider_reference, provider_id, problem, provider, source, intent_id, amount, currency)
-VALUES (@tenant_id, @provider_reference, @provider_id, @problem, @provider, @source, @intent_id, @amount, @currency)
+INSERT INTO payments.discrepancies (tenant_id, provider_reference, provider_id, problem, provider, source, intent_id, amount, currency, digest)
+VALUES (@tenant_id, @provider_reference, @provider_id, @problem, @provider, @source, @intent_id, @amount, @currency, @digest)
 ON CONFLICT DO NOTHING;
 
 -- name: ListOpenDiscrepancies :many
@@ -11,6 +11,11 @@ SELECT * FROM payments.discrepancies WHERE closed_at IS NULL ORDER BY created_at
 -- name: FindDiscrepancies :many
 -- Returns all that concern a reference, open or closed, across tenants. It is for operators, and scans this small table.
 SELECT * FROM payments.discrepancies WHERE provider_reference = @provider_reference ORDER BY created_at;
+
+-- name: FindUnknownReferences :many
+-- Returns what a provider has moved under some references that no payment or refund had, open or closed.
+SELECT * FROM payments.discrepancies
+WHERE tenant_id = '' AND provider_reference = ANY(@provider_references::text[]) AND provider = @provider;
 
 -- name: CloseDiscrepancy :execrows
 -- No rows means that it was closed already.

@@ -1,6 +1,16 @@
+-- name: GetNextKeySequence :one
+-- Returns what a provider reference is derived from: the tenant's salt, and the number after the highest
+-- that an idempotency key has had. Holding the key keeps that number free.
+SELECT t.salt, (
+    SELECT coalesce(max(i.key_sequence) + 1, 0) FROM payments.intents i
+    WHERE i.tenant_id = @tenant_id AND i.source = @source AND i.key_hash = @key_hash
+)::bigint AS key_sequence
+FROM payments.tenants t
+WHERE t.tenant_id = @tenant_id;
+
 -- name: FindIntentByProviderReference :one
 -- Finds what a notification is about, before its tenant is known. No rows means that it is not ours.
-SELECT source, tenant_id, id FROM payments.intents
+SELECT tenant_id, id, status, provider_id, amount FROM payments.intents
 WHERE provider_reference = @provider_reference AND provider = @provider AND source = @source;
 
 -- name: FindIntentByID :one
@@ -12,3 +22,7 @@ JOIN payments.intents i ON i.tenant_id = t.tenant_id AND i.id = @id AND i.source
 -- name: ListIntentsToPoll :many
 -- Finds payments and refunds that are due a look-up, across tenants. It locks nothing, so check again under LockPayment.
 SELECT source, tenant_id, id FROM payments.intents WHERE check_at <= statement_timestamp() ORDER BY check_at LIMIT @max_rows;
+
+-- name: ListUnsettledIntents :many
+-- Lists the payments and refunds that are not final, across tenants, oldest first.
+SELECT source, tenant_id, id FROM payments.intents WHERE status NOT IN ('succeeded', 'failed') ORDER BY created_at;

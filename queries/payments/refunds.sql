@@ -1,15 +1,14 @@
--- name: CreateRefund :execrows
+-- name: CreateRefund :one
 -- It waits for a transaction that is using the same reference. No rows means that the reference is taken.
 INSERT INTO payments.refunds (
-    tenant_id, id, payment_id, amount, currency, key_hash, key_sequence, provider, provider_reference, reference, metadata
+    tenant_id, id, payment_id, amount, asked_for_all, currency,
+    key_hash, key_sequence, provider, provider_reference, digest, reference, metadata
 ) VALUES (
-    @tenant_id, @id, @payment_id, @amount, @currency, @key_hash, @key_sequence, @provider, @provider_reference, @reference, @metadata
+    @tenant_id, @id, @payment_id, @amount, @asked_for_all, @currency,
+    @key_hash, @key_sequence, @provider, @provider_reference, @digest, @reference, @metadata
 )
-ON CONFLICT (tenant_id, reference) WHERE reference IS NOT NULL AND status <> 'failed' DO NOTHING;
-
--- name: CountRefundsUnderKey :one
--- Counts the refunds that have ever used an idempotency key. Holding the key keeps the count true.
-SELECT count(*) FROM payments.refunds WHERE tenant_id = @tenant_id AND key_hash = @key_hash;
+ON CONFLICT (tenant_id, reference) WHERE reference IS NOT NULL AND status <> 'failed' DO NOTHING
+RETURNING *;
 
 -- name: GetRefund :one
 -- No rows means that the tenant has no such refund.
@@ -17,7 +16,7 @@ SELECT * FROM payments.refunds WHERE tenant_id = @tenant_id AND id = @id;
 
 -- name: FindLiveRefundByReference :one
 -- No rows means that the reference is free: a refund that failed does not hold it.
-SELECT id FROM payments.refunds WHERE tenant_id = @tenant_id AND reference = @reference::text AND status <> 'failed';
+SELECT * FROM payments.refunds WHERE tenant_id = @tenant_id AND reference = @reference::text AND status <> 'failed';
 
 -- name: ListRefunds :many
 -- Returns a page, newest first.
@@ -31,10 +30,15 @@ ORDER BY id DESC
 LIMIT @max_rows;
 
 -- name: MoveRefund :execrows
--- The guarded transition of a refund whose payment is locked. No rows means that it is final.
+-- Changes the status of a refund whose payment is locked. No rows means that it was final already.
 UPDATE payments.refunds
 SET status = @status, reason = @reason, message = @message, provider_id = @provider_id, check_at = @check_at, deadline = @deadline
 WHERE tenant_id = @tenant_id AND id = @id AND status NOT IN ('succeeded', 'failed');
+
+-- name: RenumberRefund :exec
+-- Is RenumberPayment for a refund whose payment is locked.
+UPDATE payments.refunds SET key_sequence = @key_sequence, provider_reference = @provider_reference
+WHERE tenant_id = @tenant_id AND id = @id;
 
 -- name: ScheduleRefundCheck :exec
 -- Says when to ask the provider next. NULL stops asking.

@@ -14,10 +14,6 @@ LEFT JOIN payments.api_keys k ON k.tenant_id = t.tenant_id AND coalesce(k.revoke
 GROUP BY t.tenant_id, t.created_at
 ORDER BY t.tenant_id;
 
--- name: GetSalt :one
--- No rows means that there is no such tenant.
-SELECT salt FROM payments.tenants WHERE tenant_id = @tenant_id;
-
 -- name: ListTenantNames :many
 -- Lists the tenants, for work that takes them in turn.
 SELECT tenant_id FROM payments.tenants ORDER BY tenant_id;

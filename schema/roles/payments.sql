@@ -11,8 +11,8 @@ GRANT INSERT ON payments.transfers, payments.entries, payments.order_items, paym
 
 GRANT INSERT, UPDATE (balance, reserved, incoming, entry_count) ON payments.accounts TO sekali_run;
 GRANT INSERT, UPDATE (status, total, item_count) ON payments.orders TO sekali_run;
-GRANT INSERT, UPDATE (status, reason, message, provider_id, check_at, deadline) ON payments.payments, payments.refunds
-    TO sekali_run;
+GRANT INSERT, UPDATE (status, reason, message, provider_id, check_at, deadline, key_sequence, provider_reference)
+    ON payments.payments, payments.refunds TO sekali_run;
 GRANT UPDATE (amount_refunded, amount_reserved, payment_method, next_action) ON payments.payments TO sekali_run;
 GRANT INSERT, UPDATE (outcome, message) ON payments.attempts TO sekali_run;
 GRANT INSERT, UPDATE (closed_at, closed_because) ON payments.discrepancies TO sekali_run;
@@ -25,4 +25,4 @@ GRANT SELECT ON payments.accounts, payments.transfers, payments.entries, payment
 GRANT SELECT (tenant_id, created_at) ON payments.tenants TO sekali_read;
 GRANT SELECT (tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_reserved, currency,
     status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline,
-    reference, metadata, created_at) ON payments.payments TO sekali_read;
+    digest, reference, metadata, created_at) ON payments.payments TO sekali_read;

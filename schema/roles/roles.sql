@@ -7,7 +7,7 @@ DECLARE
 BEGIN
     FOREACH name IN ARRAY ARRAY[
         'sekali_migrate', -- owns the tables: sekali migrate, tenant and webhook
-        'sekali_run',     -- sekali serve, payment, refund and discrepancy
+        'sekali_run',     -- sekali serve, payment, refund, discrepancy and reconcile
         'sekali_read'     -- sekali audit, and people
     ] LOOP
         IF to_regrole(name) IS NULL THEN

@@ -10,39 +10,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-
-	"github.com/sekali/sekali/internal/money"
 )
-
-// The statuses of an operation.
-const (
-	Succeeded = "succeeded"
-	Pending   = "pending"
-	Declined  = "declined"
-	Cancelled = "cancelled"
-)
-
-// Operation is a charge or a refund, as it is sent, answered and kept.
-type Operation struct {
-	ID        string `json:"id"`
-	Kind      string `json:"kind"` // "charge" or "refund"
-	Reference string `json:"reference"`
-	// Amount is a decimal in the major unit.
-	Amount    string    `json:"amount"`
-	Currency  string    `json:"currency"`
-	Method    string    `json:"payment_method,omitempty"`
-	ChargeID  string    `json:"charge_id,omitempty"`
-	Status    string    `json:"status"`
-	Message   string    `json:"message,omitempty"`
-	Key       string    `json:"idempotency_key,omitempty"`
-	CreatedAt time.Time `json:"created_at,omitzero"`
-}
-
-// Minor returns the amount in minor units, or 0 if it is not valid.
-func (op Operation) Minor() int64 {
-	minor, _ := money.Currency(op.Currency).Parse(op.Amount)
-	return minor
-}
 
 // books are the sandbox's own records. The server's mutex guards them.
 type books struct {

@@ -10,44 +10,35 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+
+	protocol "github.com/sekali/sekali/internal/provider/sandbox"
 )
 
-// The payment methods.
+// Operation is a charge or a refund.
+type Operation = protocol.Operation
+
+// The payment methods, and the statuses of an operation.
 const (
-	MethodOK        = "pm_ok"         // charges
-	MethodDeclined  = "pm_declined"   // declines
-	MethodSlow      = "pm_slow"       // charges at once, and answers slowDelay later
-	MethodLostReply = "pm_lost_reply" // charges, and drops the connection on the first send
-	MethodTimeout   = "pm_timeout"    // charges, and never answers the first send
-	MethodFlaky     = "pm_flaky"      // answers 503 without charging on the first send
-	MethodPending   = "pm_pending"    // is pending, charges pendingDelay later, and notifies twice
-	MethodAbandoned = "pm_abandoned"  // is pending until it is cancelled
-)
+	MethodOK        = protocol.MethodOK
+	MethodDeclined  = protocol.MethodDeclined
+	MethodSlow      = protocol.MethodSlow
+	MethodLostReply = protocol.MethodLostReply
+	MethodTimeout   = protocol.MethodTimeout
+	MethodFlaky     = protocol.MethodFlaky
+	MethodPending   = protocol.MethodPending
+	MethodAbandoned = protocol.MethodAbandoned
 
-// Methods lists the payment methods.
-var Methods = []string{MethodOK, MethodDeclined, MethodSlow, MethodLostReply, MethodTimeout, MethodFlaky, MethodPending, MethodAbandoned}
+	Succeeded = protocol.Succeeded
+	Pending   = protocol.Pending
+	Declined  = protocol.Declined
+	Cancelled = protocol.Cancelled
+)
 
 const (
 	slowDelay    = 2 * time.Second
 	pendingDelay = time.Second
 	keyLifetime  = 24 * time.Hour
 )
-
-// Capabilities is the answer to GET /capabilities.
-type Capabilities struct {
-	// KeyLifetimeSeconds is zero when idempotency keys are ignored.
-	KeyLifetimeSeconds int `json:"key_lifetime_seconds"`
-}
-
-// List is the answer to a list or a look-up.
-type List struct {
-	Data []Operation `json:"data"`
-}
-
-// Refusal is the body of a request that the sandbox did nothing for.
-type Refusal struct {
-	NotDone string `json:"not_done"`
-}
 
 // Config holds a sandbox's options.
 type Config struct {
@@ -126,11 +117,11 @@ func (s *Server) list(w http.ResponseWriter, r *http.Request, kind string) {
 	if limit, err := strconv.ParseUint(r.FormValue("limit"), 10, 31); err == nil {
 		moved = moved[:min(int(limit), len(moved))]
 	}
-	reply(w, http.StatusOK, List{moved})
+	reply(w, http.StatusOK, protocol.List{Data: moved})
 }
 
 func (s *Server) capabilities(w http.ResponseWriter, _ *http.Request) {
-	var c Capabilities
+	var c protocol.Capabilities
 	if !s.config.NoKeys {
 		c.KeyLifetimeSeconds = int(keyLifetime.Seconds())
 	}
@@ -138,7 +129,7 @@ func (s *Server) capabilities(w http.ResponseWriter, _ *http.Request) {
 }
 
 func (s *Server) lookUp(w http.ResponseWriter, r *http.Request) {
-	var found List
+	var found protocol.List
 	s.mu.Lock()
 	for _, op := range s.books.byReference[r.URL.Query().Get("reference")] {
 		found.Data = append(found.Data, *op)
@@ -153,7 +144,7 @@ func (s *Server) cancel(w http.ResponseWriter, r *http.Request) {
 	case err != nil:
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 	case op.ID == "":
-		reply(w, http.StatusNotFound, Refusal{"there is no such operation"})
+		reply(w, http.StatusNotFound, protocol.Refusal{NotDone: "there is no such operation"})
 	default:
 		reply(w, http.StatusOK, op)
 	}
@@ -183,7 +174,7 @@ func (s *Server) wait(d time.Duration) bool {
 	}
 }
 
-func reply[T Operation | List | Refusal | Capabilities](w http.ResponseWriter, status int, body T) {
+func reply[T Operation | protocol.List | protocol.Refusal | protocol.Capabilities](w http.ResponseWriter, status int, body T) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.MarshalWrite(w, body) // the caller may have left

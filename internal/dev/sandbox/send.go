@@ -6,12 +6,14 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+
+	protocol "github.com/sekali/sekali/internal/provider/sandbox"
 )
 
 func (s *Server) send(w http.ResponseWriter, r *http.Request, kind string) {
 	var asked Operation
 	if err := json.UnmarshalRead(http.MaxBytesReader(w, r.Body, 64<<10), &asked); err != nil || asked.Reference == "" || asked.Minor() == 0 {
-		reply(w, http.StatusBadRequest, Refusal{"send a reference, an amount and a currency as JSON"})
+		reply(w, http.StatusBadRequest, protocol.Refusal{NotDone: "send a reference, an amount and a currency as JSON"})
 		return
 	}
 	asked.ID, asked.Kind, asked.Key = "", kind, r.Header.Get("Idempotency-Key")
@@ -24,7 +26,7 @@ func (s *Server) send(w http.ResponseWriter, r *http.Request, kind string) {
 	case err != nil:
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 	case op.ID == "":
-		reply(w, http.StatusServiceUnavailable, Refusal{"the sandbox is busy; try again"})
+		reply(w, http.StatusServiceUnavailable, protocol.Refusal{NotDone: "the sandbox is busy; try again"})
 	case op.Method == MethodTimeout && first:
 		select {
 		case <-r.Context().Done():
@@ -59,7 +61,7 @@ func (s *Server) execute(op Operation) (_ Operation, first bool, err error) {
 		}
 	case op.Method == MethodFlaky && first:
 		return Operation{}, first, nil
-	case op.Method == MethodDeclined || !slices.Contains(Methods, op.Method):
+	case op.Method == MethodDeclined || !slices.Contains(protocol.Methods, op.Method):
 		op.Status, op.Message = Declined, "The card was declined."
 	case op.Method == MethodPending || op.Method == MethodAbandoned:
 		op.Status = Pending

@@ -27,7 +27,7 @@ var chargeOutcomes = map[string]provider.Outcome{
 	"failure": provider.Declined,
 }
 
-// captureOutcomes are by the fraud status, which has the last word on a card that is not yet settled.
+// captureOutcomes are by the fraud status, which decides for a card that is not yet settled.
 var captureOutcomes = map[string]provider.Outcome{"": provider.Succeeded, "accept": provider.Succeeded, "challenge": provider.Pending}
 
 // endings are the actions that end a pending charge, by its status. "cancel" would do for all of them,
@@ -36,17 +36,17 @@ var endings = map[string]string{"pending": "expire", "capture": "deny", "authori
 
 // charge sends req, unless order shows that there is no need.
 func (a *Adapter) charge(ctx context.Context, req provider.Request, order reply) provider.Result {
-	known := a.instruct(order)
+	known := a.resultWithAction(order)
 	// A pending order holds its id, so a resend makes no other. It may replay the reply that had the
 	// payer's instructions.
-	if known.Outcome != provider.NotDone && !known.Makeshift {
+	if known.Outcome != provider.NotDone && (!known.IsFallbackAction || req.Digest.Differs(known.Digest)) {
 		return known
 	}
 	r, err := post(ctx, a, "/v2/charge", req.Reference, newChargeRequest(req))
 	switch {
 	case err == nil && describes(r.Code) && r.OrderID == req.Reference:
-		return a.instruct(r)
-	case known.Makeshift:
+		return a.resultWithAction(r)
+	case known.IsFallbackAction:
 		return known
 	case err != nil:
 		return provider.SendFailure(err)
@@ -54,11 +54,11 @@ func (a *Adapter) charge(ctx context.Context, req provider.Request, order reply)
 	return a.confirm(ctx, req, r)
 }
 
-// instruct is chargeResult with something for the payer of a pending charge to do, whatever r has.
-func (a *Adapter) instruct(r reply) provider.Result {
+// resultWithAction is chargeResult, but a pending charge always has a next action.
+func (a *Adapter) resultWithAction(r reply) provider.Result {
 	result := r.chargeResult()
 	if result.Outcome == provider.Pending && result.NextAction == nil {
-		result.NextAction, result.Makeshift = a.fallbackAction(r), true
+		result.NextAction, result.IsFallbackAction = a.fallbackAction(r), true
 	}
 	return result
 }
@@ -82,6 +82,7 @@ func (r reply) chargeResult() provider.Result {
 		outcome = captureOutcomes[r.Fraud]
 	}
 	result := r.result(cmp.Or(outcome, provider.Unknown), r.ID, r.Amount)
+	result.Digest = r.Digest
 	switch result.Outcome {
 	case provider.Pending:
 		result.NextAction = r.nextAction()

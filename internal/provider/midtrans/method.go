@@ -43,10 +43,11 @@ type chargeRequest struct {
 		Label string `json:"bill_info1"`
 		Value string `json:"bill_info2"`
 	} `json:"echannel,omitzero"`
+	Digest provider.Digest `json:"custom_field1,omitzero"`
 }
 
 func newChargeRequest(req provider.Request) (c chargeRequest) {
-	c.Order.ID, c.Order.Amount = req.Reference, req.Amount/rupiah
+	c.Order.ID, c.Order.Amount, c.Digest = req.Reference, req.Amount/rupiah, req.Digest
 	switch bank, isAccount := strings.CutSuffix(req.Method, "_va"); {
 	case req.Method == methodQRIS:
 		c.PaymentType = "qris"

@@ -91,7 +91,7 @@ func (a *Adapter) Find(ctx context.Context, req provider.Request) provider.Resul
 	if req.ID != "" { // the payer has been told already, and perhaps more than this
 		return order.chargeResult()
 	}
-	return a.instruct(order)
+	return a.resultWithAction(order)
 }
 
 // Cancel implements [provider.Provider]. A refund cannot be cancelled.

@@ -3,9 +3,13 @@ package midtrans
 import (
 	"context"
 	"strconv"
+	"strings"
 
 	"github.com/sekali/sekali/internal/provider"
 )
+
+// digestPrefix comes before the digest in a refund's reason, which is the only text that a refund keeps.
+const digestPrefix = "Refund, ref. "
 
 type refundRequest struct {
 	Key    string `json:"refund_key"`
@@ -13,7 +17,7 @@ type refundRequest struct {
 	Reason string `json:"reason"`
 }
 
-// refund sends req, unless order, its charge, shows that there is no need or no use.
+// refund sends req, unless its charge, order, shows that it was made already or cannot be made.
 func (a *Adapter) refund(ctx context.Context, req provider.Request, order reply) provider.Result {
 	switch known := order.refundResult(req.Reference); {
 	case order.Code == codeNotFound:
@@ -23,7 +27,11 @@ func (a *Adapter) refund(ctx context.Context, req provider.Request, order reply)
 	case order.PaymentType == "bank_transfer" || order.PaymentType == "echannel":
 		return provider.Result{Outcome: provider.Declined, Message: "Midtrans cannot refund a bank transfer."}
 	}
-	r, err := post(ctx, a, pathOf(order.ID, "refund"), req.Reference, refundRequest{Key: req.Reference, Amount: req.Amount / rupiah, Reason: "Refund"})
+	body := refundRequest{Key: req.Reference, Amount: req.Amount / rupiah, Reason: "Refund"}
+	if req.Digest != "" {
+		body.Reason = digestPrefix + string(req.Digest)
+	}
+	r, err := post(ctx, a, pathOf(order.ID, "refund"), req.Reference, body)
 	if err != nil {
 		return provider.SendFailure(err)
 	}
@@ -49,5 +57,9 @@ func (r reply) entryResult(entry refundEntry) provider.Result {
 	if entry.ConfirmedAt == "" {
 		outcome = provider.Pending
 	}
-	return r.result(outcome, strconv.FormatInt(entry.ID, 10), entry.Amount)
+	result := r.result(outcome, strconv.FormatInt(entry.ID, 10), entry.Amount)
+	if digest, ok := strings.CutPrefix(entry.Reason, digestPrefix); ok {
+		result.Digest = provider.Digest(digest)
+	}
+	return result
 }

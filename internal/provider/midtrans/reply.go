@@ -1,5 +1,7 @@
 package midtrans
 
+import "github.com/sekali/sekali/internal/provider"
+
 // reply is any answer of the API, and a notification too.
 type reply struct {
 	Code      string   `json:"status_code"`
@@ -16,6 +18,8 @@ type reply struct {
 	Amount   string        `json:"gross_amount"`
 	Currency string        `json:"currency"`
 	Refunds  []refundEntry `json:"refunds"`
+	// Digest is in a look-up and a notification, but not in the reply to a charge.
+	Digest provider.Digest `json:"custom_field1"`
 
 	RedirectURL string `json:"redirect_url"`
 	QRString    string `json:"qr_string"`
@@ -32,5 +36,6 @@ type refundEntry struct {
 	ID          int64  `json:"refund_chargeback_id"`
 	Key         string `json:"refund_key"`
 	Amount      string `json:"refund_amount"`
+	Reason      string `json:"reason"`
 	ConfirmedAt string `json:"bank_confirmed_at"`
 }

@@ -25,17 +25,17 @@ const (
 type fields = map[string]any
 
 type transaction struct {
-	id, order, status, fraud, paymentType string
-	rupiah                                int64
+	id, order, status, fraud, paymentType, custom string
+	rupiah                                        int64
 	// lasting is in every reply about it, and first only in the reply to its charge.
 	lasting, first fields
 	refunds        []*refund
 }
 
 type refund struct {
-	id, rupiah int64
-	key        string
-	confirmed  bool
+	id, rupiah  int64
+	key, reason string
+	confirmed   bool
 }
 
 // request is the body of a charge or a refund. An amount with a fraction does not decode.
@@ -53,6 +53,8 @@ type request struct {
 	Echannel  map[string]string
 	RefundKey string `json:"refund_key"`
 	Amount    int64
+	Reason    string
+	Custom    string `json:"custom_field1"`
 }
 
 // standIn behaves as Midtrans's documentation says. All its errors come inside an HTTP 200.
@@ -134,7 +136,7 @@ func (s *standIn) charge(r request) fields {
 	if holder := s.find(r.Details.Order); holder != nil && !slices.Contains([]string{"deny", "cancel", "expire"}, holder.status) {
 		return problem("406", "The order id is taken.")
 	}
-	tx := &transaction{id: rand.Text(), order: r.Details.Order, rupiah: r.Details.Rupiah, paymentType: r.PaymentType, status: "pending", fraud: "accept"}
+	tx := &transaction{id: rand.Text(), order: r.Details.Order, rupiah: r.Details.Rupiah, paymentType: r.PaymentType, status: "pending", fraud: "accept", custom: r.Custom}
 	switch {
 	case r.PaymentType == "qris":
 		tx.first = fields{"qr_string": "000201"}
@@ -157,6 +159,7 @@ func (s *standIn) charge(r request) fields {
 	}
 	s.transactions = append(s.transactions, tx)
 	answer := tx.view()
+	delete(answer, "custom_field1")
 	maps.Copy(answer, tx.first)
 	return answer
 }
@@ -175,7 +178,7 @@ func (s *standIn) refund(tx *transaction, r request) fields {
 		tx.status = "refund"
 	}
 	s.refundCount++
-	tx.refunds = append(tx.refunds, &refund{id: 2e17 + s.refundCount, rupiah: r.Amount, key: r.RefundKey, confirmed: !s.slowBank})
+	tx.refunds = append(tx.refunds, &refund{id: 2e17 + s.refundCount, rupiah: r.Amount, key: r.RefundKey, reason: r.Reason, confirmed: !s.slowBank})
 	answer := tx.view()
 	delete(answer, "refunds")
 	return answer
@@ -194,14 +197,14 @@ func end(status string, may func(*transaction) bool) func(*transaction, request)
 func (tx *transaction) view() fields {
 	view := fields{
 		"status_code": "200", "transaction_id": tx.id, "order_id": tx.order, "transaction_status": tx.status, "fraud_status": tx.fraud,
-		"payment_type": tx.paymentType, "gross_amount": fmt.Sprint(tx.rupiah, ".00"), "currency": "IDR",
+		"payment_type": tx.paymentType, "gross_amount": fmt.Sprint(tx.rupiah, ".00"), "currency": "IDR", "custom_field1": tx.custom,
 	}
 	if code := map[string]string{"pending": "201", "deny": "202", "expire": "407"}[tx.status]; code != "" {
 		view["status_code"] = code
 	}
 	var refunds []fields
 	for _, r := range tx.refunds {
-		entry := fields{"refund_chargeback_id": r.id, "refund_key": r.key, "refund_amount": fmt.Sprint(r.rupiah, ".00")}
+		entry := fields{"refund_chargeback_id": r.id, "refund_key": r.key, "reason": r.reason, "refund_amount": fmt.Sprint(r.rupiah, ".00")}
 		if r.confirmed {
 			entry["bank_confirmed_at"] = "2026-01-02 10:00:00"
 		}

@@ -12,12 +12,12 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	server "github.com/sekali/sekali/internal/dev/sandbox"
 	"github.com/sekali/sekali/internal/money"
 	"github.com/sekali/sekali/internal/provider"
 )
@@ -27,6 +27,15 @@ type Adapter struct {
 	url     string
 	secrets []string
 	client  *http.Client
+	known   atomic.Pointer[knownCapabilities]
+}
+
+// capabilitiesLast is short because the sandbox can be restarted in its other mode.
+const capabilitiesLast = 5 * time.Second
+
+type knownCapabilities struct {
+	Capabilities
+	readAt time.Time
 }
 
 // New returns the adapter of the sandbox at url, by default where sekali sandbox
@@ -40,22 +49,31 @@ func (*Adapter) Name() string { return "sandbox" }
 
 // Check implements [provider.Provider].
 func (*Adapter) Check(req provider.Request) error {
-	if req.Kind == provider.Charge && !slices.Contains(server.Methods, req.Method) {
-		return &provider.Unsupported{Field: "payment_method", Message: "must be one of the sandbox's: " + strings.Join(server.Methods, ", ")}
+	if req.Kind == provider.Charge && !slices.Contains(Methods, req.Method) {
+		return &provider.Unsupported{Field: "payment_method", Message: "must be one of the sandbox's: " + strings.Join(Methods, ", ")}
 	}
 	return nil
 }
 
-// KeyLifetime asks each time, since the sandbox may have been restarted in its other mode.
+// KeyLifetime implements [provider.Provider].
 func (a *Adapter) KeyLifetime(ctx context.Context) (time.Duration, error) {
-	c, err := call[server.Capabilities](ctx, a, http.MethodGet, "/capabilities", nil)
-	return time.Duration(c.KeyLifetimeSeconds) * time.Second, err
+	known := a.known.Load()
+	if known == nil || time.Since(known.readAt) > capabilitiesLast {
+		c, err := call[Capabilities](ctx, a, http.MethodGet, "/capabilities", nil)
+		if err != nil {
+			return 0, err
+		}
+		known = &knownCapabilities{c, time.Now()}
+		a.known.Store(known)
+	}
+	return time.Duration(known.KeyLifetimeSeconds) * time.Second, nil
 }
 
 // Send implements [provider.Provider].
 func (a *Adapter) Send(ctx context.Context, req provider.Request) provider.Result {
-	op, err := call[server.Operation](ctx, a, http.MethodPost, "/"+string(req.Kind)+"s", &server.Operation{
+	op, err := call[Operation](ctx, a, http.MethodPost, "/"+string(req.Kind)+"s", &Operation{
 		Reference: req.Reference, Amount: req.Currency.Format(req.Amount), Currency: string(req.Currency), Method: req.Method, ChargeID: req.ChargeID,
+		Digest: string(req.Digest),
 	})
 	switch {
 	case errors.Is(err, errRefused):
@@ -68,7 +86,7 @@ func (a *Adapter) Send(ctx context.Context, req provider.Request) provider.Resul
 
 // Find implements [provider.Provider].
 func (a *Adapter) Find(ctx context.Context, req provider.Request) provider.Result {
-	found, err := call[server.List](ctx, a, http.MethodGet, "/operations?reference="+url.QueryEscape(req.Reference), nil)
+	found, err := call[List](ctx, a, http.MethodGet, "/operations?reference="+url.QueryEscape(req.Reference), nil)
 	switch {
 	case err != nil:
 		return provider.Unclear(err)
@@ -77,12 +95,15 @@ func (a *Adapter) Find(ctx context.Context, req provider.Request) provider.Resul
 	case len(found.Data) == 0:
 		return provider.Result{Outcome: provider.NotDone}
 	}
-	return fact(found.Data[0]).Result
+	own := slices.IndexFunc(found.Data, func(op Operation) bool {
+		return op.ID == req.ID || (req.ID == "" && !req.Digest.Differs(provider.Digest(op.Digest)))
+	})
+	return fact(found.Data[max(own, 0)]).Result
 }
 
 // Cancel implements [provider.Provider].
 func (a *Adapter) Cancel(ctx context.Context, req provider.Request) provider.Result {
-	op, err := call[server.Operation](ctx, a, http.MethodPost, "/operations/"+url.PathEscape(req.ID)+"/cancel", nil)
+	op, err := call[Operation](ctx, a, http.MethodPost, "/operations/"+url.PathEscape(req.ID)+"/cancel", nil)
 	if err != nil {
 		return provider.Unclear(err)
 	}
@@ -93,7 +114,7 @@ func (a *Adapter) Cancel(ctx context.Context, req provider.Request) provider.Res
 func (a *Adapter) List(ctx context.Context) (facts []provider.Fact, err error) {
 	for _, path := range []string{"/charges?limit=1000", "/refunds?limit=1000"} {
 		for offset := 0; ; {
-			page, err := call[server.List](ctx, a, http.MethodGet, fmt.Sprint(path, "&offset=", offset), nil)
+			page, err := call[List](ctx, a, http.MethodGet, fmt.Sprint(path, "&offset=", offset), nil)
 			if err != nil {
 				return nil, err
 			}
@@ -119,7 +140,7 @@ func (a *Adapter) Webhook() provider.Webhook {
 			verifier, err := webhooks.NewWebhookRaw([]byte(secret))
 			return err == nil && verifier.Verify(body, header) == nil
 		})
-		var op server.Operation
+		var op Operation
 		if !signed || json.Unmarshal(body, &op) != nil {
 			return "", nil, provider.ErrNotAuthentic
 		}
@@ -128,14 +149,14 @@ func (a *Adapter) Webhook() provider.Webhook {
 }
 
 var outcomes = map[string]provider.Outcome{
-	server.Succeeded: provider.Succeeded, server.Pending: provider.Pending,
-	server.Declined: provider.Declined, server.Cancelled: provider.Declined,
+	Succeeded: provider.Succeeded, Pending: provider.Pending,
+	Declined: provider.Declined, Cancelled: provider.Declined,
 }
 
-func fact(op server.Operation) provider.Fact {
+func fact(op Operation) provider.Fact {
 	f := provider.Fact{Kind: provider.Kind(op.Kind), Reference: op.Reference, Result: provider.Result{
 		Outcome: cmp.Or(outcomes[op.Status], provider.Unknown),
-		ID:      op.ID, Amount: op.Minor(), Currency: money.Currency(op.Currency), Message: op.Message,
+		ID:      op.ID, Amount: op.Minor(), Currency: money.Currency(op.Currency), Message: op.Message, Digest: provider.Digest(op.Digest),
 	}}
 	if f.Outcome == provider.Pending {
 		f.NextAction = map[string]string{"type": "wait"}
@@ -143,10 +164,10 @@ func fact(op server.Operation) provider.Fact {
 	return f
 }
 
-// errRefused is the sandbox's own word that it did nothing. A bare 503 could be a proxy's.
+// errRefused means that the sandbox itself said that it did nothing. A bare 503 could be a proxy's.
 var errRefused = errors.New("the sandbox did nothing")
 
-func call[T server.Operation | server.List | server.Capabilities](ctx context.Context, a *Adapter, method, path string, send *server.Operation) (reply T, err error) {
+func call[T Operation | List | Capabilities](ctx context.Context, a *Adapter, method, path string, send *Operation) (reply T, err error) {
 	var body []byte
 	if send != nil {
 		if body, err = json.Marshal(send); err != nil {
@@ -173,7 +194,7 @@ func call[T server.Operation | server.List | server.Capabilities](ctx context.Co
 		err = json.Unmarshal(body, &reply)
 		return reply, err
 	}
-	var refusal server.Refusal
+	var refusal Refusal
 	if json.Unmarshal(body, &refusal) == nil && refusal.NotDone != "" {
 		return reply, fmt.Errorf("%w: %s", errRefused, refusal.NotDone)
 	}

@@ -26,19 +26,19 @@ var chargeOutcomes = map[sdk.PaymentIntentStatus]provider.Outcome{
 
 func (a *Adapter) charge(ctx context.Context, req provider.Request) provider.Result {
 	intent, err := a.api.V1PaymentIntents.Create(ctx, &sdk.PaymentIntentCreateParams{
-		Params: sdk.Params{IdempotencyKey: &req.Reference}, Metadata: map[string]string{referenceKey: req.Reference},
+		Params: sdk.Params{IdempotencyKey: &req.Reference}, Metadata: metadata(req),
 		Amount: new(toStripe(req.Amount, req.Currency)), Currency: new(strings.ToLower(string(req.Currency))),
 		PaymentMethod: &req.Method, PaymentMethodTypes: []*string{new("card")}, Confirm: new(true),
 	})
 	if refusal, ok := errors.AsType[*sdk.Error](err); ok && refusal.PaymentIntent != nil && refusal.HTTPStatusCode < http.StatusInternalServerError {
-		result := a.conclude(ctx, refusal.PaymentIntent)
+		result := provider.CancelIfNeeded(ctx, a, req, chargeFact(refusal.PaymentIntent).Result)
 		result.Message = cmp.Or(result.Message, redact(refusal.Msg))
 		return result
 	}
 	if err != nil {
 		return sendFailure(err)
 	}
-	return a.conclude(ctx, intent)
+	return provider.CancelIfNeeded(ctx, a, req, chargeFact(intent).Result)
 }
 
 // findCharge reads the list, since search can be an hour behind.
@@ -58,15 +58,7 @@ func (a *Adapter) findCharge(ctx context.Context, req provider.Request) provider
 			params.CreatedRange.LesserThanOrEqual = req.SentBy.Add(time.Hour).Unix()
 		}
 	}
-	for intent, err := range every(ctx, a.api.V1PaymentIntents.List(ctx, params)) {
-		if err != nil {
-			return provider.Unclear(err)
-		}
-		if intent.Metadata[referenceKey] == req.Reference {
-			return a.conclude(ctx, intent)
-		}
-	}
-	return provider.Result{Outcome: provider.NotDone}
+	return search(ctx, req, a.api.V1PaymentIntents.List(ctx, params), chargeFact)
 }
 
 func (a *Adapter) readCharge(ctx context.Context, id string) (provider.Fact, error) {
@@ -74,23 +66,7 @@ func (a *Adapter) readCharge(ctx context.Context, id string) (provider.Fact, err
 	if err != nil {
 		return provider.Fact{}, explain(err)
 	}
-	fact := chargeFact(intent)
-	if fact.Reference != "" { // another application's is not ours to cancel
-		fact.Result = a.conclude(ctx, intent)
-	}
-	return fact, nil
-}
-
-// conclude returns the result of one of our PaymentIntents, and first cancels it if its card failed.
-func (a *Adapter) conclude(ctx context.Context, intent *sdk.PaymentIntent) provider.Result {
-	if intent.Status != sdk.PaymentIntentStatusRequiresPaymentMethod {
-		return chargeFact(intent).Result
-	}
-	result := a.cancelCharge(ctx, intent.ID)
-	if result.Outcome == provider.Declined && intent.LastPaymentError != nil {
-		result.Message = redact(intent.LastPaymentError.Msg)
-	}
-	return result
+	return chargeFact(intent), nil
 }
 
 func (a *Adapter) cancelCharge(ctx context.Context, id string) provider.Result {
@@ -106,12 +82,16 @@ func (a *Adapter) cancelCharge(ctx context.Context, id string) provider.Result {
 
 func chargeFact(intent *sdk.PaymentIntent) provider.Fact {
 	f := provider.Fact{Kind: provider.Charge, Reference: intent.Metadata[referenceKey], Result: provider.Result{
-		Outcome: cmp.Or(chargeOutcomes[intent.Status], provider.Unknown), ID: intent.ID,
+		Outcome: cmp.Or(chargeOutcomes[intent.Status], provider.Unknown), ID: intent.ID, Digest: provider.Digest(intent.Metadata[digestKey]),
 	}}
 	f.Amount, f.Currency = fromStripe(cmp.Or(intent.AmountReceived, intent.Amount), intent.Currency)
 	switch {
 	case intent.Status == sdk.PaymentIntentStatusRequiresAction:
 		f.NextAction = map[string]string{"type": "use_stripe_sdk", "client_secret": intent.ClientSecret}
+	case intent.Status == sdk.PaymentIntentStatusRequiresPaymentMethod:
+		if f.NeedsCancel = true; intent.LastPaymentError != nil {
+			f.Message = redact(intent.LastPaymentError.Msg)
+		}
 	case f.Outcome == provider.Pending:
 		f.NextAction = map[string]string{"type": "wait"}
 	case f.Outcome == provider.Unknown:

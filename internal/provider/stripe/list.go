@@ -31,6 +31,23 @@ func (a *Adapter) List(ctx context.Context) (facts []provider.Fact, err error) {
 	return facts, nil
 }
 
+// search returns the record of req in a list. Failing that, it returns that of another request with
+// the same reference.
+func search[T *sdk.PaymentIntent | *sdk.Refund](ctx context.Context, req provider.Request, list *sdk.V1List[T], factOf func(T) provider.Fact) provider.Result {
+	found := provider.Result{Outcome: provider.NotDone}
+	for item, err := range every(ctx, list) {
+		if err != nil {
+			return provider.Unclear(err)
+		}
+		if fact := factOf(item); fact.Reference == req.Reference {
+			if found = fact.Result; !req.Digest.Differs(found.Digest) {
+				break
+			}
+		}
+	}
+	return found
+}
+
 func fullPages() sdk.ListParams { return sdk.ListParams{Limit: new(int64(100))} }
 
 // every yields the items of all of a list's pages. It ends with an error unless it saw the last page.

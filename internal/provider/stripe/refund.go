@@ -19,7 +19,7 @@ var refundOutcomes = map[sdk.RefundStatus]provider.Outcome{
 
 func (a *Adapter) refund(ctx context.Context, req provider.Request) provider.Result {
 	refund, err := a.api.V1Refunds.Create(ctx, &sdk.RefundCreateParams{
-		Params: sdk.Params{IdempotencyKey: &req.Reference}, Metadata: map[string]string{referenceKey: req.Reference},
+		Params: sdk.Params{IdempotencyKey: &req.Reference}, Metadata: metadata(req),
 		PaymentIntent: &req.ChargeID, Amount: new(toStripe(req.Amount, req.Currency)),
 	})
 	if err == nil {
@@ -34,7 +34,7 @@ func (a *Adapter) refund(ctx context.Context, req provider.Request) provider.Res
 	if refusal.Outcome != provider.Declined {
 		return refusal
 	}
-	// A charge that has nothing left to refund may owe that to this very refund.
+	// An earlier send of this refund may be why the charge has nothing left to refund.
 	if found := a.findRefund(ctx, req); found.Outcome != provider.NotDone {
 		return found
 	}
@@ -49,15 +49,7 @@ func (a *Adapter) findRefund(ctx context.Context, req provider.Request) provider
 		}
 		return fact.Result
 	}
-	for refund, err := range every(ctx, a.api.V1Refunds.List(ctx, &sdk.RefundListParams{ListParams: fullPages(), PaymentIntent: &req.ChargeID})) {
-		if err != nil {
-			return provider.Unclear(err)
-		}
-		if refund.Metadata[referenceKey] == req.Reference {
-			return refundFact(refund).Result
-		}
-	}
-	return provider.Result{Outcome: provider.NotDone}
+	return search(ctx, req, a.api.V1Refunds.List(ctx, &sdk.RefundListParams{ListParams: fullPages(), PaymentIntent: &req.ChargeID}), refundFact)
 }
 
 func (a *Adapter) readRefund(ctx context.Context, id string) (provider.Fact, error) {
@@ -79,6 +71,7 @@ func (a *Adapter) cancelRefund(ctx context.Context, req provider.Request) provid
 func refundFact(refund *sdk.Refund) provider.Fact {
 	f := provider.Fact{Kind: provider.Refund, Reference: refund.Metadata[referenceKey], Result: provider.Result{
 		Outcome: cmp.Or(refundOutcomes[refund.Status], provider.Unknown), ID: refund.ID, Message: string(refund.FailureReason),
+		Digest: provider.Digest(refund.Metadata[digestKey]),
 	}}
 	f.Amount, f.Currency = fromStripe(refund.Amount, refund.Currency)
 	if f.Outcome == provider.Unknown {

@@ -140,7 +140,8 @@ func newObject(kind, prefix string, r *http.Request) *object {
 	amount, _ := strconv.ParseInt(r.FormValue("amount"), 10, 64)
 	return &object{
 		ID: prefix + rand.Text(), Object: kind, Amount: amount, Currency: r.FormValue("currency"), Status: "succeeded",
-		Created: time.Now().Unix(), Metadata: map[string]string{"sekali_reference": r.FormValue("metadata[sekali_reference]")},
+		Created:  time.Now().Unix(),
+		Metadata: map[string]string{"sekali_reference": r.FormValue("metadata[sekali_reference]"), "sekali_digest": r.FormValue("metadata[sekali_digest]")},
 	}
 }
 

@@ -16,8 +16,9 @@ import (
 const (
 	// keyLifetime is the least that Stripe promises.
 	keyLifetime = 24 * time.Hour
-	// referenceKey is the metadata that holds our reference.
+	// The metadata that holds a request's reference and its digest.
 	referenceKey = "sekali_reference"
+	digestKey    = "sekali_digest"
 )
 
 // Adapter is a [provider.Provider] and a [provider.Lister].
@@ -63,7 +64,14 @@ func (a *Adapter) Send(ctx context.Context, req provider.Request) provider.Resul
 	return a.charge(ctx, req)
 }
 
-// Find implements [provider.Provider]. It cancels a PaymentIntent whose card has failed.
+func metadata(req provider.Request) map[string]string {
+	if req.Digest == "" {
+		return map[string]string{referenceKey: req.Reference}
+	}
+	return map[string]string{referenceKey: req.Reference, digestKey: string(req.Digest)}
+}
+
+// Find implements [provider.Provider].
 func (a *Adapter) Find(ctx context.Context, req provider.Request) provider.Result {
 	if req.Kind == provider.Refund {
 		return a.findRefund(ctx, req)

@@ -81,11 +81,37 @@ func TestFailedCardIsDeclinedOnlyOnceThePayerCannotTryAnother(t *testing.T) {
 	Equal(t, "it has the client secret", strings.HasPrefix(pending.NextAction["client_secret"], pending.ID+"_secret_"), true)
 	r.StandIn.change(pending.ID, (*object).failCard)
 
+	found := r.Finds(charge, provider.Unknown)
 	r.OnPost(Answer(500, "")) // the cancel
-	r.Finds(charge, provider.Unknown)
-	Equal(t, "the reason", r.Finds(charge, provider.Declined).Message, "The card was declined.")
+	r.Is(provider.CancelIfNeeded(t.Context(), r, charge, found), charge, provider.Unknown)
+	r.Is(provider.CancelIfNeeded(t.Context(), r, charge, found), charge, provider.Declined)
 	r.StandIn.Pay(pending.ID)
 	r.HasMoved(provider.Charge)
+}
+
+func TestPollAndNotificationCancelAFailedCard(t *testing.T) {
+	s := subject.Open(t)
+	notified, polled := s.Pay("notified", card3DS), s.Pay("polled", card3DS)
+	s.World.Exec("UPDATE payments.payments SET check_at = deadline WHERE provider_id = $1", notified.Field("provider_id"))
+	for _, payment := range []apitest.Response{notified, polled} {
+		s.StandIn.change(payment.Field("provider_id"), (*object).failCard)
+	}
+	s.Notify(notified)
+	for _, payment := range []apitest.Response{notified, polled} {
+		s.World.Await(s.API.Client, "/v1/payments/"+payment.ID(), "failed", 0).Has("message", "The card was declined.")
+		s.StandIn.Pay(payment.Field("provider_id"))
+	}
+	s.HasMoved(provider.Charge)
+}
+
+func TestAuditChangesNothingAtStripe(t *testing.T) {
+	s := subject.Open(t)
+	s.StandIn.change(s.Pay("P", cardPaid).Is(201).Field("provider_id"), (*object).failCard)
+	s.Intercept(func(w http.ResponseWriter, r *http.Request, serve func(http.ResponseWriter)) {
+		Equal(t, "the method of "+r.URL.Path, r.Method, http.MethodGet)
+		serve(w)
+	})
+	Equal(t, "findings", s.Findings(), "succeeded, but moved no money at the provider")
 }
 
 func TestAnotherApplicationsPaymentIsNotCancelled(t *testing.T) {

@@ -48,6 +48,9 @@ func (a *Adapter) Webhook() provider.Webhook {
 		if err != nil {
 			return "", nil, fmt.Errorf("read %s back: %w", object.ID, err)
 		}
+		if fact.Reference != "" { // another application's is not ours to cancel
+			fact.Result = provider.CancelIfNeeded(ctx, a, provider.Request{Kind: fact.Kind, Reference: fact.Reference}, fact.Result)
+		}
 		return e.ID, []provider.Fact{fact}, nil
 	}
 }

@@ -28,10 +28,7 @@ type Shop[S StandIn] struct {
 func (s Subject[S]) Open(t *testing.T) *Shop[S] {
 	t.Helper()
 	shop := &Shop[S]{World: apitest.NewWorld(t), Rig: s.Start(t)}
-	shop.API = shop.World.Start(func(settings *server.Settings) {
-		shop.Settings.ProviderTimeout = settings.ProviderTimeout
-		settings.ProviderSettings = shop.Settings
-	})
+	shop.API = shop.World.Start(shop.use)
 	shop.Account = shop.API.Account()
 	t.Cleanup(func() {
 		for _, secret := range []string{s.Paid, NewSecret, s.Settings.StripeSecretKey, s.Settings.MidtransServerKey} {
@@ -41,6 +38,12 @@ func (s Subject[S]) Open(t *testing.T) *Shop[S] {
 		}
 	})
 	return shop
+}
+
+// use is the option that makes the stand-in an instance's provider.
+func (s *Shop[S]) use(settings *server.Settings) {
+	s.Settings.ProviderTimeout = settings.ProviderTimeout
+	settings.ProviderSettings = s.Settings
 }
 
 // Pay sends a payment of Rp125.000.

@@ -20,6 +20,7 @@ func (s Subject[S]) Run(t *testing.T) {
 		"a resend moves no more money":             (*Rig[S]).testResend,
 		"a lost reply is unknown, and is found":    (*Rig[S]).testLostReply,
 		"what was never sent is not found":         (*Rig[S]).testNeverSent,
+		"a record keeps its digest":                (*Rig[S]).testDigests,
 		"a decline is final":                       (*Rig[S]).testDecline,
 		"a pending charge instructs its payer":     (*Rig[S]).testPending,
 		"a cancelled charge is declined":           (*Rig[S]).testCancel,
@@ -27,7 +28,7 @@ func (s Subject[S]) Run(t *testing.T) {
 		"refunds are apart from their charge":      (*Rig[S]).testRefunds,
 		"a strange reply proves nothing":           (*Rig[S]).testStrangeReplies,
 		"no call outlives its context":             (*Rig[S]).testDeadline,
-		"a provider that is away did nothing":      (*Rig[S]).testAway,
+		"an unreachable provider did nothing":      (*Rig[S]).testUnreachable,
 		"either secret signs, and no other":        (*Rig[S]).testSecrets,
 		"an unknown method is refused, not quoted": (*Rig[S]).testCheck,
 	} {
@@ -40,6 +41,9 @@ func (s Subject[S]) Run(t *testing.T) {
 		"Rp125.000 is the same money at every step":        (*Shop[S]).testSameMoney,
 		"a retry after the key is forgotten charges once":  (*Shop[S]).testChargeAfterKey,
 		"a retry after the key is forgotten refunds once":  (*Shop[S]).testRefundAfterKey,
+		"a late resend after a restore finds its money":    (*Shop[S]).testLateResend,
+		"a lost key that is reused adopts nothing":         (*Shop[S]).testReusedKey,
+		"a lost charge with no digest is adopted":          (*Shop[S]).testResendWithoutDigest,
 		"an abandoned payment is cancelled, and so failed": (*Shop[S]).testAbandoned,
 	} {
 		t.Run(name, func(t *testing.T) { test(s.Open(t), t) })
@@ -175,7 +179,7 @@ func (r *Rig[S]) testDeadline(t *testing.T) {
 	r.Is(r.Send(ctx, charge), charge, provider.Unknown)
 }
 
-func (r *Rig[S]) testAway(*testing.T) {
+func (r *Rig[S]) testUnreachable(*testing.T) {
 	r.server.Close()
 	r.Sends(Charge(r.Paid), provider.NotDone)
 	r.Finds(Charge(r.Paid), provider.Unknown)

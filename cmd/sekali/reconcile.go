@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/sekali/sekali/internal/payment"
+	"github.com/sekali/sekali/internal/server"
+)
+
+type reconcileCommand struct {
+	AfterRestore    bool `help:"First settle what was unsettled in the backup, sending nothing. Stop every instance before this."`
+	server.Settings `embed:"" group:"As for serve"`
+}
+
+func (c *reconcileCommand) Run(ctx context.Context, a *app) error {
+	return a.withPayments(ctx, c.Settings, func(payments *payment.Service) error {
+		if payments.Provider == nil {
+			return payment.ErrNoProvider
+		}
+		if c.AfterRestore {
+			a.log.InfoContext(ctx, "waiting for the last sends of the stopped instances to arrive, and then looking up what is unsettled")
+			restored, err := payments.SettleRestored(ctx)
+			if err != nil {
+				return err
+			}
+			for _, r := range restored {
+				fmt.Fprintf(a.out, "%s of %s is %s.\n", r.Ref, r.Tenant, r.Status)
+			}
+		}
+		listed, err := payments.Reconcile(ctx)
+		switch {
+		case err != nil:
+			return err
+		case listed:
+			fmt.Fprintln(a.out, "The provider's list has been applied. `sekali discrepancy list` shows what the books lack.")
+		default:
+			fmt.Fprintln(a.out, "The provider has no list. A lost payment or refund is found when it is sent again.")
+		}
+		return nil
+	})
+}

@@ -1,0 +1,132 @@
+package payment
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/provider"
+	"github.com/sekali/sekali/internal/wire"
+)
+
+// maxRestoreLookUps bounds the look-ups at once after a restore, to stay under a provider's rate limit.
+const maxRestoreLookUps = 4
+
+// Notify applies one fact of a verified notification. When it returns nil, the
+// effect and the record that stops a repeat have committed together.
+func (s *Service) Notify(ctx context.Context, eventID string, fact provider.Fact) error {
+	return s.applyFact(ctx, storable(eventID, 255), fact)
+}
+
+// Reconcile applies every charge and refund in the provider's list, as if each had
+// been notified. What the books lack becomes a discrepancy, which a resend of the
+// lost request adopts. It is safe at any time, and reports whether the provider has a list.
+func (s *Service) Reconcile(ctx context.Context) (listed bool, err error) {
+	lister, ok := s.Provider.(provider.Lister)
+	if !ok {
+		return false, nil
+	}
+	facts, err := lister.List(ctx)
+	if err != nil {
+		return true, fmt.Errorf("list the provider's books: %w", err)
+	}
+	for _, fact := range facts {
+		if err := s.applyFact(ctx, "", fact); err != nil {
+			return true, err
+		}
+	}
+	return true, nil
+}
+
+// applyFact settles the intent that a fact is about. eventID is empty for a fact from the provider's list.
+func (s *Service) applyFact(ctx context.Context, eventID string, fact provider.Fact) error {
+	result, source := clean(fact.Result), paydb.SourcePayment
+	if fact.Kind == provider.Refund {
+		source = paydb.SourceRefund
+	}
+	reference := cmp.Or(storable(fact.Reference, 255), result.ID)
+
+	// This read goes straight to the pool, so that overload cannot turn a provider's answer away.
+	finding, cancel := context.WithTimeout(ctx, s.Timeout)
+	defer cancel()
+	found, err := paydb.New(s.Pool).FindIntentByProviderReference(finding, paydb.FindIntentByProviderReferenceParams{
+		ProviderReference: reference, Provider: s.Provider.Name(), Source: source,
+	})
+	switch {
+	case errors.Is(err, pgx.ErrNoRows): // so it has no tenant, and no key to lock
+		return s.externals[source].Settle(ctx, "", reference, func(ctx context.Context, tx *idempotency.Tx) error {
+			return recordUnknown(ctx, paydb.New(tx), s.Provider.Name(), source, reference, result)
+		})
+	case err != nil:
+		return err
+	case eventID == "" && found.Status == paydb.StatusSucceeded && found.ProviderID == result.ID && found.Amount == result.Amount:
+		return nil
+	}
+
+	return s.change(ctx, Ref{source, found.TenantID, found.ID}, func(ctx context.Context, in *intent) error {
+		if eventID != "" {
+			fresh, err := paydb.New(in.tx).RecordNotification(ctx, paydb.RecordNotificationParams{
+				TenantID: in.Tenant, ProviderReference: reference, EventID: eventID, Outcome: paydb.Outcome(result.Outcome),
+			})
+			if err != nil || fresh == 0 {
+				return err
+			}
+		}
+		// "Pending" is left to the attempt, whose reply also has what the payer must do next.
+		if result.Outcome == provider.Pending && in.sameAmount(result) {
+			return nil
+		}
+		return s.settle(ctx, in, reference, result)
+	})
+}
+
+// Restored is an intent that was unsettled in a backup, with the status that it has now.
+type Restored struct {
+	Ref
+	Status paydb.Status
+}
+
+// SettleRestored looks up every intent that was unsettled in the backup, and sends none.
+// No instance may be running. After the backup, the client of a processing intent may
+// have been told that it failed and have paid under a new key, so it must never be sent.
+func (s *Service) SettleRestored(ctx context.Context) ([]Restored, error) {
+	// A send of the stopped instances may still be on its way, and would be missed.
+	if !sleep(ctx, s.sendMargin()) {
+		return nil, ctx.Err()
+	}
+	rows, err := paydb.New(s.Pool).ListUnsettledIntents(ctx)
+	if err != nil {
+		return nil, err
+	}
+	restored := make([]Restored, len(rows))
+	var lookUps errgroup.Group
+	lookUps.SetLimit(maxRestoreLookUps)
+	for i, row := range rows {
+		restored[i].Ref = Ref{row.Source, row.TenantID, row.ID}
+		lookUps.Go(func() error { return s.settleRestored(ctx, &restored[i]) })
+	}
+	return restored, lookUps.Wait()
+}
+
+func (s *Service) settleRestored(ctx context.Context, r *Restored) error {
+	req, result, err := s.ask(ctx, r.Ref, "")
+	if err != nil && !errors.Is(err, errOtherProvider) {
+		return err
+	}
+	return s.change(ctx, r.Ref, func(ctx context.Context, in *intent) error {
+		defer func() { r.Status = in.status }()
+		switch err := s.settle(ctx, in, req.Reference, result); {
+		case err != nil || in.status != paydb.StatusProcessing:
+			return err
+		case result.Outcome == provider.NotDone && in.providerID == "":
+			return in.failUnsent(ctx)
+		}
+		return in.transition(ctx, state{status: paydb.StatusNeedsReview, reason: wire.ReasonUnknown, message: "It could not be looked up after a restore."})
+	})
+}

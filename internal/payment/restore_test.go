@@ -1,0 +1,124 @@
+package payment_test
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/sekali/sekali/internal/dev/sandbox"
+	. "github.com/sekali/sekali/internal/testkit/apitest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
+)
+
+// lose runs trade, and then restores the database to before it.
+func (s *shop) lose(trade func()) {
+	restore := s.Backup()
+	trade()
+	s.Stop()
+	restore()
+	s.Instance = s.Start(s.provider.Use)
+}
+
+// If either changes, a payment that an earlier release made and a restore lost is charged again.
+func TestReferenceAndDigestNeverChange(t *testing.T) {
+	inBothModes(t, func(t *testing.T, s *shop) {
+		s.Exec("UPDATE payments.tenants SET salt = sha256('')")
+		account := s.Post("/v1/accounts", "A", `{"name":"Shop","currency":"IDR","reference":"a"}`).ID()
+		order := s.Post("/v1/orders", "O", `{"currency":"IDR","reference":"o","items":[{"sku":"A","quantity":1,"unit_price":100}]}`).ID()
+		payment := s.Pay("K", account, 100, sandbox.MethodOK, forOrder(order), `"reference":"p","metadata":{"b":"2","a":"1"}`).Is(201).ID()
+		s.Refund("K", payment, 40).Is(201)
+		charge, refund := s.provider.Moved("charge")[0], s.provider.Moved("refund")[0]
+		Equal(t, "the charge", charge.Reference+" "+charge.Digest, "6a88f3b938376c5e52a351cc0a476dd3 d2aeecca98b2.71e393c68e75.a3e581ae4fec")
+		Equal(t, "the refund", refund.Reference+" "+refund.Digest, "42105cb8c811ac8a2cd822097653e25e 9ed59e0414c0")
+	})
+}
+
+func TestLostKeyUsedForAnotherPaymentDoesNotAdoptItsCharge(t *testing.T) {
+	inBothModes(t, func(t *testing.T, s *shop) {
+		order, otherOrder, otherAccount := s.Order(100), s.Order(100), s.Account()
+		others := map[string]string{
+			"account":   PaymentBody(otherAccount, 100, sandbox.MethodOK),
+			"order":     PaymentBody(s.account, 100, sandbox.MethodOK, forOrder(otherOrder)),
+			"amount":    PaymentBody(s.account, 101, sandbox.MethodOK),
+			"method":    PaymentBody(s.account, 100, sandbox.MethodFlaky),
+			"reference": PaymentBody(s.account, 100, sandbox.MethodOK, `"reference":"r"`),
+			"metadata":  PaymentBody(s.account, 100, sandbox.MethodOK, `"metadata":{"a":"b"}`),
+		}
+		s.lose(func() {
+			for key := range others {
+				if key == "order" {
+					s.Pay(key, s.account, 100, sandbox.MethodOK, forOrder(order)).Is(201)
+				} else {
+					s.Pay(key, s.account, 100, sandbox.MethodOK).Is(201)
+				}
+			}
+		})
+		for key, body := range others {
+			s.Retry(func() Response { return s.Post("/v1/payments", key, body) }).Is(201).Has("status", "succeeded")
+		}
+		s.provider.HasMoved(2*len(others), 0)
+		Equal(t, "discrepancies", s.discrepancies(), strings.TrimSpace(strings.Repeat("unknown_reference ", len(others))))
+
+		s.ExpireKeys() // the key's next use comes after the number that was skipped
+		s.Post("/v1/payments", "account", others["account"]).Is(201)
+		s.provider.HasMoved(2*len(others)+1, 0)
+	})
+}
+
+func TestNotificationOfALostChargeDoesNotSettleAnotherPayment(t *testing.T) {
+	inBothModes(t, func(t *testing.T, s *shop) {
+		s.provider.Intercept(dropAllButCapabilities)
+		path := s.pay(s.Client, sandbox.MethodOK)().Is(202).Header.Get("Location")
+		lost := s.charge()
+		lost.Digest = "another"
+		s.Notify(WebhookSecret, "evt_1", lost).Is(200)
+		s.Get(path).Has("status", "processing")
+		Equal(t, "discrepancies", s.discrepancies(), "unknown_reference")
+	})
+}
+
+func TestAccountAndOrderWithNoKeyHashProveNoDifference(t *testing.T) {
+	inBothModes(t, func(_ *testing.T, s *shop) {
+		trade := func(beforePaying func()) {
+			account := s.Post("/v1/accounts", "A", `{"name":"Shop","currency":"IDR"}`).ID()
+			order := s.Post("/v1/orders", "O", `{"currency":"IDR","items":[{"sku":"A","quantity":1,"unit_price":100}]}`).ID()
+			beforePaying()
+			s.Pay("K", account, 100, sandbox.MethodOK, forOrder(order)).Is(201)
+		}
+		s.lose(func() {
+			trade(func() {
+				s.Exec("UPDATE payments.accounts SET key_hash = NULL")
+				s.Exec("UPDATE payments.orders SET key_hash = NULL")
+			})
+		})
+		trade(func() {})
+		s.provider.HasMoved(1, 0)
+	})
+}
+
+func TestReferenceIsKeptWhileASendUnderItMayArrive(t *testing.T) {
+	w := NewWorld(t)
+	s := &shop{World: w, provider: w.StartSandbox(sandbox.Config{})}
+	s.Instance = s.Start(s.provider.Use)
+	s.account = s.Account()
+	s.lose(func() { s.pay(s.Client, sandbox.MethodOK, `"reference":"lost"`)().Is(201) })
+
+	delayed := make(chan []byte, 1)
+	s.provider.OnSend(func(_ http.ResponseWriter, r *http.Request, _ func(http.ResponseWriter)) {
+		body, _ := io.ReadAll(r.Body)
+		delayed <- body
+		panic(http.ErrAbortHandler)
+	})
+	send := s.pay(s.Client, sandbox.MethodOK)
+	send().Is(202)
+	Eventually(t, "an attempt that finds the lost charge", func() bool { return s.discrepancies() != "" })
+	Equal(t, "payments that have moved on", s.Count("payments.payments WHERE key_sequence > 0"), 0)
+
+	// It arrives after the provider has forgotten the key.
+	s.provider.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest("POST", "/charges", bytes.NewReader(<-delayed)))
+	s.Retry(send).Is(201).Has("provider_id", s.provider.Moved("charge")[1].ID)
+	s.provider.HasMoved(2, 0)
+}

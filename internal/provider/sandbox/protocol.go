@@ -1,0 +1,71 @@
+package sandbox
+
+import (
+	"time"
+
+	"github.com/sekali/sekali/internal/money"
+)
+
+// This file is the sandbox's HTTP API, which its server imports too.
+
+// The statuses of an operation.
+const (
+	Succeeded = "succeeded"
+	Pending   = "pending"
+	Declined  = "declined"
+	Cancelled = "cancelled"
+)
+
+// Operation is a charge or a refund, as it is sent, answered and kept.
+type Operation struct {
+	ID        string `json:"id"`
+	Kind      string `json:"kind"` // "charge" or "refund"
+	Reference string `json:"reference"`
+	// Amount is a decimal in the major unit.
+	Amount    string    `json:"amount"`
+	Currency  string    `json:"currency"`
+	Method    string    `json:"payment_method,omitempty"`
+	ChargeID  string    `json:"charge_id,omitempty"`
+	Digest    string    `json:"digest,omitempty"`
+	Status    string    `json:"status"`
+	Message   string    `json:"message,omitempty"`
+	Key       string    `json:"idempotency_key,omitempty"`
+	CreatedAt time.Time `json:"created_at,omitzero"`
+}
+
+// Minor returns the amount in minor units, or 0 if it is not valid.
+func (op Operation) Minor() int64 {
+	minor, _ := money.Currency(op.Currency).Parse(op.Amount)
+	return minor
+}
+
+// The payment methods.
+const (
+	MethodOK        = "pm_ok"         // charges
+	MethodDeclined  = "pm_declined"   // declines
+	MethodSlow      = "pm_slow"       // charges at once, and answers 2 seconds later
+	MethodLostReply = "pm_lost_reply" // charges, and drops the connection on the first send
+	MethodTimeout   = "pm_timeout"    // charges, and never answers the first send
+	MethodFlaky     = "pm_flaky"      // answers 503 without charging on the first send
+	MethodPending   = "pm_pending"    // is pending, charges a second later, and notifies twice
+	MethodAbandoned = "pm_abandoned"  // is pending until it is cancelled
+)
+
+// Methods lists the payment methods.
+var Methods = []string{MethodOK, MethodDeclined, MethodSlow, MethodLostReply, MethodTimeout, MethodFlaky, MethodPending, MethodAbandoned}
+
+// Capabilities is the answer to GET /capabilities.
+type Capabilities struct {
+	// KeyLifetimeSeconds is zero when idempotency keys are ignored.
+	KeyLifetimeSeconds int `json:"key_lifetime_seconds"`
+}
+
+// List is the answer to a list or a look-up.
+type List struct {
+	Data []Operation `json:"data"`
+}
+
+// Refusal is the body of a request that the sandbox did nothing for.
+type Refusal struct {
+	NotDone string `json:"not_done"`
+}

@@ -1,0 +1,126 @@
+package wire
+
+import (
+	"net/http"
+
+	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/idempotency/idemecho"
+	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/id"
+	"github.com/sekali/sekali/internal/money"
+)
+
+// The reasons why a payment or a refund failed or needs review.
+const (
+	ReasonDeclined    = "declined"
+	ReasonExpired     = "expired"
+	ReasonUnavailable = "provider_unavailable"
+	ReasonOperator    = "resolved_by_operator"
+	ReasonUnknown     = "outcome_unknown"
+	ReasonHandled     = "already_handled"
+	ReasonMismatch    = "amount_mismatch"
+)
+
+// Outcome is what has come of a payment or a refund so far.
+type Outcome struct {
+	Status     paydb.Status `json:"status"`
+	Reason     *string      `json:"reason"`
+	Message    *string      `json:"message"`
+	Provider   string       `json:"provider"`
+	ProviderID *string      `json:"provider_id"`
+}
+
+// Payment is a payment as the API shows it.
+type Payment struct {
+	ID             string  `json:"id"`
+	AccountID      string  `json:"account_id"`
+	OrderID        *string `json:"order_id"`
+	Amount         string  `json:"amount"`
+	AmountRefunded string  `json:"amount_refunded"`
+	Currency       string  `json:"currency"`
+	Outcome
+	NextAction *map[string]string `json:"next_action"`
+	Reference  *string            `json:"reference"`
+	Metadata   map[string]string  `json:"metadata"`
+	CreatedAt  Time               `json:"created_at"`
+}
+
+// ShowPayment returns a payment's wire form.
+func ShowPayment(p paydb.Payment) Payment {
+	currency := money.Currency(p.Currency)
+	body := Payment{
+		ID: id.Payment.Format(p.ID), AccountID: id.Account.Format(p.AccountID),
+		Amount: currency.Format(p.Amount), AmountRefunded: currency.Format(p.AmountRefunded), Currency: p.Currency,
+		Outcome:   Outcome{p.Status, OrNull(p.Reason), OrNull(p.Message), p.Provider, OrNull(p.ProviderID)},
+		Reference: p.Reference, Metadata: p.Metadata, CreatedAt: Time(p.CreatedAt),
+	}
+	if p.OrderID != nil {
+		body.OrderID = new(id.Order.Format(*p.OrderID))
+	}
+	if len(p.NextAction) > 0 {
+		body.NextAction = &p.NextAction
+	}
+	return body
+}
+
+// Answer answers the request that made the payment.
+func (p Payment) Answer() (idempotency.Answer, error) {
+	return answer("/v1/payments/"+p.ID, p, p.Outcome, "PAYMENT_DECLINED", failure{PaymentID: p.ID})
+}
+
+// Refund is a refund as the API shows it.
+type Refund struct {
+	ID        string `json:"id"`
+	PaymentID string `json:"payment_id"`
+	Amount    string `json:"amount"`
+	Currency  string `json:"currency"`
+	Outcome
+	Reference *string           `json:"reference"`
+	Metadata  map[string]string `json:"metadata"`
+	CreatedAt Time              `json:"created_at"`
+}
+
+// ShowRefund returns a refund's wire form.
+func ShowRefund(r paydb.Refund) Refund {
+	return Refund{
+		ID: id.Refund.Format(r.ID), PaymentID: id.Payment.Format(r.PaymentID),
+		Amount: money.Currency(r.Currency).Format(r.Amount), Currency: r.Currency,
+		Outcome:   Outcome{r.Status, OrNull(r.Reason), OrNull(r.Message), r.Provider, OrNull(r.ProviderID)},
+		Reference: r.Reference, Metadata: r.Metadata, CreatedAt: Time(r.CreatedAt),
+	}
+}
+
+// Answer answers the request that made the refund.
+func (r Refund) Answer() (idempotency.Answer, error) {
+	return answer("/v1/refunds/"+r.ID, r, r.Outcome, "REFUND_DECLINED", failure{RefundID: r.ID})
+}
+
+// failure is the body of a 402.
+type failure struct {
+	idemecho.Problem
+	PaymentID string `json:"payment_id,omitempty"`
+	RefundID  string `json:"refund_id,omitempty"`
+}
+
+func answer[T Payment | Refund](location string, body T, o Outcome, code string, failed failure) (a idempotency.Answer, err error) {
+	switch o.Status {
+	case paydb.StatusSucceeded, paydb.StatusPending:
+		a, err = JSON(http.StatusCreated, body)
+	case paydb.StatusFailed:
+		detail := "The provider declined it, and no money moved."
+		switch {
+		case *o.Reason == ReasonUnavailable:
+			code, detail = "PROVIDER_UNAVAILABLE", "The provider could not take it. Try again with a new Idempotency-Key."
+		case *o.Reason == ReasonOperator:
+			detail = "An operator found that it moved no money."
+		case o.Message != nil:
+			detail += " It says: " + *o.Message
+		}
+		failed.Problem = idemecho.NewProblem(http.StatusPaymentRequired, code, detail)
+		a, err = JSON(http.StatusPaymentRequired, failed)
+	default:
+		a, err = JSON(http.StatusAccepted, body)
+	}
+	a.Location = location
+	return a, err
+}
