@@ -119,7 +119,7 @@ func TestRestoreRunbookChargesNobodyTwice(t *testing.T) {
 	send("/v1/refunds", "refund", RefundBody(payment, 6)).Is(201)
 	send("/v1/refunds", "old refund", RefundBody(old, 1)).Is(201)
 	send("/v1/transfers", "transfer", TransferBody(account, shop, 10)).Is(201)
-	goDark(provider, true)
+	stopAnswering(provider, true)
 	send("/v1/payments", "lost reply", PaymentBody(shop, 32, sandbox.MethodOK)).Is(202)
 	provider.HasMoved(6, 2)
 
@@ -163,7 +163,7 @@ func TestRestoredPaymentThatCannotBeLookedUpNeedsReviewAndIsNotSent(t *testing.T
 	provider := w.StartSandbox(sandbox.Config{})
 	a := w.Start(provider.Use)
 	account := a.Account()
-	goDark(provider, false)
+	stopAnswering(provider, false)
 	payment := a.Pay("K", account, 100, sandbox.MethodOK).Is(202).ID()
 	a.Stop()
 	expect(t, w.Role("run"), "reconcile --after-restore"+providerFlags(provider), payment+" of acme is needs_review", "list the provider's books")

@@ -15,8 +15,8 @@ import (
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
-// goDark makes the provider stop answering at its next send, which it carries out or not.
-func goDark(provider *Sandbox, carryOut bool) {
+// stopAnswering makes the provider stop answering at its next send, which it carries out or not.
+func stopAnswering(provider *Sandbox, carryOut bool) {
 	provider.OnSend(func(_ http.ResponseWriter, _ *http.Request, serve func(http.ResponseWriter)) {
 		if carryOut {
 			serve(httptest.NewRecorder())
@@ -32,7 +32,7 @@ func TestOperatorSettlesWhatNeedsReview(t *testing.T) {
 	a := w.Start(provider.Use)
 	account, url, flags := a.Account(), w.Role("run"), " --provider=sandbox --provider-url="+provider.URL
 	stuck := func(carryOut bool, send func() Response) string {
-		goDark(provider, carryOut)
+		stopAnswering(provider, carryOut)
 		return w.Await(a.Client, send().Is(202).Header.Get("Location"), "needs_review", 2*time.Hour).ID()
 	}
 
@@ -131,7 +131,7 @@ func TestResolveNeverRecordsAnAmountThatDidNotMove(t *testing.T) {
 	}
 
 	// Sekali has never heard of this one's amount.
-	goDark(provider, false)
+	stopAnswering(provider, false)
 	unheard := w.Await(a.Client, a.Pay("K2", account, 100, sandbox.MethodOK).Header.Get("Location"), "needs_review", 2*time.Hour).Has("reason", "outcome_unknown").ID()
 	resolve := "payment resolve " + unheard
 	reports("succeeded", "90")
@@ -149,7 +149,7 @@ func TestPaymentThatAnOperatorFailsCanNoLongerBePaid(t *testing.T) {
 	provider := w.StartSandbox(sandbox.Config{NoKeys: true})
 	a := w.Start(provider.Use)
 	account := a.Account()
-	goDark(provider, true)
+	stopAnswering(provider, true)
 	payment := w.Await(a.Client, a.Pay("K", account, 100, sandbox.MethodAbandoned).Header.Get("Location"), "needs_review", 2*time.Hour).ID()
 	provider.Restore()
 	expect(t, w.Role("run"), "payment resolve "+payment+" failed --reason=abandoned", "is failed", "")

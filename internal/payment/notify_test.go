@@ -145,7 +145,7 @@ func TestSecondChargeOrLateFailureIsRecordedForReview(t *testing.T) {
 	})
 }
 
-func TestProvidersWordsNeverShowTheToken(t *testing.T) {
+func TestProvidersMessagesNeverShowTheToken(t *testing.T) {
 	inBothModes(t, func(_ *testing.T, s *shop) {
 		path := s.pay(s.Client, sandbox.MethodAbandoned)().Header.Get("Location")
 		op := s.charge()

@@ -102,7 +102,7 @@ func (s *Service) startPoll(ctx context.Context, ref Ref) (ask providerCall, req
 }
 
 // finishPoll makes a poll's call, and records the result. If the database is busy or unreachable it
-// keeps the result and tries again, because the next poll may be ten minutes away.
+// keeps the result and tries again, because the next poll may come ten minutes later.
 func (s *Service) finishPoll(ctx context.Context, ref Ref, ask providerCall, req provider.Request) error {
 	result := s.call(ctx, ask, req)
 	if result.Outcome == provider.Unknown {

@@ -52,7 +52,7 @@ func (s *Service) applyFact(ctx context.Context, eventID string, fact provider.F
 	}
 	reference := cmp.Or(storable(fact.Reference, 255), result.ID)
 
-	// This read goes straight to the pool, so that overload cannot turn a provider's answer away.
+	// This read goes straight to the pool, so that overload cannot refuse a provider's answer.
 	finding, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
 	found, err := paydb.New(s.Pool).FindIntentByProviderReference(finding, paydb.FindIntentByProviderReferenceParams{

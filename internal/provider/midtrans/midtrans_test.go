@@ -183,7 +183,7 @@ func TestRefundOfABankTransferIsDeclinedUnsent(t *testing.T) {
 	r.HasMoved(provider.Refund)
 }
 
-func TestSettlementThatIsReversedIsRaisedForReview(t *testing.T) {
+func TestSettlementThatIsReversedIsRecordedForReview(t *testing.T) {
 	s := subject.Open(t)
 	payment := s.Pay("P", cardPaid).Is(201)
 	s.Notify(payment)

@@ -194,7 +194,7 @@ func TestRefundIsNotDeclinedByItself(t *testing.T) {
 	r.HasMoved(provider.Refund, r.Rp125000)
 }
 
-func TestStaleWordOfARefundIsNotBelieved(t *testing.T) {
+func TestStaleReportOfARefundIsNotBelieved(t *testing.T) {
 	r := subject.Start(t)
 	refund := Refund(r.Sends(Charge(cardPaid), provider.Succeeded))
 	id := r.Sends(refund, provider.Succeeded).ID
@@ -204,7 +204,7 @@ func TestStaleWordOfARefundIsNotBelieved(t *testing.T) {
 	r.Is(r.Hears(refund, header, body), refund, provider.Declined)
 }
 
-func TestRefundThatFailsAfterSucceedingIsRaisedForReview(t *testing.T) {
+func TestRefundThatFailsAfterSucceedingIsRecordedForReview(t *testing.T) {
 	s := subject.Open(t)
 	refund := s.API.Refund("R", s.Pay("P", cardPaid).ID(), 25000).Is(201).Has("status", "succeeded")
 	s.StandIn.setStatus(refund.Field("provider_id"), "failed")
