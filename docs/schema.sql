@@ -66,6 +66,7 @@ CREATE TABLE idempotency.keys (
     fence integer DEFAULT 0 NOT NULL,
     attempting boolean DEFAULT false NOT NULL,
     lease_until timestamp with time zone,
+    step text DEFAULT ''::text NOT NULL,
     CONSTRAINT keys_expire_once_finished CHECK (((expires_at IS NULL) = (response_status IS NULL))),
     CONSTRAINT keys_have_a_tenant CHECK ((tenant_id <> ''::text)),
     CONSTRAINT keys_lease_unfinished_intents CHECK (((lease_until IS NULL) OR ((intent IS NOT NULL) AND (expires_at IS NULL))))
@@ -99,6 +100,8 @@ COMMENT ON COLUMN idempotency.keys.fence IS 'Counts attempts at the intent. An a
 COMMENT ON COLUMN idempotency.keys.attempting IS 'Whether the latest attempt has yet to report.';
 
 COMMENT ON COLUMN idempotency.keys.lease_until IS 'When the next attempt may start. NULL when finished, or when only an operator can finish it.';
+
+COMMENT ON COLUMN idempotency.keys.step IS 'For an intent with several steps: the one to attempt next. Empty for the first.';
 
 CREATE TABLE payments.accounts (
     id uuid NOT NULL,

@@ -3,60 +3,54 @@ package idempotency
 import (
 	"context"
 	"errors"
-	"time"
 )
 
 // Handler makes a request's effect through tx, and says what to answer. An
 // error or a panic rolls everything back, the key too, so that a retry runs.
+//
+// After a deadlock, a serialisation failure or a wait for a lock that was cut
+// short, the engine rolls back and calls the handler again. So it must do nothing
+// that a rollback cannot undo.
 type Handler func(ctx context.Context, tx *Tx) (Answer, error)
 
-// errTransient rolls back a transaction whose answer asks for a retry.
-var errTransient = errors.New("idempotency: the answer asks for a retry")
+// errAnswerIsTransient rolls back a transaction whose answer asks for a retry.
+var errAnswerIsTransient = errors.New("idempotency: the answer asks for a retry")
 
 // Do runs handler unless req's key has an answer, in which case it replays that.
 // It returns only after the commit. A duplicate of a request that is still
 // running waits for it.
 //
-// Besides the handler's own errors it returns [ErrKeyReused], [ErrInFlight],
-// [ErrUnavailable] and [ErrOutcomeUnknown]. Cancelling ctx ends a wait, but not
-// a transaction that has begun.
+// Besides the handler's own errors it returns [ErrKeyReused], [ErrKeyExpired],
+// [ErrInFlight], [ErrUnavailable] and [ErrOutcomeUnknown]. Cancelling ctx ends a
+// wait, but not a transaction that has begun.
 func (e *Engine) Do(ctx context.Context, req Request, handler Handler) (Result, error) {
-	return e.serve(ctx, req, steps{
-		run:  func(deadline time.Time) (Result, error) { return e.do(ctx, req, handler, deadline) },
-		look: func() (Result, error) { return e.look(ctx, req) },
+	return e.serve(ctx, req, func(r *request) error {
+		return e.runAlone(ctx, r, func(ctx context.Context, tx *Tx) error {
+			if err := e.handle(ctx, tx, r, handler); err != nil {
+				return err
+			}
+			return e.store(ctx, tx, r)
+		})
 	})
 }
 
-func (e *Engine) do(ctx context.Context, req Request, handler Handler, deadline time.Time) (Result, error) {
-	winner, err := e.arrive(ctx, req)
+// handle calls handler for a request that has won its key. The savepoint lets a refusal undo the
+// handler's writes and keep the key.
+func (e *Engine) handle(ctx context.Context, tx *Tx, r *request, handler Handler) error {
+	savepoint, err := tx.Begin(ctx)
 	if err != nil {
-		return Result{}, err
+		return err
 	}
-	var result Result
-	if winner == nil {
-		err = e.transactFor(ctx, req.Scope, func(ctx context.Context, tx *Tx) (err error) {
-			if winner, err = e.claimBy(ctx, tx, req, deadline); err != nil || winner != nil {
-				return err
-			}
-			working, cancel := context.WithTimeout(ctx, e.timeout)
-			defer cancel()
-			if result.Answer, err = handler(working, tx); err != nil {
-				return err
-			}
-			if result.transient() {
-				return errTransient
-			}
-			result, err = e.finish(ctx, tx, req, result.Answer)
-			return err
-		})
+	err = tx.lend(ctx, func(ctx context.Context, tx *Tx) (err error) {
+		if r.result.Answer, err = handler(ctx, tx); err == nil && r.result.transient() {
+			return errAnswerIsTransient
+		}
+		return err
+	})
+	if err == nil && r.result.refusal() {
+		return savepoint.Rollback(ctx)
 	}
-	switch {
-	case errors.Is(err, errTransient):
-		return result, nil
-	case err == nil && winner != nil:
-		return winner.replay(req)
-	}
-	return result, err
+	return err
 }
 
 // Once runs fn unless it has already committed for req's key, and reports

@@ -183,7 +183,7 @@ func TestOneScopeCannotHoldTheWholePool(t *testing.T) {
 	stuck := Later(func() []outcome {
 		return Together(20, func(i int) outcome { return outcomeOf(e.Do(t.Context(), request(fmt.Sprint(i)), effect("held", 201))) })
 	})
-	w.AwaitWaiters(3)
+	w.AwaitWaiters(2)
 	_, err := e.Do(t.Context(), idempotency.Request{Scope: "other", Endpoint: "job", Key: "k"}, effect("x", 201))
 	Must(t, err)
 	release()

@@ -11,5 +11,5 @@
 //   - [External] adds an effect that no transaction can reach, such as a card charge.
 //
 // Install the tables with package migrator, and run [Engine.Sweep] to delete
-// expired keys. Package idemecho connects the engine to Echo.
+// expired keys. Packages idemhttp and idemecho connect the engine to net/http and Echo.
 package idempotency

@@ -5,9 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
+	"sync"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/sekali/sekali/db/idempotency/admission"
 )
 
 // NoWait is the [Config.Wait] that fails a duplicate with [ErrInFlight] at once.
@@ -18,12 +23,15 @@ type Config struct {
 	// Retention is how long an answer is replayed, counted on the database's
 	// clock from when it is stored. The default is 24 hours.
 	Retention time.Duration
-	// Wait is how long a duplicate waits for a first attempt that is still
-	// running. The default is 5 seconds.
+	// Wait is how long a request waits for its key's answer: for a first attempt that
+	// is still running, or for an [External] effect to settle. The default is 5 seconds.
 	Wait time.Duration
 	// Timeout bounds a handler, and half of it bounds each wait for a lock or a
 	// connection. The default is 10 seconds.
 	Timeout time.Duration
+	// Isolation is the level of every transaction. The default is [pgx.ReadCommitted].
+	// A transaction that fails to serialise is run again.
+	Isolation pgx.TxIsoLevel
 	// Observer is told what became of each request.
 	Observer Observer
 	// Logger takes the errors of background work. The default is [slog.Default].
@@ -33,18 +41,16 @@ type Config struct {
 // Engine runs requests at most once for each key. It is safe for concurrent use,
 // and any number of engines, in any number of processes, may share a database.
 type Engine struct {
-	pool      *pgxpool.Pool
-	retention time.Duration
-	wait      time.Duration
-	timeout   time.Duration
-	observer  Observer
-	log       *slog.Logger
-	flights   *flights
-	gate      *gate
+	config      Config
+	pool        *pgxpool.Pool
+	connections *admission.Limiter // shares the pool between scopes
+	rows        *admission.Limiter // makes the transactions that name one row take turns
+	leaders     *sync.Map          // holds the request that is running for each key
 }
 
 // New returns an engine on pool, or an error that names the option at fault.
 func New(pool *pgxpool.Pool, config Config) (*Engine, error) {
+	config.Isolation = cmp.Or(config.Isolation, pgx.ReadCommitted)
 	switch {
 	case pool == nil:
 		return nil, errors.New("idempotency: the pool is nil")
@@ -52,30 +58,33 @@ func New(pool *pgxpool.Pool, config Config) (*Engine, error) {
 		return nil, fmt.Errorf("idempotency: Wait is %v; it must be positive, or NoWait", config.Wait)
 	case config.Timeout != 0 && config.Timeout < 10*time.Millisecond:
 		return nil, fmt.Errorf("idempotency: Timeout is %v; it must be at least 10ms", config.Timeout)
+	case !slices.Contains([]pgx.TxIsoLevel{pgx.ReadCommitted, pgx.RepeatableRead, pgx.Serializable}, config.Isolation):
+		return nil, fmt.Errorf("idempotency: Isolation is %q; it must be pgx.ReadCommitted, pgx.RepeatableRead or pgx.Serializable", config.Isolation)
 	}
-	e := &Engine{
-		pool:     pool,
-		wait:     max(0, cmp.Or(config.Wait, 5*time.Second)),
-		timeout:  cmp.Or(config.Timeout, 10*time.Second),
-		observer: config.Observer,
-		log:      cmp.Or(config.Logger, slog.Default()),
-		flights:  &flights{running: map[flightID]*flight{}},
-		gate:     newGate(int(pool.Config().MaxConns)),
-	}
+	config.Wait = max(0, cmp.Or(config.Wait, 5*time.Second))
+	config.Timeout = cmp.Or(config.Timeout, 10*time.Second)
+	config.Logger = cmp.Or(config.Logger, slog.Default())
+
+	e := &Engine{config: config, pool: pool, leaders: &sync.Map{}}
+	// One connection is left for what uses the pool directly, such as a health check.
+	connections := max(1, int(pool.Config().MaxConns)-1)
+	e.connections = &admission.Limiter{Capacity: connections, Reserved: min(1, connections/4), MaxWait: e.waitTimeout()}
+	// One transaction holds the row while the next does the work that comes before its lock.
+	e.rows = &admission.Limiter{PerOwner: 2, MaxWait: e.waitTimeout()}
 	return e.WithRetention(cmp.Or(config.Retention, 24*time.Hour))
 }
 
 // WithRetention returns an engine for endpoints that keep their answers for
 // another length of time. It shares e's queues and other options.
 func (e *Engine) WithRetention(retention time.Duration) (*Engine, error) {
-	// The floor catches a bare number: Retention: 3600 is 3.6 microseconds.
+	// The minimum catches a bare number: Retention: 3600 is 3.6 microseconds.
 	if retention < 10*time.Millisecond {
 		return nil, fmt.Errorf("idempotency: Retention is %v; it must be at least 10ms", retention)
 	}
 	derived := *e
-	derived.retention = retention
+	derived.config.Retention = retention
 	return &derived, nil
 }
 
-// patience is how long a request waits for a lock, a connection or a COMMIT.
-func (e *Engine) patience() time.Duration { return e.timeout / 2 }
+// waitTimeout is how long a request waits for a lock, a connection or a COMMIT.
+func (e *Engine) waitTimeout() time.Duration { return e.config.Timeout / 2 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"runtime/debug"
 
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -14,17 +15,22 @@ import (
 var (
 	// ErrKeyReused means that the key was claimed by a request with another fingerprint.
 	ErrKeyReused = errors.New("idempotency: the key was used for a different request")
+	// ErrKeyExpired means that the key has no answer, and that [Request.FirstSent] is
+	// so long ago that it may have had one. Nothing ran.
+	ErrKeyExpired = errors.New("idempotency: the request was first sent too long ago")
 	// ErrInFlight means that the first attempt is still running. Send the request again.
 	ErrInFlight = errors.New("idempotency: the first request with this key is still running")
-	// ErrUnavailable means overload, a busy row or a database that is away. Send the request again.
+	// ErrUnavailable means overload, a locked row or an unreachable database. Send the request again.
 	ErrUnavailable = errors.New("idempotency: unavailable")
 	// ErrOutcomeUnknown means that COMMIT was sent and not answered. Sending the
 	// request again either replays it or runs it.
 	ErrOutcomeUnknown = errors.New("idempotency: the commit was not answered")
+
+	errRowLocked = fmt.Errorf("%w: another transaction has locked a row that the request needs", ErrUnavailable)
 )
 
 // IsUnavailable reports whether err, from the engine or straight from pgx, is a
-// passing failure that a retry may not meet.
+// temporary failure that a retry may not meet.
 func IsUnavailable(err error) bool {
 	if _, ok := errors.AsType[*pgconn.ConnectError](err); ok || errors.Is(err, ErrUnavailable) {
 		return true
@@ -48,12 +54,18 @@ func unavailable(err error) error {
 	return fmt.Errorf("%w: %w", ErrUnavailable, err)
 }
 
-// classify marks the passing failures, and leaves every other error as it is.
-func classify(err error) error {
-	if err != nil && IsUnavailable(err) {
-		return unavailable(err)
+// isConflict reports whether another transaction caused err, so that running again may succeed.
+func isConflict(err error) bool {
+	code := sqlState(err)
+	return code == pgerrcode.LockNotAvailable || code == pgerrcode.DeadlockDetected || code == pgerrcode.SerializationFailure ||
+		errors.Is(err, errRowLocked)
+}
+
+// recoverAsError is deferred where a panic in the caller's code would otherwise end the process.
+func recoverAsError(err *error) {
+	if p := recover(); p != nil {
+		*err = fmt.Errorf("idempotency: panic: %v\n%s", p, debug.Stack())
 	}
-	return err
 }
 
 func sqlState(err error) string {

@@ -7,7 +7,6 @@ import (
 	"log"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/internal/testkit/pgtest"
@@ -87,7 +86,7 @@ func ExampleGroup() {
 	// Output: <nil> 50
 }
 
-// The carrier's first reply is lost. The request is answered 202 until a later attempt settles it.
+// The carrier's first reply is lost. The request waits, and a second attempt settles it.
 func ExampleExternal() {
 	ctx, pool := context.Background(), pgtest.ExamplePool("CREATE TABLE labels (id text PRIMARY KEY, tracking text)")
 	engine, err := idempotency.New(pool, idempotency.Config{})
@@ -99,7 +98,7 @@ func ExampleExternal() {
 		Endpoint: "buy-label",
 		Prepare: func(_ context.Context, _ *idempotency.Tx, attempt idempotency.Attempt) (idempotency.Call, error) {
 			return func(context.Context) idempotency.Report {
-				// Call the carrier here, with attempt.Intent as the key that it deduplicates on.
+				// Call the carrier here, with attempt.Key as the key that it deduplicates on.
 				if attempt.Number == 1 {
 					return idempotency.Report{} // nothing was learned
 				}
@@ -124,12 +123,7 @@ func ExampleExternal() {
 		err = tx.QueryRow(ctx, "INSERT INTO labels VALUES (gen_random_uuid()) RETURNING id").Scan(&intent)
 		return intent, idempotency.Answer{}, err
 	}
-	for range 2 {
-		result, err := labels.Do(ctx, idempotency.Request{Scope: "shop", Endpoint: "buy-label", Key: "order-17"}, record)
-		fmt.Printf("%d %q %v\n", result.Status, result.Body, err)
-		time.Sleep(600 * time.Millisecond) // past the first backoff
-	}
-	// Output:
-	// 202 "" <nil>
-	// 201 "JNE-123" <nil>
+	result, err := labels.Do(ctx, idempotency.Request{Scope: "shop", Endpoint: "buy-label", Key: "order-17"}, record)
+	fmt.Printf("%d %q %v\n", result.Status, result.Body, err)
+	// Output: 201 "JNE-123" <nil>
 }

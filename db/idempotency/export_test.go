@@ -4,8 +4,12 @@ package idempotency
 func (g *Group[T]) Queued() (n int) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	for _, l := range g.lanes {
-		n += len(l.fresh)
+	for _, queue := range g.queues {
+		for _, m := range queue {
+			if !m.taken.Load() {
+				n++
+			}
+		}
 	}
 	return n
 }

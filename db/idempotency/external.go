@@ -12,11 +12,8 @@ import (
 	"github.com/sekali/sekali/db/keydb"
 )
 
-// statusUnsettled is the status of an answer that is not the last word: 202 Accepted.
+// statusUnsettled is the status of an answer that is not final: 202 Accepted.
 const statusUnsettled = 202
-
-// duplicatePoll is how often a duplicate looks at a first attempt that another process is making.
-const duplicatePoll = 50 * time.Millisecond
 
 // ExternalConfig describes an endpoint whose effect is outside the database.
 // An intent is the id of your own row that says what is to be done.
@@ -27,8 +24,9 @@ type ExternalConfig struct {
 	// make once that has committed. A nil call parks the intent: no more attempts
 	// are made, and only [External.Settle] can finish it.
 	Prepare func(ctx context.Context, tx *Tx, attempt Attempt) (Call, error)
-	// Answer describes the intent as it stands. Status 202 means that it is
-	// unsettled, and will be attempted again. Any other answer is stored.
+	// Answer describes the intent as it is now. Status 202, and any that asks for a
+	// retry (408, 425, 429, 5xx), means that it is unsettled and will be attempted again.
+	// Any other answer is stored. What was settled before it commits either way.
 	Answer func(ctx context.Context, tx *Tx, scope, intent string) (Answer, error)
 	// Timeout bounds a call. The default is 10 seconds.
 	Timeout time.Duration
@@ -37,16 +35,22 @@ type ExternalConfig struct {
 	Lease time.Duration
 }
 
-// Attempt is one turn at an intent.
+// Attempt is one try at a step of an intent.
 type Attempt struct {
 	Scope, Intent string
-	// Number counts from 1. It is the fence: only the latest attempt holds the lease.
+	// Step is empty for the first step, and otherwise an earlier [Report.NextStep].
+	Step string
+	// Key is the idempotency key to send to the other side. It is the same for every
+	// attempt at one step, and differs between steps and between intents.
+	Key string
+	// Number counts the intent's attempts from 1, over all its steps. It is the fence:
+	// only the latest attempt holds the lease.
 	Number int32
 }
 
 // Call reaches the outside world, with no connection held. An earlier attempt may
-// have done so too, so it must send a key that the other side remembers, or look
-// before it sends. It must send nothing after ctx's deadline.
+// have done so too, so it must send [Attempt.Key] to a side that remembers keys, or
+// look before it sends. It must send nothing after ctx's deadline.
 type Call func(ctx context.Context) Report
 
 // Report records what a call learned. One of its functions, which may be nil, runs
@@ -56,6 +60,13 @@ type Report struct {
 	Settle func(ctx context.Context, tx *Tx) error
 	// Late runs if another attempt has started since, or the key has finished.
 	Late func(ctx context.Context, tx *Tx) error
+	// NextStep says that this step is done, and names the one to attempt next. It
+	// commits with Settle, so after a crash the intent resumes at that step.
+	NextStep string
+	// RetryAfter is the least time before another attempt, such as a 429 asked for.
+	RetryAfter time.Duration
+	// Row is [Request.Row] for the transaction that records this report.
+	Row string
 }
 
 // Recorder writes a request's intent and returns its id, or else returns an empty
@@ -65,7 +76,8 @@ type Recorder func(ctx context.Context, tx *Tx) (intent string, answer Answer, e
 // External runs an effect that no transaction can reach, in two transactions. The
 // first commits the key with the intent and a lease. Then the call is made. The
 // second commits the outcome with the answer. If that never happens, a retry or
-// [External.Recover] takes the lease over, and attempts it again.
+// [External.Recover] takes the lease over, and attempts it again. An effect with
+// several steps has one more transaction between each call and the next.
 type External struct {
 	engine *Engine
 	config ExternalConfig
@@ -83,107 +95,75 @@ func NewExternal(engine *Engine, config ExternalConfig) (*External, error) {
 	return &External{engine: engine, config: config}, nil
 }
 
-// Do is [Engine.Do] for an outside effect. While the outcome is unknown the result
-// has status 202 and is not stored. Once the intent has committed, every failure
-// is one that asks for a retry, so that no caller takes it for a no.
+// Do is [Engine.Do] for an outside effect. While the outcome is unknown it keeps
+// trying for up to [Config.Wait], and then returns a 202 that is not stored. Once the
+// intent has committed, every failure is one that asks for a retry, so that no
+// caller takes it for a no.
 func (x *External) Do(ctx context.Context, req Request, record Recorder) (Result, error) {
 	if req.Endpoint != x.config.Endpoint { // Recover would never find it
 		return Result{}, fmt.Errorf("idempotency: a request for %q came to the External of %q", req.Endpoint, x.config.Endpoint)
 	}
-	return x.engine.serve(ctx, req, steps{
-		run: func(deadline time.Time) (Result, error) { return x.do(ctx, req, record, deadline) },
-		look: func() (Result, error) {
-			key, err := x.engine.find(ctx, req)
-			if err != nil || key == nil {
-				return Result{}, cmp.Or(err, ErrInFlight)
-			}
-			return x.retry(ctx, req, key)
-		},
-	})
-}
-
-func (x *External) do(ctx context.Context, req Request, record Recorder, deadline time.Time) (result Result, err error) {
-	for {
-		winner, err := x.engine.arrive(ctx, req)
-		if err == nil && winner == nil {
-			result, winner, err = x.start(ctx, req, record, deadline)
-		}
-		if err != nil || winner == nil {
-			return result, err
-		}
-		if result, err = x.retry(ctx, req, winner); !errors.Is(err, ErrInFlight) || time.Now().After(deadline) {
-			return result, err
-		}
-		if err := sleep(ctx, duplicatePoll); err != nil {
-			return Result{}, err
-		}
-	}
-}
-
-// start records the intent and makes the first attempt, unless another request wins the key.
-func (x *External) start(ctx context.Context, req Request, record Recorder, deadline time.Time) (result Result, winner *keyRow, err error) {
-	var first *lease
-	err = x.engine.transactFor(ctx, req.Scope, func(ctx context.Context, tx *Tx) (err error) {
-		if winner, err = x.engine.claimBy(ctx, tx, req, deadline); err != nil || winner != nil {
+	return x.engine.serve(ctx, req, func(r *request) error {
+		next, err := x.start(ctx, r, record)
+		switch described := r.unsettled.Status != 0; {
+		case r.verdict == unsettled && !described, r.verdict == due && (!described || time.Now().Before(r.answerBy)):
+			next, err = x.resume(ctx, r)
+		case err != nil || r.result.Stored():
 			return err
 		}
-		intent, answer, err := record(ctx, tx)
+		if err == nil {
+			err = x.attempt(ctx, r, next)
+		}
 		switch {
 		case err != nil:
-		case intent == "":
-			result, err = x.engine.finish(ctx, tx, req, answer)
-		default:
-			first, result, err = x.takeLease(ctx, tx, req, intent)
+			return unavailable(err)
+		case r.result.Status == statusUnsettled && !r.parked:
+			r.unsettled = r.result
+			return ErrInFlight
 		}
-		return err
+		return nil
 	})
-	if err == nil && first != nil {
-		result, err = x.attempt(ctx, first)
-	}
-	result.Replayed = false // though a notification may have stored the answer
-	return result, winner, err
 }
 
-// retry answers a request whose key an earlier one claimed.
-func (x *External) retry(ctx context.Context, req Request, key *keyRow) (Result, error) {
-	// Only the first attempt is "in flight". After it, someone may have been told 202, and that must hold.
-	firstRunning := key.Fence == 1 && key.Attempting && !key.due()
-	if key.match(req) != nil || key.finished() || key.Intent == nil || firstRunning {
-		return key.replay(req)
-	}
-	result, err := x.resume(ctx, req)
-	if err != nil {
-		return Result{}, unavailable(err)
-	}
-	result.Replayed = result.Stored()
-	return result, nil
+// start records the intent and takes the first lease, if r wins its key.
+func (x *External) start(ctx context.Context, r *request, record Recorder) (first lease, err error) {
+	err = x.engine.runAlone(ctx, r, func(ctx context.Context, tx *Tx) error {
+		err := x.engine.handle(ctx, tx, r, func(ctx context.Context, tx *Tx) (answer Answer, err error) {
+			if r.intent, answer, err = record(ctx, tx); r.intent != "" {
+				answer = Answer{}
+			}
+			return answer, err
+		})
+		switch {
+		case err != nil:
+			return err
+		case r.intent == "":
+			return x.engine.store(ctx, tx, r)
+		}
+		return tx.lend(ctx, func(ctx context.Context, tx *Tx) (err error) {
+			first, err = x.takeLease(ctx, tx, r, "")
+			return err
+		})
+	})
+	return first, err
 }
 
 // Settle runs fn in a transaction that holds the intent's key, and then stores the
 // answer if the intent has settled. It is how a notification or an operator
 // finishes an intent without racing an attempt. fn runs even if the key has
-// finished or been swept, so it must guard its own rows.
+// finished or been swept, so it must guard its own rows. Overload does not refuse it.
 func (x *External) Settle(ctx context.Context, scope, intent string, fn func(context.Context, *Tx) error) error {
-	return x.engine.Transact(ctx, scope, func(ctx context.Context, tx *Tx) error {
-		row, err := keydb.New(tx).LockKeyOfIntent(ctx, keydb.LockKeyOfIntentParams{TenantID: scope, Endpoint: x.config.Endpoint, Intent: intent})
+	settling := x.engine.newJob(scope, "")
+	settling.essential = true
+	return x.engine.transact(ctx, settling, func(ctx context.Context, tx *Tx) error {
+		key, err := keydb.New(tx).LockKeyOfIntent(ctx, keydb.LockKeyOfIntentParams{TenantID: scope, Endpoint: x.config.Endpoint, Intent: intent})
 		gone := errors.Is(err, pgx.ErrNoRows)
 		if err != nil && !gone {
 			return err
 		}
-		key := (*keyRow)(&row)
-		if err := fn(ctx, tx); err != nil || gone || key.finished() {
+		if err := fn(ctx, tx); err != nil || gone || key.ExpiresAt != nil {
 			return err
 		}
-		_, err = x.conclude(ctx, tx, key.request(), intent)
-		return err
+		return x.answer(ctx, tx, x.requestFor(scope, key.Key, intent, key.Fingerprint))
 	})
-}
-
-// conclude describes the intent of a locked, unfinished key, and stores the answer if it is final.
-func (x *External) conclude(ctx context.Context, tx *Tx, first Request, intent string) (result Result, err error) {
-	result.RequestID = first.ID
-	if result.Answer, err = x.config.Answer(ctx, tx, first.Scope, intent); err == nil && result.Status != statusUnsettled {
-		result.ExpiresAt, err = x.engine.store(ctx, tx, keyed{first, result.Answer})
-	}
-	return result, err
 }

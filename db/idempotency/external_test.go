@@ -14,7 +14,7 @@ import (
 
 // external returns an External whose intent is settled once the effect "settled" exists.
 func (w team) external(call func(idempotency.Attempt) idempotency.Report) *idempotency.External {
-	x, err := idempotency.NewExternal(w.engine(idempotency.Config{}), idempotency.ExternalConfig{
+	x, err := idempotency.NewExternal(w.engine(idempotency.Config{Wait: idempotency.NoWait}), idempotency.ExternalConfig{
 		Endpoint: "job",
 		Prepare: func(_ context.Context, _ *idempotency.Tx, a idempotency.Attempt) (idempotency.Call, error) {
 			if call == nil {

@@ -15,7 +15,7 @@ import (
 )
 
 // fingerprintVersion is stored with each key. Any change to what this file or
-// package idemecho makes of a request needs a new version, and must go on
+// package idemhttp makes of a request needs a new version, and must go on
 // computing the old one for the keys that are stored.
 const fingerprintVersion = 1
 
@@ -106,7 +106,7 @@ func normalizeNumber(number string) string {
 	if scientific {
 		written, err := strconv.ParseInt(exponent, 10, 62)
 		if err != nil {
-			return number // an exponent of 19 digits is no quantity; compare it as it is spelled
+			return number // an exponent of 19 digits is not a real quantity; compare it as it is spelled
 		}
 		power += written
 	}

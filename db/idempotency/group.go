@@ -1,25 +1,35 @@
 package idempotency
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/jackc/pgerrcode"
+	"github.com/sekali/sekali/db/idempotency/admission"
+	"github.com/sekali/sekali/db/keydb"
 )
 
-// maxGroup bounds the time for which a group holds its locks, and the work that one failure wastes.
-const maxGroup = 256
+const (
+	// maxGroup bounds the time for which a group holds its locks, and the work that one failure wastes.
+	maxGroup = 256
+	// checkLocksFor is how long a queue calls [Group.Held] first, after one of its groups met a lock.
+	checkLocksFor = time.Second
+)
+
+// errGroupFailed sends each member on to a transaction of its own, so that only the one at fault fails.
+var errGroupFailed = errors.New("idempotency: the group failed")
 
 // SetHandler makes the effects of several requests of one scope and endpoint in
 // one transaction, and returns an answer for each, in order.
 //
 // It must decide each item as if those before it had committed, and write
 // nothing for an item that it refuses, since there is no savepoint. After an
-// error it is called again with fewer items, so it must have no effect outside
+// error it is called again for each item alone, so it must have no effect outside
 // tx. Locks are waited for only briefly, and its queries are planned as look-ups
 // by index.
 type SetHandler[T any] func(ctx context.Context, tx *Tx, scope string, items []T) ([]Answer, error)
@@ -29,49 +39,36 @@ type SetHandler[T any] func(ctx context.Context, tx *Tx, scope string, items []T
 // so a lone request loses nothing, and no request can tell that it was grouped.
 type Group[T any] struct {
 	// Held is optional, and must be set before the first request. When a group has
-	// met a lock, it reports without waiting which items need a row that is held, as
-	// SKIP LOCKED can. Without it they are found by halving, which is slow if they are many.
+	// met a lock, it reports without waiting which items need a row that is locked, as
+	// SKIP LOCKED can. Those wait, and the others stay together. Without it every
+	// member of that group runs alone.
 	Held func(ctx context.Context, tx *Tx, scope string, items []T) ([]bool, error)
 
 	engine  *Engine
 	handler SetHandler[T]
+	places  admission.Limiter // in the running group and the next
+	metLock sync.Map          // holds the queues that call Held first
 
-	lastWaited atomic.Int64 // the second in which a blocked request last waited for a lock
-
-	mu    sync.Mutex
-	lanes map[laneID]*lane[T] // each has a goroutine, which removes it when it is empty
-}
-
-// lane is the queue of one scope and endpoint. It runs one transaction at a time: they would only
-// wait for each other's rows, and the longer one takes, the more requests share the next.
-type lane[T any] struct {
-	fresh    []*member[T]
-	blocked  []*member[T] // they have met a held row
-	backedUp bool
+	mu sync.Mutex
+	// Each queue has a goroutine, which removes it when it is empty. It runs one transaction at a time: they
+	// would only wait for each other's rows, and the longer one takes, the more requests share the next.
+	queues map[admission.Owner][]*member[T]
 }
 
 type member[T any] struct {
-	keyed    // with the expected answer
-	item     T
-	arrived  time.Time
-	tries    int
-	done     chan reply
-	replayed bool // for the lane's goroutine
-}
-
-func (m *member[T]) finish(r reply) {
-	m.replayed = r.result.Replayed
-	m.done <- r
-}
-
-type reply struct {
-	result Result
-	err    error
+	*request
+	item  T
+	taken atomic.Bool // by a group, or by a client that has stopped waiting
+	held  bool
+	done  chan error
 }
 
 // NewGroup returns a group that runs handler on engine.
 func NewGroup[T any](engine *Engine, handler SetHandler[T]) *Group[T] {
-	return &Group[T]{engine: engine, handler: handler, lanes: map[laneID]*lane[T]{}}
+	return &Group[T]{
+		engine: engine, handler: handler, queues: map[admission.Owner][]*member[T]{},
+		places: admission.Limiter{PerOwner: 2 * maxGroup, MaxWait: engine.waitTimeout()},
+	}
 }
 
 // Do is [Engine.Do] for one item of the set-based handler.
@@ -83,138 +80,157 @@ func (g *Group[T]) Do(ctx context.Context, req Request, item T, expected Answer)
 	if expected.validate() != nil {
 		expected = Answer{}
 	}
-	m := &member[T]{keyed: keyed{req, expected}, item: item, arrived: time.Now(), done: make(chan reply, 1)}
-	return g.engine.serve(ctx, req, steps{
-		run:  func(deadline time.Time) (Result, error) { return g.do(ctx, m, deadline) },
-		look: func() (Result, error) { return g.engine.look(ctx, req) },
+	alone := false
+	return g.engine.serve(ctx, req, func(r *request) error {
+		r.expected = expected
+		m := &member[T]{request: r, item: item, done: make(chan error, 1)}
+		if !alone && r.Invalid == nil && !r.lookUpOnly {
+			err := g.join(ctx, m)
+			if alone = errors.Is(err, errGroupFailed); !alone {
+				return err
+			}
+		}
+		return g.engine.runAlone(ctx, r, func(ctx context.Context, tx *Tx) error {
+			return cmp.Or(keydb.New(tx.Pipeline()).PlanForLookups(ctx), g.handle(ctx, tx, []*member[T]{m}))
+		})
 	})
 }
 
-// do submits m until no other transaction is in its way. It waits for one here, between tries, where
-// it holds no connection and no lock that another request may need.
-func (g *Group[T]) do(ctx context.Context, m *member[T], keyDeadline time.Time) (Result, error) {
-	rowDeadline := time.Now().Add(g.engine.patience())
-	deadline, timedOut := rowDeadline, errOverloaded
-	for ; ; m.tries++ {
-		r := g.submit(ctx, m, deadline, timedOut)
-		switch {
-		case errors.Is(r.err, ErrInFlight):
-			deadline = keyDeadline
-		case lostRace(r.err):
-			deadline = rowDeadline
-		default:
-			return r.result, r.err
-		}
-		timedOut = r.err
-		left := time.Until(deadline)
-		if left <= 0 {
-			return Result{}, r.err
-		}
-		if err := sleep(ctx, min(left, time.Millisecond<<min(m.tries, 8))); err != nil {
-			return Result{}, err
-		}
+// join queues m for the next group, and waits until that has ended.
+func (g *Group[T]) join(ctx context.Context, m *member[T]) error {
+	queue := admission.Owner{Tenant: m.Scope, Name: m.Endpoint}
+	release, err := g.places.Acquire(ctx, queue, 1)
+	if err != nil {
+		return unavailable(err)
 	}
-}
-
-// lostRace reports whether err came from another transaction's holding a row.
-func lostRace(err error) bool {
-	if err == nil {
-		return false
-	}
-	code := sqlState(err)
-	return code == pgerrcode.LockNotAvailable || code == pgerrcode.DeadlockDetected
-}
-
-// submit queues m and waits for its reply. It gives up only while m is still queued.
-func (g *Group[T]) submit(ctx context.Context, m *member[T], deadline time.Time, timedOut error) reply {
-	id := laneID{m.Scope, m.Endpoint}
+	defer release()
 	g.mu.Lock()
-	l := g.lanes[id]
-	if l == nil {
-		l = &lane[T]{}
-		g.lanes[id] = l
-		go g.drain(id, l)
-	}
-	queue := &l.fresh
-	if m.tries > 0 {
-		queue = &l.blocked
-	} else if l.backedUp && len(l.fresh) >= maxGroup {
-		g.mu.Unlock()
-		return reply{err: errOverloaded}
-	}
-	*queue = append(*queue, m)
+	waiting, running := g.queues[queue]
+	g.queues[queue] = append(waiting, m)
 	g.mu.Unlock()
-
-	timer := time.NewTimer(time.Until(deadline))
-	defer timer.Stop()
+	if !running {
+		go g.drain(queue)
+	}
 	select {
-	case r := <-m.done:
-		return r
+	case err := <-m.done:
+		return err
 	case <-ctx.Done():
-		timedOut = unavailable(ctx.Err())
-	case <-timer.C:
+		if m.taken.Swap(true) {
+			return <-m.done
+		}
+		return unavailable(ctx.Err())
 	}
-
-	g.mu.Lock()
-	i := slices.Index(*queue, m)
-	if i >= 0 {
-		*queue = slices.Delete(*queue, i, i+1)
-	}
-	g.mu.Unlock()
-	if i < 0 {
-		return <-m.done
-	}
-	return reply{err: timedOut}
 }
 
-// drain runs the lane until it is empty. A group and a blocked request take turns.
-func (g *Group[T]) drain(id laneID, l *lane[T]) {
-	for storm := false; ; {
+// drain runs groups until the queue is empty.
+func (g *Group[T]) drain(queue admission.Owner) {
+	for expectReplays := false; ; {
 		g.mu.Lock()
-		fresh, blocked := take(&l.fresh, maxGroup), take(&l.blocked, 1)
-		if len(fresh)+len(blocked) == 0 {
-			delete(g.lanes, id)
+		waiting := g.queues[queue]
+		if len(waiting) == 0 {
+			delete(g.queues, queue)
 			g.mu.Unlock()
 			return
 		}
-		l.backedUp = len(fresh) == maxGroup && (l.backedUp || time.Since(fresh[0].arrived) > backedUpAfter)
+		n := min(len(waiting), maxGroup)
+		g.queues[queue] = slices.Clone(waiting[n:])
 		g.mu.Unlock()
 
-		if len(fresh) > 0 {
-			if observe := g.engine.observer.Group; observe != nil {
-				observe(id.endpoint, len(fresh))
-			}
-			// Retries come in storms, and a plain read answers them in one round trip. A group whose last
-			// member was one is taken for a sign.
-			last := fresh[len(fresh)-1]
-			if storm {
-				fresh = g.replay(fresh)
-			}
-			g.run(fresh, true, time.Now())
-			storm = last.replayed
-		}
-		if len(blocked) > 0 {
-			// It only probes, since the lane would wait with it. Once a second it waits, or a row that
-			// other servers pass between them might never be found free.
-			second := time.Now().Unix()
-			if g.run(blocked, g.lastWaited.Swap(second) != second, time.Now()) {
-				g.release(l)
-			}
+		if members := slices.DeleteFunc(waiting[:n], func(m *member[T]) bool { return m.taken.Swap(true) }); len(members) > 0 {
+			expectReplays = g.run(queue, members, expectReplays)
 		}
 	}
 }
 
-// release runs the blocked requests together, since one of them has just got through.
-func (g *Group[T]) release(l *lane[T]) {
-	g.mu.Lock()
-	blocked := take(&l.blocked, maxGroup)
-	g.mu.Unlock()
-	g.run(blocked, false, time.Now())
+// run runs one group, and tells each member how it ended. It reports whether the last member was a
+// replay, since retries come in storms.
+func (g *Group[T]) run(queue admission.Owner, members []*member[T], expectReplays bool) (lastWasReplay bool) {
+	if observe := g.engine.config.Observer.Group; observe != nil {
+		observe(queue.Name, len(members))
+	}
+	_, checkLocks := g.metLock.Load(queue)
+	// It runs with no member's context, since one client that leaves must not fail the others.
+	err := g.engine.run(context.Background(), batch{
+		job: job{scope: queue.Tenant, group: queue.Name}, requests: requestsOf(members), skipLookUp: !expectReplays && !checkLocks,
+		beforeClaim: func(ctx context.Context, tx *Tx) ([]*request, error) {
+			err := keydb.New(tx.Pipeline()).PlanForLookups(ctx)
+			claiming := selectMembers(members, undecided)
+			if err == nil && checkLocks {
+				claiming, err = g.dropHeld(ctx, tx, claiming)
+			}
+			return requestsOf(claiming), err
+		},
+		handle: func(ctx context.Context, tx *Tx) error { return g.handle(ctx, tx, selectMembers(members, won)) },
+	})
+	switch {
+	case err == nil || errors.Is(err, ErrOutcomeUnknown) || errors.Is(err, admission.ErrOverloaded):
+	case isConflict(err) && g.Held != nil && !checkLocks: // the members come back, and the held ones are then left out
+		g.metLock.Store(queue, true)
+		time.AfterFunc(checkLocksFor, func() { g.metLock.Delete(queue) })
+	default:
+		err = errGroupFailed
+	}
+
+	lastWasReplay = members[len(members)-1].verdict == replay
+	for _, m := range members {
+		switch {
+		case m.held:
+			m.done <- errRowLocked
+		case err != nil && (m.verdict == won || m.verdict == undecided):
+			m.done <- err
+		default:
+			m.done <- m.verdict.err()
+		}
+	}
+	return lastWasReplay
 }
 
-func take[T any](queue *[]*member[T], n int) []*member[T] {
-	n = min(n, len(*queue))
-	taken := slices.Clone((*queue)[:n])
-	*queue = slices.Delete(*queue, 0, n)
-	return taken
+// dropHeld marks the members that need a locked row, and returns the others.
+func (g *Group[T]) dropHeld(ctx context.Context, tx *Tx, members []*member[T]) ([]*member[T], error) {
+	held, err := callForEach(ctx, tx, members, g.Held)
+	for i := range held {
+		members[i].held = held[i]
+	}
+	return slices.DeleteFunc(members, func(m *member[T]) bool { return m.held }), err
+}
+
+// handle makes the effects of members that have won their keys, and stores their answers.
+func (g *Group[T]) handle(ctx context.Context, tx *Tx, members []*member[T]) error {
+	answers, err := callForEach(ctx, tx, members, g.handler)
+	if err != nil {
+		return err
+	}
+	for i, m := range members {
+		m.result.Answer = answers[i]
+	}
+	return g.engine.store(ctx, tx, requestsOf(members)...)
+}
+
+// callForEach calls a function of the caller's that returns a result for each member's item.
+func callForEach[T, R any](ctx context.Context, tx *Tx, members []*member[T], fn func(context.Context, *Tx, string, []T) ([]R, error)) (results []R, err error) {
+	defer recoverAsError(&err)
+	items := make([]T, len(members))
+	for i, m := range members {
+		items[i] = m.item
+	}
+	err = tx.lend(ctx, func(ctx context.Context, tx *Tx) (err error) {
+		results, err = fn(ctx, tx, members[0].Scope, items)
+		return err
+	})
+	if err != nil || len(results) != len(items) {
+		return nil, cmp.Or(err, fmt.Errorf("idempotency: got %d results for %d items", len(results), len(items)))
+	}
+	return results, nil
+}
+
+func selectMembers[T any](members []*member[T], v verdict) []*member[T] {
+	return slices.DeleteFunc(slices.Clone(members), func(m *member[T]) bool { return m.verdict != v })
+}
+
+func requestsOf[T any](members []*member[T]) []*request {
+	requests := make([]*request, len(members))
+	for i, m := range members {
+		requests[i] = m.request
+	}
+	return requests
 }

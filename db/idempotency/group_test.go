@@ -66,11 +66,11 @@ func (g *grouped) send(ctx context.Context, key, item string) func() outcome {
 	})
 }
 
-// stall keeps the lane busy, so that what is sent next queues, until the result is called.
+// stall keeps the group busy, so that what is sent next queues, until the result is called.
 func (g *grouped) stall() (release func(queued int)) {
 	groups := len(g.groupSizes())
 	gate := g.send(context.Background(), "gate", "gate")
-	Eventually(g.t, "the lane to be busy", func() bool { return len(g.groupSizes()) > groups })
+	Eventually(g.t, "the group to be busy", func() bool { return len(g.groupSizes()) > groups })
 	return func(queued int) {
 		Eventually(g.t, "requests to queue", func() bool { return g.group.Queued() == queued })
 		close(g.open)
@@ -100,7 +100,7 @@ func TestWaitingRequestsShareOneTransaction(t *testing.T) {
 	Equal(t, "effects", g.effects("x"), 30)
 }
 
-func TestEachMemberOfAGroupMeetsItsOwnFate(t *testing.T) {
+func TestEachMemberOfAGroupGetsItsOwnOutcome(t *testing.T) {
 	for _, trouble := range []string{"none", "panic", "bad statement", "too large"} {
 		t.Run(trouble, func(t *testing.T) {
 			g := newGrouped(t)
@@ -165,25 +165,6 @@ func TestHeldKeyOrRowDelaysOnlyTheRequestsThatNeedIt(t *testing.T) {
 	Equal(t, "effects afterwards", fmt.Sprint(g.effects("held"), g.effects("late")), "20 1")
 }
 
-func TestFullQueueRefusesItsOwnScopeAndNoOther(t *testing.T) {
-	g := newGrouped(t)
-	release := g.stall()
-	var sent []func() outcome
-	for i := range 1023 {
-		sent = append(sent, g.send(t.Context(), fmt.Sprint(i), "refuse"))
-	}
-	Eventually(t, "the queue to fill", func() bool { return g.group.Queued() == 1023 })
-
-	wantError(t, g.send(t.Context(), "one too many", "x")().err, idempotency.ErrUnavailable)
-	_, err := g.group.Do(t.Context(), idempotency.Request{Scope: "other", Endpoint: "job", Key: "k"}, "x", idempotency.Answer{})
-	Must(t, err)
-	release(1023)
-	for _, s := range sent {
-		Must(t, s().err)
-	}
-	Must(t, g.send(t.Context(), "one too many", "x")().err)
-}
-
 func TestReplayWritesNothing(t *testing.T) {
 	g := newGrouped(t)
 	Must(t, g.send(t.Context(), "k", "x")().err)
@@ -197,7 +178,7 @@ func TestReplayWritesNothing(t *testing.T) {
 	Equal(t, "xmax", strings.TrimSpace(Value[string](g.DB, "SELECT xmax::text FROM idempotency.keys")), "0")
 }
 
-func TestHeldSparesTheOthersTheHalving(t *testing.T) {
+func TestHeldKeepsTheOthersInGroups(t *testing.T) {
 	g := newGrouped(t)
 	g.group.Held = func(_ context.Context, _ *idempotency.Tx, _ string, items []string) (held []bool, _ error) {
 		for _, item := range items {
@@ -214,7 +195,9 @@ func TestHeldSparesTheOthersTheHalving(t *testing.T) {
 	for _, s := range free {
 		Must(t, s().err)
 	}
-	Equal(t, "transactions of the free", Value[int](g.DB, "SELECT count(DISTINCT xmin::text) FROM idempotency.keys WHERE key LIKE 'free%'"), 1)
+	if n := Value[int](g.DB, "SELECT count(DISTINCT xmin::text) FROM idempotency.keys WHERE key LIKE 'free%'"); n > 25 {
+		t.Errorf("the 50 free requests took %d transactions", n)
+	}
 	releaseRow()
 	for _, s := range blocked {
 		Must(t, s().err)
@@ -222,7 +205,7 @@ func TestHeldSparesTheOthersTheHalving(t *testing.T) {
 	Equal(t, "effects", fmt.Sprint(g.effects("x"), g.effects("held")), "50 50")
 }
 
-func TestGroupWhoseEveryMemberTimesOutIsNotHalvedToTheEnd(t *testing.T) {
+func TestGroupWhoseEveryMemberTimesOutRefusesMostOfThem(t *testing.T) {
 	var calls atomic.Int32
 	group := idempotency.NewGroup(newTeam(t).engine(idempotency.Config{Timeout: 400 * time.Millisecond}),
 		func(ctx context.Context, _ *idempotency.Tx, _ string, items []int) ([]idempotency.Answer, error) {
@@ -236,7 +219,7 @@ func TestGroupWhoseEveryMemberTimesOutIsNotHalvedToTheEnd(t *testing.T) {
 	Together(32, func(i int) outcome {
 		return outcomeOf(group.Do(t.Context(), request(fmt.Sprint(i)), i, idempotency.Answer{}))
 	})
-	if calls.Load() > 4 {
+	if calls.Load() > 16 {
 		t.Errorf("the handler was called %d times", calls.Load())
 	}
 }

@@ -13,5 +13,5 @@ func TestEngineCompilesInNoEchoProviderOrPaymentsCode(t *testing.T) {
 	deps, err := exec.Command("go", "list", "-deps", ".").Output()
 	Must(t, err)
 	ours := regexp.MustCompile(`(?m)(labstack|stripe|sekali)/.*$`).FindAllString(string(deps), -1)
-	Equal(t, "packages", fmt.Sprint(ours), "[sekali/db/keydb sekali/db/idempotency]")
+	Equal(t, "packages", fmt.Sprint(ours), "[sekali/db/idempotency/admission sekali/db/keydb sekali/db/idempotency]")
 }

@@ -2,10 +2,8 @@ package idempotency
 
 import (
 	"context"
+	"encoding/hex"
 	"errors"
-	"fmt"
-	"math/rand/v2"
-	"runtime/debug"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -13,133 +11,139 @@ import (
 	"github.com/sekali/sekali/db/keydb"
 )
 
-// The wait after an attempt that settled nothing doubles from the first to the second.
-const (
-	minBackoff = 500 * time.Millisecond
-	maxBackoff = time.Minute
-)
+// The wait after an attempt that settled nothing doubles from the first of these to the second.
+const minBackoff, maxBackoff = 500 * time.Millisecond, time.Minute
+
+var errKeyLost = errors.New("idempotency: the intent's key was lost or reused")
 
 // lease is the right to make one call.
 type lease struct {
 	Attempt
-	first    Request // the one that claimed the key
-	call     Call
+	call     Call // is nil if the intent is parked
 	deadline time.Time
 }
 
-func (k *keyRow) due() bool { return k.LeaseUntil != nil && !k.LeaseUntil.After(k.Now) }
-
-func (k *keyRow) request() Request {
-	req := Request{Scope: k.TenantID, Endpoint: k.Endpoint, Key: k.Key, ID: k.RequestID}
-	copy(req.Fingerprint[:], k.Fingerprint)
-	return req
-}
-
-// takeLease starts an attempt on a key that tx holds. If there is no call to make, it returns the
-// intent as it stands instead.
-func (x *External) takeLease(ctx context.Context, tx *Tx, first Request, intent string) (*lease, Result, error) {
+// takeLease starts an attempt at a step of r's intent, whose key tx holds.
+func (x *External) takeLease(ctx context.Context, tx *Tx, r *request, step string) (l lease, err error) {
 	// This clock is read before the database's, so the call ends before any deadline recorded there.
-	l := &lease{Attempt: Attempt{Scope: first.Scope, Intent: intent}, first: first, deadline: time.Now().Add(x.config.Timeout)}
-	var err error
+	l.deadline = time.Now().Add(x.config.Timeout)
+	key := NewFingerprint([]byte(r.Scope), []byte(r.Endpoint), []byte(r.Key), []byte(r.intent), []byte(step))
+	l.Attempt = Attempt{Scope: r.Scope, Intent: r.intent, Step: step, Key: hex.EncodeToString(key[:16])}
 	l.Number, err = keydb.New(tx).TakeLease(ctx, keydb.TakeLeaseParams{
-		TenantID: first.Scope, Endpoint: first.Endpoint, Key: first.Key, Intent: intent, Lease: x.config.Lease,
+		TenantID: r.Scope, Endpoint: r.Endpoint, Key: r.Key, Intent: r.intent, Step: step, Lease: x.config.Lease,
 	})
 	if err == nil {
 		l.call, err = x.config.Prepare(ctx, tx, l.Attempt)
 	}
-	if err != nil || l.call != nil {
-		return l, Result{}, err
+	if err == nil && l.call == nil {
+		err = x.releaseLease(ctx, tx, r, l, 0)
 	}
-	result, err := x.release(ctx, tx, l)
-	return nil, result, err
+	return l, err
 }
 
-// release ends the attempt that holds the lease, with the answer or with the time of the next.
-func (x *External) release(ctx context.Context, tx *Tx, l *lease) (Result, error) {
-	result, err := x.conclude(ctx, tx, l.first, l.Intent)
-	if err != nil || result.Stored() {
-		return result, err
-	}
-	backoff := min(maxBackoff, minBackoff<<min(l.Number-1, 10))
-	return result, keydb.New(tx).ReleaseLease(ctx, keydb.ReleaseLeaseParams{
-		TenantID: l.Scope, Endpoint: l.first.Endpoint, Key: l.first.Key, Parked: l.call == nil,
-		Backoff: backoff - rand.N(backoff/4), //nolint:gosec // jitter, so that an outage's intents do not return together
-	})
-}
-
-// resume makes the next attempt at req's key if one is due, and otherwise returns how it stands.
-func (x *External) resume(ctx context.Context, req Request) (result Result, err error) {
-	var l *lease
-	err = x.engine.transactFor(ctx, req.Scope, func(ctx context.Context, tx *Tx) error {
-		key, err := lockKey(ctx, tx, req)
-		switch {
-		case err != nil:
-		case key.match(req) != nil || key.finished() || key.Intent == nil:
-			result, err = key.replay(req)
-		case key.due():
-			l, result, err = x.takeLease(ctx, tx, key.request(), *key.Intent)
-		default:
-			result, err = x.conclude(ctx, tx, key.request(), *key.Intent)
-		}
+// releaseLease ends an attempt, with the intent's answer or else with the time of the next attempt.
+func (x *External) releaseLease(ctx context.Context, tx *Tx, r *request, l lease, notSooner time.Duration) error {
+	if err := x.answer(ctx, tx, r); err != nil || r.result.Stored() {
 		return err
-	})
-	if err != nil || l == nil {
-		return result, err
 	}
-	return x.attempt(ctx, l)
+	r.parked = l.call == nil
+	backoff := jitter(min(maxBackoff, minBackoff<<min(l.Number-1, 10)))
+	return keydb.New(tx.Pipeline()).ReleaseLease(ctx, keydb.ReleaseLeaseParams{
+		TenantID: r.Scope, Endpoint: r.Endpoint, Key: r.Key, Parked: r.parked, Backoff: max(backoff, notSooner),
+	})
 }
 
-// attempt makes the call of a committed lease, and commits what it learns. It goes on though the
-// client has left.
-func (x *External) attempt(ctx context.Context, l *lease) (result Result, err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
-		}
-		if err != nil {
-			err = unavailable(err) // the lease will run out, and the intent be attempted again
-		}
-	}()
-	ctx = context.WithoutCancel(ctx)
-	calling, cancel := context.WithDeadline(ctx, l.deadline)
-	defer cancel()
-	report := l.call(calling)
-
-	err = x.engine.transactFor(ctx, l.Scope, func(ctx context.Context, tx *Tx) (err error) {
-		result, err = x.report(ctx, tx, l, report)
+// answer describes r's intent, whose unfinished key tx holds, and stores the answer if it is final.
+func (x *External) answer(ctx context.Context, tx *Tx, r *request) (err error) {
+	r.result.ExpiresAt = time.Time{}
+	r.result.Answer, err = x.config.Answer(ctx, tx, r.Scope, r.intent)
+	if err != nil || r.result.Status == statusUnsettled || r.result.transient() {
 		return err
-	})
-	if err == nil && result.Status == 0 {
-		err = errors.New("the key was lost or reused during the call")
 	}
-	return result, err
+	return x.engine.store(ctx, tx, r)
 }
 
-func (x *External) report(ctx context.Context, tx *Tx, l *lease, report Report) (Result, error) {
-	key, err := lockKey(ctx, tx, l.first)
-	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
-		return Result{}, err
-	}
-	ours := err == nil && key.Intent != nil && *key.Intent == l.Intent
-	leased := ours && !key.finished() && key.Fence == l.Number
-
-	record := report.Late
-	if leased {
-		record = report.Settle
-	}
-	if record != nil {
-		if err := record(ctx, tx); err != nil {
-			return Result{}, err
-		}
-	}
+// lockKey locks r's key, and returns it if it still awaits r's intent. If it has finished, r gets its answer.
+func lockKey(ctx context.Context, tx *Tx, r *request) (*keydb.LockKeyRow, error) {
+	key, err := keydb.New(tx).LockKey(ctx, keydb.LockKeyParams{TenantID: r.Scope, Endpoint: r.Endpoint, Key: r.Key})
+	r.result = Result{RequestID: key.RequestID}
 	switch {
-	case !ours:
-		return Result{}, nil
-	case leased:
-		return x.release(ctx, tx, l)
-	case key.finished():
-		return key.replay(l.first)
-	default:
-		return x.conclude(ctx, tx, l.first, l.Intent)
+	case errors.Is(err, pgx.ErrNoRows):
+		return nil, nil
+	case err != nil || key.Intent == nil || *key.Intent != r.intent:
+		return nil, err
+	case key.ExpiresAt != nil:
+		return nil, lookUp(ctx, tx, r)
 	}
+	r.parked = key.LeaseUntil == nil
+	return &key, nil
+}
+
+// resume takes the lease on r's intent if an attempt is due, and otherwise describes the intent.
+func (x *External) resume(ctx context.Context, r *request) (next lease, err error) {
+	err = x.engine.transact(ctx, r.job, func(ctx context.Context, tx *Tx) error {
+		next = lease{}
+		key, err := lockKey(ctx, tx, r)
+		switch {
+		case key == nil:
+		case r.parked || key.LeaseUntil.After(key.Now):
+			err = x.answer(ctx, tx, r)
+		default:
+			next, err = x.takeLease(ctx, tx, r, key.Step)
+		}
+		return err
+	})
+	return next, err
+}
+
+// attempt makes the call of a committed lease and commits what it learns, and then does the same for
+// each step that follows. It goes on though the client has left. If it fails, the lease runs out and the
+// step is attempted again.
+func (x *External) attempt(ctx context.Context, r *request, l lease) (err error) {
+	defer recoverAsError(&err)
+	ctx = context.WithoutCancel(ctx)
+	for l.call != nil && err == nil {
+		calling, cancel := context.WithDeadline(ctx, l.deadline)
+		report := l.call(calling)
+		cancel()
+		l, err = x.record(ctx, r, l, report)
+	}
+	if err == nil && r.result.Status == 0 {
+		return errKeyLost
+	}
+	return err
+}
+
+// record commits a call's report, and returns the lease on the next step if there is one.
+func (x *External) record(ctx context.Context, r *request, l lease, report Report) (next lease, err error) {
+	recording := job{scope: r.Scope, row: report.Row, essential: true, lockBy: time.Now().Add(x.config.Lease)}
+	err = x.engine.transact(ctx, recording, func(ctx context.Context, tx *Tx) error {
+		next = lease{}
+		key, err := lockKey(ctx, tx, r)
+		leased, apply := key != nil && key.Fence == l.Number, report.Late
+		if leased {
+			apply = report.Settle
+		}
+		if err == nil && apply != nil {
+			err = apply(ctx, tx)
+		}
+		switch {
+		case err != nil || key == nil:
+		case !leased:
+			err = x.answer(ctx, tx, r)
+		case report.NextStep != "":
+			next, err = x.takeLease(ctx, tx, r, report.NextStep)
+		default:
+			err = x.releaseLease(ctx, tx, r, l, report.RetryAfter)
+		}
+		return err
+	})
+	return next, err
+}
+
+// requestFor returns the request that claimed a key, for work that has no client waiting.
+func (x *External) requestFor(scope, key, intent string, fingerprint []byte) *request {
+	r := &request{Request: Request{Scope: scope, Endpoint: x.config.Endpoint, Key: key}, job: x.engine.newJob(scope, ""), intent: intent}
+	copy(r.Fingerprint[:], fingerprint)
+	return r
 }

@@ -5,6 +5,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/sekali/sekali/db/keydb"
 )
 
@@ -20,41 +22,40 @@ const (
 // processes. It returns when ctx has ended and its attempts have too.
 func (x *External) Recover(ctx context.Context) {
 	var (
-		attempts sync.WaitGroup
-		running  sync.Map // of Request
-		room     = make(chan struct{}, maxRecovering)
+		attempts errgroup.Group
+		running  sync.Map // holds the intents that have a goroutine
 	)
-	defer attempts.Wait()
-	for sleep(ctx, recoverEvery) == nil {
-		for _, req := range x.due(ctx) {
-			if _, started := running.LoadOrStore(req, true); started {
+	attempts.SetLimit(maxRecovering)
+	defer attempts.Wait() //nolint:errcheck // they log their own errors
+	logError := func(what string, err error) {
+		if err != nil && ctx.Err() == nil {
+			x.engine.config.Logger.ErrorContext(ctx, what, "endpoint", x.config.Endpoint, "error", err)
+		}
+	}
+	for sleep(ctx, recoverEvery) {
+		listing, cancel := context.WithTimeout(ctx, x.engine.waitTimeout())
+		keys, err := keydb.New(x.engine.pool).ListDueKeys(listing, keydb.ListDueKeysParams{Endpoint: x.config.Endpoint, MaxRows: 2 * maxRecovering})
+		cancel()
+		logError("list intents to recover", err)
+		for _, key := range keys {
+			id := [2]string{key.TenantID, key.Key}
+			if _, started := running.LoadOrStore(id, true); started || ctx.Err() != nil {
 				continue
 			}
-			select {
-			case room <- struct{}{}:
-			case <-ctx.Done():
-				return
-			}
-			attempts.Go(func() {
-				defer func() { running.Delete(req); <-room }()
-				if _, err := x.resume(ctx, req); err != nil && ctx.Err() == nil {
-					x.engine.log.ErrorContext(ctx, "recover an intent", "endpoint", req.Endpoint, "scope", req.Scope, "error", err)
-				}
+			attempts.Go(func() error {
+				defer running.Delete(id)
+				logError("recover an intent", x.recoverIntent(ctx, x.requestFor(key.TenantID, key.Key, key.Intent, key.Fingerprint)))
+				return nil
 			})
 		}
 	}
 }
 
-func (x *External) due(ctx context.Context) []Request {
-	listing, cancel := context.WithTimeout(ctx, x.engine.patience())
-	defer cancel()
-	rows, err := keydb.New(x.engine.pool).ListDueKeys(listing, keydb.ListDueKeysParams{Endpoint: x.config.Endpoint, MaxRows: 2 * maxRecovering})
-	if err != nil && ctx.Err() == nil {
-		x.engine.log.ErrorContext(ctx, "list intents to recover", "endpoint", x.config.Endpoint, "error", err)
+func (x *External) recoverIntent(ctx context.Context, r *request) (err error) {
+	defer recoverAsError(&err)
+	next, err := x.resume(ctx, r)
+	if err != nil || next.call == nil {
+		return err
 	}
-	requests := make([]Request, len(rows))
-	for i, row := range rows {
-		requests[i] = (&keyRow{TenantID: row.TenantID, Endpoint: x.config.Endpoint, Key: row.Key, Fingerprint: row.Fingerprint}).request()
-	}
-	return requests
+	return x.attempt(ctx, r, next)
 }

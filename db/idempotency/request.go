@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +17,8 @@ const (
 	// MaxAnswerSize is the largest body that is stored. A larger one fails its
 	// request and rolls the effect back.
 	MaxAnswerSize = 1 << 20
+	// MaxClockSkew is how far ahead the clock that gave [Request.FirstSent] may be.
+	MaxClockSkew = 5 * time.Minute
 )
 
 // Request identifies one intent. Two requests are duplicates when their Scope,
@@ -33,6 +34,21 @@ type Request struct {
 	Fingerprint Fingerprint
 	// ID optionally names this attempt. Replays report the first one.
 	ID string
+
+	// Invalid optionally says what is wrong with the request. It is still replayed if
+	// its key has an answer for its fingerprint, so that a stricter rule never turns a
+	// retry into an error. Otherwise nothing runs, and this is the error.
+	Invalid error
+	// FirstSent is optionally when the caller first sent the request. If an answer from
+	// then may have expired, the request can only be replayed, or get [ErrKeyExpired].
+	FirstSent time.Time
+	// Row optionally names a row that the handler locks, such as by its id. Requests that
+	// name the same row take turns in memory, so a locked row delays only them.
+	Row string
+}
+
+func (r Request) mayHaveExpired(retention time.Duration) bool {
+	return !r.FirstSent.IsZero() && time.Since(r.FirstSent) > retention-min(MaxClockSkew, retention/4)
 }
 
 func (r Request) validate() error {
@@ -90,8 +106,6 @@ func (a Answer) equal(b Answer) bool {
 	return a.Status == b.Status && a.ContentType == b.ContentType && a.Location == b.Location &&
 		maps.EqualFunc(a.Header, b.Header, slices.Equal) && bytes.Equal(a.Body, b.Body)
 }
-
-func (a Answer) encodedHeader() string { return url.Values(a.Header).Encode() }
 
 // Result is an answer and how it was reached. Duplicates may share one Body and
 // Header, so do not change them.

@@ -13,9 +13,9 @@ const (
 	sweepEvery = 10 * time.Second
 )
 
-// restAfter returns the pause after a batch, whose keys expired over span. The sweeper works for an eighth
+// pauseAfter returns the pause after a batch, whose keys expired over span. The sweeper works for an eighth
 // of the time, or for up to half if that is what it takes to delete keys faster than they were made.
-func restAfter(took, span time.Duration) time.Duration {
+func pauseAfter(took, span time.Duration) time.Duration {
 	return min(max(span*4/5-took, took), 7*took)
 }
 
@@ -24,9 +24,9 @@ func restAfter(took, span time.Duration) time.Duration {
 func (e *Engine) Sweep(ctx context.Context) {
 	for {
 		if err := e.sweep(ctx); err != nil && ctx.Err() == nil {
-			e.log.ErrorContext(ctx, "sweep expired keys", "error", err)
+			e.config.Logger.ErrorContext(ctx, "sweep expired keys", "error", err)
 		}
-		if sleep(ctx, sweepEvery) != nil {
+		if !sleep(ctx, sweepEvery) {
 			return
 		}
 	}
@@ -43,31 +43,32 @@ func (e *Engine) sweep(ctx context.Context) error {
 			return err
 		}
 		since = expired[len(expired)-1].ExpiresAt
-		if expired[0] == head { // someone holds these; do not read them again
+		if expired[0] == head { // they are locked, so do not read them again
 			since = since.Add(time.Microsecond)
 		}
 		head = expired[0]
-		if err := sleep(ctx, restAfter(time.Since(start), since.Sub(head.ExpiresAt))); err != nil {
-			return err
+		if !sleep(ctx, pauseAfter(time.Since(start), since.Sub(head.ExpiresAt))) {
+			return nil
 		}
 	}
 }
 
 func (e *Engine) sweepBatch(ctx context.Context, since time.Time) ([]keydb.ListExpiredKeysRow, error) {
-	ctx, cancel := context.WithTimeout(ctx, e.timeout)
+	ctx, cancel := context.WithTimeout(ctx, e.config.Timeout)
 	defer cancel()
 	expired, err := keydb.New(e.pool).ListExpiredKeys(ctx, keydb.ListExpiredKeysParams{Since: since, MaxRows: sweepBatch})
 	if err != nil || len(expired) == 0 {
 		return nil, err
 	}
 	// Each statement names one tenant, as Citus needs. They share a round trip and a commit.
-	lanes := map[laneID][]string{}
+	type endpointOfScope struct{ scope, endpoint string }
+	batches := map[endpointOfScope][]string{}
 	for _, k := range expired {
-		id := laneID{k.TenantID, k.Endpoint}
-		lanes[id] = append(lanes[id], k.Key)
+		id := endpointOfScope{k.TenantID, k.Endpoint}
+		batches[id] = append(batches[id], k.Key)
 	}
-	return expired, e.transact(ctx, func(ctx context.Context, tx *Tx) error {
-		for id, keys := range lanes {
+	return expired, e.Transact(ctx, "", func(ctx context.Context, tx *Tx) error {
+		for id, keys := range batches {
 			err := keydb.New(tx.Pipeline()).DeleteExpiredKeys(ctx, keydb.DeleteExpiredKeysParams{TenantID: id.scope, Endpoint: id.endpoint, Keys: keys})
 			if err != nil {
 				return err

@@ -9,7 +9,7 @@ import (
 )
 
 const findKeyOfIntent = `-- name: FindKeyOfIntent :one
-SELECT tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, created_at, expires_at, response_status, content_type, location, headers, body, intent, fence, attempting, lease_until FROM idempotency.keys WHERE tenant_id = $1 AND intent = $2::text LIMIT 1
+SELECT tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, created_at, expires_at, response_status, content_type, location, headers, body, intent, fence, attempting, lease_until, step FROM idempotency.keys WHERE tenant_id = $1 AND intent = $2::text LIMIT 1
 `
 
 type FindKeyOfIntentParams struct {
@@ -39,12 +39,13 @@ func (q *Queries) FindKeyOfIntent(ctx context.Context, arg FindKeyOfIntentParams
 		&i.Fence,
 		&i.Attempting,
 		&i.LeaseUntil,
+		&i.Step,
 	)
 	return i, err
 }
 
 const findKeyOfLocation = `-- name: FindKeyOfLocation :one
-SELECT tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, created_at, expires_at, response_status, content_type, location, headers, body, intent, fence, attempting, lease_until FROM idempotency.keys
+SELECT tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, created_at, expires_at, response_status, content_type, location, headers, body, intent, fence, attempting, lease_until, step FROM idempotency.keys
 WHERE expires_at BETWEEN $1::timestamptz AND $2::timestamptz AND location = $3
 ORDER BY expires_at
 LIMIT 1
@@ -79,6 +80,7 @@ func (q *Queries) FindKeyOfLocation(ctx context.Context, arg FindKeyOfLocationPa
 		&i.Fence,
 		&i.Attempting,
 		&i.LeaseUntil,
+		&i.Step,
 	)
 	return i, err
 }
@@ -96,7 +98,7 @@ func (q *Queries) MeasureSweepLag(ctx context.Context) (float64, error) {
 }
 
 const searchKeys = `-- name: SearchKeys :many
-SELECT tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, created_at, expires_at, response_status, content_type, location, headers, body, intent, fence, attempting, lease_until FROM idempotency.keys WHERE tenant_id = ANY($1::text[]) AND key = $2 LIMIT $3
+SELECT tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, created_at, expires_at, response_status, content_type, location, headers, body, intent, fence, attempting, lease_until, step FROM idempotency.keys WHERE tenant_id = ANY($1::text[]) AND key = $2 LIMIT $3
 `
 
 type SearchKeysParams struct {
@@ -133,6 +135,7 @@ func (q *Queries) SearchKeys(ctx context.Context, arg SearchKeysParams) ([]Key, 
 			&i.Fence,
 			&i.Attempting,
 			&i.LeaseUntil,
+			&i.Step,
 		); err != nil {
 			return nil, err
 		}

@@ -9,22 +9,33 @@ import (
 )
 
 const claimKeys = `-- name: ClaimKeys :many
-INSERT INTO idempotency.keys (
-    tenant_id, endpoint, fingerprint_version, key, fingerprint, request_id,
+INSERT INTO idempotency.keys AS claimed (
+    tenant_id, endpoint, fingerprint_version, key, fingerprint, request_id, created_at,
     response_status, expires_at, content_type, location, headers, body
 )
-SELECT $1::text, $2::text, $3::smallint, k.key, k.fingerprint, k.request_id,
+SELECT $1::text, $2::text, $3::smallint, k.key, k.fingerprint,
+       coalesce(k.request_id, ''), statement_timestamp(),
        nullif(k.status, 0), CASE WHEN k.status <> 0 THEN statement_timestamp() + $4::interval END,
-       k.content_type, k.location, k.headers, k.body
+       coalesce(k.content_type, ''), coalesce(k.location, ''), coalesce(k.headers, ''), coalesce(k.body, '')
 FROM (
     SELECT unnest($5::text[]) AS key, unnest($6::bytea[]) AS fingerprint,
            unnest($7::text[]) AS request_id, unnest($8::smallint[]) AS status,
            unnest($9::text[]) AS content_type, unnest($10::text[]) AS location,
            unnest($11::text[]) AS headers, unnest($12::bytea[]) AS body
 ) k
+WHERE coalesce((
+    SELECT existing.expires_at IS NOT NULL AND existing.expires_at <= statement_timestamp() FROM idempotency.keys existing
+    WHERE existing.tenant_id = $1::text AND existing.key = k.key AND existing.endpoint = $2::text
+), true)
 ORDER BY k.key COLLATE "C"
-ON CONFLICT (tenant_id, key, endpoint) DO NOTHING
-RETURNING key, expires_at
+ON CONFLICT (tenant_id, key, endpoint) DO UPDATE
+SET fingerprint = excluded.fingerprint, fingerprint_version = excluded.fingerprint_version,
+    request_id = excluded.request_id, created_at = excluded.created_at,
+    response_status = excluded.response_status, expires_at = excluded.expires_at,
+    content_type = excluded.content_type, location = excluded.location, headers = excluded.headers, body = excluded.body,
+    intent = NULL, step = '', fence = 0
+WHERE claimed.expires_at <= excluded.created_at
+RETURNING key, expires_at, 'won'::text AS verdict
 `
 
 type ClaimKeysParams struct {
@@ -45,12 +56,15 @@ type ClaimKeysParams struct {
 type ClaimKeysRow struct {
 	Key       string
 	ExpiresAt *time.Time
+	Verdict   string
 }
 
-// Inserts the keys in sorted order, so that two groups cannot deadlock, and returns those it got.
-// It waits for a transaction that is inserting, changing or deleting one of them. A key that is not
-// returned has a committed row, which only a later statement can see. A claim may carry the answer
-// that the caller expects to give; a status of 0 means none.
+// Claims the keys that are new, takes over those that have expired, and returns both with the verdict
+// 'won'. It waits for a transaction that is claiming one of them, and goes in sorted order so that two
+// groups cannot deadlock. For a key that is not returned, call FindKeys: only a later statement can see
+// its row. A claim may carry the answer that the caller expects to give. Only keys and fingerprints are
+// required among the arrays.
+// DO UPDATE locks every row that it meets. Leaving out the keys in force keeps a replay from writing WAL.
 func (q *Queries) ClaimKeys(ctx context.Context, arg ClaimKeysParams) ([]ClaimKeysRow, error) {
 	rows, err := q.db.Query(ctx, claimKeys,
 		arg.TenantID,
@@ -73,7 +87,7 @@ func (q *Queries) ClaimKeys(ctx context.Context, arg ClaimKeysParams) ([]ClaimKe
 	var items []ClaimKeysRow
 	for rows.Next() {
 		var i ClaimKeysRow
-		if err := rows.Scan(&i.Key, &i.ExpiresAt); err != nil {
+		if err := rows.Scan(&i.Key, &i.ExpiresAt, &i.Verdict); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -112,37 +126,32 @@ func (q *Queries) DeleteExpiredKeys(ctx context.Context, arg DeleteExpiredKeysPa
 	return err
 }
 
-const deleteKey = `-- name: DeleteKey :exec
-DELETE FROM idempotency.keys WHERE tenant_id = $1 AND key = $2 AND endpoint = $3
-`
-
-type DeleteKeyParams struct {
-	TenantID string
-	Key      string
-	Endpoint string
-}
-
-// Removes an expired key that this transaction has locked, so that it can claim it anew.
-func (q *Queries) DeleteKey(ctx context.Context, arg DeleteKeyParams) error {
-	_, err := q.db.Exec(ctx, deleteKey, arg.TenantID, arg.Key, arg.Endpoint)
-	return err
-}
-
 const findKeys = `-- name: FindKeys :many
-SELECT keys.tenant_id, keys.key, keys.endpoint, keys.fingerprint, keys.fingerprint_version, keys.request_id, keys.created_at, keys.expires_at, keys.response_status, keys.content_type, keys.location, keys.headers, keys.body, keys.intent, keys.fence, keys.attempting, keys.lease_until, statement_timestamp()::timestamptz AS now
-FROM unnest($1::text[]) AS wanted (key),
+SELECT keys.tenant_id, keys.key, keys.endpoint, keys.fingerprint, keys.fingerprint_version, keys.request_id, keys.created_at, keys.expires_at, keys.response_status, keys.content_type, keys.location, keys.headers, keys.body, keys.intent, keys.fence, keys.attempting, keys.lease_until, keys.step, statement_timestamp()::timestamptz AS now,
+       (CASE
+            WHEN keys.expires_at <= statement_timestamp() THEN 'expired'                   -- ClaimKeys will take it over
+            WHEN keys.fingerprint_version <> $1::smallint THEN 'newer'   -- they cannot be compared
+            WHEN keys.fingerprint IS DISTINCT FROM wanted.fingerprint THEN 'mismatch'      -- it is another request's
+            WHEN keys.expires_at IS NOT NULL THEN 'replay'                                 -- send the stored answer
+            WHEN keys.lease_until <= statement_timestamp() THEN 'due'                      -- its intent needs an attempt
+            WHEN keys.intent IS NULL OR (keys.fence = 1 AND keys.attempting) THEN 'in_flight' -- the first attempt is running
+            ELSE 'unsettled'                                                               -- its outcome is not known yet
+        END)::text AS verdict
+FROM (SELECT unnest($2::text[]) AS key, unnest($3::bytea[]) AS fingerprint) AS wanted,
     -- LIMIT stops the planner from turning these look-ups into a join over all of the tenant's keys.
     LATERAL (
-        SELECT tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, created_at, expires_at, response_status, content_type, location, headers, body, intent, fence, attempting, lease_until FROM idempotency.keys k
-        WHERE k.tenant_id = $2 AND k.key = wanted.key::text AND k.endpoint = $3
+        SELECT tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, created_at, expires_at, response_status, content_type, location, headers, body, intent, fence, attempting, lease_until, step FROM idempotency.keys k
+        WHERE k.tenant_id = $4 AND k.key = wanted.key AND k.endpoint = $5
         LIMIT 1
     ) AS keys
 `
 
 type FindKeysParams struct {
-	Keys     []string
-	TenantID string
-	Endpoint string
+	FingerprintVersion int16
+	Keys               []string
+	Fingerprints       [][]byte
+	TenantID           string
+	Endpoint           string
 }
 
 type FindKeysRow struct {
@@ -163,13 +172,21 @@ type FindKeysRow struct {
 	Fence              int32
 	Attempting         bool
 	LeaseUntil         *time.Time
+	Step               string
 	Now                time.Time
+	Verdict            string
 }
 
-// Reads committed keys, expired ones too, with the database's time. It locks nothing, waits for
-// nothing and writes no WAL. A missing key is new, or claimed by a transaction that is still open.
+// Returns committed keys, each with its verdict on a request that has the given fingerprint. It locks
+// nothing, waits for nothing and writes no WAL. A missing key is new, or its first attempt has not committed.
 func (q *Queries) FindKeys(ctx context.Context, arg FindKeysParams) ([]FindKeysRow, error) {
-	rows, err := q.db.Query(ctx, findKeys, arg.Keys, arg.TenantID, arg.Endpoint)
+	rows, err := q.db.Query(ctx, findKeys,
+		arg.FingerprintVersion,
+		arg.Keys,
+		arg.Fingerprints,
+		arg.TenantID,
+		arg.Endpoint,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -195,7 +212,9 @@ func (q *Queries) FindKeys(ctx context.Context, arg FindKeysParams) ([]FindKeysR
 			&i.Fence,
 			&i.Attempting,
 			&i.LeaseUntil,
+			&i.Step,
 			&i.Now,
+			&i.Verdict,
 		); err != nil {
 			return nil, err
 		}
@@ -304,7 +323,7 @@ func (q *Queries) ListKeyUses(ctx context.Context, arg ListKeyUsesParams) ([]Lis
 }
 
 const lockKey = `-- name: LockKey :one
-SELECT keys.tenant_id, keys.key, keys.endpoint, keys.fingerprint, keys.fingerprint_version, keys.request_id, keys.created_at, keys.expires_at, keys.response_status, keys.content_type, keys.location, keys.headers, keys.body, keys.intent, keys.fence, keys.attempting, keys.lease_until, statement_timestamp()::timestamptz AS now
+SELECT keys.tenant_id, keys.key, keys.endpoint, keys.fingerprint, keys.fingerprint_version, keys.request_id, keys.created_at, keys.expires_at, keys.response_status, keys.content_type, keys.location, keys.headers, keys.body, keys.intent, keys.fence, keys.attempting, keys.lease_until, keys.step, statement_timestamp()::timestamptz AS now
 FROM idempotency.keys
 WHERE tenant_id = $1 AND key = $2 AND endpoint = $3
 FOR UPDATE
@@ -334,12 +353,13 @@ type LockKeyRow struct {
 	Fence              int32
 	Attempting         bool
 	LeaseUntil         *time.Time
+	Step               string
 	Now                time.Time
 }
 
 // Locks a committed key. It waits for a transaction that is settling the key, taking its lease or
-// replacing it, but not for the one that first claims it, whose row it cannot see: ClaimKeys waits
-// for that. No rows means that the key was deleted, and can be claimed.
+// taking it over, but not for the one that first claims it, whose row it cannot see: ClaimKeys waits
+// for that. No rows means that the key has been swept.
 func (q *Queries) LockKey(ctx context.Context, arg LockKeyParams) (LockKeyRow, error) {
 	row := q.db.QueryRow(ctx, lockKey, arg.TenantID, arg.Key, arg.Endpoint)
 	var i LockKeyRow
@@ -361,6 +381,7 @@ func (q *Queries) LockKey(ctx context.Context, arg LockKeyParams) (LockKeyRow, e
 		&i.Fence,
 		&i.Attempting,
 		&i.LeaseUntil,
+		&i.Step,
 		&i.Now,
 	)
 	return i, err
@@ -371,10 +392,15 @@ INSERT INTO idempotency.keys (
     tenant_id, endpoint, fingerprint_version, key, fingerprint, request_id,
     response_status, expires_at, content_type, location, headers, body
 )
-SELECT $1::text, $2::text, $3::smallint, unnest($4::text[]),
-       unnest($5::bytea[]), unnest($6::text[]), unnest($7::smallint[]),
-       statement_timestamp() + $8::interval, unnest($9::text[]),
-       unnest($10::text[]), unnest($11::text[]), unnest($12::bytea[])
+SELECT $1::text, $2::text, $3::smallint, k.key, k.fingerprint, coalesce(k.request_id, ''),
+       k.status, statement_timestamp() + $4::interval,
+       coalesce(k.content_type, ''), coalesce(k.location, ''), coalesce(k.headers, ''), coalesce(k.body, '')
+FROM (
+    SELECT unnest($5::text[]) AS key, unnest($6::bytea[]) AS fingerprint,
+           unnest($7::text[]) AS request_id, unnest($8::smallint[]) AS status,
+           unnest($9::text[]) AS content_type, unnest($10::text[]) AS location,
+           unnest($11::text[]) AS headers, unnest($12::bytea[]) AS body
+) k
 ON CONFLICT (tenant_id, key, endpoint) DO UPDATE
 SET response_status = excluded.response_status, expires_at = excluded.expires_at,
     content_type = excluded.content_type, location = excluded.location,
@@ -386,11 +412,11 @@ type StoreAnswersParams struct {
 	TenantID           string
 	Endpoint           string
 	FingerprintVersion int16
+	Retention          time.Duration
 	Keys               []string
 	Fingerprints       [][]byte
 	RequestIds         []string
 	Statuses           []int16
-	Retention          time.Duration
 	ContentTypes       []string
 	Locations          []string
 	Headers            []string
@@ -402,19 +428,19 @@ type StoreAnswersRow struct {
 	ExpiresAt *time.Time
 }
 
-// Finishes keys that this transaction has claimed or locked, so it waits for nothing. It is an upsert
-// because that finds each row through the primary key whatever the planner believes, where an
-// UPDATE ... FROM may read all of the tenant's keys.
+// Finishes keys that this transaction has claimed or locked, so it waits for nothing. It takes the same
+// parameters as ClaimKeys. It is an upsert because that finds each row through the primary key whatever
+// the planner believes, where an UPDATE ... FROM may read all of the tenant's keys.
 func (q *Queries) StoreAnswers(ctx context.Context, arg StoreAnswersParams) ([]StoreAnswersRow, error) {
 	rows, err := q.db.Query(ctx, storeAnswers,
 		arg.TenantID,
 		arg.Endpoint,
 		arg.FingerprintVersion,
+		arg.Retention,
 		arg.Keys,
 		arg.Fingerprints,
 		arg.RequestIds,
 		arg.Statuses,
-		arg.Retention,
 		arg.ContentTypes,
 		arg.Locations,
 		arg.Headers,

@@ -9,7 +9,7 @@ import (
 )
 
 const listDueKeys = `-- name: ListDueKeys :many
-SELECT tenant_id, key, fingerprint
+SELECT tenant_id, key, fingerprint, intent::text
 FROM idempotency.keys
 WHERE endpoint = $1 AND lease_until <= statement_timestamp()
 ORDER BY lease_until
@@ -25,6 +25,7 @@ type ListDueKeysRow struct {
 	TenantID    string
 	Key         string
 	Fingerprint []byte
+	Intent      string
 }
 
 // Finds unfinished keys whose lease has run out, across tenants. It locks nothing, so check again under LockKey.
@@ -37,7 +38,12 @@ func (q *Queries) ListDueKeys(ctx context.Context, arg ListDueKeysParams) ([]Lis
 	var items []ListDueKeysRow
 	for rows.Next() {
 		var i ListDueKeysRow
-		if err := rows.Scan(&i.TenantID, &i.Key, &i.Fingerprint); err != nil {
+		if err := rows.Scan(
+			&i.TenantID,
+			&i.Key,
+			&i.Fingerprint,
+			&i.Intent,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -49,7 +55,7 @@ func (q *Queries) ListDueKeys(ctx context.Context, arg ListDueKeysParams) ([]Lis
 }
 
 const lockKeyOfIntent = `-- name: LockKeyOfIntent :one
-SELECT keys.tenant_id, keys.key, keys.endpoint, keys.fingerprint, keys.fingerprint_version, keys.request_id, keys.created_at, keys.expires_at, keys.response_status, keys.content_type, keys.location, keys.headers, keys.body, keys.intent, keys.fence, keys.attempting, keys.lease_until, statement_timestamp()::timestamptz AS now
+SELECT keys.tenant_id, keys.key, keys.endpoint, keys.fingerprint, keys.fingerprint_version, keys.request_id, keys.created_at, keys.expires_at, keys.response_status, keys.content_type, keys.location, keys.headers, keys.body, keys.intent, keys.fence, keys.attempting, keys.lease_until, keys.step, statement_timestamp()::timestamptz AS now
 FROM idempotency.keys
 WHERE tenant_id = $1 AND intent = $2::text AND endpoint = $3
 FOR UPDATE
@@ -79,6 +85,7 @@ type LockKeyOfIntentRow struct {
 	Fence              int32
 	Attempting         bool
 	LeaseUntil         *time.Time
+	Step               string
 	Now                time.Time
 }
 
@@ -104,6 +111,7 @@ func (q *Queries) LockKeyOfIntent(ctx context.Context, arg LockKeyOfIntentParams
 		&i.Fence,
 		&i.Attempting,
 		&i.LeaseUntil,
+		&i.Step,
 		&i.Now,
 	)
 	return i, err
@@ -139,23 +147,26 @@ func (q *Queries) ReleaseLease(ctx context.Context, arg ReleaseLeaseParams) erro
 
 const takeLease = `-- name: TakeLease :one
 UPDATE idempotency.keys
-SET intent = $1::text, fence = fence + 1, attempting = true, lease_until = statement_timestamp() + $2::interval
-WHERE tenant_id = $3 AND key = $4 AND endpoint = $5
+SET intent = $1::text, step = $2, fence = fence + 1, attempting = true,
+    lease_until = statement_timestamp() + $3::interval
+WHERE tenant_id = $4 AND key = $5 AND endpoint = $6
 RETURNING fence
 `
 
 type TakeLeaseParams struct {
 	Intent   string
+	Step     string
 	Lease    time.Duration
 	TenantID string
 	Key      string
 	Endpoint string
 }
 
-// Starts an attempt at the intent of a key that this transaction has claimed or locked, and returns its fence.
+// Starts an attempt at a step of an intent, whose key this transaction has claimed or locked, and returns its fence.
 func (q *Queries) TakeLease(ctx context.Context, arg TakeLeaseParams) (int32, error) {
 	row := q.db.QueryRow(ctx, takeLease,
 		arg.Intent,
+		arg.Step,
 		arg.Lease,
 		arg.TenantID,
 		arg.Key,

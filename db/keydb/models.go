@@ -44,6 +44,8 @@ type Key struct {
 	Attempting bool
 	// When the next attempt may start. NULL when finished, or when only an operator can finish it.
 	LeaseUntil *time.Time
+	// For an intent with several steps: the one to attempt next. Empty for the first.
+	Step string
 }
 
 // The version of the idempotency track, kept by golang-migrate.

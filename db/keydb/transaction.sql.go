@@ -7,6 +7,42 @@ import (
 	"context"
 )
 
+const allowCommit = `-- name: AllowCommit :exec
+CLOSE sekali_forbid_commit
+`
+
+// Ends ForbidCommit. It fails in any other transaction, such as after a handler's ROLLBACK.
+func (q *Queries) AllowCommit(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, allowCommit)
+	return err
+}
+
+const configureTransaction = `-- name: ConfigureTransaction :exec
+SELECT set_config('statement_timeout', $1::bigint::text, true),
+       set_config('idle_in_transaction_session_timeout', $1::bigint::text, true),
+       CASE WHEN current_setting('synchronous_commit') = 'off' THEN set_config('synchronous_commit', 'on', true) END,
+       set_config('citus.propagate_set_commands', 'local', true)
+`
+
+// Bounds each statement, and the time that a frozen server can keep its locks. Makes the commit durable
+// if the database has switched that off, and has Citus pass SET LOCAL on to its workers. Nothing outlives
+// the transaction, so this is safe behind a pooler.
+func (q *Queries) ConfigureTransaction(ctx context.Context, timeoutMs int64) error {
+	_, err := q.db.Exec(ctx, configureTransaction, timeoutMs)
+	return err
+}
+
+const forbidCommit = `-- name: ForbidCommit :exec
+DECLARE sekali_forbid_commit CURSOR WITH HOLD FOR SELECT current_setting('only the engine may commit')
+`
+
+// Makes COMMIT fail until AllowCommit, so that a handler cannot commit its effect without the answer.
+// PostgreSQL runs the query of a WITH HOLD cursor when the transaction commits, and this one fails.
+func (q *Queries) ForbidCommit(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, forbidCommit)
+	return err
+}
+
 const planForLookups = `-- name: PlanForLookups :exec
 SELECT set_config('plan_cache_mode', CASE WHEN current_setting('citus.version', true) IS NULL THEN 'force_generic_plan' ELSE 'auto' END, true),
        set_config('enable_seqscan', 'off', true),
@@ -17,45 +53,5 @@ SELECT set_config('plan_cache_mode', CASE WHEN current_setting('citus.version', 
 // cheapest while a table was small would stay cached while the table grew. Citus cannot route a generic plan.
 func (q *Queries) PlanForLookups(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, planForLookups)
-	return err
-}
-
-const setTimeouts = `-- name: SetTimeouts :exec
-SELECT set_config('lock_timeout', $1::bigint::text, true),
-       set_config('statement_timeout', $2::bigint::text, true),
-       set_config('idle_in_transaction_session_timeout', $3::bigint::text, true)
-`
-
-type SetTimeoutsParams struct {
-	LockMs      int64
-	StatementMs int64
-	IdleMs      int64
-}
-
-// Bounds the rest of the transaction, in milliseconds. The idle timeout frees the locks of a
-// server that froze. Nothing outlives the transaction, so this is safe behind a pooler.
-func (q *Queries) SetTimeouts(ctx context.Context, arg SetTimeoutsParams) error {
-	_, err := q.db.Exec(ctx, setTimeouts, arg.LockMs, arg.StatementMs, arg.IdleMs)
-	return err
-}
-
-const waitBriefly = `-- name: WaitBriefly :exec
-SET LOCAL lock_timeout = '50ms'
-`
-
-// Long enough for another server's group to commit. Citus passes SET LOCAL on to a worker, and not
-// set_config.
-func (q *Queries) WaitBriefly(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, waitBriefly)
-	return err
-}
-
-const waitNoLonger = `-- name: WaitNoLonger :exec
-SET LOCAL lock_timeout = '1ms'
-`
-
-// The nearest thing to NOWAIT that an INSERT has.
-func (q *Queries) WaitNoLonger(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, waitNoLonger)
 	return err
 }

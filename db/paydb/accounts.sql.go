@@ -134,6 +134,41 @@ func (q *Queries) FindAccountByReference(ctx context.Context, arg FindAccountByR
 	return i, err
 }
 
+const findLockedAccounts = `-- name: FindLockedAccounts :many
+SELECT existing.id
+FROM (SELECT DISTINCT unnest($1::uuid[]) AS id) AS wanted
+CROSS JOIN LATERAL (SELECT e.id FROM payments.accounts e WHERE e.tenant_id = $2 AND e.id = wanted.id LIMIT 1) AS existing
+WHERE NOT EXISTS (
+    SELECT FROM payments.accounts l WHERE l.tenant_id = $2 AND l.id = existing.id FOR NO KEY UPDATE SKIP LOCKED
+)
+`
+
+type FindLockedAccountsParams struct {
+	Ids      []uuid.UUID
+	TenantID string
+}
+
+// Returns those of the accounts that another transaction has locked, and locks the others. It waits for nothing.
+func (q *Queries) FindLockedAccounts(ctx context.Context, arg FindLockedAccountsParams) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, findLockedAccounts, arg.Ids, arg.TenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []uuid.UUID
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const getAccount = `-- name: GetAccount :one
 SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash FROM payments.accounts WHERE tenant_id = $1 AND id = $2 AND NOT clearing
 `
@@ -263,42 +298,6 @@ func (q *Queries) LockAccounts(ctx context.Context, arg LockAccountsParams) ([]L
 			return nil, err
 		}
 		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const lockFreeAccounts = `-- name: LockFreeAccounts :many
-SELECT a.id
-FROM (SELECT DISTINCT unnest($1::uuid[]) AS id) AS wanted,
-    LATERAL (
-        SELECT l.id FROM payments.accounts l
-        WHERE l.tenant_id = $2 AND l.id = wanted.id
-        FOR NO KEY UPDATE SKIP LOCKED
-    ) AS a
-`
-
-type LockFreeAccountsParams struct {
-	Ids      []uuid.UUID
-	TenantID string
-}
-
-// Locks those of the accounts that no other transaction holds, and returns them. It waits for nothing.
-func (q *Queries) LockFreeAccounts(ctx context.Context, arg LockFreeAccountsParams) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, lockFreeAccounts, arg.Ids, arg.TenantID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []uuid.UUID
-	for rows.Next() {
-		var id uuid.UUID
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

@@ -41,7 +41,7 @@ type server struct {
 
 // New returns the API's handler.
 func New(config Config) (http.Handler, error) {
-	guard, err := idemecho.New(config.Engine, idemecho.Config{Scope: tenantOf, JSONOnly: true})
+	guard, err := idemecho.New(config.Engine, idemecho.Config{Scope: tenantOf, JSONOnly: true, MaxBodySize: maxBodySize})
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +74,7 @@ func (s *server) transact(c echo.Context, handler idempotency.Handler) error {
 		result.Answer, err = handler(ctx, tx)
 		return err
 	})
-	return s.guard.Respond(c, result, err)
+	return s.respond(c, result, err)
 }
 
 // currencyOf returns the currency of the row that a body's amounts refer to, so that they can be

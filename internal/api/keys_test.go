@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -213,8 +212,6 @@ func TestSpellingsOfOneRequestReplayAndOtherRequestsDoNot(t *testing.T) {
 	a.Post("/v1/orders", `  "K"`, respelled).Replays(first)
 	a.Post("/v1/orders", "K", `{"currency":"IDR","items":[`+y+`,`+x+`]}`).Fails(422, "IDEMPOTENCY_KEY_REUSED")
 	a.Post("/v1/orders", "k", body).Is(201).IsFirst()
-	// It has the first's fingerprint, and is still ambiguous.
-	a.Post("/v1/orders", "K", strings.Replace(body, "250000", "250000.000", 1)).Fails(400, "INVALID_REQUEST")
 }
 
 func TestRefusalIsStoredThoughItsCauseHasGone(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"strconv"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/labstack/echo/v4"
@@ -19,6 +21,8 @@ import (
 const (
 	defaultLimit = 50
 	maxLimit     = 200
+	// maxPageSize ends a page early, in bytes.
+	maxPageSize = 1 << 20
 )
 
 var errBadCursor = fieldErrors{{"cursor", "must be the next_cursor of an earlier page of this list"}}
@@ -52,11 +56,19 @@ func readPage(c echo.Context) (page, error) {
 	return p, f.close()
 }
 
-// renderPage renders up to limit of data. The cursor is the id of the last one.
+// renderPage renders up to limit of data, and less if that is large. The cursor is the id of the last one.
 func renderPage[T interface{ cursor() string }](data []T, limit int32) (idempotency.Answer, error) {
-	body := list[T]{Data: data}
-	if len(data) > int(limit) {
-		body.Data, body.NextCursor = data[:limit], new(data[limit-1].cursor())
+	var body list[jsontext.Value]
+	for i, size := 0, 0; i < len(data); i++ {
+		if i == int(limit) || size >= maxPageSize {
+			body.NextCursor = new(data[i-1].cursor())
+			break
+		}
+		element, err := json.Marshal(data[i], json.Deterministic(true))
+		if err != nil {
+			return idempotency.Answer{}, err
+		}
+		body.Data, size = append(body.Data, element), size+len(element)
 	}
 	return render(http.StatusOK, body)
 }

@@ -20,7 +20,7 @@ import (
 const (
 	maxSKU      = 128
 	maxQuantity = 1_000_000_000
-	// maxItemsPerPage ends a page of large orders early, which could otherwise be 160 MB.
+	// maxItemsPerPage bounds what is read for a page of large orders.
 	maxItemsPerPage = 5000
 )
 
@@ -114,13 +114,17 @@ func (s *server) addOrderItems(c echo.Context, req idempotency.Request, f fields
 		return found.Currency, err
 	})
 	items, reference := readItems(f, "add_items", currency), f.reference()
-	return s.once(orderHandler(http.StatusOK, func(ctx context.Context, q *paydb.Queries) (paydb.Order, error) {
+	add := s.once(orderHandler(http.StatusOK, func(ctx context.Context, q *paydb.Queries) (paydb.Order, error) {
 		grown, err := order.AddItems(ctx, q, req.Scope, orderID, items, reference)
 		if why, ok := errors.AsType[order.InvalidItems](err); ok {
 			err = fieldErrors{{"add_items", why.Error()}}
 		}
 		return grown, err
-	})), err
+	}))
+	return func(ctx context.Context, req idempotency.Request) (idempotency.Result, error) {
+		req.Row = orderID.String()
+		return add(ctx, req)
+	}, err
 }
 
 func (s *server) cancelOrder(c echo.Context) error {

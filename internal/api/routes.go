@@ -13,22 +13,24 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/idempotency/admission"
 )
 
 // addRoutes adds the routes under /v1. The names after a handler are the query parameters that it takes.
 func (s *server) addRoutes(e *echo.Echo) {
-	ration := rationUploads()
-	add := func(method, path string, handler echo.HandlerFunc) {
-		e.Add(method, path, s.authenticate(ration(handler)))
+	// Slow readers and a slow provider each hold memory for long, so each has a budget of its own.
+	reads, writes, providerCalls := newBudget(), newBudget(), newBudget()
+	add := func(budget *admission.Limiter, method, path string, handler echo.HandlerFunc) {
+		e.Add(method, path, s.authenticate(s.reserveMemory(budget, handler)))
 		if strings.HasSuffix(path, ":id") { // or Echo would let the id take the rest of a longer path
 			e.RouteNotFound(path+"/", echo.NotFoundHandler)
 		}
 	}
 	get := func(path string, handler echo.HandlerFunc, parameters ...string) {
-		add(http.MethodGet, path, unkeyed(handler, parameters...))
-		add(http.MethodHead, path, unkeyed(handler, parameters...))
+		add(reads, http.MethodGet, path, unkeyed(handler, parameters...))
+		add(reads, http.MethodHead, path, unkeyed(handler, parameters...))
 	}
-	post := func(path string, decode decoder) { add(http.MethodPost, path, s.keyed(decode)) }
+	post := func(path string, decode decoder) { add(writes, http.MethodPost, path, s.keyed(decode)) }
 
 	post("/v1/accounts", s.createAccount)
 	get("/v1/accounts", s.listAccounts, "limit", "cursor", "reference")
@@ -42,14 +44,14 @@ func (s *server) addRoutes(e *echo.Echo) {
 	post("/v1/orders", s.createOrder)
 	get("/v1/orders", s.listOrders, "limit", "cursor", "reference")
 	get("/v1/orders/:id", s.getOrder)
-	add(http.MethodPatch, "/v1/orders/:id", s.keyed(s.addOrderItems))
-	add(http.MethodDelete, "/v1/orders/:id", unkeyed(s.cancelOrder))
+	add(writes, http.MethodPatch, "/v1/orders/:id", s.keyed(s.addOrderItems))
+	add(writes, http.MethodDelete, "/v1/orders/:id", unkeyed(s.cancelOrder))
 
-	post("/v1/payments", s.createPayment)
+	add(providerCalls, http.MethodPost, "/v1/payments", s.keyed(s.createPayment))
 	get("/v1/payments", s.listPayments, "limit", "cursor", "reference")
 	get("/v1/payments/:id", s.getPayment)
 
-	post("/v1/refunds", s.createRefund)
+	add(providerCalls, http.MethodPost, "/v1/refunds", s.keyed(s.createRefund))
 	get("/v1/refunds", s.listRefunds, "limit", "cursor", "reference")
 	get("/v1/refunds/:id", s.getRefund)
 
@@ -65,7 +67,8 @@ type decoder func(c echo.Context, req idempotency.Request, f fields) (operation,
 // An operation takes a decoded request to the engine.
 type operation func(ctx context.Context, req idempotency.Request) (idempotency.Result, error)
 
-// keyed is the handler of every request that has an Idempotency-Key.
+// keyed is the handler of every request that has an Idempotency-Key. An invalid one goes to the engine
+// too, which replays it if its key has an answer, so that no rule can turn a retry into a 400.
 func (s *server) keyed(decode decoder) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		req, body, err := s.guard.Read(c)
@@ -80,11 +83,11 @@ func (s *server) keyed(decode decoder) echo.HandlerFunc {
 		if err != nil {
 			return err
 		}
-		if err := f.close(); err != nil {
-			return err
+		if req.Invalid == nil {
+			req.Invalid = f.close()
 		}
 		result, err := run(c.Request().Context(), req)
-		return s.guard.Respond(c, result, err)
+		return s.respond(c, result, err)
 	}
 }
 

@@ -33,13 +33,12 @@ func Transfer(ctx context.Context, tx *idempotency.Tx, tenant string, transfers 
 	return refusals, write(ctx, paydb.New(tx.Pipeline()), tenant, accepted)
 }
 
-// Held reports which transfers need an account that another transaction holds, or
-// that does not exist.
+// Held reports which transfers need an account that another transaction has locked.
 func Held(ctx context.Context, tx *idempotency.Tx, tenant string, transfers []*paydb.Transfer) ([]bool, error) {
-	free, err := paydb.New(tx).LockFreeAccounts(ctx, paydb.LockFreeAccountsParams{TenantID: tenant, Ids: accountsOf(transfers)})
+	locked, err := paydb.New(tx).FindLockedAccounts(ctx, paydb.FindLockedAccountsParams{TenantID: tenant, Ids: accountsOf(transfers)})
 	held := make([]bool, len(transfers))
 	for i, t := range transfers {
-		held[i] = !slices.Contains(free, t.FromAccountID) || !slices.Contains(free, t.ToAccountID)
+		held[i] = slices.Contains(locked, t.FromAccountID) || slices.Contains(locked, t.ToAccountID)
 	}
 	return held, err
 }

@@ -1,67 +1,90 @@
 -- name: ClaimKeys :many
--- Inserts the keys in sorted order, so that two groups cannot deadlock, and returns those it got.
--- It waits for a transaction that is inserting, changing or deleting one of them. A key that is not
--- returned has a committed row, which only a later statement can see. A claim may carry the answer
--- that the caller expects to give; a status of 0 means none.
-INSERT INTO idempotency.keys (
-    tenant_id, endpoint, fingerprint_version, key, fingerprint, request_id,
+-- Claims the keys that are new, takes over those that have expired, and returns both with the verdict
+-- 'won'. It waits for a transaction that is claiming one of them, and goes in sorted order so that two
+-- groups cannot deadlock. For a key that is not returned, call FindKeys: only a later statement can see
+-- its row. A claim may carry the answer that the caller expects to give. Only keys and fingerprints are
+-- required among the arrays.
+INSERT INTO idempotency.keys AS claimed (
+    tenant_id, endpoint, fingerprint_version, key, fingerprint, request_id, created_at,
     response_status, expires_at, content_type, location, headers, body
 )
-SELECT @tenant_id::text, @endpoint::text, @fingerprint_version::smallint, k.key, k.fingerprint, k.request_id,
+SELECT @tenant_id::text, @endpoint::text, @fingerprint_version::smallint, k.key, k.fingerprint,
+       coalesce(k.request_id, ''), statement_timestamp(),
        nullif(k.status, 0), CASE WHEN k.status <> 0 THEN statement_timestamp() + @retention::interval END,
-       k.content_type, k.location, k.headers, k.body
+       coalesce(k.content_type, ''), coalesce(k.location, ''), coalesce(k.headers, ''), coalesce(k.body, '')
 FROM (
     SELECT unnest(@keys::text[]) AS key, unnest(@fingerprints::bytea[]) AS fingerprint,
            unnest(@request_ids::text[]) AS request_id, unnest(@statuses::smallint[]) AS status,
            unnest(@content_types::text[]) AS content_type, unnest(@locations::text[]) AS location,
            unnest(@headers::text[]) AS headers, unnest(@bodies::bytea[]) AS body
 ) k
+-- DO UPDATE locks every row that it meets. Leaving out the keys in force keeps a replay from writing WAL.
+WHERE coalesce((
+    SELECT existing.expires_at IS NOT NULL AND existing.expires_at <= statement_timestamp() FROM idempotency.keys existing
+    WHERE existing.tenant_id = @tenant_id::text AND existing.key = k.key AND existing.endpoint = @endpoint::text
+), true)
 ORDER BY k.key COLLATE "C"
-ON CONFLICT (tenant_id, key, endpoint) DO NOTHING
-RETURNING key, expires_at;
+ON CONFLICT (tenant_id, key, endpoint) DO UPDATE
+SET fingerprint = excluded.fingerprint, fingerprint_version = excluded.fingerprint_version,
+    request_id = excluded.request_id, created_at = excluded.created_at,
+    response_status = excluded.response_status, expires_at = excluded.expires_at,
+    content_type = excluded.content_type, location = excluded.location, headers = excluded.headers, body = excluded.body,
+    intent = NULL, step = '', fence = 0
+WHERE claimed.expires_at <= excluded.created_at
+RETURNING key, expires_at, 'won'::text AS verdict;
+
+-- name: FindKeys :many
+-- Returns committed keys, each with its verdict on a request that has the given fingerprint. It locks
+-- nothing, waits for nothing and writes no WAL. A missing key is new, or its first attempt has not committed.
+SELECT keys.*, statement_timestamp()::timestamptz AS now,
+       (CASE
+            WHEN keys.expires_at <= statement_timestamp() THEN 'expired'                   -- ClaimKeys will take it over
+            WHEN keys.fingerprint_version <> @fingerprint_version::smallint THEN 'newer'   -- they cannot be compared
+            WHEN keys.fingerprint IS DISTINCT FROM wanted.fingerprint THEN 'mismatch'      -- it is another request's
+            WHEN keys.expires_at IS NOT NULL THEN 'replay'                                 -- send the stored answer
+            WHEN keys.lease_until <= statement_timestamp() THEN 'due'                      -- its intent needs an attempt
+            WHEN keys.intent IS NULL OR (keys.fence = 1 AND keys.attempting) THEN 'in_flight' -- the first attempt is running
+            ELSE 'unsettled'                                                               -- its outcome is not known yet
+        END)::text AS verdict
+FROM (SELECT unnest(@keys::text[]) AS key, unnest(@fingerprints::bytea[]) AS fingerprint) AS wanted,
+    -- LIMIT stops the planner from turning these look-ups into a join over all of the tenant's keys.
+    LATERAL (
+        SELECT * FROM idempotency.keys k
+        WHERE k.tenant_id = @tenant_id AND k.key = wanted.key AND k.endpoint = @endpoint
+        LIMIT 1
+    ) AS keys;
 
 -- name: StoreAnswers :many
--- Finishes keys that this transaction has claimed or locked, so it waits for nothing. It is an upsert
--- because that finds each row through the primary key whatever the planner believes, where an
--- UPDATE ... FROM may read all of the tenant's keys.
+-- Finishes keys that this transaction has claimed or locked, so it waits for nothing. It takes the same
+-- parameters as ClaimKeys. It is an upsert because that finds each row through the primary key whatever
+-- the planner believes, where an UPDATE ... FROM may read all of the tenant's keys.
 INSERT INTO idempotency.keys (
     tenant_id, endpoint, fingerprint_version, key, fingerprint, request_id,
     response_status, expires_at, content_type, location, headers, body
 )
-SELECT @tenant_id::text, @endpoint::text, @fingerprint_version::smallint, unnest(@keys::text[]),
-       unnest(@fingerprints::bytea[]), unnest(@request_ids::text[]), unnest(@statuses::smallint[]),
-       statement_timestamp() + @retention::interval, unnest(@content_types::text[]),
-       unnest(@locations::text[]), unnest(@headers::text[]), unnest(@bodies::bytea[])
+SELECT @tenant_id::text, @endpoint::text, @fingerprint_version::smallint, k.key, k.fingerprint, coalesce(k.request_id, ''),
+       k.status, statement_timestamp() + @retention::interval,
+       coalesce(k.content_type, ''), coalesce(k.location, ''), coalesce(k.headers, ''), coalesce(k.body, '')
+FROM (
+    SELECT unnest(@keys::text[]) AS key, unnest(@fingerprints::bytea[]) AS fingerprint,
+           unnest(@request_ids::text[]) AS request_id, unnest(@statuses::smallint[]) AS status,
+           unnest(@content_types::text[]) AS content_type, unnest(@locations::text[]) AS location,
+           unnest(@headers::text[]) AS headers, unnest(@bodies::bytea[]) AS body
+) k
 ON CONFLICT (tenant_id, key, endpoint) DO UPDATE
 SET response_status = excluded.response_status, expires_at = excluded.expires_at,
     content_type = excluded.content_type, location = excluded.location,
     headers = excluded.headers, body = excluded.body, attempting = false, lease_until = NULL
 RETURNING key, expires_at;
 
--- name: FindKeys :many
--- Reads committed keys, expired ones too, with the database's time. It locks nothing, waits for
--- nothing and writes no WAL. A missing key is new, or claimed by a transaction that is still open.
-SELECT keys.*, statement_timestamp()::timestamptz AS now
-FROM unnest(@keys::text[]) AS wanted (key),
-    -- LIMIT stops the planner from turning these look-ups into a join over all of the tenant's keys.
-    LATERAL (
-        SELECT * FROM idempotency.keys k
-        WHERE k.tenant_id = @tenant_id AND k.key = wanted.key::text AND k.endpoint = @endpoint
-        LIMIT 1
-    ) AS keys;
-
 -- name: LockKey :one
 -- Locks a committed key. It waits for a transaction that is settling the key, taking its lease or
--- replacing it, but not for the one that first claims it, whose row it cannot see: ClaimKeys waits
--- for that. No rows means that the key was deleted, and can be claimed.
+-- taking it over, but not for the one that first claims it, whose row it cannot see: ClaimKeys waits
+-- for that. No rows means that the key has been swept.
 SELECT keys.*, statement_timestamp()::timestamptz AS now
 FROM idempotency.keys
 WHERE tenant_id = @tenant_id AND key = @key AND endpoint = @endpoint
 FOR UPDATE;
-
--- name: DeleteKey :exec
--- Removes an expired key that this transaction has locked, so that it can claim it anew.
-DELETE FROM idempotency.keys WHERE tenant_id = @tenant_id AND key = @key AND endpoint = @endpoint;
 
 -- name: ListKeyUses :many
 -- Describes one key on every endpoint where it is still in force. It locks nothing.

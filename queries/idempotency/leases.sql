@@ -1,7 +1,8 @@
 -- name: TakeLease :one
--- Starts an attempt at the intent of a key that this transaction has claimed or locked, and returns its fence.
+-- Starts an attempt at a step of an intent, whose key this transaction has claimed or locked, and returns its fence.
 UPDATE idempotency.keys
-SET intent = @intent::text, fence = fence + 1, attempting = true, lease_until = statement_timestamp() + @lease::interval
+SET intent = @intent::text, step = @step, fence = fence + 1, attempting = true,
+    lease_until = statement_timestamp() + @lease::interval
 WHERE tenant_id = @tenant_id AND key = @key AND endpoint = @endpoint
 RETURNING fence;
 
@@ -22,7 +23,7 @@ FOR UPDATE;
 
 -- name: ListDueKeys :many
 -- Finds unfinished keys whose lease has run out, across tenants. It locks nothing, so check again under LockKey.
-SELECT tenant_id, key, fingerprint
+SELECT tenant_id, key, fingerprint, intent::text
 FROM idempotency.keys
 WHERE endpoint = @endpoint AND lease_until <= statement_timestamp()
 ORDER BY lease_until

@@ -1,18 +1,20 @@
--- name: SetTimeouts :exec
--- Bounds the rest of the transaction, in milliseconds. The idle timeout frees the locks of a
--- server that froze. Nothing outlives the transaction, so this is safe behind a pooler.
-SELECT set_config('lock_timeout', sqlc.arg(lock_ms)::bigint::text, true),
-       set_config('statement_timeout', sqlc.arg(statement_ms)::bigint::text, true),
-       set_config('idle_in_transaction_session_timeout', sqlc.arg(idle_ms)::bigint::text, true);
+-- name: ConfigureTransaction :exec
+-- Bounds each statement, and the time that a frozen server can keep its locks. Makes the commit durable
+-- if the database has switched that off, and has Citus pass SET LOCAL on to its workers. Nothing outlives
+-- the transaction, so this is safe behind a pooler.
+SELECT set_config('statement_timeout', sqlc.arg(timeout_ms)::bigint::text, true),
+       set_config('idle_in_transaction_session_timeout', sqlc.arg(timeout_ms)::bigint::text, true),
+       CASE WHEN current_setting('synchronous_commit') = 'off' THEN set_config('synchronous_commit', 'on', true) END,
+       set_config('citus.propagate_set_commands', 'local', true);
 
--- name: WaitBriefly :exec
--- Long enough for another server's group to commit. Citus passes SET LOCAL on to a worker, and not
--- set_config.
-SET LOCAL lock_timeout = '50ms';
+-- name: ForbidCommit :exec
+-- Makes COMMIT fail until AllowCommit, so that a handler cannot commit its effect without the answer.
+-- PostgreSQL runs the query of a WITH HOLD cursor when the transaction commits, and this one fails.
+DECLARE sekali_forbid_commit CURSOR WITH HOLD FOR SELECT current_setting('only the engine may commit');
 
--- name: WaitNoLonger :exec
--- The nearest thing to NOWAIT that an INSERT has.
-SET LOCAL lock_timeout = '1ms';
+-- name: AllowCommit :exec
+-- Ends ForbidCommit. It fails in any other transaction, such as after a handler's ROLLBACK.
+CLOSE sekali_forbid_commit;
 
 -- name: PlanForLookups :exec
 -- A group only looks rows up by key. Plan its statements once, and never as scans: a scan that was

@@ -31,15 +31,14 @@ FROM (SELECT DISTINCT unnest(@ids::uuid[]) AS id ORDER BY 1) AS wanted,
         FOR NO KEY UPDATE
     ) AS a;
 
--- name: LockFreeAccounts :many
--- Locks those of the accounts that no other transaction holds, and returns them. It waits for nothing.
-SELECT a.id
-FROM (SELECT DISTINCT unnest(@ids::uuid[]) AS id) AS wanted,
-    LATERAL (
-        SELECT l.id FROM payments.accounts l
-        WHERE l.tenant_id = @tenant_id AND l.id = wanted.id
-        FOR NO KEY UPDATE SKIP LOCKED
-    ) AS a;
+-- name: FindLockedAccounts :many
+-- Returns those of the accounts that another transaction has locked, and locks the others. It waits for nothing.
+SELECT existing.id
+FROM (SELECT DISTINCT unnest(@ids::uuid[]) AS id) AS wanted
+CROSS JOIN LATERAL (SELECT e.id FROM payments.accounts e WHERE e.tenant_id = @tenant_id AND e.id = wanted.id LIMIT 1) AS existing
+WHERE NOT EXISTS (
+    SELECT FROM payments.accounts l WHERE l.tenant_id = @tenant_id AND l.id = existing.id FOR NO KEY UPDATE SKIP LOCKED
+);
 
 -- name: EnsureClearingAccount :exec
 -- Makes the tenant's clearing account in a currency, unless it exists. It may wait for a transaction

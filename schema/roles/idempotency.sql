@@ -7,4 +7,4 @@ GRANT SELECT, INSERT, UPDATE, DELETE ON idempotency.keys TO sekali_run;
 
 -- The reader sees all but the answers, which can hold what a payer pays with.
 GRANT SELECT (tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, created_at, expires_at,
-    response_status, location, intent, fence, attempting, lease_until) ON idempotency.keys TO sekali_read;
+    response_status, location, intent, step, fence, attempting, lease_until) ON idempotency.keys TO sekali_read;

@@ -1,4 +1,4 @@
-package idemecho
+package idemhttp
 
 import (
 	"bytes"
@@ -12,84 +12,75 @@ import (
 	"os"
 	"strings"
 
-	"github.com/labstack/echo/v4"
-
 	"github.com/sekali/sekali/db/idempotency"
 )
 
+const mediaJSON = "application/json"
+
 // Read checks the request's key and body, and takes its fingerprint, all without
 // touching the database. It returns the body, less a JSON byte-order mark, and
-// leaves it readable from c too.
+// leaves it readable from r too. Pass req to the engine even if req.Invalid is set.
 //
-// The Key is empty if the request needs none: its method is not POST or PATCH, or
-// it has none and [Config.KeyOptional] is set.
-func (g *Guard) Read(c echo.Context) (req idempotency.Request, body []byte, err error) {
-	r := c.Request()
-	req = idempotency.Request{Scope: g.config.Scope(c), Endpoint: r.Method + " " + c.Path(), ID: requestID(c)}
+// The Key is empty if the request has none and needs none. The ID is the response's
+// X-Request-Id header, if a middleware has set that.
+func (g *Guard) Read(w http.ResponseWriter, r *http.Request) (req idempotency.Request, body []byte, err error) {
+	id := w.Header().Get("X-Request-Id") // it may be a client's own text
+	req = idempotency.Request{
+		Scope: g.config.Scope(r), Endpoint: g.config.Endpoint(r), ID: strings.ToValidUTF8(id[:min(len(id), idempotency.MaxKeyLength)], ""),
+	}
 	if req.Scope == "" {
-		return req, nil, errors.New("idemecho: Scope returned an empty string")
+		return req, nil, errors.New("idemhttp: Scope returned an empty string")
 	}
-	if req.Key, err = g.key(r); err != nil {
+	if err = g.readKey(r, &req); err != nil {
 		return req, nil, err
 	}
-	if body, err = g.readBody(c); err != nil {
+	if body, err = g.readBody(w, r); err != nil {
 		return req, nil, err
 	}
+	var kind string
+	var normal []byte
 	if r.Method == http.MethodPost || r.Method == http.MethodPatch || len(body) > 0 {
-		var kind string
-		var normal []byte
 		if kind, body, normal, err = g.normalize(r.Header, body); err != nil {
 			return req, nil, err
 		}
-		req.Fingerprint = idempotency.NewFingerprint(
-			[]byte(r.Method), []byte(r.URL.EscapedPath()), []byte(sortForm(r.URL.RawQuery)), []byte(kind), normal)
 	}
+	req.Fingerprint = idempotency.NewFingerprint([]byte(r.Method), []byte(r.URL.EscapedPath()), []byte(sortForm(r.URL.RawQuery)), []byte(kind), normal)
 	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	return req, body, nil
 }
 
-// requestID returns what Echo's RequestID middleware set, which may be a client's own text.
-func requestID(c echo.Context) string {
-	id := c.Response().Header().Get(echo.HeaderXRequestID)
-	return strings.ToValidUTF8(id[:min(len(id), idempotency.MaxKeyLength)], "")
-}
-
-func (g *Guard) readBody(c echo.Context) ([]byte, error) {
-	r, limit := c.Request(), g.config.MaxBodySize
-	var body []byte
-	var err error
+func (g *Guard) readBody(w http.ResponseWriter, r *http.Request) (body []byte, err error) {
+	limit := g.config.MaxBodySize
 	if r.ContentLength <= limit {
-		body, err = io.ReadAll(http.MaxBytesReader(c.Response().Writer, r.Body, limit))
+		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
 	}
 	_, overran := errors.AsType[*http.MaxBytesError](err)
 	switch {
-	case overran || r.ContentLength > limit || errors.Is(err, echo.ErrStatusRequestEntityTooLarge):
-		return nil, fail(http.StatusRequestEntityTooLarge, "BODY_TOO_LARGE", fmt.Sprintf("The body is over the limit of %d bytes.", limit))
+	case overran || r.ContentLength > limit:
+		return nil, NewError(http.StatusRequestEntityTooLarge, "BODY_TOO_LARGE", fmt.Sprintf("The body is over the limit of %d bytes.", limit))
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return nil, fail(http.StatusRequestTimeout, "REQUEST_TIMEOUT", "The body did not arrive in time. Nothing was done.")
-	case errors.Is(err, idempotency.ErrUnavailable): // from a middleware that rations uploads
-		return nil, g.explain(c, err)
+		return nil, NewError(http.StatusRequestTimeout, "REQUEST_TIMEOUT", "The body did not arrive in time. Nothing was done.")
 	case err != nil:
-		return nil, fail(http.StatusBadRequest, "INVALID_REQUEST", "The body was cut short. Nothing was done.")
+		return nil, &Error{Problem: NewProblem(http.StatusBadRequest, "INVALID_REQUEST", "The body was cut short. Nothing was done."), Cause: err}
 	case len(body) == 0 && r.ContentLength > 0:
 		// Every request would have the same fingerprint, and get the first one's answer.
-		return nil, errors.New("idemecho: a middleware has read the request's body and not put it back")
+		return nil, errors.New("idemhttp: a middleware has read the request's body and not put it back")
 	}
 	return body, nil
 }
 
 // normalize returns the form of body that is the same for each of its spellings, and names its kind.
 func (g *Guard) normalize(header http.Header, body []byte) (kind string, clean, normal []byte, err error) {
-	contentType := header.Get(echo.HeaderContentType)
+	contentType := header.Get("Content-Type")
 	mediaType, params, _ := mime.ParseMediaType(contentType) // a malformed one is an unknown one
-	encoding, charset := header.Get(echo.HeaderContentEncoding), strings.ToLower(params["charset"])
+	encoding, charset := header.Get("Content-Encoding"), strings.ToLower(params["charset"])
 	plain := (encoding == "" || strings.EqualFold(encoding, "identity")) && (charset == "" || charset == "utf-8" || charset == "utf8")
 
 	switch {
-	case g.config.JSONOnly && (!plain || (mediaType != echo.MIMEApplicationJSON && contentType != "")):
-		return "", nil, nil, fail(http.StatusUnsupportedMediaType, "UNSUPPORTED_MEDIA_TYPE",
+	case g.config.JSONOnly && (!plain || (mediaType != mediaJSON && contentType != "")):
+		return "", nil, nil, NewError(http.StatusUnsupportedMediaType, "UNSUPPORTED_MEDIA_TYPE",
 			"Send the body uncompressed and in UTF-8, with the header Content-Type: application/json.")
-	case g.config.JSONOnly, plain && len(body) > 0 && (mediaType == echo.MIMEApplicationJSON || strings.HasSuffix(mediaType, "+json")):
+	case g.config.JSONOnly, plain && len(body) > 0 && (mediaType == mediaJSON || strings.HasSuffix(mediaType, "+json")):
 		body = bytes.TrimPrefix(body, []byte("\ufeff"))
 		normal, err = idempotency.NormalizeJSON(body)
 		if err == nil && g.config.JSONOnly && normal[0] != '{' {
@@ -97,14 +88,14 @@ func (g *Guard) normalize(header http.Header, body []byte) (kind string, clean, 
 		}
 		if err != nil {
 			why := strings.TrimPrefix(err.Error(), "jsontext: ")
-			return "", nil, nil, fail(http.StatusBadRequest, "INVALID_JSON", fmt.Sprintf("The body is not valid JSON: %.300s.", why))
+			return "", nil, nil, NewError(http.StatusBadRequest, "INVALID_JSON", fmt.Sprintf("The body is not valid JSON: %.300s.", why))
 		}
-		return echo.MIMEApplicationJSON, body, normal, nil
-	case plain && mediaType == echo.MIMEApplicationForm:
+		return mediaJSON, body, normal, nil
+	case plain && mediaType == "application/x-www-form-urlencoded":
 		return mediaType, body, []byte(sortForm(string(body))), nil
-	case plain && mediaType == echo.MIMEMultipartForm:
+	case plain && mediaType == "multipart/form-data":
 		if normal, err = digestParts(body, params["boundary"]); err != nil {
-			return "", nil, nil, fail(http.StatusBadRequest, "INVALID_REQUEST", "The body is not a valid multipart form.")
+			return "", nil, nil, NewError(http.StatusBadRequest, "INVALID_REQUEST", "The body is not a valid multipart form.")
 		}
 		return mediaType, body, normal, nil
 	case len(body) == 0:
@@ -123,7 +114,7 @@ func sortForm(form string) string {
 	return values.Encode()
 }
 
-// digestParts leaves out a multipart form's boundary, which clients draw afresh for each retry.
+// digestParts leaves out a multipart form's boundary, which clients choose again for each retry.
 func digestParts(body []byte, boundary string) ([]byte, error) {
 	var digests []byte
 	for parts := multipart.NewReader(bytes.NewReader(body), boundary); ; {

@@ -1,18 +1,21 @@
-// Package idemecho makes Echo routes idempotent with an [idempotency.Engine].
+// Package idemhttp makes net/http handlers idempotent with an [idempotency.Engine].
+// It works with [http.ServeMux], chi and any other router of such handlers.
 //
-// [Guard.Wrap] is all that most routes need. A route that validates its input
-// before it claims the key, or that uses [idempotency.Group] or
-// [idempotency.External], calls [Guard.Read], the engine and [Guard.Respond].
-package idemecho
+// POST and PATCH need an Idempotency-Key. PUT and DELETE honour one if they have it,
+// and other methods ignore it.
+//
+// [Guard.Wrap] is all that most routes need. A route that uses [idempotency.Group]
+// or [idempotency.External] calls [Guard.Read], the engine and [Guard.Respond].
+package idemhttp
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
-	"github.com/labstack/echo/v4"
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/sekali/sekali/db/idempotency"
@@ -21,6 +24,7 @@ import (
 // The headers of the protocol.
 const (
 	HeaderKey               = "Idempotency-Key"
+	HeaderFirstSent         = "Repeatability-First-Sent"
 	HeaderReplayed          = "Idempotent-Replayed"
 	HeaderExpires           = "Idempotency-Expires"
 	HeaderOriginalRequestID = "Original-Request-Id"
@@ -32,7 +36,11 @@ type Config struct {
 	// account. There is no default, since in a shared scope one caller could
 	// replay another's answer. A result that is empty, or over 255 bytes, fails
 	// the request with a 500.
-	Scope func(echo.Context) string
+	Scope func(*http.Request) string
+	// Endpoint names the request's operation. Keys are stored under it, so a route
+	// must keep its name. The default is the method and the route's pattern, such as
+	// "PUT /carts/{id}", or the path if the router does not set [http.Request.Pattern].
+	Endpoint func(*http.Request) string
 	// Retention overrides the engine's for these routes.
 	Retention time.Duration
 	// MismatchStatus answers a key that is reused for another request: 422, the
@@ -49,6 +57,8 @@ type Config struct {
 	MaxBodySize int64
 	// JSONOnly refuses any body but one uncompressed JSON object.
 	JSONOnly bool
+	// WriteError answers the errors of a route from [Guard.Wrap]. The default is [WriteError].
+	WriteError func(http.ResponseWriter, *http.Request, error)
 }
 
 // Guard applies one [Config] to any number of routes.
@@ -63,11 +73,17 @@ func New(engine *idempotency.Engine, config Config) (*Guard, error) {
 	config.MinKeyLength = cmp.Or(config.MinKeyLength, 1)
 	config.MaxKeyLength = cmp.Or(config.MaxKeyLength, idempotency.MaxKeyLength)
 	config.MaxBodySize = cmp.Or(config.MaxBodySize, 1<<20)
+	if config.Endpoint == nil {
+		config.Endpoint = routePattern
+	}
+	if config.WriteError == nil {
+		config.WriteError = WriteError
+	}
 	if engine == nil {
-		return nil, errors.New("idemecho: the engine is nil")
+		return nil, errors.New("idemhttp: the engine is nil")
 	}
 	if err := config.validate(); err != nil {
-		return nil, fmt.Errorf("idemecho: %w", err)
+		return nil, fmt.Errorf("idemhttp: %w", err)
 	}
 	if config.Retention != 0 {
 		var err error
@@ -75,8 +91,13 @@ func New(engine *idempotency.Engine, config Config) (*Guard, error) {
 			return nil, err
 		}
 	}
-	config.KeepHeaders = append([]string{echo.HeaderContentEncoding}, config.KeepHeaders...)
+	config.KeepHeaders = append([]string{"Content-Encoding"}, config.KeepHeaders...)
 	return &Guard{engine: engine, config: config}, nil
+}
+
+func routePattern(r *http.Request) string {
+	fields := strings.Fields(cmp.Or(r.Pattern, r.URL.EscapedPath(), "/")) // a pattern may start with a method
+	return r.Method + " " + fields[len(fields)-1]
 }
 
 func (c Config) validate() error {
@@ -93,7 +114,7 @@ func (c Config) validate() error {
 		return fmt.Errorf("MaxBodySize is %d; it must be positive", c.MaxBodySize)
 	}
 	for _, name := range c.KeepHeaders {
-		if !httpguts.ValidHeaderFieldName(name) || http.CanonicalHeaderKey(name) == echo.HeaderSetCookie {
+		if !httpguts.ValidHeaderFieldName(name) || http.CanonicalHeaderKey(name) == "Set-Cookie" {
 			return fmt.Errorf("KeepHeaders has %q, which is not a header that can be replayed", name)
 		}
 	}

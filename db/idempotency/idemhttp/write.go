@@ -1,21 +1,20 @@
-package idemecho
+package idemhttp
 
 import (
 	"net/http"
 	"slices"
 
-	"github.com/labstack/echo/v4"
-
 	"github.com/sekali/sekali/db/idempotency"
 )
 
 // Respond sends what the engine returned: the answer with the protocol's headers,
-// or an error for Echo's error handler.
-func (g *Guard) Respond(c echo.Context, result idempotency.Result, err error) error {
+// or nothing if there is an error. It returns the engine's errors as an [*Error], and
+// any other as it is.
+func (g *Guard) Respond(w http.ResponseWriter, result idempotency.Result, err error) error {
 	if err != nil {
-		return g.explain(c, err)
+		return g.explain(w, err)
 	}
-	header := c.Response().Header()
+	header := w.Header()
 	for name, values := range result.Header {
 		header[name] = slices.Clone(values)
 	}
@@ -24,8 +23,8 @@ func (g *Guard) Respond(c echo.Context, result idempotency.Result, err error) er
 			header.Set(name, value)
 		}
 	}
-	set(echo.HeaderContentType, result.ContentType)
-	set(echo.HeaderLocation, result.Location)
+	set("Content-Type", result.ContentType)
+	set("Location", result.Location)
 	if result.Stored() {
 		set(HeaderExpires, result.ExpiresAt.UTC().Format(http.TimeFormat))
 	}
@@ -34,11 +33,11 @@ func (g *Guard) Respond(c echo.Context, result idempotency.Result, err error) er
 		set(HeaderOriginalRequestID, result.RequestID)
 	}
 	if result.Status == http.StatusAccepted && !result.Stored() {
-		set(echo.HeaderRetryAfter, "1")
+		set("Retry-After", "1")
 	}
-	c.Response().WriteHeader(result.Status)
+	w.WriteHeader(result.Status)
 	if len(result.Body) > 0 {
-		_, _ = c.Response().Write(result.Body) // a client that has left gets it from its retry
+		_, _ = w.Write(result.Body) // a client that has left gets it from its retry
 	}
 	return nil
 }

@@ -1,0 +1,106 @@
+package idemhttp
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dunglas/httpsfv"
+
+	"github.com/sekali/sekali/db/idempotency"
+)
+
+// readKey fills in the request's key, if it needs one, and when it was first sent. It fails if there is
+// no key to look up. Other faults go in req.Invalid, so that a stored answer is still replayed.
+func (g *Guard) readKey(r *http.Request, req *idempotency.Request) (err error) {
+	values := r.Header.Values(HeaderKey)
+	switch r.Method {
+	case http.MethodPost, http.MethodPatch:
+		if len(values) == 0 && g.config.KeyOptional {
+			return nil
+		}
+	case http.MethodPut, http.MethodDelete:
+		if len(values) == 0 {
+			return nil
+		}
+	default:
+		return nil
+	}
+
+	req.Key, err = ParseKey(r.Header.Get(HeaderKey))
+	switch length := len(req.Key); {
+	case len(values) > 1:
+		return invalidKey("it was sent more than once")
+	case err != nil:
+		return invalidKey(err.Error())
+	case length == 0: // even where it is optional: a blank key is a client that believes it is protected
+		return NewError(http.StatusBadRequest, "IDEMPOTENCY_KEY_MISSING",
+			"This request needs an Idempotency-Key header: a unique value, such as a UUID, that its retries repeat.")
+	case length < g.config.MinKeyLength || length > g.config.MaxKeyLength:
+		req.Invalid = invalidKey(fmt.Sprintf("it has %d characters, and must have %d to %d", length, g.config.MinKeyLength, g.config.MaxKeyLength))
+		if length > idempotency.MaxKeyLength {
+			return req.Invalid
+		}
+	case isRepeated(req.Key):
+		req.Invalid = invalidKey("it is one key repeated with commas, which is how a proxy joins a header that was sent twice; send it once")
+	default:
+		req.FirstSent, req.Invalid = firstSent(r.Header.Get(HeaderFirstSent))
+	}
+	return nil
+}
+
+func invalidKey(why string) error {
+	return NewError(http.StatusBadRequest, "IDEMPOTENCY_KEY_INVALID", "The Idempotency-Key header is not valid: "+why+".")
+}
+
+// isRepeated reports whether key is some shorter key, which may have commas of its own, two or more times.
+func isRepeated(key string) bool {
+	parts := strings.Split(key, ",")
+	for i := range parts {
+		parts[i] = strings.TrimSpace(parts[i])
+	}
+	for n := 1; n <= len(parts)/2; n++ {
+		if len(parts)%n == 0 && slices.Equal(parts[n:], parts[:len(parts)-n]) {
+			return true
+		}
+	}
+	return false
+}
+
+// firstSent reads the header of OASIS Repeatable Requests 1.0. Without it the time is zero.
+func firstSent(value string) (time.Time, error) {
+	if value == "" {
+		return time.Time{}, nil
+	}
+	sent, err := http.ParseTime(value)
+	problem := "is not an HTTP date"
+	if err == nil {
+		if time.Until(sent) <= idempotency.MaxClockSkew {
+			return sent.Add(time.Nanosecond), nil // which keeps the year 1 from meaning no header
+		}
+		problem = "is in the future"
+	}
+	return time.Time{}, NewError(http.StatusBadRequest, "INVALID_REQUEST", fmt.Sprintf(
+		"The %s header %s. Send the time of the first attempt; the time now is %s.", HeaderFirstSent, problem, time.Now().UTC().Format(http.TimeFormat)))
+}
+
+// ParseKey returns the key in a value of the Idempotency-Key header, which may be
+// bare or the quoted string of the IETF draft. A blank value gives "".
+func ParseKey(value string) (string, error) {
+	key := strings.Trim(value, " \t")
+	if strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return "", errors.New("it must be printable ASCII")
+	}
+	if !strings.HasPrefix(key, `"`) {
+		return key, nil
+	}
+	item, err := httpsfv.UnmarshalItem([]string{key})
+	quoted, ok := item.Value.(string)
+	if err != nil || !ok {
+		return "", errors.New("it starts with a quote and is not one quoted string")
+	}
+	return strings.Trim(quoted, " "), nil
+}

@@ -1,0 +1,119 @@
+package idemhttp
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+
+	"github.com/sekali/sekali/db/idempotency"
+)
+
+// HandlerFunc is a handler that is given the request's transaction. An error that it
+// returns is not stored: see [Error] and [Config.WriteError].
+type HandlerFunc func(w http.ResponseWriter, r *http.Request, tx *idempotency.Tx) error
+
+// Wrap returns a route that runs handler once for each key.
+//
+// The handler writes its response as usual, and nothing reaches the client before
+// the commit. The status decides what is kept, as [idempotency.Answer] describes.
+// If the handler returns an error or panics, its writes and its response are
+// discarded, and a retry runs the handler again.
+func (g *Guard) Wrap(handler HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var result idempotency.Result
+		req, body, err := g.Read(w, r)
+		if err == nil {
+			result, err = g.Run(w, r, req, body, handler)
+		}
+		if err := g.Respond(w, result, err); err != nil {
+			g.config.WriteError(w, r, err)
+		}
+	}
+}
+
+// Run is the step of [Guard.Wrap] between Read and Respond, for adapters to other
+// frameworks. It writes nothing to w but the handler's headers.
+func (g *Guard) Run(w http.ResponseWriter, r *http.Request, req idempotency.Request, body []byte, handler HandlerFunc) (result idempotency.Result, err error) {
+	var response *bufferedResponse
+	run := func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+		// The engine may call this again, so each call has a body and a response of its own.
+		request := r.WithContext(ctx)
+		request.Body, response = io.NopCloser(bytes.NewReader(body)), &bufferedResponse{header: w.Header().Clone()}
+		if err := handler(response, request, tx); err != nil {
+			return idempotency.Answer{}, err
+		}
+		return response.answer(g.config.KeepHeaders)
+	}
+	if req.Key == "" {
+		result, err = g.runUnkeyed(r.Context(), req.Scope, run)
+	} else {
+		result, err = g.engine.Do(r.Context(), req, run)
+	}
+	if err == nil && response != nil && !result.Replayed {
+		maps.Copy(w.Header(), response.header) // cookies and the like go to the first caller alone
+	}
+	return result, err
+}
+
+var errUndo = errors.New("idemhttp: the answer is an error")
+
+// runUnkeyed treats the handler's writes as a keyed request would, and stores nothing.
+func (g *Guard) runUnkeyed(ctx context.Context, scope string, run idempotency.Handler) (result idempotency.Result, err error) {
+	err = g.engine.Transact(ctx, scope, func(ctx context.Context, tx *idempotency.Tx) (err error) {
+		if result.Answer, err = run(ctx, tx); err == nil && result.Status >= http.StatusBadRequest {
+			return errUndo
+		}
+		return err
+	})
+	if errors.Is(err, errUndo) && !errors.Is(err, idempotency.ErrUnavailable) {
+		return result, nil
+	}
+	return result, err
+}
+
+// bufferedResponse keeps a handler's response back until its transaction has committed.
+type bufferedResponse struct {
+	header http.Header
+	status int
+	body   []byte
+	err    error
+}
+
+func (h *bufferedResponse) Header() http.Header { return h.header }
+func (h *bufferedResponse) Flush()              {}
+
+func (h *bufferedResponse) WriteHeader(status int) {
+	if h.status == 0 {
+		h.status = status
+	}
+}
+
+func (h *bufferedResponse) Write(p []byte) (int, error) {
+	h.WriteHeader(http.StatusOK)
+	if len(h.body)+len(p) > idempotency.MaxAnswerSize {
+		h.err = fmt.Errorf("idemhttp: the response is too large to store; the limit is %d bytes", idempotency.MaxAnswerSize)
+		return 0, h.err
+	}
+	h.body = append(h.body, p...)
+	return len(p), nil
+}
+
+func (h *bufferedResponse) answer(keep []string) (idempotency.Answer, error) {
+	if h.status == 0 {
+		return idempotency.Answer{}, errors.New("idemhttp: the handler returned without writing a response")
+	}
+	kept := http.Header{}
+	for _, name := range keep {
+		if values := h.header.Values(name); len(values) > 0 {
+			kept[http.CanonicalHeaderKey(name)] = values
+		}
+	}
+	return idempotency.Answer{
+		Status: h.status, ContentType: h.header.Get("Content-Type"), Location: h.header.Get("Location"),
+		Header: kept, Body: h.body,
+	}, h.err
+}

@@ -1,0 +1,51 @@
+package idempotency
+
+import (
+	"cmp"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// rows gives the connection back to its transaction when it is closed.
+type rows struct {
+	pgx.Rows
+	tx    *Tx              // is nil once closed
+	batch pgx.BatchResults // is set if the query was sent with queued statements
+	err   error
+}
+
+func (r *rows) Next() bool {
+	if r.Rows.Next() {
+		return true
+	}
+	r.Close()
+	return false
+}
+
+func (r *rows) Close() {
+	if r.tx == nil {
+		return
+	}
+	r.Rows.Close()
+	if r.err = r.Rows.Err(); r.batch != nil {
+		r.err = cmp.Or(r.err, r.batch.Close())
+	}
+	r.err, r.tx = r.tx.unlock(r.err), nil
+}
+
+func (r *rows) Err() error { return cmp.Or(r.err, r.Rows.Err()) }
+
+type row struct{ rows pgx.Rows }
+
+func (r row) Scan(dest ...any) error {
+	_, err := pgx.CollectOneRow(r.rows, func(row pgx.CollectableRow) (bool, error) { return true, row.Scan(dest...) })
+	return err
+}
+
+// batchResults gives the connection back to its transaction when it is closed.
+type batchResults struct {
+	pgx.BatchResults
+	close func() error
+}
+
+func (b batchResults) Close() error { return b.close() }

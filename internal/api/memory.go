@@ -1,0 +1,82 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/idempotency/admission"
+)
+
+const (
+	// budgetSize is the bytes that one class of routes may hold. Parsing a body takes a few times its size.
+	budgetSize = 32 << 20
+	// smallMessage is what every request counts as, besides a larger body or response.
+	smallMessage = 16 << 10
+	maxBodySize  = 1 << 20
+	// sendTimeout is for a large response: 1 MiB at under 1 Mbit/s.
+	sendTimeout = 10 * time.Second
+
+	budgetKey = "budget"
+)
+
+// newBudget returns the memory for a class of routes, which their tenants share.
+func newBudget() *admission.Limiter {
+	return &admission.Limiter{Capacity: budgetSize, MaxWait: 5 * time.Second}
+}
+
+func ownerOf(c echo.Context) admission.Owner {
+	return admission.Owner{Tenant: tenantOf(c), Name: c.Path()}
+}
+
+// reserveMemory counts a request and its body against a budget, however many connections send them.
+func (s *server) reserveMemory(budget *admission.Limiter, next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		release, err := budget.Acquire(c.Request().Context(), ownerOf(c), max(smallMessage, bodySize(c.Request())))
+		if err != nil {
+			return s.unavailable(c, err)
+		}
+		defer release()
+		c.Set(budgetKey, budget)
+		return next(c)
+	}
+}
+
+// bodySize returns the most that will be read of a body. A chunked one does not say, so its start is read
+// to see whether it is small.
+func bodySize(r *http.Request) int {
+	switch {
+	case r.ContentLength > maxBodySize: // it is refused unread
+		return 0
+	case r.ContentLength >= 0:
+		return int(r.ContentLength)
+	}
+	start, err := io.ReadAll(io.LimitReader(r.Body, smallMessage))
+	r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(start), r.Body)) // the next read repeats an error
+	if err != nil || len(start) < smallMessage {
+		return len(start)
+	}
+	return maxBodySize
+}
+
+// respond sends what the engine returned. A large response counts against the budget until its client has
+// read it, and is refused at once if it does not fit, since it could only wait in memory.
+func (s *server) respond(c echo.Context, result idempotency.Result, err error) error {
+	if budget, ok := c.Get(budgetKey).(*admission.Limiter); ok && err == nil && len(result.Body) > smallMessage {
+		noWait, cancel := context.WithCancel(context.Background())
+		cancel()
+		release, err := budget.Acquire(noWait, ownerOf(c), len(result.Body))
+		if err != nil {
+			return s.unavailable(c, errors.New("too many large responses are being sent"))
+		}
+		defer release()
+		_ = http.NewResponseController(c.Response()).SetWriteDeadline(time.Now().Add(sendTimeout)) // the server supports it
+	}
+	return s.guard.Respond(c, result, err)
+}
