@@ -134,7 +134,7 @@ func TestDevPrintsRequestsThatMoveMoneyOnceAcrossRestarts(t *testing.T) {
 	d := startDev(t, dir)
 	Equal(t, "the first is a replay", d.paste(t, transfer, replayed), false)
 	Equal(t, "the second is a replay", d.paste(t, transfer, replayed), true)
-	Equal(t, "the payment is unsettled", d.paste(t, payment, "202 Accepted"), true)
+	Equal(t, "the payment is made", d.paste(t, payment, "201 Created"), true)
 	key, err := os.Stat(filepath.Join(dir, "api-key"))
 	Must(t, err)
 	Equal(t, "the key file's mode", key.Mode(), 0o600)
@@ -159,7 +159,7 @@ func TestDemoShowsRealAnswersAndTheConsoleItsTimeline(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	expect(t, "", "demo --data-dir="+dir, "", "start `sekali dev` first")
-	d := startDev(t, dir, "--provider-timeout=4s")
+	d := startDev(t, dir, "--provider-timeout=4s", "--wait=3s")
 	story, failure := sekali(t, "", "demo", "--data-dir="+dir)
 	Equal(t, "error", failure, "")
 	key := regexp.MustCompile(`(?s)Replayed: true.*125000.00 IDR. Charges at the provider: 1.*no answer.*250000.00 IDR. Charges at the provider: 2.*` +

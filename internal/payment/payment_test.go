@@ -20,14 +20,11 @@ func forOrder(order string) string { return fmt.Sprintf(`"order_id":%q`, order) 
 
 func TestEachMethodThatChargesChargesOnce(t *testing.T) {
 	inBothModes(t, func(t *testing.T, s *shop) {
+		s.Instance = s.Start(s.provider.Use, func(settings *server.Settings) { settings.Wait = time.Minute })
 		for i, method := range []string{sandbox.MethodOK, sandbox.MethodSlow, sandbox.MethodLostReply, sandbox.MethodFlaky, sandbox.MethodPending} {
 			order := s.Order(100)
 			send := func() Response { return s.Pay(method, s.account, 100, method, forOrder(order)) }
-			if first := send(); method == sandbox.MethodLostReply || method == sandbox.MethodFlaky {
-				first.Is(202).Has("status", "processing")
-				Equal(t, "a 202 is stored", first.Header.Get("Idempotency-Expires"), "")
-			}
-			final := s.Retry(send).Is(201)
+			final := send().Is(201).IsFirst() // the request itself outlasts a lost reply or a 503
 			paid := s.Await(s.Client, final.Header.Get("Location"), "succeeded", time.Minute)
 			send().Replays(final)
 			s.Get("/v1/orders/"+order).Has("status", "paid")

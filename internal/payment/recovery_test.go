@@ -218,6 +218,7 @@ func TestProviderThatSurelyDidNothingFailsThePayment(t *testing.T) {
 
 func TestUnclearReplyIsUnknownAndNeverAFailure(t *testing.T) {
 	inBothModes(t, func(_ *testing.T, s *shop) {
+		s.Instance = s.Start(s.provider.Use, NoWait)
 		for i, reply := range []struct {
 			status int
 			body   string
@@ -277,6 +278,8 @@ func TestHangingProviderHoldsNoConnection(t *testing.T) {
 
 func TestUnsettledPaymentsAreNeverSentToAnotherProvider(t *testing.T) {
 	inBothModes(t, func(t *testing.T, s *shop) {
+		s.Stop()
+		s.Instance = s.Start(s.provider.Use, NoWait)
 		old := s.paid()
 		pending := s.Pay(NewKey(), s.account, 5, sandbox.MethodAbandoned).Is(201)
 		s.provider.OnSend(drop)

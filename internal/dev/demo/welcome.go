@@ -31,7 +31,7 @@ See that the money moved once.
 curl {{.URL}}/v1/accounts/{{.Wallet}} \
   -H 'Authorization: Bearer {{.APIKey}}'
 {{if .SandboxURL}}
-Take a payment whose reply the provider loses. It answers 202; paste it again for the outcome.
+Take a payment whose reply the provider loses. Sekali asks again, and charges once.
 
 curl -i {{.URL}}/v1/payments \
   -H 'Authorization: Bearer {{.APIKey}}' \

@@ -85,6 +85,9 @@ type Instance struct {
 // Option changes the default settings.
 type Option func(*server.Settings)
 
+// NoWait is the option that answers 409 or 202 at once, where a request would wait for its outcome.
+func NoWait(settings *server.Settings) { settings.Wait = 0 }
+
 // Start runs an instance until the test ends.
 func (w *World) Start(options ...Option) *Instance {
 	w.t.Helper()
