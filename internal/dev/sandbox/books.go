@@ -19,7 +19,7 @@ type books struct {
 	byKey       map[string]*Operation
 	byReference map[string][]*Operation
 	refunded    map[string]int64 // by charge
-	journal     *os.File         // nil to keep them in memory alone
+	journal     *os.File         // nil to keep them only in memory
 }
 
 // openBooks reads a journal, which has a line of JSON for each change.

@@ -1,4 +1,4 @@
-// Package sandbox is a stand-in payment provider: an HTTP server with books of its
+// Package sandbox is a simulated payment provider: an HTTP server with books of its
 // own, whose payment methods fail in the ways that real providers do.
 package sandbox
 
@@ -150,7 +150,7 @@ func (s *Server) cancel(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// endPending gives a pending operation a status, and returns it as it then stands.
+// endPending gives a pending operation a status, and returns the updated operation.
 func (s *Server) endPending(id, status string) (op Operation, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -177,5 +177,5 @@ func (s *Server) wait(d time.Duration) bool {
 func reply[T Operation | protocol.List | protocol.Refusal | protocol.Capabilities](w http.ResponseWriter, status int, body T) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.MarshalWrite(w, body) // the caller may have left
+	_ = json.MarshalWrite(w, body) // the caller may have disconnected
 }
