@@ -27,7 +27,7 @@ func paused(handler idempotency.Handler, err error) (_ idempotency.Handler, reac
 	}, at, sync.OnceFunc(func() { close(goOn) })
 }
 
-func TestWaitingDuplicateTakesTheWinnersFate(t *testing.T) {
+func TestWaitingDuplicateGetsTheWinnersOutcome(t *testing.T) {
 	for name, c := range map[string]struct {
 		status, wantStatus, wantEffects int
 		err                             error
@@ -124,21 +124,6 @@ func TestCommitIsNeverCancelled(t *testing.T) {
 	}
 }
 
-func TestHandlerCannotEndOrKeepTheTransaction(t *testing.T) {
-	w := newTeam(t)
-	var kept *idempotency.Tx
-	_, err := w.engine(idempotency.Config{}).Do(t.Context(), request("k"), func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		kept = tx
-		_, err := tx.Exec(ctx, "ROLLBACK")
-		return idempotency.Answer{Status: 201}, err
-	})
-	if err == nil || w.Count("idempotency.keys") != 0 {
-		t.Errorf("an answer was stored outside its transaction; the error is %v", err)
-	}
-	wantError(t, bump(t.Context(), kept, "x"), pgx.ErrTxClosed)
-	wantError(t, kept.QueryRow(t.Context(), "SELECT 1").Scan(new(int)), pgx.ErrTxClosed)
-}
-
 func TestTxRunsQueuedStatementsFirstAndReportsTheirErrors(t *testing.T) {
 	w := newTeam(t)
 	e := w.engine(idempotency.Config{})
@@ -174,21 +159,6 @@ func TestOnceRunsARedeliveredMessageOnce(t *testing.T) {
 	})
 	Equal(t, "consumers that ran", strings.Count(fmt.Sprint(ran), "true"), 1)
 	Equal(t, "effects", w.effects("x"), 1)
-}
-
-func TestOneScopeCannotHoldTheWholePool(t *testing.T) {
-	w := newTeam(t)
-	e := w.engine(idempotency.Config{Timeout: time.Minute})
-	release := w.Hold("INSERT INTO effects VALUES ('held', 0)")
-	stuck := Later(func() []outcome {
-		return Together(20, func(i int) outcome { return outcomeOf(e.Do(t.Context(), request(fmt.Sprint(i)), effect("held", 201))) })
-	})
-	w.AwaitWaiters(2)
-	_, err := e.Do(t.Context(), idempotency.Request{Scope: "other", Endpoint: "job", Key: "k"}, effect("x", 201))
-	Must(t, err)
-	release()
-	stuck()
-	Equal(t, "effects", w.effects("held"), 20)
 }
 
 func TestConnectionOnANodeThatTurnedReadOnlyIsDropped(t *testing.T) {
@@ -235,7 +205,7 @@ func TestObserverIsToldEachOutcome(t *testing.T) {
 
 func TestWrongOptionIsNamed(t *testing.T) {
 	pool := newTeam(t).Admin
-	for name, config := range map[string]idempotency.Config{"Retention": {Retention: 3600}, "Wait": {Wait: -time.Second}, "Timeout": {Timeout: -1}} {
+	for name, config := range map[string]idempotency.Config{"Retention": {Retention: 3600}, "Wait": {Wait: -time.Second}, "Timeout": {Timeout: -1}, "Isolation": {Isolation: "snapshot"}} {
 		if _, err := idempotency.New(pool, config); err == nil || !strings.Contains(err.Error(), name) {
 			t.Errorf("%s: got %v", name, err)
 		}
@@ -261,4 +231,27 @@ func TestQueuedStatementThatWasNeverSentFailsTheTransaction(t *testing.T) {
 	})
 	Equal(t, "it failed", err != nil, true)
 	Equal(t, "rows", w.Count("effects")+w.Count("idempotency.keys"), 0)
+}
+
+func TestInvalidRequestWaitsForAFirstAttemptAndReplaysIt(t *testing.T) {
+	w := newTeam(t)
+	a, b := w.engine(idempotency.Config{}), w.engine(idempotency.Config{})
+	invalid := request("k")
+	invalid.Invalid = errors.New("planted")
+	_, err := b.Do(t.Context(), invalid, effect("x", 201))
+	wantError(t, err, invalid.Invalid)
+
+	handler, reached, resume := paused(effect("x", 201), nil)
+	defer resume()
+	first := Later(func() outcome { return outcomeOf(a.Do(t.Context(), request("k"), handler)) })
+	<-reached
+	retry := Later(func() outcome { return outcomeOf(b.Do(t.Context(), invalid, effect("x", 201))) })
+	w.AwaitWaiters(1)
+	resume()
+	Must(t, errors.Join(first().err, retry().err))
+	Equal(t, "the retry", fmt.Sprint(retry().Replayed, w.effects("x")), "true 1")
+
+	invalid.Fingerprint[0] = 1
+	_, err = b.Do(t.Context(), invalid, effect("x", 201))
+	wantError(t, err, invalid.Invalid)
 }

@@ -135,3 +135,31 @@ func TestLeaseMustOutlastTheCall(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestRetryAfterDelaysTheNextAttempt(t *testing.T) {
+	w := newTeam(t)
+	x := w.external(func(idempotency.Attempt) idempotency.Report { return idempotency.Report{RetryAfter: time.Hour} })
+	for range 2 {
+		result, err := x.Do(t.Context(), request("k"), record)
+		Equal(t, "the answer", fmt.Sprint(result.Status, result.Stored(), err), "202 false <nil>")
+	}
+	Equal(t, "keys that wait an hour", w.Count("idempotency.keys WHERE fence = 1 AND lease_until > now() + interval '59 minutes'"), 1)
+}
+
+func TestSettlementIsKeptWhenTheAnswerAsksForARetry(t *testing.T) {
+	w := newTeam(t)
+	x, err := idempotency.NewExternal(w.engine(idempotency.Config{}), idempotency.ExternalConfig{
+		Endpoint: "job",
+		Prepare: func(context.Context, *idempotency.Tx, idempotency.Attempt) (idempotency.Call, error) {
+			return func(context.Context) idempotency.Report { return idempotency.Report{Settle: counts("settled")} }, nil
+		},
+		Answer: func(context.Context, *idempotency.Tx, string, string) (idempotency.Answer, error) {
+			return idempotency.Answer{Status: 502}, nil
+		},
+	})
+	Must(t, err)
+	result, err := x.Do(t.Context(), request("k"), record)
+	Equal(t, "the answer", fmt.Sprint(result.Status, result.Stored(), err), "502 false <nil>")
+	Must(t, x.Settle(t.Context(), "acme", "intent-1", counts("notified")))
+	Equal(t, "effects", fmt.Sprint(w.effects("settled"), w.effects("notified")), "1 1")
+}

@@ -223,3 +223,54 @@ func TestGroupWhoseEveryMemberTimesOutRefusesMostOfThem(t *testing.T) {
 		t.Errorf("the handler was called %d times", calls.Load())
 	}
 }
+
+func TestStormOfRetriesIsReplayedInGroupsAndWritesNothing(t *testing.T) {
+	g := newGrouped(t)
+	storm := func() []outcome {
+		return Together(600, func(i int) outcome { return g.send(t.Context(), fmt.Sprint(i), "refuse")() })
+	}
+	storm()
+	const versions = "SELECT md5(string_agg(xmin::text || ' ' || xmax::text, ',' ORDER BY key)) FROM idempotency.keys WHERE key <> 'gate'"
+	before, groups := Value[string](g.DB, versions), len(g.groupSizes())
+
+	release := g.stall()
+	retries := Later(storm)
+	release(511)
+	for _, o := range retries() {
+		Equal(t, "the retry", fmt.Sprint(o.Status, o.Replayed, o.err), "422 true <nil>")
+	}
+	Equal(t, "the keys' versions and locks", Value[string](g.DB, versions), before)
+	if sizes := g.groupSizes()[groups:]; sizes[1] != 256 {
+		t.Errorf("the groups were of %v", sizes)
+	}
+}
+
+func TestOverloadedGroupRefusesItsOwnScopeAndNoOther(t *testing.T) {
+	w := newTeam(t)
+	open := make(chan struct{})
+	group := idempotency.NewGroup(w.engine(idempotency.Config{}), func(ctx context.Context, tx *idempotency.Tx, scope string, items []int) ([]idempotency.Answer, error) {
+		if scope == "acme" {
+			<-open
+		}
+		_, err := tx.Exec(ctx, "INSERT INTO effects SELECT $1 || unnest($2::int[]), 1", scope, items)
+		return slices.Repeat([]idempotency.Answer{{Status: 201}}, len(items)), err
+	})
+	var refused atomic.Int32
+	sent := Later(func() []outcome {
+		return Together(1000, func(i int) outcome {
+			o := outcomeOf(group.Do(t.Context(), request(fmt.Sprint(i)), i, idempotency.Answer{}))
+			if errors.Is(o.err, idempotency.ErrUnavailable) {
+				refused.Add(1)
+			}
+			return o
+		})
+	})
+	Eventually(t, "what does not fit in two groups to be refused", func() bool { return refused.Load() >= 1000-512-8 })
+	_, err := group.Do(t.Context(), idempotency.Request{Scope: "other", Endpoint: "job", Key: "k"}, 0, idempotency.Answer{})
+	Must(t, err)
+	close(open)
+	sent()
+	served := 1000 - int(refused.Load())
+	Equal(t, "two groups were served", served >= 512, true)
+	Equal(t, "effects and keys", fmt.Sprint(w.Count("effects"), w.Count("idempotency.keys")), fmt.Sprint(served+1, served+1))
+}

@@ -17,18 +17,24 @@ var (
 	errBusy           = errors.New("idempotency: the transaction is in use by another goroutine, or by rows that were not closed")
 )
 
+// checkTransaction fails once the cursor of ForbidCommit has gone. It follows the handler's statements that
+// share a round trip, since those after a ROLLBACK would otherwise commit by themselves.
+const checkTransaction = "MOVE 0 IN sekali_forbid_commit"
+
 // session is the connection under a [Tx] and its savepoints. It lets one statement use the connection at
 // a time, and none once the transaction has ended.
 type session struct {
 	conn                 *pgx.Conn
 	timeout, lockTimeout time.Duration
-	began                bool   // BEGIN has been queued or sent
+	began                bool   // BEGIN has been queued, and COMMIT has not
 	guarded              bool   // ForbidCommit is in force
 	largeObjects         pgx.Tx // made on first use
 
 	mu         sync.Mutex
 	busy       bool
+	sentBegin  bool
 	queued     []*pgx.QueuedQuery
+	unchecked  bool // the handler has queued statements
 	savepoints int
 	// failed is the error of queued statements. It fails the later ones, since the queued ones may never
 	// have been sent, and then PostgreSQL would let the rest commit.
@@ -52,7 +58,7 @@ func (tx *Tx) queue(sql string, args ...any) error {
 	defer tx.mu.Unlock()
 	err := tx.usable()
 	if err == nil {
-		tx.queued = append(tx.queued, &pgx.QueuedQuery{SQL: sql, Arguments: args})
+		tx.queued, tx.unchecked = append(tx.queued, &pgx.QueuedQuery{SQL: sql, Arguments: args}), tx.unchecked || tx.parent != nil
 	}
 	return err
 }
@@ -64,7 +70,13 @@ func (tx *Tx) lock() (queued []*pgx.QueuedQuery, err error) {
 	if err := tx.usable(); err != nil || tx.busy {
 		return nil, cmp.Or(err, errBusy)
 	}
-	queued, tx.queued, tx.busy = tx.queued, nil, true
+	if tx.wasEnded() { // through Conn
+		return nil, tx.fatal
+	}
+	if queued = tx.queued; tx.unchecked && tx.guarded {
+		queued = append(queued, &pgx.QueuedQuery{SQL: checkTransaction})
+	}
+	tx.queued, tx.unchecked, tx.busy, tx.sentBegin = nil, false, true, tx.began
 	return queued, nil
 }
 
@@ -76,11 +88,19 @@ func (tx *Tx) unlock(err error) error {
 	if isConflict(err) {
 		tx.conflict = err
 	}
-	if tx.began && tx.failed == nil && !tx.conn.IsClosed() && tx.conn.PgConn().TxStatus() == 'I' {
-		tx.fatal = errEndedByHandler // the next statement would commit by itself
+	if tx.wasEnded() {
 		return tx.fatal
 	}
 	return err
+}
+
+// wasEnded stops the session if the handler has ended the transaction, since the next statement would
+// commit by itself. tx.mu must be held.
+func (tx *Tx) wasEnded() bool {
+	if tx.sentBegin && tx.failed == nil && !tx.conn.IsClosed() && tx.conn.PgConn().TxStatus() == 'I' {
+		tx.fatal = errEndedByHandler
+	}
+	return tx.fatal != nil
 }
 
 // sendAfter sends the queued statements and then last, in one round trip, and returns the results of last.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/jackc/pgx/v5"
@@ -71,7 +72,7 @@ func (tx *Tx) SendBatch(ctx context.Context, batch *pgx.Batch) pgx.BatchResults 
 	if err := tx.lockAndFlush(ctx); err != nil {
 		return pgx.FailedBatchResults(batch, err)
 	}
-	results := tx.conn.SendBatch(ctx, batch)
+	results := tx.conn.SendBatch(ctx, &pgx.Batch{QueuedQueries: append(slices.Clip(batch.QueuedQueries), &pgx.QueuedQuery{SQL: checkTransaction})})
 	return batchResults{results, sync.OnceValue(func() error { return tx.unlock(results.Close()) })}
 }
 

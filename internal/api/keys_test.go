@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/sekali/sekali/internal/dev/sandbox"
 	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/server"
 	. "github.com/sekali/sekali/internal/testkit/apitest"
@@ -243,4 +245,75 @@ func TestCopiesOfASlowRequestHoldOneConnection(t *testing.T) {
 	Eventually(t, "one connection to be in use", func() bool { return a.Pool.Stat().AcquiredConns() == 1 })
 	release()
 	OneFirst(copies()).Is(201)
+}
+
+func TestRetryIsReplayedThoughItWouldNotBeAcceptedAsANewRequest(t *testing.T) {
+	w := NewWorld(t)
+	a := w.Start(w.StartSandbox(sandbox.Config{}).Use)
+	from, to, order := a.Bank(), a.Account(), a.Order(1)
+	payment := a.Pay(NewKey(), to, 100, sandbox.MethodOK).ID()
+	for _, c := range []struct{ method, path, body string }{
+		{"POST", "/v1/transfers", TransferBody(from, to, 19)},
+		{"POST", "/v1/payments", PaymentBody(to, 19, sandbox.MethodOK)},
+		{"POST", "/v1/refunds", RefundBody(payment, 19)},
+		{"PATCH", "/v1/orders/" + order, addItem(19)},
+	} {
+		send := func(key, amount string) Response {
+			return a.Send(a.Request(c.method, c.path, key, strings.Replace(c.body, ":19", ":"+amount, 1)))
+		}
+		first := send("K", "19.99").IsFirst()
+		send("K", "19.990").Replays(first)
+		send("K2", "19.990").Fails(400, "INVALID_REQUEST")
+	}
+	a.Get("/v1/accounts/"+to).Has("balance", "119.99")
+}
+
+func TestKeyThatAProxyRepeatedChargesOnce(t *testing.T) {
+	w := NewWorld(t)
+	provider := w.StartSandbox(sandbox.Config{})
+	a := w.Start(provider.Use)
+	account := a.Account()
+	a.Pay("K", account, 100, sandbox.MethodOK).Is(201)
+	a.Pay("K, K", account, 100, sandbox.MethodOK).Fails(400, "IDEMPOTENCY_KEY_INVALID")
+	provider.HasMoved(1, 0)
+}
+
+func TestRetryAfterTheRetentionIsRefusedIfItSaysWhenItWasFirstSent(t *testing.T) {
+	w := NewWorld(t)
+	a := w.Start()
+	from, to := a.Bank(), a.Account()
+	send := func(key string, age time.Duration) Response {
+		req := a.Request("POST", "/v1/transfers", key, TransferBody(from, to, 5))
+		req.Header.Set("Repeatability-First-Sent", time.Now().Add(-age).UTC().Format(http.TimeFormat))
+		return a.Send(req)
+	}
+	first := send("K", 47*time.Hour).Is(201)
+	send("K", 49*time.Hour).Replays(first)
+	w.ExpireKeys()
+	send("K", 49*time.Hour).Fails(412, "IDEMPOTENCY_KEY_EXPIRED")
+	send("K", 48*time.Hour-time.Minute).Fails(412, "IDEMPOTENCY_KEY_EXPIRED") // the client's clock may be ahead
+	send("K", -time.Hour).Fails(400, "INVALID_REQUEST")
+	a.HasBalance(to, 5)
+}
+
+func TestReadOnlyDatabaseStillReplays(t *testing.T) {
+	w := NewWorld(t)
+	a := w.Start(w.StartSandbox(sandbox.Config{}).Use)
+	from, to := a.Bank(), a.Account()
+	sends := []func(key string) Response{
+		func(key string) Response { return a.Transfer(key, from, to, 5) },
+		func(key string) Response { return a.Pay(key, to, 5, sandbox.MethodOK) },
+		func(key string) Response { return a.Post("/v1/accounts", key, `{"name":"A","currency":"IDR"}`) },
+	}
+	var firsts []Response
+	for _, send := range sends {
+		firsts = append(firsts, send("K").Is(201))
+	}
+	w.SetReadOnly(true)
+	defer w.SetReadOnly(false)
+	a.Pool.Reset()
+	for i, send := range sends {
+		send("K").Replays(firsts[i])
+		send("new").Fails(503, "UNAVAILABLE")
+	}
 }

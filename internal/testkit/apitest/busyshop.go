@@ -25,7 +25,7 @@ type BusyShop struct {
 func NewBusyShop(t *testing.T) BusyShop {
 	w := NewWorld(t)
 	provider := w.StartSandbox(sandbox.Config{})
-	a := w.Start(provider.Use)
+	a := w.Start(provider.Use, NoWait)
 	b := BusyShop{World: w, API: a.Client, Console: NewClient(t, a.AdminURL, AdminToken), Order: a.Order(125000)}
 	account, forOrder := a.Account(), `"order_id":"`+b.Order+`"`
 	a.Pay("checkout-17-a", account, 125000, sandbox.MethodDeclined, forOrder, `"reference":"cart-17"`).Is(402)
