@@ -60,7 +60,7 @@ func resend(w *World, c Client, log []logged) {
 func TestRestoreRunbookChargesNobodyTwice(t *testing.T) {
 	w := NewWorld(t)
 	provider := w.StartSandbox(sandbox.Config{})
-	a := w.Start(provider.Use)
+	a := w.Start(provider.Use, NoWait)
 	var log []logged
 	send := func(path, key, body string) Response {
 		log = append(log, logged{path, key, body, a.Post(path, key, body)})
@@ -146,7 +146,7 @@ func TestRestoreRunbookChargesNobodyTwice(t *testing.T) {
 		}
 	}
 	Equal(t, "what the books lack", w.Count("payments.discrepancies WHERE closed_at IS NULL"), 6)
-	a = w.Start(provider.Use)
+	a = w.Start(provider.Use, NoWait)
 	a.Post("/v1/payments", "unsent", unsent).Fails(402, "PROVIDER_UNAVAILABLE")
 	resend(w, a.Client, log)
 
@@ -161,7 +161,7 @@ func TestRestoreRunbookChargesNobodyTwice(t *testing.T) {
 func TestRestoredPaymentThatCannotBeLookedUpNeedsReviewAndIsNotSent(t *testing.T) {
 	w := NewWorld(t)
 	provider := w.StartSandbox(sandbox.Config{})
-	a := w.Start(provider.Use)
+	a := w.Start(provider.Use, NoWait)
 	account := a.Account()
 	stopAnswering(provider, false)
 	payment := a.Pay("K", account, 100, sandbox.MethodOK).Is(202).ID()
@@ -169,7 +169,7 @@ func TestRestoredPaymentThatCannotBeLookedUpNeedsReviewAndIsNotSent(t *testing.T
 	expect(t, w.Role("run"), "reconcile --after-restore"+providerFlags(provider), payment+" of acme is needs_review", "list the provider's books")
 
 	provider.Restore()
-	a = w.Start(provider.Use)
+	a = w.Start(provider.Use, NoWait)
 	w.Age(time.Minute)
 	Eventually(t, "the recovery worker", func() bool { return w.Count("idempotency.keys WHERE lease_until IS NOT NULL") == 0 })
 	a.Pay("K", account, 100, sandbox.MethodOK).Is(202).Has("status", "needs_review")
@@ -179,7 +179,7 @@ func TestRestoredPaymentThatCannotBeLookedUpNeedsReviewAndIsNotSent(t *testing.T
 func TestLostChargeThatAnOperatorHasDealtWithIsNotCreditedAgain(t *testing.T) {
 	w := NewWorld(t)
 	provider := w.StartSandbox(sandbox.Config{NoKeys: true})
-	a := w.Start(provider.Use)
+	a := w.Start(provider.Use, NoWait)
 	account, restore := a.Account(), w.Backup()
 	a.Pay("K", account, 100, sandbox.MethodOK).Is(201)
 	a.Stop()
@@ -188,7 +188,7 @@ func TestLostChargeThatAnOperatorHasDealtWithIsNotCreditedAgain(t *testing.T) {
 	reconcile()
 	expect(t, w.Role("run"), "discrepancy close "+provider.Moved("charge")[0].Reference+" --reason=credited", "", "")
 
-	a = w.Start(provider.Use)
+	a = w.Start(provider.Use, NoWait)
 	payment := a.Pay("K", account, 100, sandbox.MethodOK).Is(202).Has("reason", "already_handled").ID()
 	reconcile()
 	expect(t, w.Role("run"), "payment resolve "+payment+" failed --reason=credited"+providerFlags(provider), "is failed", "")

@@ -29,7 +29,7 @@ func stopAnswering(provider *Sandbox, carryOut bool) {
 func TestOperatorSettlesWhatNeedsReview(t *testing.T) {
 	w := NewWorld(t)
 	provider := w.StartSandbox(sandbox.Config{NoKeys: true})
-	a := w.Start(provider.Use)
+	a := w.Start(provider.Use, NoWait)
 	account, url, flags := a.Account(), w.Role("run"), " --provider=sandbox --provider-url="+provider.URL
 	stuck := func(carryOut bool, send func() Response) string {
 		stopAnswering(provider, carryOut)
@@ -63,7 +63,7 @@ func TestOperatorSettlesWhatNeedsReview(t *testing.T) {
 func TestAuditComparesWithTheProvidersBooks(t *testing.T) {
 	w := NewWorld(t)
 	provider := w.StartSandbox(sandbox.Config{NoKeys: true})
-	a := w.Start(provider.Use)
+	a := w.Start(provider.Use, NoWait)
 	payment := a.Pay("K", a.Account(), 100, sandbox.MethodOK).Is(201).ID()
 	a.Refund("K", payment, 40).Is(201)
 	audit := func(provider *Sandbox, want ...string) {
@@ -102,7 +102,7 @@ func TestAuditComparesWithTheProvidersBooks(t *testing.T) {
 func TestResolveNeverRecordsAnAmountThatDidNotMove(t *testing.T) {
 	w := NewWorld(t)
 	provider := w.StartSandbox(sandbox.Config{NoKeys: true})
-	a := w.Start(provider.Use)
+	a := w.Start(provider.Use, NoWait)
 	account, url, flags := a.Account(), w.Role("run"), " --reason=seen --provider=sandbox --provider-url="+provider.URL
 	reports := func(status, amount string) {
 		provider.Intercept(func(w http.ResponseWriter, r *http.Request, _ func(http.ResponseWriter)) {
@@ -147,7 +147,7 @@ func TestResolveNeverRecordsAnAmountThatDidNotMove(t *testing.T) {
 func TestPaymentThatAnOperatorFailsCanNoLongerBePaid(t *testing.T) {
 	w := NewWorld(t)
 	provider := w.StartSandbox(sandbox.Config{NoKeys: true})
-	a := w.Start(provider.Use)
+	a := w.Start(provider.Use, NoWait)
 	account := a.Account()
 	stopAnswering(provider, true)
 	payment := w.Await(a.Client, a.Pay("K", account, 100, sandbox.MethodAbandoned).Header.Get("Location"), "needs_review", 2*time.Hour).ID()

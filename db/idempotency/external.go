@@ -153,7 +153,12 @@ func (x *External) start(ctx context.Context, r *request, record Recorder) (firs
 // finishes an intent without racing an attempt. fn runs even if the key has
 // finished or been swept, so it must guard its own rows. Overload does not refuse it.
 func (x *External) Settle(ctx context.Context, scope, intent string, fn func(context.Context, *Tx) error) error {
-	settling := x.engine.newJob(scope, "")
+	return x.SettleRow(ctx, scope, intent, "", fn)
+}
+
+// SettleRow is [External.Settle] for an fn that locks a row. row is as [Request.Row].
+func (x *External) SettleRow(ctx context.Context, scope, intent, row string, fn func(context.Context, *Tx) error) error {
+	settling := x.engine.newJob(scope, row)
 	settling.essential = true
 	return x.engine.transact(ctx, settling, func(ctx context.Context, tx *Tx) error {
 		key, err := keydb.New(tx).LockKeyOfIntent(ctx, keydb.LockKeyOfIntentParams{TenantID: scope, Endpoint: x.config.Endpoint, Intent: intent})

@@ -61,6 +61,25 @@ func (q *Queries) FindIntentByProviderReference(ctx context.Context, arg FindInt
 	return i, err
 }
 
+const getAccountOfIntent = `-- name: GetAccountOfIntent :one
+SELECT p.account_id FROM payments.payments p
+WHERE p.tenant_id = $1
+  AND p.id = coalesce((SELECT r.payment_id FROM payments.refunds r WHERE r.tenant_id = $1 AND r.id = $2), $2)
+`
+
+type GetAccountOfIntentParams struct {
+	TenantID string
+	ID       uuid.UUID
+}
+
+// Returns the account that settling a payment or a refund will lock. No rows means that the tenant has neither.
+func (q *Queries) GetAccountOfIntent(ctx context.Context, arg GetAccountOfIntentParams) (uuid.UUID, error) {
+	row := q.db.QueryRow(ctx, getAccountOfIntent, arg.TenantID, arg.ID)
+	var account_id uuid.UUID
+	err := row.Scan(&account_id)
+	return account_id, err
+}
+
 const getNextKeySequence = `-- name: GetNextKeySequence :one
 SELECT t.salt, (
     SELECT coalesce(max(i.key_sequence) + 1, 0) FROM payments.intents i

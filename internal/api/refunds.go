@@ -22,20 +22,19 @@ func showRefund(r paydb.Refund) refundBody { return refundBody(wire.ShowRefund(r
 
 func (s *server) createRefund(c echo.Context, req idempotency.Request, f fields) (operation, error) {
 	params := payment.RefundParams{PaymentID: id.Payment.Parse(f.text("payment_id", maxText)), Reference: f.reference(), Metadata: f.metadata()}
+	currency, err := s.currencyOf(c, func(ctx context.Context, q *paydb.Queries) (string, error) {
+		found, err := paymentOf(ctx, q, req.Scope, params.PaymentID)
+		params.AccountID = found.AccountID
+		return found.Currency, err
+	})
+	if err != nil {
+		return nil, err
+	}
 	// Null is not taken for absent here: a client's missing value would refund everything.
-	if _, given := f.members["amount"]; given {
-		currency, err := s.currencyOf(c, func(ctx context.Context, q *paydb.Queries) (string, error) {
-			found, err := paymentOf(ctx, q, req.Scope, params.PaymentID)
-			return found.Currency, err
-		})
-		if err != nil {
-			return nil, err
-		}
-		if f.has("amount") {
-			params.Amount = f.amount("amount", currency)
-		} else {
-			f.reject("amount", "cannot be null; leave it out to refund all that is left")
-		}
+	if _, given := f.members["amount"]; f.has("amount") {
+		params.Amount = f.amount("amount", currency)
+	} else if given {
+		f.reject("amount", "cannot be null; leave it out to refund all that is left")
 	}
 	return func(ctx context.Context, req idempotency.Request) (idempotency.Result, error) {
 		return s.Payments.Refund(ctx, req, params)

@@ -11,6 +11,7 @@ import (
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/event"
+	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/provider"
 	"github.com/sekali/sekali/internal/refusal"
 	"github.com/sekali/sekali/internal/wire"
@@ -140,6 +141,7 @@ func (s *Service) prepare(ctx context.Context, in *intent, number int32) (_ idem
 		return idempotency.Report{
 			Settle: func(ctx context.Context, tx *idempotency.Tx) error { return s.report(ctx, tx, a, result, true) },
 			Late:   func(ctx context.Context, tx *idempotency.Tx) error { return s.report(ctx, tx, a, result, false) },
+			Row:    id.Account.Format(a.accountID),
 		}
 	}
 	return call, in.q.CreateAttempt(ctx, paydb.CreateAttemptParams{TenantID: in.Tenant, IntentID: in.ID, Number: number, Timeout: s.Timeout})

@@ -122,8 +122,25 @@ func intentCache(ctx context.Context) *atomic.Pointer[intent] {
 }
 
 // change runs fn on a locked intent outside an attempt, and stores its request's answer if that settles it.
+// Overload does not refuse it.
 func (s *Service) change(ctx context.Context, ref Ref, fn func(context.Context, *intent) error) error {
-	return s.externals[ref.Source].Settle(withIntentCache(ctx), ref.Tenant, ref.String(), func(ctx context.Context, tx *idempotency.Tx) error {
+	return s.changeRow(ctx, ref, "", fn)
+}
+
+// changeInTurn is change for an fn that may move money. It waits in memory for its turn at the intent's
+// account, so that settlements to a locked account do not fill the pool.
+func (s *Service) changeInTurn(ctx context.Context, ref Ref, fn func(context.Context, *intent) error) error {
+	reading, cancel := context.WithTimeout(ctx, s.Timeout)
+	defer cancel()
+	account, err := paydb.New(s.Pool).GetAccountOfIntent(reading, paydb.GetAccountOfIntentParams{TenantID: ref.Tenant, ID: ref.ID})
+	if err != nil {
+		return err
+	}
+	return s.changeRow(ctx, ref, id.Account.Format(account), fn)
+}
+
+func (s *Service) changeRow(ctx context.Context, ref Ref, row string, fn func(context.Context, *intent) error) error {
+	return s.externals[ref.Source].SettleRow(withIntentCache(ctx), ref.Tenant, ref.String(), row, func(ctx context.Context, tx *idempotency.Tx) error {
 		in, err := s.lock(ctx, tx, ref)
 		if err != nil {
 			return err

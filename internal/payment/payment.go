@@ -34,6 +34,7 @@ type PayParams struct {
 
 // Pay charges a payer once for req's key, and credits an account.
 func (s *Service) Pay(ctx context.Context, req idempotency.Request, params PayParams) (idempotency.Result, error) {
+	req.Row = id.Account.Format(params.AccountID)
 	return s.run(ctx, paydb.SourcePayment, req, params)
 }
 

@@ -109,7 +109,7 @@ func (s *Service) finishPoll(ctx context.Context, ref Ref, ask providerCall, req
 		return nil
 	}
 	for {
-		err := s.change(context.WithoutCancel(ctx), ref, func(ctx context.Context, in *intent) error {
+		err := s.changeInTurn(context.WithoutCancel(ctx), ref, func(ctx context.Context, in *intent) error {
 			if err := s.settle(ctx, in, req.Reference, result); err != nil {
 				return err
 			}

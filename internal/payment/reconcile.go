@@ -69,7 +69,7 @@ func (s *Service) applyFact(ctx context.Context, eventID string, fact provider.F
 		return nil
 	}
 
-	return s.change(ctx, Ref{source, found.TenantID, found.ID}, func(ctx context.Context, in *intent) error {
+	return s.changeInTurn(ctx, Ref{source, found.TenantID, found.ID}, func(ctx context.Context, in *intent) error {
 		if eventID != "" {
 			fresh, err := paydb.New(in.tx).RecordNotification(ctx, paydb.RecordNotificationParams{
 				TenantID: in.Tenant, ProviderReference: reference, EventID: eventID, Outcome: paydb.Outcome(result.Outcome),

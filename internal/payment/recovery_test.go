@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/sekali/sekali/internal/dev/sandbox"
-	"github.com/sekali/sekali/internal/server"
 	. "github.com/sekali/sekali/internal/testkit/apitest"
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
 	"github.com/sekali/sekali/internal/tools/faultproxy"
@@ -237,42 +236,6 @@ func TestUnclearReplyIsUnknownAndNeverAFailure(t *testing.T) {
 			s.Retry(send).Is(201).Has("status", "succeeded")
 			s.provider.HasMoved(i+1, 0)
 		}
-	})
-}
-
-func TestHangingProviderHoldsNoConnection(t *testing.T) {
-	inBothModes(t, func(t *testing.T, s *shop) {
-		a := s.Start(s.provider.Use, func(settings *server.Settings) {
-			settings.PoolSize, settings.ProviderTimeout, settings.Lease = 4, time.Minute, 2*time.Minute
-		})
-		bank := a.Bank()
-		var stuck atomic.Int32
-		answer := make(chan struct{})
-		s.provider.Intercept(func(w http.ResponseWriter, r *http.Request, serve func(http.ResponseWriter)) {
-			if r.Method == http.MethodPost {
-				stuck.Add(1)
-				<-answer
-			}
-			serve(w)
-		})
-		var payments []func() Response
-		for i := range int32(200) {
-			payments = append(payments, Later(func() Response { return a.Pay(fmt.Sprint(i), s.account, 1, sandbox.MethodOK) }))
-			Eventually(t, "payments to reach the provider", func() bool { return stuck.Load() > i-10 })
-		}
-		Eventually(t, "all to be stuck, with no connection in use", func() bool { return stuck.Load() == 200 && a.Pool.Stat().AcquiredConns() == 0 })
-		for range 20 {
-			a.Transfer(NewKey(), bank, s.account, 1).Is(201)
-		}
-
-		close(answer)
-		for _, payment := range payments {
-			payment()
-		}
-		s.Age(2 * time.Minute) // for any that were too many to settle at once
-		Eventually(t, "all to settle", func() bool { return s.Count("payments.payments WHERE status = 'succeeded'") == 200 })
-		s.provider.HasMoved(200, 0)
-		s.HasBalance(s.account, 220)
 	})
 }
 

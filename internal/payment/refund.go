@@ -23,6 +23,8 @@ import (
 // RefundParams is what a client asks for in a refund.
 type RefundParams struct {
 	PaymentID uuid.UUID
+	// AccountID is the payment's account. It decides only which requests this one takes turns with.
+	AccountID uuid.UUID
 	// Amount is zero for all that is left.
 	Amount    int64
 	Reference *string
@@ -31,6 +33,7 @@ type RefundParams struct {
 
 // Refund returns some of a payment once for req's key.
 func (s *Service) Refund(ctx context.Context, req idempotency.Request, params RefundParams) (idempotency.Result, error) {
+	req.Row = id.Account.Format(params.AccountID)
 	return s.run(ctx, paydb.SourceRefund, req, &refundDraft{RefundParams: params})
 }
 

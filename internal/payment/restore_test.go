@@ -19,7 +19,7 @@ func (s *shop) lose(trade func()) {
 	trade()
 	s.Stop()
 	restore()
-	s.Instance = s.Start(s.provider.Use)
+	s.Instance = s.Start(s.provider.Use, NoWait)
 }
 
 // If either changes, a payment that an earlier release made and a restore lost is charged again.
@@ -102,7 +102,7 @@ func TestAccountAndOrderWithNoKeyHashProveNoDifference(t *testing.T) {
 func TestReferenceIsKeptWhileASendUnderItMayArrive(t *testing.T) {
 	w := NewWorld(t)
 	s := &shop{World: w, provider: w.StartSandbox(sandbox.Config{})}
-	s.Instance = s.Start(s.provider.Use)
+	s.Instance = s.Start(s.provider.Use, NoWait)
 	s.account = s.Account()
 	s.lose(func() { s.pay(s.Client, sandbox.MethodOK, `"reference":"lost"`)().Is(201) })
 

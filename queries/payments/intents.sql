@@ -26,3 +26,9 @@ SELECT source, tenant_id, id FROM payments.intents WHERE check_at <= statement_t
 -- name: ListUnsettledIntents :many
 -- Lists the payments and refunds that are not final, across tenants, oldest first.
 SELECT source, tenant_id, id FROM payments.intents WHERE status NOT IN ('succeeded', 'failed') ORDER BY created_at;
+
+-- name: GetAccountOfIntent :one
+-- Returns the account that settling a payment or a refund will lock. No rows means that the tenant has neither.
+SELECT p.account_id FROM payments.payments p
+WHERE p.tenant_id = @tenant_id
+  AND p.id = coalesce((SELECT r.payment_id FROM payments.refunds r WHERE r.tenant_id = @tenant_id AND r.id = @id), @id);
