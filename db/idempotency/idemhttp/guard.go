@@ -13,7 +13,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 	"time"
 
 	"golang.org/x/net/http/httpguts"
@@ -39,7 +38,8 @@ type Config struct {
 	Scope func(*http.Request) string
 	// Endpoint names the request's operation. Keys are stored under it, so a route
 	// must keep its name. The default is the method and the route's pattern, such as
-	// "PUT /carts/{id}", or the path if the router does not set [http.Request.Pattern].
+	// "PUT /carts/{id}", with any prefix that [http.StripPrefix] has removed. The path
+	// is used if [http.Request.Pattern] is empty or matches a whole subtree.
 	Endpoint func(*http.Request) string
 	// Retention overrides the engine's for these routes.
 	Retention time.Duration
@@ -74,7 +74,7 @@ func New(engine *idempotency.Engine, config Config) (*Guard, error) {
 	config.MaxKeyLength = cmp.Or(config.MaxKeyLength, idempotency.MaxKeyLength)
 	config.MaxBodySize = cmp.Or(config.MaxBodySize, 1<<20)
 	if config.Endpoint == nil {
-		config.Endpoint = routePattern
+		config.Endpoint = endpointOf
 	}
 	if config.WriteError == nil {
 		config.WriteError = WriteError
@@ -93,11 +93,6 @@ func New(engine *idempotency.Engine, config Config) (*Guard, error) {
 	}
 	config.KeepHeaders = append([]string{"Content-Encoding"}, config.KeepHeaders...)
 	return &Guard{engine: engine, config: config}, nil
-}
-
-func routePattern(r *http.Request) string {
-	fields := strings.Fields(cmp.Or(r.Pattern, r.URL.EscapedPath(), "/")) // a pattern may start with a method
-	return r.Method + " " + fields[len(fields)-1]
 }
 
 func (c Config) validate() error {

@@ -24,10 +24,7 @@ const mediaJSON = "application/json"
 // The Key is empty if the request has none and needs none. The ID is the response's
 // X-Request-Id header, if a middleware has set that.
 func (g *Guard) Read(w http.ResponseWriter, r *http.Request) (req idempotency.Request, body []byte, err error) {
-	id := w.Header().Get("X-Request-Id") // it may be a client's own text
-	req = idempotency.Request{
-		Scope: g.config.Scope(r), Endpoint: g.config.Endpoint(r), ID: strings.ToValidUTF8(id[:min(len(id), idempotency.MaxKeyLength)], ""),
-	}
+	req = idempotency.Request{Scope: g.config.Scope(r), Endpoint: g.config.Endpoint(r), ID: truncate(w.Header().Get("X-Request-Id"))}
 	if req.Scope == "" {
 		return req, nil, errors.New("idemhttp: Scope returned an empty string")
 	}
