@@ -42,7 +42,7 @@ func newApp(t *testing.T, config idemecho.Config) *app {
 	Must(t, err)
 	a.echo.Logger.SetOutput(io.Discard)
 	a.echo.Use(middleware.Recover(), middleware.RequestID(), middleware.CORS(), middleware.Gzip())
-	a.echo.Any("/things", guard.Wrap(func(c echo.Context, tx *idempotency.Tx) error {
+	a.echo.Any("/things/:id", guard.Wrap(func(c echo.Context, tx *idempotency.Tx) error {
 		if _, err := tx.Exec(c.Request().Context(), "INSERT INTO effects VALUES (1)"); err != nil {
 			return err
 		}
@@ -58,7 +58,11 @@ func created(c echo.Context, _ *idempotency.Tx) error {
 
 // post sends body with the key "key-0001"; headers are pairs that override the usual ones, or with "" remove them.
 func (a *app) post(body string, headers ...string) *httptest.ResponseRecorder {
-	req := httptest.NewRequest(http.MethodPost, "/things", strings.NewReader(body))
+	return a.send(http.MethodPost, "/things/1", body, headers...)
+}
+
+func (a *app) send(method, path, body string, headers ...string) *httptest.ResponseRecorder {
+	req := httptest.NewRequest(method, path, strings.NewReader(body))
 	headers = append([]string{"User", "ana", "Idempotency-Key", "key-0001", "Content-Type", "application/json"}, headers...)
 	for i := 0; i < len(headers); i += 2 {
 		if req.Header.Set(headers[i], headers[i+1]); headers[i+1] == "" {
@@ -97,6 +101,10 @@ func TestFailedHandlerLeavesNothingAndTheRetryRuns(t *testing.T) {
 			_, _ = tx.Exec(c.Request().Context(), "SELECT 1/0")
 			return created(c, tx)
 		}, 500},
+		"COMMIT": {func(c echo.Context, tx *idempotency.Tx) error {
+			_, _ = tx.Exec(c.Request().Context(), "COMMIT")
+			return created(c, tx)
+		}, 500},
 		"too large to store": {func(c echo.Context, _ *idempotency.Tx) error {
 			_ = c.Blob(201, "text/plain", make([]byte, idempotency.MaxAnswerSize+1))
 			return nil
@@ -126,6 +134,33 @@ func TestRefusalUndoesTheHandlersWritesAndIsStored(t *testing.T) {
 	a.respond = created
 	Equal(t, "the retry", summary(a.post("{}")), "422 replayed")
 	Equal(t, "effects", a.Count("effects"), 0)
+}
+
+func TestEndpointIsTheMethodAndEchosPath(t *testing.T) {
+	a := newApp(t, idemecho.Config{})
+	for _, method := range []string{"POST", "PUT", "DELETE"} {
+		send := func(path string) string { return summary(a.send(method, path, "{}")) }
+		Equal(t, method, send("/things/1")+", "+send("/things/1")+", "+send("/things/2"), "201, 201 replayed, 422")
+		Equal(t, "its key", a.Count("idempotency.keys WHERE endpoint = $1", method+" /things/:id"), 1)
+	}
+	Equal(t, "effects", a.Count("effects"), 3)
+}
+
+func TestHandlerThatIsRunAgainGetsAFreshContext(t *testing.T) {
+	a := newApp(t, idemecho.Config{})
+	runs := 0
+	a.respond = func(c echo.Context, tx *idempotency.Tx) error {
+		runs++
+		c.Response().Header().Add("Run", fmt.Sprint(runs))
+		err := c.String(200+runs, c.FormValue("name"))
+		if runs == 1 {
+			_, err = tx.Exec(c.Request().Context(), "DO $$ BEGIN RAISE serialization_failure; END $$")
+		}
+		return err
+	}
+	res := a.post("name=ana", "Content-Type", "application/x-www-form-urlencoded")
+	Equal(t, "the response", fmt.Sprint(res.Code, res.Header().Values("Run"), res.Body), "202 [2] ana")
+	Equal(t, "effects", a.Count("effects"), 1)
 }
 
 func TestOnlyKeptHeadersAreReplayed(t *testing.T) {

@@ -22,6 +22,9 @@ type HandlerFunc func(w http.ResponseWriter, r *http.Request, tx *idempotency.Tx
 // the commit. The status decides what is kept, as [idempotency.Answer] describes.
 // If the handler returns an error or panics, its writes and its response are
 // discarded, and a retry runs the handler again.
+//
+// The handler may also be run again within one request, as [idempotency.Handler]
+// describes. Each run reads the body from its start, and only the last response is sent.
 func (g *Guard) Wrap(handler HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var result idempotency.Result
