@@ -1,17 +1,41 @@
 package idempotency_test
 
 import (
-	"fmt"
 	"os/exec"
-	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
-func TestEngineCompilesInNoEchoProviderOrPaymentsCode(t *testing.T) {
-	deps, err := exec.Command("go", "list", "-deps", ".").Output()
+// The list is exact, so that no Echo, payments, provider, console or test code can come in unnoticed.
+func TestImporterCompilesOnlyTheLibrary(t *testing.T) {
+	// It prints Sekali's packages, the modules of other packages, and the standard library's test support.
+	const format = `{{if .Standard}}{{if eq .Name "testing" "httptest"}}{{.ImportPath}}{{end}}` +
+		`{{else if .Module.Main}}{{.ImportPath}}{{else}}{{.Module.Path}}{{end}}`
+	out, err := exec.Command("go", "list", "-deps", "-f", format, ".", "./idemhttp", "../migrator").Output()
 	Must(t, err)
-	ours := regexp.MustCompile(`(?m)(labstack|stripe|sekali)/.*$`).FindAllString(string(deps), -1)
-	Equal(t, "packages", fmt.Sprint(ours), "[sekali/db/idempotency/admission sekali/db/keydb sekali/db/idempotency]")
+	compiled := strings.Fields(strings.ReplaceAll(string(out), "github.com/sekali/sekali/", "./"))
+	slices.Sort(compiled)
+	Equal(t, "compiled code", strings.Join(slices.Compact(compiled), "\n"), strings.Join([]string{
+		"./db/idempotency",
+		"./db/idempotency/admission",
+		"./db/idempotency/idemhttp",
+		"./db/keydb",
+		"./db/migrator",
+		"./db/migrator/internal/migratordb",
+		"./schema",
+		"github.com/dunglas/httpsfv",
+		"github.com/go-json-experiment/json",
+		"github.com/golang-migrate/migrate/v4",
+		"github.com/jackc/pgerrcode",
+		"github.com/jackc/pgpassfile",
+		"github.com/jackc/pgservicefile",
+		"github.com/jackc/pgx/v5",
+		"github.com/jackc/puddle/v2",
+		"golang.org/x/net",
+		"golang.org/x/sync",
+		"golang.org/x/text",
+	}, "\n"))
 }
