@@ -10,8 +10,9 @@ LINT = $(shell go tool -modfile=.tools/golangci-lint.mod -n golangci-lint)
 WITH := go run ./internal/tools/devtool with
 CHAOS := go run ./internal/tools/chaos --sekali .bin/sekali
 
+RELEASED := 011ba29
 MODULES := . docs/example internal/tools/browser
-GENERATED := db/keydb db/paydb db/migrator/internal/migratordb internal/tools/bench/benchdb docs/example/premiumdb docs/schema.md docs/schema.sql
+GENERATED := db/keydb db/paydb db/migrator/internal/migratordb internal/tools/bench/benchdb docs/example/premiumdb docs/example/signups/signupdb docs/schema.md docs/schema.sql
 # The tests that every deployment must pass.
 BEHAVIOUR := -count=1 -timeout=30m ./db/idempotency/... ./internal/{admin,api,audit,event,payment}
 PG15 ?= /usr/lib/postgresql/15/bin
@@ -35,6 +36,11 @@ demo: build ## Show what happens when requests go wrong, while make run is runni
 test: ## Run the tests, on DATABASE_URL or on a private PostgreSQL
 	go test $(RACE) ./...
 	$(if $(DATABASE_URL),,$(WITH) postgres) go -C docs/example test $(RACE) -count=1 ./...
+
+test-released: ## Test the released docs/example against this code (needs the git history)
+	rm -rf .bin/released && mkdir -p .bin/released
+	git archive $(RELEASED):docs/example | tar -x -C .bin/released
+	$(if $(DATABASE_URL),,$(WITH) postgres) go -C .bin/released test -mod=mod -count=1 ./...
 
 test-browser: ## Test the console and /docs in an installed Chromium
 	go -C internal/tools/browser test $(RACE) -count=1 . $(ARGS)

@@ -33,7 +33,7 @@ func payPremium(c echo.Context, tx *idempotency.Tx) error {
 		return err
 	}
 	if !validPolicy.MatchString(p.PolicyNumber) || !validAmount.MatchString(p.Amount.String()) {
-		// An error that is returned is not stored, so the key can be used again with a mended body.
+		// An error that is returned is not stored, so the key can be used again with a corrected body.
 		return echo.NewHTTPError(http.StatusBadRequest, "send a policyNumber such as P-001, and an amount of at least 1 with at most two decimals")
 	}
 
@@ -49,7 +49,7 @@ func payPremium(c echo.Context, tx *idempotency.Tx) error {
 	return c.JSON(http.StatusCreated, premium{row.ID, row.PolicyNumber, json.Number(row.Amount), json.Number(due)})
 }
 
-// refuse writes a 4xx for a broken rule. A response that is written is stored, and the engine undoes
+// refuse writes a 4xx for a violated constraint. A response that is written is stored, and the engine undoes
 // the rows that came before it.
 func refuse(c echo.Context, err error) error {
 	if broken, ok := errors.AsType[*pgconn.PgError](err); ok {

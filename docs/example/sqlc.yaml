@@ -11,3 +11,12 @@ sql:
         omit_sqlc_version: true
         overrides:
           - { db_type: pg_catalog.numeric, go_type: string }
+  - engine: postgresql
+    schema: signups/schema.sql
+    queries: signups/queries.sql
+    gen:
+      go:
+        package: signupdb
+        out: signups/signupdb
+        sql_package: pgx/v5
+        omit_sqlc_version: true
