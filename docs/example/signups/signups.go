@@ -2,8 +2,8 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net/http"
 
@@ -46,9 +46,9 @@ func (s service) signUp(w http.ResponseWriter, r *http.Request, tx *idempotency.
 		http.Error(w, "the team has no free seat", http.StatusUnprocessableEntity)
 		return nil
 	}
+	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(http.StatusCreated)
-	_, err = fmt.Fprintln(w, "user", id)
-	return err
+	return json.NewEncoder(w).Encode(map[string]int64{"id": id})
 }
 
 func violates(err error, constraint string) bool {
