@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"os/exec"
 	"runtime"
 	"slices"
 	"strings"
@@ -22,14 +23,20 @@ import (
 	"github.com/sekali/sekali/internal/tools/bench/benchdb"
 )
 
-// lab is one PostgreSQL, with a template database for each workload that every run copies afresh.
+// lab is one PostgreSQL, with a template database for each workload and binary. Every run has a new copy of it.
 type lab struct {
 	options     *runCommand
 	description string
 	url         *url.URL
 	admin       *pgx.Conn
-	fixtures    map[*workload]fixture
+	private     bool // the benchmark started PostgreSQL itself
+	fixtures    map[fixtureKey]fixture
 	undos       []func()
+}
+
+type fixtureKey struct {
+	*workload
+	binary string
 }
 
 type fixture struct {
@@ -39,18 +46,18 @@ type fixture struct {
 
 // caller is a tenant.
 type caller struct {
-	apiKey   string
-	accounts []string
+	name, apiKey string
+	accounts     []string
 }
 
 func openLab(ctx context.Context, databaseURL string, options *runCommand) (_ *lab, err error) {
-	l := &lab{options: options, fixtures: map[*workload]fixture{}}
+	l := &lab{options: options, private: databaseURL == "", fixtures: map[fixtureKey]fixture{}}
 	defer func() {
 		if err != nil {
 			l.close()
 		}
 	}()
-	if databaseURL == "" {
+	if l.private {
 		postgres, stop, err := localpg.StartTemp(ctx, localpg.Config{Bin: options.PostgresBin, Settings: options.Setting})
 		if err != nil {
 			return nil, err
@@ -64,7 +71,7 @@ func openLab(ctx context.Context, databaseURL string, options *runCommand) (_ *l
 		return nil, err
 	}
 	postgres, err := benchdb.New(l.admin).DescribeServer(ctx)
-	l.description = fmt.Sprintf("%d cores, %s, %s. Medians of %d runs of %v.", runtime.NumCPU(), runtime.Version(), postgres, options.Rounds, options.Duration)
+	l.description = fmt.Sprintf("%d cores, %s, %s. Medians of up to %d runs of %v.", runtime.NumCPU(), runtime.Version(), postgres, options.Rounds, options.Duration)
 	return l, err
 }
 
@@ -87,13 +94,32 @@ func (l *lab) copyOf(ctx context.Context, template string) (name, databaseURL st
 	}, err
 }
 
-func (l *lab) seed(ctx context.Context, w *workload) error {
-	fmt.Fprintln(os.Stderr, "preparing:", w.name)
+// operate runs one of a binary's commands on a database.
+func operate(ctx context.Context, binary, databaseURL string, args ...string) error {
+	cmd := exec.CommandContext(ctx, binary, args...)
+	cmd.Env = []string{"DATABASE_URL=" + databaseURL}
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w: %.2000s", cmd, err, output)
+	}
+	return nil
+}
+
+// fixture returns a workload's template, which binary migrates when it is first needed.
+func (l *lab) fixture(ctx context.Context, w *workload, binary string) (f fixture, err error) {
+	f, ok := l.fixtures[fixtureKey{w, binary}]
+	if !ok {
+		err = l.seed(ctx, w, binary, &f)
+		l.fixtures[fixtureKey{w, binary}] = f
+	}
+	return f, err
+}
+
+func (l *lab) seed(ctx context.Context, w *workload, binary string, f *fixture) error {
 	name, databaseURL, drop, err := l.copyOf(ctx, "template0")
 	if l.undos = append(l.undos, drop); err != nil {
 		return err
 	}
-	if err := database.Migrate(ctx, databaseURL); err != nil {
+	if err := operate(ctx, binary, databaseURL, "migrate", "up"); err != nil {
 		return err
 	}
 	pool, err := database.Open(ctx, databaseURL, 1)
@@ -102,14 +128,13 @@ func (l *lab) seed(ctx context.Context, w *workload) error {
 	}
 	defer pool.Close()
 
-	f := fixture{template: name}
+	f.template = name
 	for n := range w.tenants {
 		c, err := seedTenant(ctx, pool, fmt.Sprint("shop", n), accounts/w.tenants)
 		if f.callers = append(f.callers, c); err != nil {
 			return err
 		}
 	}
-	l.fixtures[w] = f
 	q := benchdb.New(pool)
 	if err := q.VacuumAccounts(ctx); err != nil || w.storedKeys == 0 {
 		return err
@@ -121,6 +146,7 @@ func (l *lab) seed(ctx context.Context, w *workload) error {
 }
 
 func seedTenant(ctx context.Context, pool *pgxpool.Pool, name string, accounts int) (c caller, err error) {
+	c.name = name
 	if c.apiKey, err = tenant.Create(ctx, pool, name); err != nil {
 		return c, err
 	}

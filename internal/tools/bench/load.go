@@ -3,39 +3,41 @@ package main
 import (
 	"bufio"
 	"context"
-	"encoding/binary"
-	"fmt"
-	"io"
+	"errors"
 	"math/rand/v2"
 	"net"
-	"net/http"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
 )
 
-// load drives a server. It writes requests straight to its sockets, since net/http's client would take
-// more of the shared processors than the server does.
+// load drives a server.
 type load struct {
 	*workload
-	addr    string
-	callers []caller
-	clients []*client
-	made    atomic.Int64 // transfers that were answered 201, and not as a replay
-}
-
-type client struct {
-	conn    net.Conn
-	replies *bufio.Reader
-	request []byte
+	addr      string
+	dialer    net.Dialer
+	callers   []caller
+	clients   []*client
+	transfers atomic.Int64 // that clients were told of
+	refused   atomic.Int64 // the actions of run that got a 503
 }
 
 func newLoad(addr string, w *workload, callers []caller) *load {
 	return &load{workload: w, addr: addr, callers: callers, clients: make([]*client, w.connections)}
 }
+
+func (l *load) dial(ctx context.Context, c caller) (*client, error) {
+	conn, err := l.dialer.DialContext(ctx, "tcp", l.addr)
+	if err != nil {
+		return nil, err
+	}
+	return &client{caller: c, random: seeded(rand.Uint64()), conn: conn, replies: bufio.NewReader(conn), transfers: &l.transfers}, nil
+}
+
+func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 1)) }
 
 func (l *load) close() {
 	for _, c := range l.clients {
@@ -45,19 +47,17 @@ func (l *load) close() {
 	}
 }
 
-// each runs fn on every connection at once.
-func (l *load) each(ctx context.Context, fn func(ctx context.Context, i int) error) error {
+// each runs fn on every connection at once. The connections are dealt out to the tenants in turn.
+func (l *load) each(ctx context.Context, fn func(ctx context.Context, i int, c *client) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for i := range l.clients {
-		group.Go(func() error {
+		group.Go(func() (err error) {
 			if l.clients[i] == nil {
-				conn, err := new(net.Dialer).DialContext(ctx, "tcp", l.addr)
-				if err != nil {
+				if l.clients[i], err = l.dial(ctx, l.callers[i%len(l.callers)]); err != nil {
 					return err
 				}
-				l.clients[i] = &client{conn: conn, replies: bufio.NewReader(conn)}
 			}
-			return fn(ctx, i)
+			return fn(ctx, i, l.clients[i])
 		})
 	}
 	return group.Wait()
@@ -66,64 +66,78 @@ func (l *load) each(ctx context.Context, fn func(ctx context.Context, i int) err
 // prime sends each of the requests that will be replayed.
 func (l *load) prime(ctx context.Context) error {
 	var next atomic.Uint64
-	return l.each(ctx, func(_ context.Context, i int) (err error) {
+	return l.each(ctx, func(_ context.Context, _ int, c *client) (err error) {
 		for n := next.Add(1); n <= replayKeys && err == nil; n = next.Add(1) {
-			err = l.send(l.clients[i], n-1)
+			c.random = seeded(n - 1)
+			err = l.action(c)
 		}
 		return err
 	})
 }
 
-// run sends requests for d, and returns how long each took.
-func (l *load) run(ctx context.Context, d time.Duration) ([]time.Duration, error) {
-	latencies, end := make([][]time.Duration, len(l.clients)), time.Now().Add(d)
-	err := l.each(ctx, func(ctx context.Context, i int) error {
-		for start := time.Now(); start.Before(end) && ctx.Err() == nil; start = time.Now() {
-			seed := rand.Uint64()
+// timings are how long each action took that succeeded, for each connection.
+type timings struct {
+	took    [][]time.Duration
+	elapsed time.Duration
+}
+
+func (t timings) sorted() []time.Duration {
+	return slices.Sorted(slices.Values(slices.Concat(t.took...)))
+}
+
+// run repeats an action on every connection for d, each time as soon as the last has been answered.
+func (l *load) run(ctx context.Context, act action, d time.Duration) (timings, error) {
+	took, began := make([][]time.Duration, len(l.clients)), time.Now()
+	err := l.each(ctx, func(ctx context.Context, i int, c *client) error {
+		for start := time.Now(); start.Sub(began) < d && ctx.Err() == nil; start = time.Now() {
 			if l.replay {
-				seed %= replayKeys
+				c.random = seeded(rand.Uint64N(replayKeys))
 			}
-			if err := l.send(l.clients[i], seed); err != nil {
+			if len(l.callers) > len(l.clients) {
+				c.caller = l.callers[c.random.IntN(len(l.callers))]
+			}
+			switch err := act(c); {
+			case errors.Is(err, errUnavailable):
+				l.refused.Add(1)
+			case err != nil:
 				return err
+			default:
+				took[i] = append(took[i], time.Since(start))
 			}
-			latencies[i] = append(latencies[i], time.Since(start))
 		}
 		return ctx.Err()
 	})
-	return slices.Concat(latencies...), err
+	return timings{took, time.Since(began)}, err
 }
 
-// send sends the transfer that seed stands for. Its key is a random UUID, which is the worst for an index.
-func (l *load) send(c *client, seed uint64) error {
-	random := rand.New(rand.NewPCG(seed, 1))
-	var key uuid.UUID
-	binary.BigEndian.PutUint64(key[:8], random.Uint64())
-	binary.BigEndian.PutUint64(key[8:], seed)
-	caller := l.callers[random.IntN(len(l.callers))]
-	n := len(caller.accounts)
-	to := random.IntN(n)
-	if l.hot {
-		to = 0
+// offer starts an action at a fixed rate, whether or not answers come, each on a new connection. Once ctx
+// has ended it waits for the answers, and returns how many actions succeeded and how many did not.
+func (l *load) offer(ctx context.Context, c caller, perSecond int, act action) (succeeded, failed int) {
+	var (
+		running  sync.WaitGroup
+		failures atomic.Int64
+	)
+	for next, started := time.Now(), 0; ; started++ {
+		next = next.Add(time.Second / time.Duration(perSecond))
+		if !sleep(ctx, time.Until(next)) {
+			running.Wait()
+			return started - int(failures.Load()), int(failures.Load())
+		}
+		running.Go(func() {
+			client, err := l.dial(context.WithoutCancel(ctx), c)
+			if err != nil || errors.Join(act(client), client.conn.Close()) != nil {
+				failures.Add(1)
+			}
+		})
 	}
-	from := (to + 1 + random.IntN(n-1)) % n
-	body := fmt.Sprintf(`{"from_account_id":"%s","to_account_id":"%s","amount":%d,"currency":"IDR"}`, caller.accounts[from], caller.accounts[to], 1000*(1+random.IntN(500)))
-	c.request = fmt.Appendf(c.request[:0], "POST /v1/transfers HTTP/1.1\r\nHost: sekali\r\nAuthorization: Bearer %s\r\nIdempotency-Key: %s\r\n"+
-		"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", caller.apiKey, key, len(body), body)
-	if _, err := c.conn.Write(c.request); err != nil {
-		return err
-	}
+}
 
-	res, err := http.ReadResponse(c.replies, nil)
-	if err != nil {
-		return err
+// sleep waits for d, and reports whether that passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
 	}
-	defer res.Body.Close()
-	if res.StatusCode != http.StatusCreated {
-		answer, _ := io.ReadAll(res.Body)
-		return fmt.Errorf("a transfer was answered %s: %s", res.Status, answer)
-	}
-	if res.Header.Get("Idempotent-Replayed") == "" {
-		l.made.Add(1)
-	}
-	return nil
 }

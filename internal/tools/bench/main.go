@@ -22,8 +22,9 @@ type cli struct {
 
 type runCommand struct {
 	Sekali      string        `required:"" type:"existingfile" help:"The binary to measure."`
-	Only        []string      `enum:"spread,hot,replay,lone,tenants,keys,memory" help:"Run only these: ${enum}."`
-	Servers     []subject     `default:"sekali,textbook,unkeyed" help:"Run only these."`
+	Before      string        `type:"existingfile" help:"Another binary to compare it with, such as the last release."`
+	Only        []string      `enum:"spread,hot,replay,lone,tenants,orders,payments,keys,memory,isolation,readers" help:"Run only these: ${enum}."`
+	Servers     []subject     `default:"sekali,before,textbook,unkeyed" help:"Run only these."`
 	Rounds      int           `default:"5" help:"Runs of each server, interleaved; the median is reported."`
 	Duration    time.Duration `default:"5s" help:"The length of a run, after its warm-up."`
 	Chart       string        `type:"path" help:"Write an SVG chart to this file."`
@@ -39,6 +40,28 @@ func main() {
 	command.FatalIfErrorf(command.Run(&flags))
 }
 
+// subjects returns the servers that run a workload in a round. The order alternates, so that none gains from its place.
+func (c *runCommand) subjects(w *workload, round int) []subject {
+	if (len(c.Only) > 0 && !slices.Contains(c.Only, w.group)) || (w.maxRounds > 0 && round > w.maxRounds) {
+		return nil
+	}
+	subjects := slices.DeleteFunc(append([]subject{sekali, before}, w.baselines...), func(s subject) bool {
+		return !slices.Contains(c.Servers, s) || c.binary(s) == ""
+	})
+	if round%2 == 0 {
+		slices.Reverse(subjects)
+	}
+	return subjects
+}
+
+// binary returns the program that migrates and audits a subject's database.
+func (c *runCommand) binary(s subject) string {
+	if s == before {
+		return c.Before
+	}
+	return c.Sekali
+}
+
 func (c *runCommand) Run(ctx context.Context, flags *cli) error {
 	lab, err := openLab(ctx, flags.DatabaseURL, c)
 	if err != nil {
@@ -47,27 +70,15 @@ func (c *runCommand) Run(ctx context.Context, flags *cli) error {
 	defer lab.close()
 
 	results := results{}
-	for _, w := range workloads {
-		if len(c.Only) > 0 && !slices.Contains(c.Only, w.group) {
-			continue
-		}
-		if err := lab.seed(ctx, w); err != nil {
-			return err
-		}
-		results[w] = map[subject][]sample{}
-	}
 	for round := 1; round <= c.Rounds; round++ {
 		for _, w := range workloads {
-			for _, s := range w.servers {
-				if results[w] == nil || !slices.Contains(c.Servers, s) || (w.once && round > 1) {
-					continue
-				}
+			for _, s := range c.subjects(w, round) {
 				sample, err := lab.run(ctx, w, s)
 				if err != nil {
 					return fmt.Errorf("%s, %s: %w", w.name, s, err)
 				}
-				fmt.Fprintf(os.Stderr, "round %d/%d  %-34s %-8s %s\n", round, c.Rounds, w.name, s, sample)
-				results[w][s] = append(results[w][s], sample)
+				fmt.Fprintf(os.Stderr, "round %d/%d  %-34s %-8s %s\n", round, c.Rounds, w.name, s, sample.summary)
+				results[series{w, s}] = append(results[series{w, s}], sample)
 			}
 		}
 	}

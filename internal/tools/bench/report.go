@@ -1,17 +1,24 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 )
 
-type results map[*workload]map[subject][]sample
+// series is the runs of one server under one workload.
+type series struct {
+	*workload
+	subject
+}
+
+type results map[series][]sample
 
 // median returns the median of one measure over a server's runs, or 0 if it had none.
 func (r results) median(w *workload, s subject, measure func(sample) float64) float64 {
 	var values []float64
-	for _, sample := range r[w][s] {
+	for _, sample := range r[series{w, s}] {
 		values = append(values, measure(sample))
 	}
 	if len(values) == 0 {
@@ -24,8 +31,8 @@ func (r results) median(w *workload, s subject, measure func(sample) float64) fl
 // ratio returns sekali's median over another server's, and the range of that ratio among the rounds.
 func (r results) ratio(w *workload, s subject, measure func(sample) float64) string {
 	var rounds []float64
-	for i, theirs := range r[w][s] {
-		rounds = append(rounds, measure(r[w][sekali][i])/measure(theirs))
+	for i, theirs := range r[series{w, s}] {
+		rounds = append(rounds, measure(r[series{w, sekali}][i])/measure(theirs))
 	}
 	return fmt.Sprintf("%.2f (%.2f–%.2f)", r.median(w, sekali, measure)/r.median(w, s, measure), slices.Min(rounds), slices.Max(rounds))
 }
@@ -38,39 +45,60 @@ func tail(s sample) float64    { return s.p99.Seconds() * 1000 }
 // table returns the results in Markdown.
 func (r results) table() string {
 	var out strings.Builder
-	out.WriteString("| Work | Sekali | Textbook | Unkeyed | Sekali ÷ textbook | Sekali ÷ unkeyed |\n| --- | --: | --: | --: | --: | --: |\n")
+	others, header := both, "| Work | Sekali | Textbook | Unkeyed | Sekali ÷ textbook | Sekali ÷ unkeyed |"
+	compared := slices.ContainsFunc(workloads, func(w *workload) bool { return len(r[series{w, before}]) > 0 })
+	if compared {
+		others, header = []subject{before, textbook, unkeyed}, "| Work | Sekali | Before | Textbook | Unkeyed | Sekali ÷ before | Sekali ÷ textbook | Sekali ÷ unkeyed |"
+	}
+	fmt.Fprintf(&out, "%s\n| --- |%s\n", header, strings.Repeat(" --: |", 1+2*len(others)))
 	row := func(w *workload, label, format string, measure func(sample) float64) {
-		if len(r[w][sekali]) == 0 {
+		if len(r[series{w, sekali}]) == 0 {
 			return
 		}
 		cells, ratios := []string{w.name + label}, []string{}
-		for _, s := range everyServer {
+		for _, s := range append([]subject{sekali}, others...) {
 			cell, ratio := "", ""
-			if value := r.median(w, s, measure); len(r[w][s]) > 0 {
+			if value := r.median(w, s, measure); len(r[series{w, s}]) > 0 {
 				cell, ratio = fmt.Sprintf(format, value), r.ratio(w, s, measure)
 			}
 			cells, ratios = append(cells, cell), append(ratios, ratio)
 		}
 		fmt.Fprintf(&out, "| %s |\n", strings.Join(append(cells, ratios[1:]...), " | "))
 	}
-	for _, w := range []*workload{spread, hot, replay, tenants, fewKeys, manyKeys, memory} {
+	for _, w := range []*workload{spread, hot, replay, tenants, orders, payments, fewKeys, manyKeys, memory} {
 		row(w, "", "%.0f/s", rate)
 	}
 	row(lone, ", median latency", "%.2f ms", latency)
 	row(spread, ", 99th percentile", "%.0f ms", tail)
 	row(spread, ", WAL for each", "%.0f B", wal)
 	row(replay, ", WAL for each", "%.0f B", wal)
+	for _, w := range []*workload{spread, hot, replay, lone, tenants, orders, payments} {
+		if compared {
+			row(w, ", server's CPU for each", "%.0f µs", func(s sample) float64 { return s.serverCPU.Seconds() * 1e6 })
+			row(w, ", PostgreSQL's CPU for each", "%.0f µs", func(s sample) float64 { return s.postgresCPU.Seconds() * 1e6 })
+		}
+	}
+	for i, name := range isolationCases {
+		row(isolation, ": "+name, "%.0f%% of usual", func(s sample) float64 { return s.kept[i] })
+	}
+	row(slowReaders, ", peak memory", "%.0f MiB", func(s sample) float64 { return s.peakMiB })
+	row(slowReaders, ", time to stop", "%.1f s", func(s sample) float64 { return s.drain })
 
-	if len(r[spread][sekali]) > 0 {
+	if runs := r[series{isolation, sekali}]; len(runs) > 0 {
+		worst := slices.MaxFunc(runs, func(a, b sample) int { return cmp.Compare(a.notReady, b.notReady) })
+		fmt.Fprintf(&out, "\nWith locked accounts and a hanging provider, /readyz failed %.1f%% of its probes in the worst run.\n", worst.notReady)
+	}
+
+	if len(r[series{spread, sekali}]) > 0 {
 		fmt.Fprintf(&out, "\nOn disk with its indexes, a transfer takes %.0f B of ledger, and %.0f B of key until that is swept.\n",
 			r.median(spread, sekali, func(s sample) float64 { return s.ledger }), r.median(spread, sekali, func(s sample) float64 { return s.key }))
 	}
 
-	if len(r[manyKeys][sekali]) > 0 {
+	if len(r[series{manyKeys, sekali}]) > 0 {
 		fmt.Fprintf(&out, "\nWith 2 million keys, throughput is %.0f%% of that with 200,000, while the sweeper deletes %.0f keys a second.\n",
 			100*r.median(manyKeys, sekali, rate)/r.median(fewKeys, sekali, rate), r.median(manyKeys, sekali, func(s sample) float64 { return s.swept }))
 	}
-	if runs := r[memory][sekali]; len(runs) > 0 && len(runs[0].memory) >= 4 {
+	if runs := r[series{memory, sekali}]; len(runs) > 0 && len(runs[0].memory) >= 4 {
 		mib := runs[0].memory
 		quarter := len(mib) / 4
 		fmt.Fprintf(&out, "\nAt 1,000 connections for %d s, the server's peak resident memory in each quarter is %.0f, %.0f, %.0f and %.0f MiB.\n", len(mib),
@@ -91,7 +119,7 @@ func (r results) chart() string {
 	y := 44
 	for _, w := range charted {
 		fmt.Fprintf(&bars, `<text x="16" y="%d" font-weight="bold">%s</text>`+"\n", y+14, w.name)
-		for _, s := range w.servers {
+		for _, s := range append([]subject{sekali}, w.baselines...) {
 			value := r.median(w, s, rate)
 			length := width * value / longest
 			fmt.Fprintf(&bars, `<rect x="%.0f" y="%d" width="%.0f" height="%d" fill="%s"/><text x="%.0f" y="%d">%.0f %s</text>`+"\n",

@@ -5,116 +5,139 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net/http/httptest"
 	"os"
 	"os/exec"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/sekali/sekali/internal/audit"
 	"github.com/sekali/sekali/internal/database"
+	"github.com/sekali/sekali/internal/dev/sandbox"
 	"github.com/sekali/sekali/internal/tools/bench/benchdb"
 	"github.com/sekali/sekali/internal/tools/child"
 )
 
 const warmUp = 2 * time.Second
 
-// sample is what one run measured. Sizes are in bytes for each request.
+// sample is what one run measured. Sizes, in bytes, and processor times are for each action.
 type sample struct {
-	rate             float64 // a second
-	median, p99      time.Duration
-	wal, ledger, key float64
-	memory           []float64 // the server's resident MiB, each second
-	swept            float64   // keys a second
+	summary string
+
+	rate                   float64 // a second
+	median, p99            time.Duration
+	serverCPU, postgresCPU time.Duration
+	wal, ledger, key       float64
+	memory                 []float64 // the server's resident MiB, each second
+	swept                  float64   // keys a second
+
+	kept           [len(isolationCases)]float64 // the percentage of each usual rate
+	notReady       float64                      // the percentage of /readyz probes
+	peakMiB, drain float64                      // drain is in seconds
 }
 
-func (s sample) String() string {
-	return fmt.Sprintf("%6.0f/s  median %-8v p99 %-8v WAL %.0f B", s.rate, s.median.Round(time.Microsecond), s.p99.Round(10*time.Microsecond), s.wal)
+// run is one server under one workload, on a database of its own.
+type run struct {
+	*load
+	sample
+	lab      *lab
+	duration time.Duration
+	pool     *pgxpool.Pool
+	process  *child.Process
+	provider *httptest.Server
 }
 
 func (l *lab) run(ctx context.Context, w *workload, s subject) (sample, error) {
-	_, databaseURL, drop, err := l.copyOf(ctx, l.fixtures[w].template)
+	binary := l.options.binary(s)
+	fixture, err := l.fixture(ctx, w, binary)
+	if err != nil {
+		return sample{}, err
+	}
+	_, databaseURL, drop, err := l.copyOf(ctx, fixture.template)
 	if err != nil {
 		return sample{}, err
 	}
 	defer drop()
-	pool, err := database.Open(ctx, databaseURL, 1)
+	r := &run{lab: l, duration: l.options.Duration * time.Duration(max(1, w.longer))}
+	if r.pool, err = database.Open(ctx, databaseURL, 1); err != nil {
+		return sample{}, err
+	}
+	defer r.pool.Close()
+	provider, err := sandbox.New(sandbox.Config{})
 	if err != nil {
 		return sample{}, err
 	}
-	defer pool.Close()
+	defer provider.Close()
+	r.provider = httptest.NewServer(provider)
+	defer r.provider.Close()
 
-	cmd := exec.CommandContext(ctx, l.options.Sekali, "serve")
-	if s != sekali {
+	cmd := exec.CommandContext(ctx, binary, "serve")
+	if s == textbook || s == unkeyed {
 		cmd = exec.CommandContext(ctx, os.Args[0], "baseline", string(s))
 	}
-	cmd.Env = append(os.Environ(), "DATABASE_URL="+databaseURL, "SEKALI_ADMIN_ADDR=127.0.0.1:0", "SEKALI_ADMIN_TOKEN="+rand.Text())
-	process, err := child.Serve(ctx, cmd, "SEKALI_ADDR", "")
-	if err != nil {
+	cmd.Env = append(os.Environ(), "DATABASE_URL="+databaseURL, "SEKALI_ADMIN_ADDR=127.0.0.1:0", "SEKALI_ADMIN_TOKEN="+rand.Text(),
+		"SEKALI_PROVIDER=sandbox", "SEKALI_PROVIDER_URL="+r.provider.URL)
+	if r.process, err = child.Serve(ctx, cmd, "SEKALI_ADDR", ""); err != nil {
 		return sample{}, err
 	}
-	started, load := time.Now(), newLoad(process.Addr, w, l.fixtures[w].callers)
-	result, err := l.measure(ctx, pool, process, load)
-	load.close()
-	if err := errors.Join(err, process.Stop()); err != nil {
-		return result, err
+	r.load = newLoad(r.process.Addr, w, fixture.callers)
+	started, measure := time.Now(), w.measure
+	if measure == nil {
+		measure = (*run).measureRate
 	}
-	err = result.check(ctx, pool, load, time.Since(started))
-	return result, err
+	err = measure(r, ctx)
+	r.close()
+	if err := errors.Join(err, r.process.Stop()); err != nil {
+		return sample{}, err
+	}
+	err = errors.Join(r.checkRows(ctx, time.Since(started)), operate(ctx, binary, databaseURL, "audit"))
+	return r.sample, err
 }
 
-func (l *lab) measure(ctx context.Context, pool *pgxpool.Pool, process *child.Process, load *load) (s sample, err error) {
-	q, duration := benchdb.New(pool), l.options.Duration
-	if load.once {
-		duration *= 12
-	}
-	if load.replay {
-		if err := load.prime(ctx); err != nil {
-			return s, err
-		}
+func (r *run) measureRate(ctx context.Context) error {
+	q := benchdb.New(r.pool)
+	if r.replay {
 		// Reading a row for the first time may prune or mark its page, which is its writer's cost.
-		if err := errors.Join(q.VacuumKeys(ctx), q.VacuumAccounts(ctx), q.VacuumLedger(ctx)); err != nil {
-			return s, err
+		if err := errors.Join(r.prime(ctx), q.VacuumKeys(ctx), q.VacuumAccounts(ctx), q.VacuumLedger(ctx)); err != nil {
+			return err
 		}
 	}
-	if _, err := load.run(ctx, warmUp); err != nil {
-		return s, err
+	if _, err := r.run(ctx, r.action, warmUp); err != nil {
+		return err
 	}
-	before, err := q.Measure(ctx)
-	if err != nil {
-		return s, err
-	}
-
-	stopWatching := process.WatchMemory()
-	start := time.Now()
-	latencies, err := load.run(ctx, duration)
-	elapsed := time.Since(start)
-	if s.memory = stopWatching(); err != nil {
-		return s, err
-	}
-	after, err := q.Measure(ctx)
-	slices.Sort(latencies)
-	n := float64(len(latencies))
-	s.rate, s.median, s.p99 = n/elapsed.Seconds(), latencies[len(latencies)/2], latencies[len(latencies)*99/100]
-	s.wal = float64(after.WalBytes-before.WalBytes) / n
-	s.ledger, s.key = float64(after.LedgerBytes)/float64(load.made.Load()), float64(after.KeyBytes)/float64(load.made.Load())
-	return s, err
-}
-
-// check fails unless the books are right, and hold just the transfers that clients were told of.
-func (s *sample) check(ctx context.Context, pool *pgxpool.Pool, load *load, lived time.Duration) error {
-	rows, err := benchdb.New(pool).CountRows(ctx)
+	start, err := q.Measure(ctx)
 	if err != nil {
 		return err
 	}
-	s.swept = float64(int64(load.storedKeys)+rows.Transfers-rows.Keys) / lived.Seconds()
-	if rows.Transfers != load.made.Load() {
-		return fmt.Errorf("clients were told of %d transfers, and the ledger has %d", load.made.Load(), rows.Transfers)
+	if !r.lab.private { // its processes may be on another machine
+		start.Pids = nil
 	}
-	findings, err := audit.Books(ctx, pool)
-	if len(findings) > 0 {
-		return fmt.Errorf("the books are wrong: %v", findings[0])
+
+	stopWatching, serverCPU, postgresCPU := r.process.WatchMemory(), watchCPU(r.process.Pid), watchCPU(start.Pids...)
+	timings, err := r.run(ctx, r.action, r.duration)
+	if r.memory = stopWatching(); err != nil {
+		return err
+	}
+	if r.refused.Load() > 0 {
+		return errUnavailable
+	}
+	took := timings.sorted()
+	r.serverCPU, r.postgresCPU = serverCPU()/time.Duration(len(took)), postgresCPU()/time.Duration(len(took))
+	end, err := q.Measure(ctx)
+	n, made := float64(len(took)), float64(r.transfers.Load())
+	r.rate, r.median, r.p99 = n/timings.elapsed.Seconds(), took[len(took)/2], took[len(took)*99/100]
+	r.wal, r.ledger, r.key = float64(end.WalBytes-start.WalBytes)/n, float64(end.LedgerBytes)/made, float64(end.KeyBytes)/made
+	r.summary = fmt.Sprintf("%6.0f/s  median %-8v p99 %-8v WAL %.0f B  CPU %d + %d µs",
+		r.rate, r.median.Round(time.Microsecond), r.p99.Round(10*time.Microsecond), r.wal, r.serverCPU.Microseconds(), r.postgresCPU.Microseconds())
+	return err
+}
+
+// checkRows fails unless the ledger holds just the transfers that clients were told of.
+func (r *run) checkRows(ctx context.Context, lived time.Duration) error {
+	rows, err := benchdb.New(r.pool).CountRows(ctx)
+	r.swept = float64(int64(r.storedKeys)+rows.Transfers-rows.Keys) / lived.Seconds()
+	if err == nil && rows.Transfers != r.transfers.Load() {
+		return fmt.Errorf("clients were told of %d transfers, and the ledger has %d", r.transfers.Load(), rows.Transfers)
 	}
 	return err
 }

@@ -1,26 +1,31 @@
 package main
 
+import "context"
+
 // subject is what a run measures.
 type subject string
 
 const (
 	sekali   subject = "sekali"
+	before   subject = "before"   // another binary, which runs every workload that sekali does
 	textbook subject = "textbook" // a keyed transaction with one statement for each round trip
 	unkeyed  subject = "unkeyed"  // the same with no key
 )
 
-// workload is one kind of load. Its clients send a request as soon as the last is answered.
+// workload is one kind of load.
 type workload struct {
 	group, name string
-	servers     []subject
+	baselines   []subject
 	connections int
-	tenants     int  // who share 10,000 accounts
-	hot         bool // every transfer is into one account
+	tenants     int // who share 10,000 accounts
+	action      action
 	replay      bool // every request has been answered before
 	// storedKeys are in the table at the start, and expiredKeys of them are for the sweeper.
 	storedKeys, expiredKeys int32
-	// once is a single long run.
-	once bool
+	// maxRounds is set if fewer runs are enough, and longer makes each that many times as long.
+	maxRounds, longer int
+	// measure is optional. The default measures the rate of action.
+	measure func(*run, context.Context) error
 }
 
 const (
@@ -29,19 +34,24 @@ const (
 )
 
 var (
-	everyServer = []subject{sekali, textbook, unkeyed}
+	both      = []subject{textbook, unkeyed}
+	transfers = (*client).transfer
 
-	spread   = &workload{group: "spread", name: "Random accounts", servers: everyServer, connections: 64, tenants: 1}
-	hot      = &workload{group: "hot", name: "All into one account", servers: everyServer, connections: 64, tenants: 1, hot: true}
-	replay   = &workload{group: "replay", name: "Replays", servers: []subject{sekali, textbook}, connections: 64, tenants: 1, replay: true}
-	lone     = &workload{group: "lone", name: "One connection", servers: everyServer, connections: 1, tenants: 1}
-	tenants  = &workload{group: "tenants", name: "1,000 tenants", servers: everyServer, connections: 64, tenants: 1000}
-	fewKeys  = &workload{group: "keys", name: "200,000 stored keys", servers: []subject{sekali}, connections: 64, tenants: 1, storedKeys: 200_000}
+	spread   = &workload{group: "spread", name: "Random accounts", baselines: both, connections: 64, tenants: 1, action: transfers}
+	hot      = &workload{group: "hot", name: "All into one account", baselines: both, connections: 64, tenants: 1, action: (*client).transferToSpecial}
+	replay   = &workload{group: "replay", name: "Replays", baselines: []subject{textbook}, connections: 64, tenants: 1, action: transfers, replay: true}
+	lone     = &workload{group: "lone", name: "One connection", baselines: both, connections: 1, tenants: 1, action: transfers}
+	tenants  = &workload{group: "tenants", name: "1,000 tenants", baselines: both, connections: 64, tenants: 1000, action: transfers}
+	orders   = &workload{group: "orders", name: "Orders", connections: 64, tenants: 1, action: (*client).order}
+	payments = &workload{group: "payments", name: "Payments into one account", connections: 64, tenants: 1, action: (*client).paySpecial}
+	fewKeys  = &workload{group: "keys", name: "200,000 stored keys", connections: 64, tenants: 1, action: transfers, storedKeys: 200_000, maxRounds: 3}
 	manyKeys = &workload{
-		group: "keys", name: "2 million stored keys, sweeping", servers: []subject{sekali}, connections: 64, tenants: 1,
-		storedKeys: 2_000_000, expiredKeys: 500_000,
+		group: "keys", name: "2 million stored keys, sweeping", connections: 64, tenants: 1, action: transfers,
+		storedKeys: 2_000_000, expiredKeys: 500_000, maxRounds: 3,
 	}
-	memory = &workload{group: "memory", name: "1,000 connections", servers: []subject{sekali}, connections: 1000, tenants: 1, once: true}
+	memory      = &workload{group: "memory", name: "1,000 connections", connections: 1000, tenants: 1, action: transfers, maxRounds: 1, longer: 12}
+	isolation   = &workload{group: "isolation", name: "Locked accounts, hanging provider", connections: 64, tenants: 4, maxRounds: 3, measure: (*run).measureIsolation}
+	slowReaders = &workload{group: "readers", name: "150 slow readers", connections: 150, tenants: 4, maxRounds: 1, longer: 4, measure: (*run).measureSlowReaders}
 
-	workloads = []*workload{spread, hot, replay, lone, tenants, fewKeys, manyKeys, memory}
+	workloads = []*workload{spread, hot, replay, lone, tenants, orders, payments, fewKeys, manyKeys, memory, isolation, slowReaders}
 )

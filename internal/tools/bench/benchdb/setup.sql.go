@@ -37,22 +37,45 @@ func (q *Queries) DescribeServer(ctx context.Context) (string, error) {
 	return column_1, err
 }
 
+const lockAccount = `-- name: LockAccount :one
+SELECT id FROM payments.accounts WHERE tenant_id = $1 AND id = $2 FOR UPDATE
+`
+
+type LockAccountParams struct {
+	TenantID string
+	ID       uuid.UUID
+}
+
+func (q *Queries) LockAccount(ctx context.Context, arg LockAccountParams) (uuid.UUID, error) {
+	row := q.db.QueryRow(ctx, lockAccount, arg.TenantID, arg.ID)
+	var id uuid.UUID
+	err := row.Scan(&id)
+	return id, err
+}
+
 const measure = `-- name: Measure :one
 SELECT (pg_current_wal_insert_lsn() - '0/0'::pg_lsn)::bigint AS wal_bytes,
        pg_total_relation_size('idempotency.keys')::bigint AS key_bytes,
-       (pg_total_relation_size('payments.transfers') + pg_total_relation_size('payments.entries'))::bigint AS ledger_bytes
+       (pg_total_relation_size('payments.transfers') + pg_total_relation_size('payments.entries'))::bigint AS ledger_bytes,
+       ARRAY(SELECT pid FROM pg_catalog.pg_stat_activity)::integer[] AS pids
 `
 
 type MeasureRow struct {
 	WalBytes    int64
 	KeyBytes    int64
 	LedgerBytes int64
+	Pids        []int32
 }
 
 func (q *Queries) Measure(ctx context.Context) (MeasureRow, error) {
 	row := q.db.QueryRow(ctx, measure)
 	var i MeasureRow
-	err := row.Scan(&i.WalBytes, &i.KeyBytes, &i.LedgerBytes)
+	err := row.Scan(
+		&i.WalBytes,
+		&i.KeyBytes,
+		&i.LedgerBytes,
+		&i.Pids,
+	)
 	return i, err
 }
 

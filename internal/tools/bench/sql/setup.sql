@@ -21,7 +21,8 @@ VACUUM (ANALYZE) payments.accounts;
 -- name: Measure :one
 SELECT (pg_current_wal_insert_lsn() - '0/0'::pg_lsn)::bigint AS wal_bytes,
        pg_total_relation_size('idempotency.keys')::bigint AS key_bytes,
-       (pg_total_relation_size('payments.transfers') + pg_total_relation_size('payments.entries'))::bigint AS ledger_bytes;
+       (pg_total_relation_size('payments.transfers') + pg_total_relation_size('payments.entries'))::bigint AS ledger_bytes,
+       ARRAY(SELECT pid FROM pg_catalog.pg_stat_activity)::integer[] AS pids;
 
 -- name: CountRows :one
 SELECT (SELECT count(*) FROM payments.transfers) AS transfers, (SELECT count(*) FROM idempotency.keys) AS keys;
@@ -32,3 +33,6 @@ SELECT ('PostgreSQL ' || split_part(current_setting('server_version'), ' ', 1) |
 
 -- name: VacuumLedger :exec
 VACUUM (ANALYZE) payments.transfers, payments.entries;
+
+-- name: LockAccount :one
+SELECT id FROM payments.accounts WHERE tenant_id = @tenant_id AND id = @id FOR UPDATE;

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"sync/atomic"
+
+	"github.com/google/uuid"
+)
+
+var errUnavailable = errors.New("a request was answered 503")
+
+// client is one connection. It writes requests straight to its socket, since net/http's client would take
+// more of the shared processors than the server does.
+type client struct {
+	caller
+	random *rand.Rand // makes the keys and the bodies, so the same seed sends the same requests
+
+	status int // of the latest answer
+
+	conn      net.Conn
+	replies   *bufio.Reader
+	request   []byte
+	transfers *atomic.Int64 // counts those that were made, and not replayed
+}
+
+// An action is what a client does once: one request, or several that depend on each other.
+type action func(*client) error
+
+// send sends any request, and returns the answer's Location. An answer that is not a success is an error.
+// The key is a random UUID, which is the worst for an index.
+func (c *client) send(method, path, body string) (location string, err error) {
+	var key uuid.UUID
+	binary.BigEndian.PutUint64(key[:8], c.random.Uint64())
+	binary.BigEndian.PutUint64(key[8:], c.random.Uint64())
+	c.request = fmt.Appendf(c.request[:0], "%s %s HTTP/1.1\r\nHost: sekali\r\nAuthorization: Bearer %s\r\nIdempotency-Key: %s\r\n"+
+		"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", method, path, c.apiKey, key, len(body), body)
+	if _, err := c.conn.Write(c.request); err != nil {
+		return "", err
+	}
+	res, err := http.ReadResponse(c.replies, nil)
+	if err != nil {
+		return "", err
+	}
+	defer res.Body.Close()
+	switch c.status = res.StatusCode; {
+	case res.StatusCode == http.StatusServiceUnavailable:
+		return "", errUnavailable
+	case res.StatusCode != http.StatusOK && res.StatusCode != http.StatusCreated:
+		answer, _ := io.ReadAll(res.Body)
+		return "", fmt.Errorf("%s %s was answered %s: %s", method, path, res.Status, answer)
+	case method == http.MethodPost && path == "/v1/transfers" && res.Header.Get("Idempotent-Replayed") == "":
+		c.transfers.Add(1)
+	}
+	_, err = io.Copy(io.Discard, res.Body)
+	return res.Header.Get("Location"), err
+}
+
+func (c *client) get(path string) error {
+	_, err := c.send(http.MethodGet, path, "")
+	return err
+}
+
+func (c *client) post(path, format string, args ...any) error {
+	_, err := c.send(http.MethodPost, path, fmt.Sprintf(format, args...))
+	return err
+}
+
+// special is the account that a workload makes hot, or locks. anyAccount never returns it.
+const special = 0
+
+func (c *client) anyAccount() int { return 1 + c.random.IntN(len(c.accounts)-1) }
+
+func (c *client) amount() int { return 1000 * (1 + c.random.IntN(500)) }
+
+func (c *client) transfer() error { return c.transferTo(c.anyAccount()) }
+
+func (c *client) transferToSpecial() error { return c.transferTo(special) }
+
+func (c *client) transferTo(to int) error {
+	from := c.anyAccount()
+	for from == to {
+		from = c.anyAccount()
+	}
+	return c.post("/v1/transfers", `{"from_account_id":"%s","to_account_id":"%s","amount":%d,"currency":"IDR"}`, c.accounts[from], c.accounts[to], c.amount())
+}
+
+func (c *client) order() error {
+	return c.post("/v1/orders", `{"currency":"IDR","items":[{"sku":"coffee","quantity":2,"unit_price":%d}]}`, c.amount())
+}
+
+func (c *client) paySpecial() error { return c.pay(special, "pm_ok") }
+
+func (c *client) pay(account int, method string) error {
+	return c.post("/v1/payments", `{"account_id":"%s","amount":%d,"currency":"IDR","payment_method":"%s"}`, c.accounts[account], c.amount(), method)
+}
