@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -15,42 +15,85 @@ import (
 
 type overloadCommand struct {
 	Duration time.Duration `default:"20s" help:"How long each overload lasts."`
+	Only     []string      `enum:"transfers,accounts,orders,patch,payments,refunds,get,list" help:"Overload only these: ${enum}."`
 }
 
 // flood is one kind of request, sent by one tenant.
 type flood struct {
 	name string
-	// slowBy delays the database each way, until the machine has the strength to offer ten times what is carried.
+	// slowBy delays the database each way, so that this machine can offer ten times what the instance serves.
 	slowBy time.Duration
 	// connections are enough to keep the instance busy.
 	connections int
-	make        func(*shopper) *check.Intent
+	// target is optional. It makes one of the things that the requests refer to, before they start.
+	target func(*shopper) *check.Intent
+	make   func(s *shopper, target string) *check.Intent
 
 	*rig
 	mu      sync.Mutex
 	shopper *shopper
+	targets []string
+}
+
+// targetCount is enough that requests seldom wait for each other's targets.
+const targetCount = 50
+
+func floods() []*flood {
+	const ms = time.Millisecond
+	order := func(s *shopper) *check.Intent { return s.order(1000) }
+	pay := func(s *shopper) *check.Intent {
+		account := s.tenant.accounts[s.random.IntN(accountsPerTenant)]
+		return s.create("/v1/payments", fmt.Sprintf(`"account_id":%q,"amount":10000000,"currency":"IDR","payment_method":"pm_ok"`, account))
+	}
+	return []*flood{
+		{name: "transfers", slowBy: 60 * ms, connections: 600, make: func(s *shopper, _ string) *check.Intent { return s.transfer("") }},
+		{name: "accounts", slowBy: 5 * ms, connections: 32, make: func(s *shopper, _ string) *check.Intent {
+			return s.create("/v1/accounts", `"name":"Account","currency":"IDR"`)
+		}},
+		{name: "orders", slowBy: 5 * ms, connections: 32, make: func(s *shopper, _ string) *check.Intent { return order(s) }},
+		{name: "patch", slowBy: 5 * ms, connections: 32, target: order, make: func(s *shopper, id string) *check.Intent {
+			key := s.key()
+			body := fmt.Sprintf(`{"add_items":[{"sku":%q,"quantity":1,"unit_price":500}]}`, key)
+			return &check.Intent{Method: http.MethodPatch, Path: "/v1/orders/" + id, Key: key, Body: body}
+		}},
+		{name: "payments", slowBy: ms, connections: 32, make: func(s *shopper, _ string) *check.Intent { return pay(s) }},
+		{name: "refunds", slowBy: ms, connections: 32, target: pay, make: func(s *shopper, id string) *check.Intent {
+			return s.create("/v1/refunds", fmt.Sprintf(`"payment_id":%q,"amount":1000`, id))
+		}},
+		{name: "get", slowBy: 15 * ms, connections: 32, target: order, make: func(_ *shopper, id string) *check.Intent {
+			return &check.Intent{Method: http.MethodGet, Path: "/v1/orders/" + id}
+		}},
+		{name: "list", slowBy: 15 * ms, connections: 32, make: func(*shopper, string) *check.Intent {
+			return &check.Intent{Method: http.MethodGet, Path: "/v1/accounts"}
+		}},
+	}
 }
 
 func (c *overloadCommand) Run(ctx context.Context, r *rig) error {
 	if err := r.deploy(ctx, 1, ""); err != nil {
 		return err
 	}
-	for _, f := range []*flood{
-		{name: "transfers", slowBy: 60 * time.Millisecond, connections: 600, make: func(s *shopper) *check.Intent { return s.transfer("") }},
-		{name: "orders", slowBy: 5 * time.Millisecond, connections: 32, make: func(s *shopper) *check.Intent { return s.order(1000) }},
-	} {
+	for _, f := range floods() {
+		if len(c.Only) > 0 && !slices.Contains(c.Only, f.name) {
+			continue
+		}
 		f.rig, f.shopper = r, r.newShopper(ctx, r.tenants[0], f.name, 0)
 		if err := f.run(ctx, c.Duration); err != nil {
 			return fmt.Errorf("%s: %w", f.name, err)
 		}
 	}
-	return r.shop(ctx, func(ctx context.Context) error { // and it is as good as before
+	return r.shop(ctx, func(ctx context.Context) error { // the instance must still work
 		r.awaitIntents(ctx, r.history.Len()+1000)
 		return nil
 	})
 }
 
 func (f *flood) run(ctx context.Context, d time.Duration) error {
+	for f.target != nil && len(f.targets) < targetCount {
+		if f.targets = append(f.targets, f.shopper.send(f.target(f.shopper))); f.shopper.err != nil {
+			return f.shopper.err
+		}
+	}
 	in := f.instances[0]
 	in.database.Delay(f.slowBy)
 	defer in.database.Delay(0)
@@ -62,26 +105,33 @@ func (f *flood) run(ctx context.Context, d time.Duration) error {
 	mib, after := memory(), f.send(ctx)
 
 	var end time.Time
-	took := map[bool][]time.Duration{} // by whether it was served
+	var served, refused []time.Duration
 	for _, reply := range replies {
-		if reply.Status == 0 {
-			return errors.New("a request had no reply")
+		switch took := reply.Received.Sub(reply.Sent); {
+		case reply.Status == http.StatusServiceUnavailable:
+			refused = append(refused, took)
+		case reply.Final() || reply.Status == http.StatusAccepted:
+			served = append(served, took)
+		default:
+			return fmt.Errorf("a request got status %d: %s", reply.Status, cmp.Or(reply.Body, "no reply"))
 		}
-		took[reply.Final()] = append(took[reply.Final()], reply.Received.Sub(reply.Sent))
 		end = slices.MaxFunc([]time.Time{end, reply.Sent}, time.Time.Compare)
 	}
 	offered := float64(len(replies)) / end.Sub(replies[0].Sent).Seconds()
 	if offered < 9.5*capacity {
-		return fmt.Errorf("this machine could offer only %.0f/s, and the instance carries %.0f/s", offered, capacity)
+		return fmt.Errorf("this machine could offer only %.0f/s, and the instance serves %.0f/s", offered, capacity)
 	}
 	if probeErr != nil {
 		return fmt.Errorf("the liveness check failed: %w", probeErr)
 	}
-	if len(took[true]) == 0 || len(took[false]) == 0 || !after.Final() {
-		return fmt.Errorf("%d were served and %d refused, and the next got %d", len(took[true]), len(took[false]), after.Status)
+	if len(served) == 0 || len(refused) == 0 || !after.Final() {
+		return fmt.Errorf("%d were served and %d refused, and the next got %d", len(served), len(refused), after.Status)
 	}
-	fmt.Printf("%s: it carries %.0f/s, and was offered %.0f/s for %v.\n", f.name, capacity, offered, d)
-	fmt.Printf("  served   %s\n  refused  %s\n", summarise(took[true]), summarise(took[false]))
+	fmt.Printf("%s: it serves %.0f/s, and was offered %.0f/s for %v.\n", f.name, capacity, offered, d)
+	slices.Sort(served)
+	slices.Sort(refused)
+	inTime, _ := slices.BinarySearch(refused, time.Second)
+	fmt.Printf("  served   %s\n  refused  %s; %.1f%% within 1 s\n", summarise(served), summarise(refused), 100*float64(inTime)/float64(len(refused)))
 	fmt.Printf("  memory at most %.0f MiB, and %.0f at the end; /healthz took at most %v; the queue was empty %v after the load ended\n",
 		slices.Max(mib), mib[len(mib)-1], slowest.Round(time.Millisecond), after.Sent.Sub(end).Round(10*time.Millisecond))
 	return nil
@@ -90,9 +140,16 @@ func (f *flood) run(ctx context.Context, d time.Duration) error {
 // send sends a new intent once, and never again.
 func (f *flood) send(ctx context.Context) check.Reply {
 	f.mu.Lock()
-	in := f.make(f.shopper)
+	var target string
+	if f.target != nil {
+		target = f.targets[f.shopper.random.IntN(targetCount)]
+	}
+	in, url := f.make(f.shopper, target), "http://"+f.instances[0].addr
 	f.mu.Unlock()
-	return f.sendOnce(ctx, "http://"+f.instances[0].addr, f.shopper.tenant, in)
+	if in.Method == http.MethodGet { // it has no effect for the checker to find
+		return send(ctx, url, f.shopper.tenant, in, "")
+	}
+	return f.sendOnce(ctx, url, f.shopper.tenant, in)
 }
 
 // measureCapacity returns how many requests are served a second, once the connections are warm.
@@ -150,8 +207,8 @@ func (f *flood) probe(ctx context.Context) (stop func() (slowest time.Duration, 
 	}
 }
 
+// summarise describes sorted times.
 func summarise(took []time.Duration) string {
-	slices.Sort(took)
 	at := func(percent int) time.Duration { return took[(len(took)-1)*percent/100].Round(100 * time.Microsecond) }
 	return fmt.Sprintf("%6d, median %v, 99th percentile %v", len(took), at(50), at(99))
 }
