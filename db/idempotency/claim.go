@@ -137,6 +137,9 @@ func lookUp(ctx context.Context, tx *Tx, requests ...*request) error {
 	for _, r := range requests {
 		params.Keys, params.Fingerprints = append(params.Keys, r.Key), append(params.Fingerprints, r.Fingerprint[:])
 	}
+	if !tx.began {
+		tx.planForLookups(ctx)
+	}
 	rows, err := keydb.New(tx).FindKeys(ctx, params)
 	byKey := indexByKey(requests)
 	for _, row := range rows {

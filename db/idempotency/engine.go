@@ -32,6 +32,10 @@ type Config struct {
 	// Isolation is the level of every transaction. The default is [pgx.ReadCommitted].
 	// A transaction that fails to serialise is run again.
 	Isolation pgx.TxIsoLevel
+	// PlanForLookups plans every statement in the engine's transactions once, as a look-up
+	// by index, whatever the statistics say. Set it if handlers only find rows by key.
+	// Without it, their planner settings are the database's.
+	PlanForLookups bool
 	// Observer is told what became of each request.
 	Observer Observer
 	// Logger takes the errors of background work. The default is [slog.Default].

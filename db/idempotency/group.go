@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/sekali/sekali/db/idempotency/admission"
-	"github.com/sekali/sekali/db/keydb"
 )
 
 const (
@@ -91,7 +90,8 @@ func (g *Group[T]) Do(ctx context.Context, req Request, item T, expected Answer)
 			}
 		}
 		return g.engine.runAlone(ctx, r, func(ctx context.Context, tx *Tx) error {
-			return cmp.Or(keydb.New(tx.Pipeline()).PlanForLookups(ctx), g.handle(ctx, tx, []*member[T]{m}))
+			tx.planForLookups(ctx)
+			return g.handle(ctx, tx, []*member[T]{m})
 		})
 	})
 }
@@ -152,10 +152,10 @@ func (g *Group[T]) run(queue admission.Owner, members []*member[T], expectReplay
 	// It runs with no member's context, since one client that leaves must not fail the others.
 	err := g.engine.run(context.Background(), batch{
 		job: job{scope: queue.Tenant, group: queue.Name}, requests: requestsOf(members), skipLookUp: !expectReplays && !checkLocks,
-		beforeClaim: func(ctx context.Context, tx *Tx) ([]*request, error) {
-			err := keydb.New(tx.Pipeline()).PlanForLookups(ctx)
+		beforeClaim: func(ctx context.Context, tx *Tx) (_ []*request, err error) {
+			tx.planForLookups(ctx)
 			claiming := selectMembers(members, undecided)
-			if err == nil && checkLocks {
+			if checkLocks {
 				claiming, err = g.dropHeld(ctx, tx, claiming)
 			}
 			return requestsOf(claiming), err

@@ -34,7 +34,7 @@ func (x *External) Recover(ctx context.Context) {
 	}
 	for sleep(ctx, recoverEvery) {
 		listing, cancel := context.WithTimeout(ctx, x.engine.waitTimeout())
-		keys, err := keydb.New(x.engine.pool).ListDueKeys(listing, keydb.ListDueKeysParams{Endpoint: x.config.Endpoint, MaxRows: 2 * maxRecovering})
+		keys, err := keydb.New(Lookups(x.engine.pool)).ListDueKeys(listing, keydb.ListDueKeysParams{Endpoint: x.config.Endpoint, MaxRows: 2 * maxRecovering})
 		cancel()
 		logError("list intents to recover", err)
 		for _, key := range keys {

@@ -28,6 +28,7 @@ type session struct {
 	timeout, lockTimeout time.Duration
 	began                bool   // BEGIN has been queued, and COMMIT has not
 	guarded              bool   // ForbidCommit is in force
+	lookupPlans          bool   // PlanForLookups is in force
 	largeObjects         pgx.Tx // made on first use
 
 	mu         sync.Mutex

@@ -56,7 +56,7 @@ func (e *Engine) sweep(ctx context.Context) error {
 func (e *Engine) sweepBatch(ctx context.Context, since time.Time) ([]keydb.ListExpiredKeysRow, error) {
 	ctx, cancel := context.WithTimeout(ctx, e.config.Timeout)
 	defer cancel()
-	expired, err := keydb.New(e.pool).ListExpiredKeys(ctx, keydb.ListExpiredKeysParams{Since: since, MaxRows: sweepBatch})
+	expired, err := keydb.New(Lookups(e.pool)).ListExpiredKeys(ctx, keydb.ListExpiredKeysParams{Since: since, MaxRows: sweepBatch})
 	if err != nil || len(expired) == 0 {
 		return nil, err
 	}

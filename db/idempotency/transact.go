@@ -91,6 +91,9 @@ func (e *Engine) begin(ctx context.Context, tx *Tx) {
 	_ = q.ConfigureTransaction(ctx, e.config.Timeout.Milliseconds())
 	_ = q.ForbidCommit(ctx)
 	tx.setLockTimeout(tx.lockTimeout)
+	if e.config.PlanForLookups {
+		tx.planForLookups(ctx)
+	}
 }
 
 // setLockTimeout uses SET LOCAL, which takes no parameter, because Citus passes only that on to its workers.

@@ -45,7 +45,7 @@ func New(config Config) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &server{Config: config, guard: guard, tenants: tenant.NewAuthenticator(config.Pool)}
+	s := &server{Config: config, guard: guard, tenants: tenant.NewAuthenticator(idempotency.Lookups(config.Pool))}
 
 	e := echo.New()
 	e.HTTPErrorHandler = renderError

@@ -2,12 +2,15 @@ package api_test
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"testing"
 	"time"
 
+	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/internal/dev/sandbox"
 	"github.com/sekali/sekali/internal/server"
 	"github.com/sekali/sekali/internal/tenant"
@@ -16,19 +19,23 @@ import (
 )
 
 // bulk is how many rows grow adds to each table. One scan of them is more than all that a tour may read.
-const bulk = 30_000
+const bulk = 10_000
 
-// grow gives the tenant a long, settled history.
-func grow(w *World) {
+// grow adds a long, settled history and as many API keys, shared among some tenants, of which the first has the name.
+// It uses no temporary table, since creating the first one makes every session drop its cached plans.
+func grow(w *World, name string, tenants int) {
 	w.Damaged = true
 	w.Exec(fmt.Sprintf(`
-		CREATE TEMP TABLE n AS SELECT n, 'acme' AS t, ('01' || md5(n::text)::char(30))::uuid AS id, md5(n::text) AS text, 'IDR' AS idr, now() - interval '1 day' AS at FROM generate_series(1, %d) n;
-		UPDATE n SET id = overlay(id::text PLACING '01900000' FROM 1)::uuid;
+		CREATE TABLE n AS
+			SELECT n, t, ('01900000' || text::char(24))::uuid AS id, text, 'IDR' AS idr, now() - interval '1 day' AS at
+			FROM generate_series(1, %d) n, concat('%s', nullif(n %% %d, 0)) t, md5(t || n) text;
+		INSERT INTO payments.tenants (tenant_id, salt) SELECT DISTINCT t, sha256('') FROM n ON CONFLICT DO NOTHING;
+		INSERT INTO payments.api_keys (hash, tenant_id) SELECT sha256(text::bytea), t FROM n;
 		INSERT INTO idempotency.keys (tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, response_status, expires_at, intent)
 			SELECT t, text, (ARRAY['POST /v1/transfers', 'POST /v1/payments'])[n %% 2 + 1], '', 1, '', 201, now() + interval '1 hour', text FROM n;
 		INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, reference) SELECT t, id, '', idr, true, text FROM n;
 		INSERT INTO payments.transfers (tenant_id, id, from_account_id, to_account_id, amount, currency, reference)
-			SELECT a.t, a.id, a.id, b.id, 1, a.idr, a.text FROM n a JOIN n b ON b.n = a.n + 1;
+			SELECT a.t, a.id, a.id, b.id, 1, a.idr, a.text FROM n a JOIN n b ON b.n = a.n + %[3]d;
 		INSERT INTO payments.entries (tenant_id, account_id, number, amount, balance, source, source_id) SELECT t, id, 1, 1, 1, 'payment', id FROM n;
 		INSERT INTO payments.orders (tenant_id, id, currency, total, item_count, reference) SELECT t, id, idr, 1, 1, text FROM n;
 		INSERT INTO payments.order_items SELECT t, id, 1, '', 1, 1 FROM n;
@@ -38,7 +45,8 @@ func grow(w *World) {
 			SELECT t, id, id, 1, idr, 'succeeded', text::bytea, 0, 'sandbox', text, text FROM n;
 		INSERT INTO payments.attempts (tenant_id, intent_id, number, send_by) SELECT t, id, 1, at FROM n;
 		INSERT INTO payments.notifications SELECT t, text, text, 'succeeded' FROM n;
-		INSERT INTO payments.events (tenant_id, id, type, resource_id, status, amount, currency, reference) SELECT t, id, 'order.paid', id, 'paid', 1, idr, text FROM n`, bulk))
+		INSERT INTO payments.events (tenant_id, id, type, resource_id, status, amount, currency, reference) SELECT t, id, 'order.paid', id, 'paid', 1, idr, text FROM n;
+		DROP TABLE n`, bulk, name, tenants))
 }
 
 // planned is an instance with one connection, so that every plan which it caches is used again.
@@ -85,6 +93,7 @@ func (p planned) tour(t *testing.T) {
 	p.transfers(bank, account)
 	var settling []string
 	for range 7 {
+		NewClient(t, p.Client.URL, "sekali_unknown").Get("/v1/accounts").Is(401) // a valid key would be remembered
 		key, order := NewKey(), p.Order(5)
 		reference := fmt.Sprintf(`"reference":%q`, key)
 		p.Patch("/v1/orders/"+order, key, addItem(5)).Is(200)
@@ -110,26 +119,27 @@ func (p planned) tour(t *testing.T) {
 	}
 }
 
-// readsFewRows fails the test if work reads a large part of any table, by a scan or through an index.
-func (p *planned) readsFewRows(t *testing.T, work func()) {
+// readsFewRows fails the test if work reads a large part of any table, by a scan or through an index,
+// other than the tables and indexes in except.
+func (p *planned) readsFewRows(t *testing.T, work func(), except ...string) {
 	read := func() map[string]int {
 		p.Admin.Reset() // a session reports its statistics when it ends
 		Eventually(t, "sessions to end", func() bool {
 			return p.Count("pg_stat_activity WHERE datname = current_database() AND usename = current_user") == 1
 		})
-		return Value[map[string]int](p.DB, `SELECT jsonb_object_agg(relname, seq_tup_read + (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes i WHERE i.relid = t.relid))
-			FROM pg_stat_user_tables t`)
+		return Value[map[string]int](p.DB, `SELECT jsonb_object_agg(relname, seq_tup_read) FROM (
+			SELECT relname, seq_tup_read FROM pg_stat_user_tables UNION ALL SELECT indexrelname, idx_tup_read FROM pg_stat_user_indexes) reads`)
 	}
 	before := read()
 	work()
 	p.Stop()
 	Eventually(t, "the instance's session to end", func() bool { return p.Count("pg_stat_activity WHERE datname = current_database()") == 1 })
 	after := read()
-	if after["keys"] == before["keys"] {
+	if after["keys_pkey"] == before["keys_pkey"] {
 		t.Error("no reads were counted")
 	}
 	for table, rows := range after {
-		if rows -= before[table]; rows > bulk/2 {
+		if rows -= before[table]; rows > bulk/2 && !slices.Contains(except, table) {
 			t.Errorf("%d rows of %s were read", rows, table)
 		}
 	}
@@ -137,7 +147,7 @@ func (p *planned) readsFewRows(t *testing.T, work func()) {
 
 func TestNoPathScansALargeTable(t *testing.T) {
 	p := newPlanned(t)
-	grow(p.World)
+	grow(p.World, "acme", 1)
 	p.Exec(`INSERT INTO idempotency.keys (tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, response_status, expires_at)
 		SELECT 'acme', n::text, 'POST /v1/transfers', '', 1, '', 201, now() - n * interval '1 second' FROM generate_series(1, 1200) n`)
 	p.Exec("VACUUM ANALYZE")
@@ -154,22 +164,46 @@ func TestNoPathScansALargeTable(t *testing.T) {
 	Equal(t, "keys left to sweep", p.Count("idempotency.keys WHERE expires_at < now()"), 0)
 }
 
-func TestPlansMadeForEmptyTablesStayRightAsTheyGrow(t *testing.T) {
-	p := newPlanned(t)
-	p.start()
-	p.tour(t)
-	grow(p.World)
-	p.readsFewRows(t, func() { p.tour(t) })
+func TestHandlersKeepTheirPlannerSettingsUnlessTheyAsk(t *testing.T) {
+	w := NewWorld(t)
+	for asked, want := range map[bool]string{false: "on", true: "off"} {
+		engine, err := idempotency.New(w.Admin, idempotency.Config{PlanForLookups: asked})
+		Must(t, err)
+		var got string
+		_, err = engine.Once(t.Context(), idempotency.Request{Scope: "acme", Endpoint: "job", Key: want}, func(ctx context.Context, tx *idempotency.Tx) error {
+			return tx.QueryRow(ctx, "SHOW enable_seqscan").Scan(&got)
+		})
+		Must(t, err)
+		Equal(t, "enable_seqscan", got, want)
+	}
 }
 
-// Autovacuum mends such plans within a minute, which at a transfer's rate is too long.
-func TestTransferPlansMadeForTablesKnownToBeTinyStayRight(t *testing.T) {
-	p := newPlanned(t)
-	p.start()
-	from, to := p.Bank(), p.Account()
-	p.transfers(from, to)
-	p.Exec("VACUUM ANALYZE")
-	p.transfers(from, to)
-	grow(p.World)
-	p.readsFewRows(t, func() { p.transfers(from, to) })
+// A table can grow a great deal before autovacuum analyses it again, and one tenant's part of it for far longer.
+func TestPlansStayRightAsATenantOutgrowsTheStatistics(t *testing.T) {
+	// Until a table has been analysed with rows in it, the planner cannot tell these from its primary key.
+	ties := []string{"payments_are_numbered_under_their_key", "refunds_by_payment"}
+	for _, c := range []struct {
+		statistics string
+		fill       func(*testing.T, planned) // nil leaves the tables unanalysed
+		except     []string
+	}{
+		{"none", nil, ties},
+		{"empty tables", func(*testing.T, planned) {}, ties},
+		{"tiny tables", func(t *testing.T, p planned) { p.tour(t) }, nil},
+		{"one other tenant", func(_ *testing.T, p planned) { grow(p.World, "large", 1) }, nil},
+		// The event worker visits every tenant.
+		{"many small tenants", func(_ *testing.T, p planned) { grow(p.World, "small", 2000) }, []string{"tenants", "tenants_pkey"}},
+	} {
+		t.Run(c.statistics, func(t *testing.T) {
+			p := newPlanned(t)
+			p.start()
+			if c.fill != nil {
+				c.fill(t, p)
+				p.Exec("VACUUM ANALYZE")
+			}
+			p.tour(t)
+			grow(p.World, "acme", 1)
+			p.readsFewRows(t, func() { p.tour(t) }, c.except...)
+		})
+	}
 }

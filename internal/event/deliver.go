@@ -47,7 +47,7 @@ func (w *Worker) Deliver(ctx context.Context) {
 	w.every(ctx, deliverEvery, "list tenants with events due", func() error {
 		listing, cancel := context.WithTimeout(ctx, listTimeout)
 		defer cancel()
-		tenants, err := paydb.New(w.Pool).ListTenantsToNotify(listing)
+		tenants, err := paydb.New(idempotency.Lookups(w.Pool)).ListTenantsToNotify(listing)
 		for _, tenant := range tenants {
 			if _, started := busy.LoadOrStore(tenant, true); started {
 				continue

@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
 )
@@ -21,7 +22,7 @@ func (w *Worker) Sweep(ctx context.Context) {
 	w.every(ctx, sweepEvery, "sweep old events", func() error {
 		listing, cancel := context.WithTimeout(ctx, listTimeout)
 		defer cancel()
-		tenants, err := paydb.New(w.Pool).ListTenantNames(listing)
+		tenants, err := paydb.New(idempotency.Lookups(w.Pool)).ListTenantNames(listing)
 		for i := 0; i < len(tenants) && err == nil; i++ {
 			err = w.sweep(ctx, tenants[i])
 		}
@@ -43,7 +44,7 @@ func (w *Worker) sweep(ctx context.Context, tenant string) error {
 func (w *Worker) sweepBatch(ctx context.Context, batch paydb.ListOldEventIDsParams) (old []uuid.UUID, err error) {
 	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
-	q := paydb.New(w.Pool)
+	q := paydb.New(idempotency.Lookups(w.Pool))
 	if old, err = q.ListOldEventIDs(ctx, batch); err != nil || len(old) == 0 {
 		return nil, err
 	}

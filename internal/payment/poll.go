@@ -58,7 +58,7 @@ func (s *Service) pollPending(ctx context.Context) {
 func (s *Service) listDue(ctx context.Context) []paydb.ListIntentsToPollRow {
 	listing, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
-	due, err := paydb.New(s.Pool).ListIntentsToPoll(listing, maxPolls)
+	due, err := paydb.New(idempotency.Lookups(s.Pool)).ListIntentsToPoll(listing, maxPolls)
 	if err != nil && ctx.Err() == nil {
 		s.Log.ErrorContext(ctx, "list the payments and refunds to poll", "error", err)
 	}

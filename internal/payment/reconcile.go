@@ -55,7 +55,7 @@ func (s *Service) applyFact(ctx context.Context, eventID string, fact provider.F
 	// This read goes straight to the pool, so that overload cannot refuse a provider's answer.
 	finding, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
-	found, err := paydb.New(s.Pool).FindIntentByProviderReference(finding, paydb.FindIntentByProviderReferenceParams{
+	found, err := paydb.New(idempotency.Lookups(s.Pool)).FindIntentByProviderReference(finding, paydb.FindIntentByProviderReferenceParams{
 		ProviderReference: reference, Provider: s.Provider.Name(), Source: source,
 	})
 	switch {

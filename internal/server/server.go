@@ -63,7 +63,8 @@ func (s *Server) wire(pool *pgxpool.Pool, adapter provider.Provider, log *slog.L
 		Retention: s.settings.Retention, RetentionTransfers: s.settings.RetentionTransfers,
 	})
 	engine, err := idempotency.New(pool, idempotency.Config{
-		Retention: s.settings.Retention, Wait: cmp.Or(s.settings.Wait, idempotency.NoWait), Observer: measured.Observer, Logger: log,
+		Retention: s.settings.Retention, Wait: cmp.Or(s.settings.Wait, idempotency.NoWait), PlanForLookups: true,
+		Observer: measured.Observer, Logger: log,
 	})
 	if err != nil {
 		return err
