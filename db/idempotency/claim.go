@@ -3,6 +3,7 @@ package idempotency
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -111,10 +112,12 @@ func (e *Engine) claim(ctx context.Context, tx *Tx, requests []*request) error {
 		tx.setLockTimeout(max(e.config.Wait, briefLockTimeout))
 	}
 	rows, err := keydb.New(tx).ClaimKeys(ctx, e.keyParams(requests, func(r *request) Answer { return r.expected }))
-	if sqlState(err) == pgerrcode.LockNotAvailable {
+	switch {
+	case sqlState(err) == pgerrcode.LockNotAvailable:
 		return ErrInFlight
-	}
-	if err != nil {
+	case sqlState(err) == pgerrcode.SerializationFailure: // the first attempt committed after our snapshot
+		return errors.Join(ErrInFlight, err)
+	case err != nil:
 		return err
 	}
 	byKey := indexByKey(requests)

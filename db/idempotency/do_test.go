@@ -255,3 +255,28 @@ func TestInvalidRequestWaitsForAFirstAttemptAndReplaysIt(t *testing.T) {
 	_, err = b.Do(t.Context(), invalid, effect("x", 201))
 	wantError(t, err, invalid.Invalid)
 }
+
+// Above READ COMMITTED, a claim that has waited for the first attempt fails to serialise when that commits.
+func TestDuplicateThatOutwaitsTheLockTimeoutIsReplayedAtEveryIsolationLevel(t *testing.T) {
+	for _, level := range []pgx.TxIsoLevel{pgx.ReadCommitted, pgx.RepeatableRead, pgx.Serializable} {
+		t.Run(string(level), func(t *testing.T) {
+			w := newTeam(t)
+			a := w.engine(idempotency.Config{Isolation: level, Timeout: time.Minute})
+			b := w.engine(idempotency.Config{Isolation: level, Timeout: 2 * time.Second, Wait: time.Minute})
+			handler, reached, resume := paused(effect("x", 201), nil)
+			defer resume()
+			winner := Later(func() outcome { return outcomeOf(a.Do(t.Context(), request("k"), handler)) })
+			<-reached
+			loser := Later(func() outcome { return outcomeOf(b.Do(t.Context(), request("k"), effect("x", 200))) })
+			w.AwaitWaiters(1)
+			firstTry := Value[time.Time](w.DB, "SELECT now()")
+			Eventually(t, "the duplicate to wait in a second try", func() bool {
+				return w.Count("pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock' AND xact_start > $1", firstTry) > 0
+			})
+			resume()
+
+			Must(t, errors.Join(winner().err, loser().err))
+			Equal(t, "the duplicate", fmt.Sprint(loser().Status, loser().Replayed, w.effects("x")), "201 true 1")
+		})
+	}
+}

@@ -74,8 +74,9 @@ func (j job) retry(ctx context.Context, try func() error) error {
 		err := try()
 		if errors.Is(err, ErrInFlight) {
 			left = time.Until(j.answerBy)
-		} else if isConflict(err) {
-			left = time.Until(j.lockBy)
+		}
+		if isConflict(err) {
+			left = max(left, time.Until(j.lockBy))
 		}
 		if left <= 0 || !sleep(ctx, min(left, jitter(pause))) {
 			return err
