@@ -47,10 +47,13 @@ func (e *Engine) handle(ctx context.Context, tx *Tx, r *request, handler Handler
 		}
 		return err
 	})
-	if err == nil && r.result.refusal() {
-		return savepoint.Rollback(ctx)
+	switch {
+	case err != nil || !r.result.refusal():
+		return err
+	case tx.conflict != nil: // the handler may have taken it for a reason to refuse
+		return tx.conflict
 	}
-	return err
+	return savepoint.Rollback(ctx)
 }
 
 // Once runs fn unless it has already committed for req's key, and reports

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"runtime/debug"
+	"strings"
 
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -59,6 +60,13 @@ func isConflict(err error) bool {
 	code := sqlState(err)
 	return code == pgerrcode.LockNotAvailable || code == pgerrcode.DeadlockDetected || code == pgerrcode.SerializationFailure ||
 		errors.Is(err, errRowLocked)
+}
+
+// isFromNowait reports whether err is the conflict that a statement asked for with NOWAIT, which its
+// handler may answer as it likes. Only the message tells it from a lock timeout.
+func isFromNowait(err error) bool {
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && pgErr.Code == pgerrcode.LockNotAvailable && strings.HasPrefix(pgErr.Message, "could not obtain lock")
 }
 
 // recoverAsError is deferred where a panic in the caller's code would otherwise end the process.

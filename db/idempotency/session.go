@@ -86,7 +86,7 @@ func (tx *Tx) unlock(err error) error {
 	tx.mu.Lock()
 	defer tx.mu.Unlock()
 	tx.busy = false
-	if isConflict(err) {
+	if isConflict(err) && !isFromNowait(err) {
 		tx.conflict = err
 	}
 	if tx.wasEnded() {

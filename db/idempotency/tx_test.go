@@ -216,3 +216,31 @@ func TestCommitIsDurableAndAStrongerSettingIsKept(t *testing.T) {
 		})
 	}
 }
+
+func TestRefusalThatHidesAConflictIsNotStored(t *testing.T) {
+	for name, c := range map[string]struct {
+		sql  string
+		want int
+	}{
+		"a lock timeout":          {"SET LOCAL lock_timeout = 1; SELECT FROM effects FOR UPDATE", 201},
+		"a serialisation failure": {"DO 'BEGIN RAISE serialization_failure; END'", 201},
+		"NOWAIT, which it chose":  {"SELECT FROM effects FOR UPDATE NOWAIT", 422},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newTeam(t)
+			w.Exec("INSERT INTO effects VALUES ('held', 0)")
+			defer w.Hold("SELECT FROM effects FOR UPDATE")()
+			sql := c.sql
+			result, err := w.engine(idempotency.Config{}).Do(t.Context(), request("k"), func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+				_, err := tx.Exec(ctx, sql)
+				if sql = "SELECT 1"; err != nil { // it takes every error for a broken constraint
+					return idempotency.Answer{Status: 422}, nil
+				}
+				return idempotency.Answer{Status: 201}, nil
+			})
+			Must(t, err)
+			Equal(t, "status", result.Status, c.want)
+			Equal(t, "stored answers", w.Count("idempotency.keys WHERE response_status = $1", c.want), 1)
+		})
+	}
+}
