@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -128,6 +130,23 @@ func (tx *Tx) lockAndFlush(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// lockFor is lock, or lockAndFlush if pgx cannot put the statement in a batch: it takes neither a
+// script of several statements nor query options there.
+func (tx *Tx) lockFor(ctx context.Context, sql string, args []any) (queued []*pgx.QueuedQuery, err error) {
+	if len(args) == 0 && strings.Contains(sql, ";") || slices.ContainsFunc(args, isQueryOption) {
+		return nil, tx.lockAndFlush(ctx)
+	}
+	return tx.lock()
+}
+
+func isQueryOption(arg any) bool {
+	switch arg.(type) {
+	case pgx.QueryExecMode, pgx.QueryResultFormats, pgx.QueryResultFormatsByOID:
+		return true
+	}
+	return false
 }
 
 // lend calls the caller's code with a Tx that stops working when fn returns.

@@ -28,7 +28,7 @@ var _ pgx.Tx = (*Tx)(nil)
 
 // Exec is [pgx.Conn.Exec].
 func (tx *Tx) Exec(ctx context.Context, sql string, args ...any) (tag pgconn.CommandTag, err error) {
-	queued, err := tx.lock()
+	queued, err := tx.lockFor(ctx, sql, args)
 	switch {
 	case err != nil:
 		return tag, err
@@ -44,7 +44,7 @@ func (tx *Tx) Exec(ctx context.Context, sql string, args ...any) (tag pgconn.Com
 
 // Query is [pgx.Conn.Query].
 func (tx *Tx) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
-	queued, err := tx.lock()
+	queued, err := tx.lockFor(ctx, sql, args)
 	if err != nil {
 		return pgx.FailedBatchResults(&pgx.Batch{}, err).Query()
 	}

@@ -244,3 +244,26 @@ func TestRefusalThatHidesAConflictIsNotStored(t *testing.T) {
 		})
 	}
 }
+
+// The first statement of a transaction has BEGIN queued before it.
+func TestStatementThatNoBatchCanHoldRunsAfterQueuedOnes(t *testing.T) {
+	w := newTeam(t)
+	e := w.engine(idempotency.Config{})
+	const insert = "INSERT INTO effects VALUES ($1, 1) RETURNING n"
+	for name, statement := range map[string]func(ctx context.Context, tx pgx.Tx, name string) error{
+		"script": func(ctx context.Context, tx pgx.Tx, _ string) error {
+			_, err := tx.Exec(ctx, "INSERT INTO effects VALUES ('script', 0); UPDATE effects SET n = 1")
+			return err
+		},
+		"mode of Exec": func(ctx context.Context, tx pgx.Tx, name string) error {
+			_, err := tx.Exec(ctx, insert, pgx.QueryExecModeSimpleProtocol, name)
+			return err
+		},
+		"formats of Query": func(ctx context.Context, tx pgx.Tx, name string) error {
+			return tx.QueryRow(ctx, insert, pgx.QueryResultFormats{pgx.TextFormatCode}, name).Scan(new(int))
+		},
+	} {
+		err := e.Transact(t.Context(), "acme", func(ctx context.Context, tx *idempotency.Tx) error { return statement(ctx, tx, name) })
+		Equal(t, name, fmt.Sprint(err, w.effects(name)), "<nil> 1")
+	}
+}
