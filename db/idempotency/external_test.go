@@ -14,7 +14,11 @@ import (
 
 // external returns an External whose intent is settled once the effect "settled" exists.
 func (w team) external(call func(idempotency.Attempt) idempotency.Report) *idempotency.External {
-	x, err := idempotency.NewExternal(w.engine(idempotency.Config{Wait: idempotency.NoWait}), idempotency.ExternalConfig{
+	return w.externalOn(w.engine(idempotency.Config{Wait: idempotency.NoWait}), call)
+}
+
+func (w team) externalOn(e *idempotency.Engine, call func(idempotency.Attempt) idempotency.Report) *idempotency.External {
+	x, err := idempotency.NewExternal(e, idempotency.ExternalConfig{
 		Endpoint: "job",
 		Prepare: func(_ context.Context, _ *idempotency.Tx, a idempotency.Attempt) (idempotency.Call, error) {
 			if call == nil {
@@ -162,4 +166,30 @@ func TestSettlementIsKeptWhenTheAnswerAsksForARetry(t *testing.T) {
 	Equal(t, "the answer", fmt.Sprint(result.Status, result.Stored(), err), "502 false <nil>")
 	Must(t, x.Settle(t.Context(), "acme", "intent-1", counts("notified")))
 	Equal(t, "effects", fmt.Sprint(w.effects("settled"), w.effects("notified")), "1 1")
+}
+
+func TestReportWaitsForAPoolThatOtherCodeHasEmptied(t *testing.T) {
+	w := newTeam(t)
+	pool := w.Open(w.URL, 1)
+	e, err := idempotency.New(pool, idempotency.Config{Timeout: 2 * time.Second})
+	Must(t, err)
+	calling, emptied := make(chan struct{}), make(chan struct{})
+	x := w.externalOn(e, func(idempotency.Attempt) idempotency.Report {
+		close(calling)
+		<-emptied
+		return idempotency.Report{Settle: counts("settled")}
+	})
+	sent := Later(func() outcome { return outcomeOf(x.Do(t.Context(), request("k"), record)) })
+	<-calling
+	conn, err := pool.Acquire(t.Context())
+	Must(t, err)
+	close(emptied)
+
+	// The pool stays empty for longer than new work would wait for it.
+	other, err := idempotency.New(pool, idempotency.Config{Timeout: 3 * time.Second})
+	Must(t, err)
+	_, err = other.Do(t.Context(), request("new"), effect("x", 201))
+	wantError(t, err, idempotency.ErrUnavailable)
+	conn.Release()
+	Equal(t, "the request", fmt.Sprint(sent().Status, sent().err, w.effects("settled")), "201 <nil> 1")
 }

@@ -40,7 +40,8 @@ func (e *Engine) withConnection(ctx context.Context, j job, fn func(context.Cont
 	if err != nil {
 		return err
 	}
-	connecting, cancel := context.WithTimeout(ctx, e.waitTimeout())
+	// Other code may have emptied the pool. Work that may wait longer for a lock waits as long for this.
+	connecting, cancel := context.WithTimeout(ctx, max(e.waitTimeout(), time.Until(j.lockBy)))
 	conn, err := e.pool.Acquire(connecting)
 	if cancel(); err != nil {
 		leave()
