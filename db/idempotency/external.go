@@ -105,8 +105,8 @@ func (x *External) Do(ctx context.Context, req Request, record Recorder) (Result
 	}
 	return x.engine.serve(ctx, req, func(r *request) error {
 		next, err := x.start(ctx, r, record)
-		switch described := r.unsettled.Status != 0; {
-		case r.verdict == unsettled && !described, r.verdict == due && (!described || time.Now().Before(r.answerBy)):
+		switch {
+		case r.shouldResume():
 			next, err = x.resume(ctx, r)
 		case err != nil || r.result.Stored():
 			return err
@@ -119,10 +119,18 @@ func (x *External) Do(ctx context.Context, req Request, record Recorder) (Result
 			return unavailable(err)
 		case r.result.Status == statusUnsettled && !r.parked:
 			r.unsettled = r.result
-			return ErrInFlight
+			return ErrInFlight // so that serve tries again, or gives r.unsettled when the wait is over
 		}
 		return nil
 	})
+}
+
+// shouldResume reports whether r, having found its key unfinished, needs the key's lock.
+func (r *request) shouldResume() bool {
+	if r.unsettled.Status == 0 { // it has no answer to give yet
+		return r.verdict == unsettled || r.verdict == due
+	}
+	return r.verdict == due && time.Now().Before(r.answerBy)
 }
 
 // start records the intent and takes the first lease, if r wins its key.

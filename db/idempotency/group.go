@@ -163,7 +163,7 @@ func (g *Group[T]) run(queue admission.Owner, members []*member[T], expectReplay
 		handle: func(ctx context.Context, tx *Tx) error { return g.handle(ctx, tx, selectMembers(members, won)) },
 	})
 	switch {
-	case err == nil || errors.Is(err, ErrOutcomeUnknown) || errors.Is(err, admission.ErrOverloaded):
+	case err == nil || errors.Is(err, ErrOutcomeUnknown) || errors.Is(err, admission.ErrOverloaded): // running alone would not help
 	case isConflict(err) && g.Held != nil && !checkLocks: // the members come back, and the held ones are then left out
 		g.metLock.Store(queue, true)
 		time.AfterFunc(checkLocksFor, func() { g.metLock.Delete(queue) })

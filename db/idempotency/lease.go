@@ -63,8 +63,8 @@ func (x *External) answer(ctx context.Context, tx *Tx, r *request) (err error) {
 	return x.engine.store(ctx, tx, r)
 }
 
-// lockKey locks r's key, and returns it if it still awaits r's intent. If it has finished, r gets its answer.
-func lockKey(ctx context.Context, tx *Tx, r *request) (*keydb.LockKeyRow, error) {
+// lockUnfinishedKey locks r's key, and returns it if it still awaits r's intent. If it has finished, r gets its answer.
+func lockUnfinishedKey(ctx context.Context, tx *Tx, r *request) (*keydb.LockKeyRow, error) {
 	key, err := keydb.New(tx).LockKey(ctx, keydb.LockKeyParams{TenantID: r.Scope, Endpoint: r.Endpoint, Key: r.Key})
 	r.result = Result{RequestID: key.RequestID}
 	switch {
@@ -83,9 +83,9 @@ func lockKey(ctx context.Context, tx *Tx, r *request) (*keydb.LockKeyRow, error)
 func (x *External) resume(ctx context.Context, r *request) (next lease, err error) {
 	err = x.engine.transact(ctx, r.job, func(ctx context.Context, tx *Tx) error {
 		next = lease{}
-		key, err := lockKey(ctx, tx, r)
+		key, err := lockUnfinishedKey(ctx, tx, r)
 		switch {
-		case key == nil:
+		case key == nil: // it has finished or gone, or err is set
 		case r.parked || key.LeaseUntil.After(key.Now):
 			err = x.answer(ctx, tx, r)
 		default:
@@ -119,7 +119,7 @@ func (x *External) record(ctx context.Context, r *request, l lease, report Repor
 	recording := job{scope: r.Scope, row: report.Row, essential: true, lockBy: time.Now().Add(x.config.Lease)}
 	err = x.engine.transact(ctx, recording, func(ctx context.Context, tx *Tx) error {
 		next = lease{}
-		key, err := lockKey(ctx, tx, r)
+		key, err := lockUnfinishedKey(ctx, tx, r)
 		leased, apply := key != nil && key.Fence == l.Number, report.Late
 		if leased {
 			apply = report.Settle
@@ -128,7 +128,7 @@ func (x *External) record(ctx context.Context, r *request, l lease, report Repor
 			err = apply(ctx, tx)
 		}
 		switch {
-		case err != nil || key == nil:
+		case err != nil || key == nil: // there is no answer to store
 		case !leased:
 			err = x.answer(ctx, tx, r)
 		case report.NextStep != "":

@@ -61,7 +61,8 @@ func (tx *Tx) queue(sql string, args ...any) error {
 	defer tx.mu.Unlock()
 	err := tx.usable()
 	if err == nil {
-		tx.queued, tx.unchecked = append(tx.queued, &pgx.QueuedQuery{SQL: sql, Arguments: args}), tx.unchecked || tx.parent != nil
+		tx.queued = append(tx.queued, &pgx.QueuedQuery{SQL: sql, Arguments: args})
+		tx.unchecked = tx.unchecked || tx.parent != nil // only the engine's own Tx has no parent
 	}
 	return err
 }
@@ -79,7 +80,8 @@ func (tx *Tx) lock() (queued []*pgx.QueuedQuery, err error) {
 	if queued = tx.queued; tx.unchecked && tx.guarded {
 		queued = append(queued, &pgx.QueuedQuery{SQL: checkTransaction})
 	}
-	tx.queued, tx.unchecked, tx.busy, tx.sentBegin = nil, false, true, tx.began
+	tx.queued, tx.unchecked = nil, false
+	tx.busy, tx.sentBegin = true, tx.began
 	return queued, nil
 }
 

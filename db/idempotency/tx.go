@@ -138,10 +138,10 @@ func (tx *Tx) Rollback(ctx context.Context) error { return tx.end(ctx, "ROLLBACK
 func (tx *Tx) end(ctx context.Context, command string, undo bool) error {
 	tx.mu.Lock()
 	switch {
-	case errors.Is(tx.usable(), pgx.ErrTxClosed):
+	case errors.Is(tx.usable(), pgx.ErrTxClosed): // Exec reports it
 	case tx.savepoint == "":
 		tx.fatal = errEndedByHandler
-	case undo:
+	case undo: // the queued statements came after the savepoint
 		tx.queued, tx.failed = nil, nil
 	}
 	tx.mu.Unlock()

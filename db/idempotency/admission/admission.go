@@ -92,8 +92,10 @@ func (l *Limiter) Acquire(ctx context.Context, owner Owner, size int) (release f
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	s := l.shareOf(owner)
+	release = func() { l.release(s, size) }
 	if s.queue.Len() == 0 && l.fits(s, size) {
-		return l.take(s, size), nil
+		l.take(s, size)
+		return release, nil
 	}
 	w := &waiter{size: size, granted: make(chan struct{})}
 	place, servedBefore := s.queue.PushBack(w), s.served
@@ -110,7 +112,7 @@ func (l *Limiter) Acquire(ctx context.Context, owner Owner, size int) (release f
 		s.staying--
 	}
 	if granted {
-		return func() { l.release(s, size) }, nil
+		return release, nil
 	}
 	s.queue.Remove(place)
 	l.tidy(s)
@@ -143,16 +145,18 @@ func (l *Limiter) fits(s *share, size int) bool {
 	if l.PerOwner > 0 && s.held+size > l.PerOwner {
 		return false
 	}
+	if l.Capacity == 0 {
+		return true
+	}
 	left := l.Capacity - l.used - size
 	if !s.Essential {
 		left -= l.Reserved
 	}
-	return l.Capacity == 0 || (left >= 0 && (s.held == 0 || s.held+size <= 2*left))
+	return left >= 0 && (s.held == 0 || s.held+size <= 2*left)
 }
 
-func (l *Limiter) take(s *share, size int) (release func()) {
+func (l *Limiter) take(s *share, size int) {
 	s.held, l.used = s.held+size, l.used+size
-	return func() { l.release(s, size) }
 }
 
 func (l *Limiter) release(s *share, size int) {
