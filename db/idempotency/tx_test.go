@@ -33,12 +33,12 @@ func TestHandlerThatEndsTheTransactionCommitsNothingAndFreesTheKey(t *testing.T)
 	e := w.engine(idempotency.Config{})
 	for name, end := range ends {
 		// It ignores every error, and writes before and after.
-		handler := func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+		handler := idempotency.Handler(func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
 			_ = bump(ctx, tx, name)
 			end(ctx, tx)
 			_ = bump(ctx, tx, name)
 			return idempotency.Answer{Status: 201}, nil
-		}
+		})
 		_, alone := e.Do(t.Context(), request(name), handler)
 		group := idempotency.NewGroup(e, func(ctx context.Context, tx *idempotency.Tx, _ string, _ []int) ([]idempotency.Answer, error) {
 			answer, err := handler(ctx, tx)
@@ -233,8 +233,8 @@ func TestRefusalThatHidesAConflictIsNotStored(t *testing.T) {
 			sql := c.sql
 			result, err := w.engine(idempotency.Config{}).Do(t.Context(), request("k"), func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
 				_, err := tx.Exec(ctx, sql)
-				if sql = "SELECT 1"; err != nil { // it takes every error for a broken constraint
-					return idempotency.Answer{Status: 422}, nil
+				if sql = "SELECT 1"; err != nil {
+					return idempotency.Answer{Status: 422}, nil //nolint:nilerr // it takes every error for a broken constraint
 				}
 				return idempotency.Answer{Status: 201}, nil
 			})
