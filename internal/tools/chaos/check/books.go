@@ -23,11 +23,12 @@ var (
 
 // books are what the database and the provider hold at the end.
 type books struct {
-	rows  []row
-	byID  map[string]row
-	added map[id]int64          // to each order, by its later items
-	maker map[id]*Intent        // filled in by checkRows
-	moved map[string][]Movement // at the provider, by the kind of row that should match
+	rows      []row
+	byID      map[string]row
+	added     map[id]int64          // to each order, by its later items
+	additions map[id]int            // counts those items
+	maker     map[id]*Intent        // filled in by checkRows
+	moved     map[string][]Movement // at the provider, by the kind of row that should match
 }
 
 // row is anything that an intent makes. rows.sql says what each field holds for each kind.
@@ -66,11 +67,15 @@ func (c Checker) readBooks(ctx context.Context) (*books, error) {
 	rows, rowsErr := query[row](ctx, c.DatabaseURL, rowsQuery)
 	charges, chargesErr := c.Moved(ctx, "charges")
 	refunds, refundsErr := c.Moved(ctx, "refunds")
-	b := &books{rows: rows, byID: map[string]row{}, added: map[id]int64{}, maker: map[id]*Intent{}, moved: map[string][]Movement{"payment": charges, "refund": refunds}}
+	b := &books{
+		rows: rows, byID: map[string]row{}, added: map[id]int64{}, additions: map[id]int{},
+		maker: map[id]*Intent{}, moved: map[string][]Movement{"payment": charges, "refund": refunds},
+	}
 	for _, r := range rows {
 		b.byID[r.Kind+string(r.ID)] = r
 		if r.Kind == "item" {
 			b.added[r.ID] += r.Amount
+			b.additions[r.ID]++
 		}
 	}
 	return b, errors.Join(rowsErr, chargesErr, refundsErr)

@@ -78,6 +78,10 @@ func (b *books) describes(e body) bool {
 	if e.Type == "order.created" {
 		r.Amount -= b.added[r.ID]
 	}
+	// An order that has grown several times had other totals on the way.
+	if total := minor(e.Data.Amount); e.Type == "order.updated" && b.additions[r.ID] > 1 && total > r.Amount-b.added[r.ID] {
+		r.Amount = min(r.Amount, total)
+	}
 	if what == "created" || what == "updated" {
 		what = map[string]string{"order": "open", "payment": "processing", "refund": "processing"}[kind]
 	}
