@@ -19,7 +19,9 @@ const (
 	budgetSize = 32 << 20
 	// smallMessage is what every request counts as, besides a larger body or response.
 	smallMessage = 16 << 10
-	maxBodySize  = 1 << 20
+	// smallWait is short because a small request takes its memory while it waits, and has the engine's queue still ahead.
+	smallWait   = 200 * time.Millisecond
+	maxBodySize = 1 << 20
 	// sendTimeout is for a large response: 1 MiB at under 1 Mbit/s.
 	sendTimeout = 10 * time.Second
 
@@ -38,7 +40,7 @@ func ownerOf(c echo.Context) admission.Owner {
 // reserveMemory counts a request and its body against a budget, however many connections send them.
 func (s *server) reserveMemory(budget *admission.Limiter, next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		release, err := budget.Acquire(c.Request().Context(), ownerOf(c), max(smallMessage, bodySize(c.Request())))
+		release, err := reserve(c, budget)
 		if err != nil {
 			return s.unavailable(c, err)
 		}
@@ -46,6 +48,15 @@ func (s *server) reserveMemory(budget *admission.Limiter, next echo.HandlerFunc)
 		c.Set(budgetKey, budget)
 		return next(c)
 	}
+}
+
+func reserve(c echo.Context, budget *admission.Limiter) (release func(), err error) {
+	if size := bodySize(c.Request()); size > smallMessage {
+		return budget.Acquire(c.Request().Context(), ownerOf(c), size)
+	}
+	ctx, cancel := context.WithTimeout(c.Request().Context(), smallWait)
+	defer cancel()
+	return budget.Acquire(ctx, ownerOf(c), smallMessage)
 }
 
 // bodySize returns the most that will be read of a body. A chunked one does not say, so its start is read
