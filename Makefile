@@ -85,7 +85,7 @@ bench: build ## Measure Sekali against two baselines (15 minutes; ARGS=--help fo
 	go run ./internal/tools/bench --sekali .bin/sekali $(ARGS)
 
 fuzz: ## Fuzz amounts and the fingerprint, for 30 seconds each
-	go test ./internal/money -run '^$$' -fuzz FuzzParse -fuzztime 30s
+	go test ./db/money -run '^$$' -fuzz FuzzParse -fuzztime 30s
 	go test ./db/idempotency -run '^$$' -fuzz FuzzNormalizeJSON -fuzztime 30s
 
 generate: ## Generate code and the schema's docs from schema/ and queries/

@@ -38,6 +38,12 @@ sql:
           payments_discrepancy: Discrepancy
           payments_entry: Entry
           payments_event: Event
+          payments_hold: Hold
+          payments_hold_status: HoldStatus
+          payments_hold_status_captured: HoldCaptured
+          payments_hold_status_expired: HoldExpired
+          payments_hold_status_held: HoldHeld
+          payments_hold_status_voided: HoldVoided
           payments_intent: Intent
           payments_migration: Migration
           payments_notification: Notification
@@ -57,6 +63,7 @@ sql:
           payments_outcome_unknown: OutcomeUnknown
           payments_payment: Payment
           payments_refund: Refund
+          payments_reversed_transfer: ReversedTransfer
           payments_review: Review
           payments_source: Source
           payments_source_payment: SourcePayment
@@ -69,6 +76,7 @@ sql:
           payments_status_processing: StatusProcessing
           payments_status_succeeded: StatusSucceeded
           payments_tenant: Tenant
+          payments_transaction: Transaction
           payments_transfer: Transfer
 
   # The migrator reads both tracks' versions, and compiles in neither's queries.

@@ -4,6 +4,48 @@ CREATE SCHEMA idempotency;
 
 CREATE SCHEMA payments;
 
+CREATE TYPE payments.hold_status AS ENUM (
+    'held',
+    'captured',
+    'voided',
+    'expired'
+);
+
+COMMENT ON TYPE payments.hold_status IS 'A hold leaves the first status once, for one of the others.';
+
+CREATE TYPE payments.locked_account AS (
+	id uuid,
+	currency text,
+	allow_negative boolean,
+	clearing boolean,
+	balance bigint,
+	reserved bigint,
+	incoming bigint,
+	entry_count bigint,
+	last_entry_at timestamp with time zone
+);
+
+CREATE TYPE payments.source AS ENUM (
+    'transfer',
+    'payment',
+    'refund'
+);
+
+COMMENT ON TYPE payments.source IS 'The kind of row that caused a pair of entries.';
+
+CREATE TYPE payments.movement AS (
+	action text,
+	source payments.source,
+	id uuid,
+	from_account_id uuid,
+	to_account_id uuid,
+	amount bigint,
+	currency text,
+	reference text,
+	metadata jsonb,
+	created_at timestamp with time zone
+);
+
 CREATE TYPE payments.order_status AS ENUM (
     'open',
     'paying',
@@ -23,14 +65,6 @@ CREATE TYPE payments.outcome AS ENUM (
 
 COMMENT ON TYPE payments.outcome IS 'What a provider said. Not done is certain, and only about one attempt; unknown may have moved money.';
 
-CREATE TYPE payments.source AS ENUM (
-    'transfer',
-    'payment',
-    'refund'
-);
-
-COMMENT ON TYPE payments.source IS 'The kind of row that caused a pair of entries.';
-
 CREATE TYPE payments.status AS ENUM (
     'processing',
     'pending',
@@ -40,6 +74,931 @@ CREATE TYPE payments.status AS ENUM (
 );
 
 COMMENT ON TYPE payments.status IS 'Processing: the outcome is unknown. Pending: the provider awaits the payer. Succeeded and failed are final.';
+
+CREATE FUNCTION payments.add_order_items(tenant text, order_id uuid, items jsonb, reference text) RETURNS jsonb
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+DECLARE
+    o payments.orders;
+    earlier payments.order_additions;
+    counted record;
+BEGIN
+    SELECT * INTO o FROM payments.orders WHERE tenant_id = tenant AND id = order_id FOR UPDATE;
+    SELECT * INTO earlier FROM payments.order_additions a WHERE a.tenant_id = tenant AND a.order_id = o.id AND a.reference = add_order_items.reference;
+    IF o.id IS NULL THEN
+        RETURN jsonb_build_object('code', 'NOT_FOUND', 'resource', 'order', 'id', order_id);
+    ELSIF FOUND THEN -- before the status, so that a late retry learns that it worked though the order has been paid since
+        RETURN jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'order', 'id', o.id, 'matches', payments.has_items(o, earlier.first_number, items));
+    ELSIF o.status <> 'open' THEN
+        RETURN jsonb_build_object('code', 'ORDER_NOT_OPEN', 'resource', 'order', 'id', o.id, 'status', o.status);
+    END IF;
+    counted := payments.count_items(o, items);
+    IF counted.refusal IS NULL THEN
+        INSERT INTO payments.order_additions VALUES (tenant, o.id, o.item_count + 1, jsonb_array_length(items), reference);
+        o := counted.o;
+        UPDATE payments.orders SET total = o.total, item_count = o.item_count WHERE tenant_id = tenant AND id = o.id;
+        PERFORM payments.write_items(o, items, 'order.updated');
+    END IF;
+    RETURN counted.refusal;
+END $$;
+
+CREATE FUNCTION payments.cancel_order(tenant text, order_id uuid) RETURNS jsonb
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+DECLARE
+    o payments.orders;
+BEGIN
+    SELECT * INTO o FROM payments.orders WHERE tenant_id = tenant AND id = order_id FOR UPDATE;
+    IF NOT FOUND THEN
+        RETURN jsonb_build_object('code', 'NOT_FOUND', 'resource', 'order', 'id', order_id);
+    ELSIF o.status = 'open' THEN
+        PERFORM payments.set_order_status(tenant, o.id, 'cancelled');
+    ELSIF o.status <> 'cancelled' THEN
+        RETURN jsonb_build_object('code', 'ORDER_NOT_OPEN', 'resource', 'order', 'id', o.id, 'status', o.status);
+    END IF;
+    RETURN NULL;
+END $$;
+
+CREATE FUNCTION payments.clearing_id(currency text) RETURNS uuid
+    LANGUAGE sql IMMUTABLE
+    AS $$
+    SELECT (repeat('f', 26) || encode(currency::bytea, 'hex'))::uuid
+$$;
+
+CREATE TABLE payments.orders (
+    tenant_id text NOT NULL COLLATE pg_catalog."C",
+    id uuid NOT NULL,
+    status payments.order_status DEFAULT 'open'::payments.order_status NOT NULL,
+    currency text NOT NULL COLLATE pg_catalog."C",
+    total bigint NOT NULL,
+    item_count integer NOT NULL,
+    reference text COLLATE pg_catalog."C",
+    metadata jsonb DEFAULT '{}'::jsonb NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    key_hash bytea,
+    CONSTRAINT orders_have_a_valid_total CHECK (((total >= 1) AND (total <= '1000000000000000'::bigint)))
+)
+WITH (fillfactor='90');
+
+COMMENT ON TABLE payments.orders IS 'A list of items that one payment pays for in full.';
+
+COMMENT ON COLUMN payments.orders.total IS 'The sum of quantity times unit price over its items.';
+
+COMMENT ON COLUMN payments.orders.item_count IS 'The number of its last item.';
+
+COMMENT ON COLUMN payments.orders.key_hash IS 'SHA-256 of the idempotency key that made it, if that is known. Unlike the id, it is the same when the order is made again after a restore.';
+
+CREATE FUNCTION payments.count_items(INOUT o payments.orders, items jsonb, OUT refusal jsonb) RETURNS record
+    LANGUAGE plpgsql
+    AS $$
+DECLARE
+    total numeric := o.total + (SELECT sum(quantity::numeric * unit_price) FROM jsonb_populate_recordset(NULL::payments.order_items, items));
+BEGIN
+    o.item_count := o.item_count + jsonb_array_length(items);
+    refusal := CASE
+        WHEN o.item_count > 1000 THEN jsonb_build_object('code', 'TOO_MANY_ITEMS', 'resource', 'order', 'id', o.id, 'amount', o.item_count)
+        WHEN total <= 0 THEN jsonb_build_object('code', 'TOTAL_NOT_POSITIVE', 'resource', 'order', 'id', o.id)
+        WHEN total > 1000000000000000 THEN jsonb_build_object('code', 'BALANCE_OVERFLOW', 'resource', 'order', 'id', o.id)
+    END;
+    o.total := CASE WHEN refusal IS NULL THEN total END;
+END $$;
+
+CREATE FUNCTION payments.create_order(tenant text, new_order jsonb, items jsonb) RETURNS jsonb
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+DECLARE
+    counted record := payments.count_items(
+        jsonb_populate_record(NULL::payments.orders, new_order || jsonb_build_object('tenant_id', tenant, 'total', 0, 'item_count', 0)), items);
+    o payments.orders := counted.o;
+    holder payments.orders;
+BEGIN
+    IF counted.refusal IS NOT NULL THEN
+        RETURN counted.refusal;
+    END IF;
+    PERFORM payments.lock_reference(tenant, 'order', o.reference);
+    SELECT * INTO holder FROM payments.orders h WHERE h.tenant_id = tenant AND h.reference = o.reference;
+    IF FOUND THEN
+        RETURN jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'order', 'id', holder.id,
+            'matches', holder.currency = o.currency AND payments.has_items(holder, 1, items));
+    END IF;
+    INSERT INTO payments.orders (tenant_id, id, currency, total, item_count, reference, metadata, key_hash)
+    VALUES (tenant, o.id, o.currency, o.total, o.item_count, o.reference, coalesce(o.metadata, '{}'), o.key_hash);
+    PERFORM payments.write_items(o, items, 'order.created');
+    RETURN NULL;
+END $$;
+
+CREATE FUNCTION payments.create_payment(tenant text, payment jsonb) RETURNS jsonb
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+DECLARE
+    p payments.payments := jsonb_populate_record(NULL::payments.payments, payment || jsonb_build_object('tenant_id', tenant));
+    holder payments.payments;
+    o payments.orders;
+    refusal jsonb;
+BEGIN
+    PERFORM payments.lock_reference(tenant, 'payment', p.reference);
+    SELECT * INTO o FROM payments.orders WHERE tenant_id = tenant AND id = p.order_id FOR UPDATE;
+    SELECT * INTO holder FROM payments.payments h WHERE h.tenant_id = tenant AND h.reference = p.reference AND h.status <> 'failed';
+    refusal := CASE
+        WHEN p.order_id IS NOT NULL AND o.id IS NULL THEN
+            jsonb_build_object('code', 'NOT_FOUND', 'resource', 'order', 'id', p.order_id)
+        -- This comes before the order's status, since a request that was sent under two keys is why that is not open.
+        WHEN holder.id IS NOT NULL THEN
+            jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'payment', 'id', holder.id, 'matches',
+                (holder.account_id, holder.order_id, holder.amount, holder.currency, holder.split_account_ids, holder.split_amounts)
+                IS NOT DISTINCT FROM (p.account_id, p.order_id, p.amount, p.currency, p.split_account_ids, p.split_amounts))
+        WHEN o.status <> 'open' THEN
+            jsonb_build_object('code', 'ORDER_NOT_OPEN', 'resource', 'order', 'id', o.id, 'status', o.status)
+        WHEN o.currency <> p.currency THEN
+            jsonb_build_object('code', 'CURRENCY_MISMATCH', 'resource', 'order', 'id', o.id, 'currency', o.currency)
+        WHEN o.total <> p.amount THEN
+            jsonb_build_object('code', 'AMOUNT_MISMATCH', 'resource', 'order', 'id', o.id, 'amount', o.total, 'currency', o.currency)
+    END;
+    IF refusal IS NOT NULL THEN
+        RETURN refusal;
+    END IF;
+
+    IF NOT EXISTS (SELECT FROM payments.accounts WHERE tenant_id = tenant AND id = payments.clearing_id(p.currency)) THEN
+        INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, clearing)
+        VALUES (tenant, payments.clearing_id(p.currency), 'clearing', p.currency, true, true) ON CONFLICT DO NOTHING;
+    END IF;
+    refusal := payments.move_intent(p, NULL, 'reserve');
+    IF refusal IS NULL THEN
+        PERFORM payments.set_order_status(tenant, p.order_id, 'paying');
+        INSERT INTO payments.payments (
+            tenant_id, id, account_id, order_id, amount, currency, split_account_ids, split_amounts, payment_method,
+            key_hash, key_sequence, provider, provider_reference, digest, reference, metadata
+        ) VALUES (
+            tenant, p.id, p.account_id, p.order_id, p.amount, p.currency, p.split_account_ids, p.split_amounts, p.payment_method,
+            p.key_hash, p.key_sequence, p.provider, p.provider_reference, p.digest, p.reference, p.metadata
+        );
+        PERFORM payments.record_event(tenant, 'payment.created', p.id, p.order_id, 'processing', p.amount, p.currency, p.reference);
+    END IF;
+    RETURN refusal;
+END $$;
+
+CREATE FUNCTION payments.create_refund(tenant text, refund jsonb) RETURNS jsonb
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+DECLARE
+    r payments.refunds := jsonb_populate_record(NULL::payments.refunds, refund);
+    p payments.payments;
+    holder payments.refunds;
+    remaining bigint;
+    refusal jsonb;
+BEGIN
+    PERFORM payments.lock_reference(tenant, 'refund', r.reference);
+    SELECT * INTO p FROM payments.payments o WHERE o.tenant_id = tenant AND o.id = r.payment_id FOR NO KEY UPDATE;
+    SELECT * INTO holder FROM payments.refunds h WHERE h.tenant_id = tenant AND h.reference = r.reference AND h.status <> 'failed';
+    remaining := p.amount - p.amount_refunded - p.amount_refunding;
+    r.asked_for_all := r.amount IS NULL;
+    r.amount := coalesce(r.amount, remaining);
+    refusal := CASE
+        WHEN p.id IS NULL THEN
+            jsonb_build_object('code', 'NOT_FOUND', 'resource', 'payment', 'id', r.payment_id)
+        WHEN holder.id IS NOT NULL THEN
+            jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'refund', 'id', holder.id, 'matches',
+                holder.payment_id = p.id AND CASE WHEN r.asked_for_all THEN coalesce(holder.asked_for_all, remaining = 0) ELSE holder.amount = r.amount END
+                AND (r.split_amounts = '{}' OR (holder.split_account_ids, holder.split_amounts) = (r.split_account_ids, r.split_amounts)))
+        WHEN p.status <> 'succeeded' THEN
+            jsonb_build_object('code', 'PAYMENT_NOT_REFUNDABLE', 'resource', 'payment', 'id', p.id, 'status', p.status)
+        WHEN p.provider <> r.provider THEN
+            jsonb_build_object('code', 'PAYMENT_NOT_REFUNDABLE', 'resource', 'payment', 'id', p.id, 'status', p.status, 'provider', p.provider)
+        WHEN remaining = 0 OR r.amount > remaining THEN
+            jsonb_build_object('code', 'REFUND_EXCEEDS_PAYMENT', 'resource', 'payment', 'id', p.id, 'amount', remaining, 'currency', p.currency)
+    END;
+    IF refusal IS NOT NULL THEN
+        RETURN refusal;
+    END IF;
+
+    IF r.split_amounts <> '{}' THEN
+        SELECT jsonb_build_object('code', 'REFUND_EXCEEDS_PAYMENT', 'resource', 'account', 'id', part.account_id, 'amount', coalesce(has.amount, 0), 'currency', p.currency)
+        INTO refusal
+        FROM payments.parts(p.account_id, r.amount, r.split_account_ids, r.split_amounts) AS part
+        LEFT JOIN payments.refundable(p) AS has USING (account_id)
+        GROUP BY part.account_id, has.amount HAVING sum(part.amount) > coalesce(has.amount, 0);
+    ELSIF p.split_amounts <> '{}' THEN
+        SELECT coalesce(array_agg(account_id ORDER BY account_id), '{}'), coalesce(array_agg(amount ORDER BY account_id), '{}')
+        INTO r.split_account_ids, r.split_amounts
+        FROM (
+            SELECT account_id, whole + (row_number() OVER (ORDER BY remainder DESC, account_id) <= r.amount - sum(whole) OVER ())::integer AS amount
+            FROM payments.refundable(p) AS has, div(has.amount::numeric * r.amount, remaining) AS whole, mod(has.amount::numeric * r.amount, remaining) AS remainder
+        ) AS share
+        WHERE account_id <> p.account_id AND amount > 0;
+    END IF;
+    refusal := coalesce(refusal, payments.move_intent(p, r, 'reserve'));
+    IF refusal IS NULL THEN
+        INSERT INTO payments.refunds (
+            tenant_id, id, payment_id, amount, asked_for_all, currency, split_account_ids, split_amounts,
+            key_hash, key_sequence, provider, provider_reference, digest, reference, metadata
+        ) VALUES (
+            tenant, r.id, p.id, r.amount, r.asked_for_all, p.currency, r.split_account_ids, r.split_amounts,
+            r.key_hash, r.key_sequence, r.provider, r.provider_reference, r.digest, r.reference, r.metadata
+        );
+        UPDATE payments.payments o SET amount_refunding = o.amount_refunding + r.amount WHERE o.tenant_id = tenant AND o.id = p.id;
+        PERFORM payments.record_event(tenant, 'refund.created', r.id, p.id, 'processing', r.amount, p.currency, r.reference);
+    END IF;
+    RETURN refusal;
+END $$;
+
+CREATE FUNCTION payments.end_hold(tenant text, hold_id uuid, capture boolean, amount bigint DEFAULT NULL::bigint, split_account_ids uuid[] DEFAULT '{}'::uuid[], split_amounts bigint[] DEFAULT '{}'::bigint[]) RETURNS jsonb
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+DECLARE
+    h payments.holds;
+    t payments.transactions;
+    refusal jsonb;
+BEGIN
+    SELECT * INTO h FROM payments.holds o WHERE o.tenant_id = tenant AND o.id = hold_id FOR NO KEY UPDATE;
+    IF NOT FOUND THEN
+        RETURN jsonb_build_object('code', 'NOT_FOUND', 'resource', 'hold', 'id', hold_id);
+    ELSIF h.status <> 'held' OR h.expires_at <= clock_timestamp() THEN
+        RETURN jsonb_build_object('code', 'HOLD_NOT_OPEN', 'resource', 'hold', 'id', h.id, 'status', coalesce(nullif(h.status, 'held'), 'expired'));
+    ELSIF amount > h.amount THEN
+        RETURN jsonb_build_object('code', 'CAPTURE_EXCEEDS_HOLD', 'resource', 'hold', 'id', h.id, 'amount', h.amount, 'currency', h.currency);
+    END IF;
+
+    IF capture THEN
+        SELECT tenant, payments.new_id(), 'captured', coalesce(amount, h.amount) INTO t.tenant_id, t.id, h.status, h.amount_captured;
+        refusal := payments.write_transaction(t, payments.hold_movement(h, 'release') || ARRAY(
+            SELECT ('post', 'transfer', payments.new_id(), h.from_account_id, part.account_id, part.amount, h.currency, NULL, NULL, NULL)::payments.movement
+            FROM payments.parts(h.to_account_id, h.amount_captured, split_account_ids, split_amounts) AS part));
+    ELSE
+        h.status := 'voided';
+        refusal := payments.move_money(tenant, ARRAY[payments.hold_movement(h, 'release')], all_or_none => true) -> 0;
+    END IF;
+    IF refusal IS NULL THEN
+        UPDATE payments.holds o SET status = h.status, amount_captured = h.amount_captured, transaction_id = t.id WHERE o.tenant_id = tenant AND o.id = h.id;
+        PERFORM payments.record_event(tenant, 'hold.' || h.status, h.id, NULL, h.status::text, h.amount, h.currency, h.reference);
+    END IF;
+    RETURN refusal - 'index';
+END $$;
+
+CREATE FUNCTION payments.expire_holds(tenant text, hold_ids uuid[]) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET lock_timeout TO '250ms'
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+DECLARE
+    checked_at timestamptz := clock_timestamp();
+    expired payments.holds[];
+    h payments.holds;
+BEGIN
+    SELECT array_agg(locked.hold) INTO expired
+    FROM (SELECT DISTINCT unnest(hold_ids) AS id) AS wanted,
+        LATERAL (SELECT o AS hold FROM payments.holds o WHERE o.tenant_id = tenant AND o.id = wanted.id LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED) AS locked
+    WHERE (locked.hold).status = 'held' AND (locked.hold).expires_at <= checked_at;
+    IF expired IS NULL THEN
+        RETURN;
+    END IF;
+    PERFORM payments.move_money(tenant, ARRAY(SELECT payments.hold_movement(e, 'release') FROM unnest(expired) AS e), all_or_none => true);
+    FOREACH h IN ARRAY expired LOOP
+        UPDATE payments.holds o SET status = 'expired' WHERE o.tenant_id = tenant AND o.id = h.id;
+        PERFORM payments.record_event(tenant, 'hold.expired', h.id, NULL, 'expired', h.amount, h.currency, h.reference);
+    END LOOP;
+END $$;
+
+CREATE FUNCTION payments.has_items(o payments.orders, first_number integer, items jsonb) RETURNS boolean
+    LANGUAGE plpgsql
+    AS $$
+DECLARE
+    last_number integer := coalesce(min(a.first_number) - 1, o.item_count)
+        FROM payments.order_additions a WHERE a.tenant_id = o.tenant_id AND a.order_id = o.id AND a.first_number > has_items.first_number;
+BEGIN
+    RETURN items = jsonb_agg(jsonb_build_object('sku', i.sku, 'quantity', i.quantity, 'unit_price', i.unit_price) ORDER BY i.number)
+    FROM payments.order_items i WHERE i.tenant_id = o.tenant_id AND i.order_id = o.id AND i.number BETWEEN first_number AND last_number;
+END $$;
+
+CREATE TABLE payments.holds (
+    tenant_id text NOT NULL COLLATE pg_catalog."C",
+    id uuid NOT NULL,
+    from_account_id uuid NOT NULL,
+    to_account_id uuid NOT NULL,
+    amount bigint NOT NULL,
+    amount_captured bigint DEFAULT 0 NOT NULL,
+    currency text NOT NULL COLLATE pg_catalog."C",
+    status payments.hold_status DEFAULT 'held'::payments.hold_status NOT NULL,
+    transaction_id uuid,
+    expires_at timestamp with time zone,
+    reference text COLLATE pg_catalog."C",
+    metadata jsonb DEFAULT '{}'::jsonb NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    CONSTRAINT holds_capture_at_most_their_amount CHECK (((amount_captured >= 0) AND (amount_captured <= amount))),
+    CONSTRAINT holds_move_money_when_captured CHECK ((((status = 'captured'::payments.hold_status) = (amount_captured > 0)) AND ((status = 'captured'::payments.hold_status) = (transaction_id IS NOT NULL))))
+)
+WITH (autovacuum_vacuum_scale_factor='0.05');
+
+COMMENT ON TABLE payments.holds IS 'Money that is reserved in one account for another, until it is captured, voided or expires.';
+
+COMMENT ON COLUMN payments.holds.transaction_id IS 'The transaction that its capture posted.';
+
+COMMENT ON COLUMN payments.holds.expires_at IS 'From when it cannot be captured. NULL for never.';
+
+CREATE FUNCTION payments.hold_movement(h payments.holds, action text) RETURNS payments.movement
+    LANGUAGE sql IMMUTABLE
+    AS $$
+    SELECT (action, 'transfer', h.id, h.from_account_id, h.to_account_id, h.amount, h.currency, NULL, NULL, NULL)::payments.movement
+$$;
+
+CREATE FUNCTION payments.lock_reference(tenant text, resource text, reference text) RETURNS void
+    LANGUAGE sql STRICT
+    AS $$
+    SELECT pg_advisory_xact_lock(hashtextextended(concat_ws(' ', 'sekali', tenant, resource, reference), 0))
+$$;
+
+CREATE TABLE payments.payments (
+    tenant_id text NOT NULL COLLATE pg_catalog."C",
+    id uuid NOT NULL,
+    account_id uuid NOT NULL,
+    order_id uuid,
+    live_order_id uuid GENERATED ALWAYS AS (
+CASE
+    WHEN (status <> 'failed'::payments.status) THEN order_id
+    ELSE NULL::uuid
+END) STORED,
+    amount bigint NOT NULL,
+    amount_refunded bigint DEFAULT 0 NOT NULL,
+    amount_refunding bigint DEFAULT 0 NOT NULL,
+    currency text NOT NULL COLLATE pg_catalog."C",
+    payment_method text NOT NULL,
+    next_action jsonb DEFAULT '{}'::jsonb NOT NULL,
+    status payments.status DEFAULT 'processing'::payments.status NOT NULL,
+    reason text DEFAULT ''::text NOT NULL,
+    message text DEFAULT ''::text NOT NULL,
+    key_hash bytea NOT NULL,
+    key_sequence bigint NOT NULL,
+    provider text NOT NULL,
+    provider_reference text NOT NULL COLLATE pg_catalog."C",
+    provider_id text DEFAULT ''::text NOT NULL,
+    check_at timestamp with time zone,
+    deadline timestamp with time zone,
+    reference text COLLATE pg_catalog."C",
+    metadata jsonb DEFAULT '{}'::jsonb NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    digest text DEFAULT ''::text NOT NULL,
+    split_account_ids uuid[] DEFAULT '{}'::uuid[] NOT NULL,
+    split_amounts bigint[] DEFAULT '{}'::bigint[] NOT NULL,
+    CONSTRAINT payments_are_polled_while_pending CHECK (((status <> 'pending'::payments.status) OR ((check_at IS NOT NULL) AND (deadline IS NOT NULL)))),
+    CONSTRAINT payments_have_a_valid_amount CHECK (((amount >= 1) AND (amount <= '1000000000000000'::bigint))),
+    CONSTRAINT payments_refund_at_most_their_amount CHECK (((amount_refunded >= 0) AND (amount_refunding >= 0) AND ((amount_refunded + amount_refunding) <= amount))),
+    CONSTRAINT payments_refund_only_once_paid CHECK (((status = 'succeeded'::payments.status) OR ((amount_refunded + amount_refunding) = 0)))
+)
+WITH (autovacuum_vacuum_scale_factor='0.05');
+
+COMMENT ON TABLE payments.payments IS 'The intent to charge a payer through the provider, and what came of it.';
+
+COMMENT ON COLUMN payments.payments.account_id IS 'The account that it credits with what its splits leave.';
+
+COMMENT ON COLUMN payments.payments.live_order_id IS 'The order, until the payment fails.';
+
+COMMENT ON COLUMN payments.payments.amount_refunded IS 'The sum of its refunds that succeeded.';
+
+COMMENT ON COLUMN payments.payments.amount_refunding IS 'The sum of its refunds that are unsettled.';
+
+COMMENT ON COLUMN payments.payments.payment_method IS 'The provider''s token. It is erased once the payment is final.';
+
+COMMENT ON COLUMN payments.payments.next_action IS 'What the payer must do, while it is pending.';
+
+COMMENT ON COLUMN payments.payments.reason IS 'Why it failed or needs review, as a stable code.';
+
+COMMENT ON COLUMN payments.payments.message IS 'The provider''s explanation of the reason.';
+
+COMMENT ON COLUMN payments.payments.key_hash IS 'SHA-256 of its idempotency key, which it outlives.';
+
+COMMENT ON COLUMN payments.payments.key_sequence IS 'Its number among the payments that have used that key. It skips a number whose reference the provider has for a lost payment.';
+
+COMMENT ON COLUMN payments.payments.provider IS 'The only provider that is ever asked about it.';
+
+COMMENT ON COLUMN payments.payments.provider_reference IS 'Our name and idempotency key for it at the provider, derived from the salt, the key and the sequence.';
+
+COMMENT ON COLUMN payments.payments.provider_id IS 'The provider''s name for it, once known.';
+
+COMMENT ON COLUMN payments.payments.check_at IS 'When to ask the provider again: while it is pending, and after it failed without a decline from the provider.';
+
+COMMENT ON COLUMN payments.payments.deadline IS 'When to cancel it at the provider, while it is pending.';
+
+COMMENT ON COLUMN payments.payments.digest IS 'A keyed hash of what the client asked for, which the provider stores too. Empty if none was sent.';
+
+COMMENT ON COLUMN payments.payments.split_account_ids IS 'The accounts that get parts of the amount.';
+
+COMMENT ON COLUMN payments.payments.split_amounts IS 'Those parts, in the same order.';
+
+CREATE TABLE payments.refunds (
+    tenant_id text NOT NULL COLLATE pg_catalog."C",
+    id uuid NOT NULL,
+    payment_id uuid NOT NULL,
+    amount bigint NOT NULL,
+    currency text NOT NULL COLLATE pg_catalog."C",
+    status payments.status DEFAULT 'processing'::payments.status NOT NULL,
+    reason text DEFAULT ''::text NOT NULL,
+    message text DEFAULT ''::text NOT NULL,
+    key_hash bytea NOT NULL,
+    key_sequence bigint NOT NULL,
+    provider text NOT NULL,
+    provider_reference text NOT NULL COLLATE pg_catalog."C",
+    provider_id text DEFAULT ''::text NOT NULL,
+    check_at timestamp with time zone,
+    deadline timestamp with time zone,
+    reference text COLLATE pg_catalog."C",
+    metadata jsonb DEFAULT '{}'::jsonb NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    digest text DEFAULT ''::text NOT NULL,
+    asked_for_all boolean,
+    split_account_ids uuid[] DEFAULT '{}'::uuid[] NOT NULL,
+    split_amounts bigint[] DEFAULT '{}'::bigint[] NOT NULL,
+    CONSTRAINT refunds_are_polled_while_pending CHECK (((status <> 'pending'::payments.status) OR ((check_at IS NOT NULL) AND (deadline IS NOT NULL)))),
+    CONSTRAINT refunds_have_a_valid_amount CHECK (((amount >= 1) AND (amount <= '1000000000000000'::bigint)))
+)
+WITH (autovacuum_vacuum_scale_factor='0.05');
+
+COMMENT ON TABLE payments.refunds IS 'The intent to return some of a payment. Its columns mean what a payment''s do, and its payment''s lock guards it.';
+
+COMMENT ON COLUMN payments.refunds.asked_for_all IS 'Whether the request named no amount, and so asked for all that was left. NULL if that was not recorded.';
+
+COMMENT ON COLUMN payments.refunds.split_account_ids IS 'The accounts that give back parts of the amount. The rest comes from its payment''s account.';
+
+CREATE FUNCTION payments.move_intent(p payments.payments, r payments.refunds, VARIADIC actions text[]) RETURNS jsonb
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    RETURN (payments.move_money(p.tenant_id, all_or_none => true, movements => ARRAY(
+        SELECT CASE WHEN r.id IS NULL
+            THEN (a.action, 'payment', p.id, payments.clearing_id(p.currency), part.account_id, part.amount, p.currency, NULL, NULL, NULL)::payments.movement
+            ELSE (a.action, 'refund', r.id, part.account_id, payments.clearing_id(p.currency), part.amount, p.currency, NULL, NULL, NULL)::payments.movement
+        END
+        FROM unnest(actions) WITH ORDINALITY AS a (action, place),
+            payments.parts(p.account_id, coalesce(r.amount, p.amount), coalesce(r.split_account_ids, p.split_account_ids), coalesce(r.split_amounts, p.split_amounts))
+                WITH ORDINALITY AS part
+        ORDER BY a.place, part.ordinality
+    )) -> 0) - 'index';
+END $$;
+
+CREATE FUNCTION payments.move_money(tenant text, movements payments.movement[], all_or_none boolean, transaction_id uuid DEFAULT NULL::uuid) RETURNS jsonb
+    LANGUAGE plpgsql
+    AS $$
+DECLARE
+    max_balance CONSTANT bigint := 9223372036854775807;
+    accounts payments.locked_account[];
+    account_places jsonb;        -- from an account's id to its place in accounts
+    holders payments.movement[]; -- the transfer that has each reference, if any
+    holder_places jsonb;         -- from a reference to its place in holders
+    m payments.movement;
+    holder payments.movement;
+    debited payments.locked_account;
+    credited payments.locked_account;
+    debited_place integer;
+    credited_place integer;
+    holder_place integer;
+    index integer := -1;
+    refusal jsonb;
+    refusals jsonb[];
+    transfers payments.movement[];
+    entries payments.entries[];
+    posted_at timestamptz;
+BEGIN
+    SELECT array_agg(locked.account ORDER BY wanted.place), jsonb_object_agg(wanted.id, wanted.place) INTO accounts, account_places
+    FROM (
+        SELECT id, row_number() OVER (ORDER BY id) AS place
+        FROM (SELECT DISTINCT unnest(ARRAY[from_account_id, to_account_id]) AS id FROM unnest(movements)) AS ids
+    ) AS wanted
+    LEFT JOIN LATERAL (
+        SELECT (a.id, a.currency, a.allow_negative, a.clearing, a.balance, a.reserved, a.incoming, a.entry_count, a.last_entry_at)::payments.locked_account AS account
+        FROM payments.accounts a WHERE a.tenant_id = tenant AND a.id = wanted.id FOR NO KEY UPDATE
+    ) AS locked ON true;
+    posted_at := clock_timestamp();
+
+    FOREACH m IN ARRAY movements LOOP
+        -- References are read after the locks, so that a duplicate which they waited for is seen as one.
+        IF m.reference IS NOT NULL AND holder_places IS NULL THEN
+            SELECT array_agg(existing.transfer ORDER BY wanted.place), jsonb_object_agg(wanted.reference, wanted.place) INTO holders, holder_places
+            FROM (SELECT reference, row_number() OVER () AS place FROM unnest(movements) WHERE reference IS NOT NULL GROUP BY reference) AS wanted
+            LEFT JOIN LATERAL (
+                SELECT ('post', 'transfer', t.id, t.from_account_id, t.to_account_id, t.amount, t.currency, NULL, NULL, NULL)::payments.movement AS transfer
+                FROM payments.transfers t WHERE t.tenant_id = tenant AND t.reference = wanted.reference LIMIT 1
+            ) AS existing ON true;
+        END IF;
+        index := index + 1;
+        debited_place := account_places ->> m.from_account_id::text;
+        credited_place := account_places ->> m.to_account_id::text;
+        holder_place := holder_places ->> m.reference;
+        debited := accounts[debited_place];
+        credited := accounts[credited_place];
+        holder := holders[holder_place];
+        IF (m.amount BETWEEN 1 AND 1000000000000000 AND m.currency <> '') IS NOT TRUE OR debited.id = credited.id THEN
+            RAISE invalid_parameter_value USING MESSAGE = 'a movement needs two different accounts, a currency, and 1 to 10^15 minor units';
+        END IF;
+
+        refusal := CASE
+            -- A payment comes from the clearing account, a refund goes to it, and nothing else sees it.
+            WHEN debited.clearing IS DISTINCT FROM (m.source = 'payment') THEN
+                jsonb_build_object('code', 'NOT_FOUND', 'resource', 'account', 'id', m.from_account_id)
+            WHEN credited.clearing IS DISTINCT FROM (m.source = 'refund') THEN
+                jsonb_build_object('code', 'NOT_FOUND', 'resource', 'account', 'id', m.to_account_id)
+            WHEN holder.id IS NOT NULL THEN
+                jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'transfer', 'id', holder.id, 'matches',
+                    (holder.from_account_id, holder.to_account_id, holder.amount, holder.currency) = (m.from_account_id, m.to_account_id, m.amount, m.currency))
+            WHEN debited.currency <> m.currency THEN
+                jsonb_build_object('code', 'CURRENCY_MISMATCH', 'resource', 'account', 'id', debited.id, 'currency', debited.currency)
+            WHEN credited.currency <> m.currency THEN
+                jsonb_build_object('code', 'CURRENCY_MISMATCH', 'resource', 'account', 'id', credited.id, 'currency', credited.currency)
+            WHEN m.action = 'release' THEN
+                NULL
+            WHEN debited.balance - debited.reserved < m.amount AND NOT debited.allow_negative THEN
+                jsonb_build_object('code', 'INSUFFICIENT_FUNDS', 'resource', 'account', 'id', debited.id, 'currency', m.currency, 'amount', debited.balance - debited.reserved)
+            -- Whatever is reserved must fit too, so that posting it later cannot be refused.
+            WHEN debited.balance - debited.reserved < m.amount - max_balance OR debited.reserved > max_balance - m.amount THEN
+                jsonb_build_object('code', 'BALANCE_OVERFLOW', 'resource', 'account', 'id', debited.id)
+            WHEN credited.balance + credited.incoming > max_balance - m.amount OR credited.incoming > max_balance - m.amount THEN
+                jsonb_build_object('code', 'BALANCE_OVERFLOW', 'resource', 'account', 'id', credited.id)
+        END;
+        IF refusal IS NOT NULL THEN
+            refusals := refusals || (refusal || jsonb_build_object('index', index));
+            EXIT WHEN all_or_none;
+            CONTINUE;
+        END IF;
+
+        CASE m.action
+        WHEN 'reserve' THEN
+            debited.reserved := debited.reserved + m.amount;
+            credited.incoming := credited.incoming + m.amount;
+        WHEN 'release' THEN
+            debited.reserved := debited.reserved - m.amount;
+            credited.incoming := credited.incoming - m.amount;
+        WHEN 'post' THEN
+            debited.balance := debited.balance - m.amount;
+            debited.entry_count := debited.entry_count + 1;
+            debited.last_entry_at := greatest(debited.last_entry_at, posted_at);
+            entries := entries || (debited.id, debited.entry_count, -m.amount, debited.balance, debited.last_entry_at, m.id, m.source, tenant)::payments.entries;
+            credited.balance := credited.balance + m.amount;
+            credited.entry_count := credited.entry_count + 1;
+            credited.last_entry_at := greatest(credited.last_entry_at, posted_at);
+            entries := entries || (credited.id, credited.entry_count, m.amount, credited.balance, credited.last_entry_at, m.id, m.source, tenant)::payments.entries;
+            IF m.source = 'transfer' THEN
+                transfers := transfers || m;
+            END IF;
+        END CASE;
+        accounts[debited_place] := debited;
+        accounts[credited_place] := credited;
+        IF holder_place IS NOT NULL THEN
+            holders[holder_place] := m;
+        END IF;
+    END LOOP;
+
+    IF refusals IS NOT NULL AND (all_or_none OR cardinality(refusals) = cardinality(movements)) THEN
+        RETURN to_jsonb(refusals);
+    END IF;
+    WITH new_transfers AS (
+        INSERT INTO payments.transfers (tenant_id, id, from_account_id, to_account_id, amount, currency, reference, metadata, created_at, transaction_id)
+        SELECT tenant, t.id, t.from_account_id, t.to_account_id, t.amount, t.currency, t.reference,
+               coalesce(t.metadata, '{}'), coalesce(t.created_at, posted_at), move_money.transaction_id
+        FROM unnest(transfers) AS t
+    ), new_entries AS (
+        INSERT INTO payments.entries SELECT * FROM unnest(entries)
+    )
+    -- Every one of these rows exists, so only the SET counts. An upsert finds each through the primary key
+    -- whatever the planner believes, where an UPDATE ... FROM may read all of the tenant's accounts.
+    INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, balance, reserved, incoming, entry_count, last_entry_at)
+    SELECT tenant, a.id, '', a.currency, a.allow_negative, a.balance, a.reserved, a.incoming, a.entry_count, a.last_entry_at
+    FROM unnest(accounts) AS a WHERE a.id IS NOT NULL
+    ON CONFLICT (tenant_id, id) DO UPDATE
+    SET balance = excluded.balance, reserved = excluded.reserved, incoming = excluded.incoming,
+        entry_count = excluded.entry_count, last_entry_at = excluded.last_entry_at;
+    RETURN to_jsonb(refusals);
+END $$;
+
+CREATE FUNCTION payments.new_id() RETURNS uuid
+    LANGUAGE plpgsql
+    AS $$
+DECLARE
+    micros bigint := extract(epoch FROM clock_timestamp()) * 1000000;
+BEGIN
+    RETURN lpad(to_hex(micros / 1000), 12, '0') || '7' || lpad(to_hex(micros % 1000 * 4096 / 1000), 3, '0') || right(gen_random_uuid()::text, 17);
+END $$;
+
+CREATE FUNCTION payments.parse_transfers(transfers jsonb) RETURNS payments.movement[]
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT ('post', 'transfer', coalesce(t.id, payments.new_id()), t.from_account_id, t.to_account_id, t.amount, t.currency,
+                t.reference, t.metadata, t.created_at)::payments.movement
+        FROM jsonb_populate_recordset(NULL::payments.movement, transfers) AS t
+    );
+END $$;
+
+CREATE FUNCTION payments.parts(account_id uuid, amount bigint, split_account_ids uuid[], split_amounts bigint[]) RETURNS TABLE(account_id uuid, amount bigint)
+    LANGUAGE sql IMMUTABLE
+    AS $_$
+    SELECT * FROM unnest($1 || $3, ($2 - (SELECT coalesce(sum(split), 0) FROM unnest($4) AS split))::bigint || $4) AS part (account_id, amount)
+    WHERE part.amount <> 0
+$_$;
+
+CREATE FUNCTION payments.place_hold(tenant text, hold jsonb) RETURNS jsonb
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+DECLARE
+    h payments.holds := jsonb_populate_record(NULL::payments.holds, hold);
+    holder payments.holds;
+    refusal jsonb;
+BEGIN
+    h.id := coalesce(h.id, payments.new_id());
+    PERFORM payments.lock_reference(tenant, 'hold', h.reference);
+    SELECT * INTO holder FROM payments.holds o WHERE o.tenant_id = tenant AND o.reference = h.reference;
+    IF FOUND THEN
+        RETURN jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'hold', 'id', holder.id, 'matches',
+            (holder.from_account_id, holder.to_account_id, holder.amount, holder.currency) = (h.from_account_id, h.to_account_id, h.amount, h.currency));
+    END IF;
+    refusal := payments.move_money(tenant, ARRAY[payments.hold_movement(h, 'reserve')], all_or_none => true) -> 0;
+    IF refusal IS NULL THEN
+        INSERT INTO payments.holds (tenant_id, id, from_account_id, to_account_id, amount, currency, expires_at, reference, metadata, created_at)
+        VALUES (tenant, h.id, h.from_account_id, h.to_account_id, h.amount, h.currency, h.expires_at, h.reference,
+                coalesce(h.metadata, '{}'), coalesce(h.created_at, now()));
+        PERFORM payments.record_event(tenant, 'hold.created', h.id, NULL, 'held', h.amount, h.currency, h.reference);
+    END IF;
+    RETURN refusal - 'index';
+END $$;
+
+CREATE FUNCTION payments.post_reversal(tenant text, transfer_id uuid DEFAULT NULL::uuid, transaction_id uuid DEFAULT NULL::uuid, id uuid DEFAULT NULL::uuid, reference text DEFAULT NULL::text, metadata jsonb DEFAULT NULL::jsonb) RETURNS jsonb
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+DECLARE
+    t payments.transactions;
+    holder payments.transactions;
+    originals uuid[];
+    earlier_id uuid;
+    refusal jsonb;
+BEGIN
+    SELECT tenant, coalesce(id, payments.new_id()), transfer_id, transaction_id, reference, metadata
+    INTO t.tenant_id, t.id, t.reversed_transfer_id, t.reversed_transaction_id, t.reference, t.metadata;
+    PERFORM payments.lock_reference(tenant, 'reversal', t.reference);
+
+    -- Locking the transfers makes two reversals of them take turns.
+    SELECT array_agg(original.id ORDER BY wanted.place) INTO originals
+    FROM unnest(coalesce(
+            (SELECT o.transfer_ids FROM payments.transactions o WHERE o.tenant_id = tenant AND o.id = t.reversed_transaction_id),
+            ARRAY[t.reversed_transfer_id])) WITH ORDINALITY AS wanted (id, place),
+        LATERAL (SELECT l.id FROM payments.transfers l WHERE l.tenant_id = tenant AND l.id = wanted.id FOR NO KEY UPDATE) AS original;
+    IF originals IS NULL THEN
+        RETURN jsonb_build_object('code', 'NOT_FOUND', 'resource', CASE WHEN transfer_id IS NULL THEN 'transaction' ELSE 'transfer' END,
+            'id', coalesce(transfer_id, transaction_id));
+    END IF;
+    SELECT * INTO holder FROM payments.transactions h WHERE h.tenant_id = tenant AND h.reference = t.reference AND h.is_reversal;
+    IF FOUND THEN
+        RETURN jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'transaction', 'id', holder.id, 'matches',
+            coalesce(holder.reversed_transfer_id, holder.reversed_transaction_id) = coalesce(transfer_id, transaction_id));
+    END IF;
+    SELECT earlier.reversal_id INTO earlier_id
+    FROM unnest(originals) AS original (id),
+        LATERAL (SELECT r.reversal_id FROM payments.reversed_transfers r WHERE r.tenant_id = tenant AND r.transfer_id = original.id LIMIT 1) AS earlier
+    LIMIT 1;
+    IF FOUND THEN
+        RETURN jsonb_build_object('code', 'ALREADY_REVERSED', 'resource', 'transaction', 'id', earlier_id);
+    END IF;
+
+    refusal := payments.write_transaction(t, ARRAY(
+        SELECT ('post', 'transfer', payments.new_id(), o.to_account_id, o.from_account_id, o.amount, o.currency, NULL, NULL, NULL)::payments.movement
+        FROM payments.read_transfers(tenant, originals) WITH ORDINALITY AS o ORDER BY o.ordinality DESC));
+    IF refusal IS NULL THEN
+        INSERT INTO payments.reversed_transfers SELECT tenant, unnest(originals), t.id;
+        PERFORM payments.record_event(tenant, 'reversal.created', t.id, NULL, '', 0, '', t.reference);
+    END IF;
+    RETURN refusal - 'index';
+END $$;
+
+CREATE FUNCTION payments.post_transaction(tenant text, transfers jsonb, id uuid DEFAULT NULL::uuid, reference text DEFAULT NULL::text, metadata jsonb DEFAULT NULL::jsonb, created_at timestamp with time zone DEFAULT NULL::timestamp with time zone) RETURNS jsonb
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+DECLARE
+    movements payments.movement[] := payments.parse_transfers(transfers);
+    t payments.transactions;
+    holder payments.transactions;
+BEGIN
+    SELECT tenant, coalesce(id, payments.new_id()), reference, metadata, created_at INTO t.tenant_id, t.id, t.reference, t.metadata, t.created_at;
+    PERFORM payments.lock_reference(tenant, 'transaction', t.reference);
+    SELECT * INTO holder FROM payments.transactions h WHERE h.tenant_id = tenant AND h.reference = t.reference AND NOT h.is_reversal;
+    IF FOUND THEN
+        RETURN jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'transaction', 'id', holder.id, 'matches',
+            ARRAY(SELECT (m.from_account_id, m.to_account_id, m.amount, m.currency) FROM unnest(movements) AS m)::text =
+            ARRAY(SELECT (m.from_account_id, m.to_account_id, m.amount, m.currency) FROM payments.read_transfers(tenant, holder.transfer_ids) AS m)::text);
+    END IF;
+    RETURN payments.write_transaction(t, movements);
+END $$;
+
+CREATE FUNCTION payments.post_transfers(tenant text, transfers jsonb) RETURNS jsonb
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+BEGIN
+    RETURN payments.move_money(tenant, payments.parse_transfers(transfers), all_or_none => false);
+END $$;
+
+CREATE TABLE payments.transfers (
+    id uuid NOT NULL,
+    from_account_id uuid NOT NULL,
+    to_account_id uuid NOT NULL,
+    amount bigint NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    tenant_id text NOT NULL COLLATE pg_catalog."C",
+    currency text NOT NULL COLLATE pg_catalog."C",
+    reference text COLLATE pg_catalog."C",
+    metadata jsonb DEFAULT '{}'::jsonb NOT NULL,
+    transaction_id uuid,
+    CONSTRAINT transfers_have_a_valid_amount CHECK (((amount >= 1) AND (amount <= '1000000000000000'::bigint))),
+    CONSTRAINT transfers_join_two_accounts CHECK ((from_account_id <> to_account_id))
+)
+WITH (autovacuum_vacuum_insert_scale_factor='0.05');
+
+COMMENT ON TABLE payments.transfers IS 'Money moved between two accounts of one tenant. Append-only.';
+
+COMMENT ON COLUMN payments.transfers.transaction_id IS 'The transaction that it is part of, if any.';
+
+CREATE FUNCTION payments.read_transfers(tenant text, ids uuid[]) RETURNS SETOF payments.transfers
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    RETURN QUERY
+    SELECT t.* FROM unnest(ids) WITH ORDINALITY AS wanted (id, place),
+        LATERAL (SELECT * FROM payments.transfers l WHERE l.tenant_id = tenant AND l.id = wanted.id LIMIT 1) AS t
+    ORDER BY wanted.place;
+END $$;
+
+CREATE FUNCTION payments.record_event(tenant text, type text, resource_id uuid, parent_id uuid, status text, amount bigint, currency text, reference text) RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+DECLARE
+    event_id uuid := payments.new_id();
+    recorded_at timestamptz := now();
+BEGIN
+    INSERT INTO payments.events (tenant_id, id, type, resource_id, parent_id, status, amount, currency, reference, deliver_at)
+    SELECT t.tenant_id, event_id, type, resource_id, parent_id, status, amount, currency, reference,
+           CASE WHEN t.webhook_url <> '' AND (t.webhook_gets_all_events OR type ~ '^(payment|refund|order)\.') THEN recorded_at END
+    FROM payments.tenants t WHERE t.tenant_id = tenant;
+END $$;
+
+CREATE FUNCTION payments.refundable(p payments.payments) RETURNS TABLE(account_id uuid, amount bigint)
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    RETURN QUERY
+    SELECT change.account_id, sum(change.amount)::bigint
+    FROM (
+        SELECT * FROM payments.parts(p.account_id, p.amount, p.split_account_ids, p.split_amounts)
+        UNION ALL
+        SELECT part.account_id, -part.amount
+        FROM payments.refunds r, payments.parts(p.account_id, r.amount, r.split_account_ids, r.split_amounts) AS part
+        WHERE r.tenant_id = p.tenant_id AND r.payment_id = p.id AND r.status <> 'failed'
+    ) AS change
+    GROUP BY change.account_id;
+END $$;
+
+CREATE FUNCTION payments.set_order_status(tenant text, order_id uuid, new_status payments.order_status) RETURNS void
+    LANGUAGE plpgsql STRICT
+    AS $$
+DECLARE
+    o payments.orders;
+BEGIN
+    UPDATE payments.orders SET status = new_status WHERE tenant_id = tenant AND id = order_id RETURNING * INTO STRICT o;
+    PERFORM payments.record_event(tenant, 'order.' || o.status, o.id, NULL, o.status::text, o.total, o.currency, o.reference);
+END $$;
+
+CREATE FUNCTION payments.settle_intent(tenant text, intent_id uuid, new_status payments.status, new_reason text, new_message text, new_provider_id text, new_next_action jsonb, new_check_at timestamp with time zone, new_deadline timestamp with time zone) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+DECLARE
+    is_final boolean := new_status IN ('succeeded', 'failed');
+    succeeded boolean := new_status = 'succeeded';
+    p payments.payments;
+    r payments.refunds;
+    old_status payments.status;
+BEGIN
+    SELECT * INTO r FROM payments.refunds WHERE tenant_id = tenant AND id = intent_id;
+    SELECT * INTO STRICT p FROM payments.payments WHERE tenant_id = tenant AND id = coalesce(r.payment_id, intent_id) FOR NO KEY UPDATE;
+    IF r.id IS NOT NULL THEN -- its payment's lock guards it, so read it again
+        SELECT * INTO r FROM payments.refunds WHERE tenant_id = tenant AND id = intent_id;
+    END IF;
+    old_status := coalesce(r.status, p.status);
+    IF old_status IN ('succeeded', 'failed') THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = format('%s has %s, and that is final', intent_id, old_status);
+    END IF;
+
+    IF is_final AND r.id IS NULL THEN
+        PERFORM payments.set_order_status(tenant, p.order_id, CASE WHEN succeeded THEN 'paid'::payments.order_status ELSE 'open' END);
+    END IF;
+    IF is_final AND payments.move_intent(p, r, VARIADIC CASE WHEN succeeded THEN '{release,post}'::text[] ELSE '{release}' END) IS NOT NULL THEN
+        RAISE data_corrupted USING MESSAGE = format('the money of %s was not reserved', intent_id);
+    END IF;
+
+    IF r.id IS NULL THEN
+        UPDATE payments.payments
+        SET status = new_status, reason = new_reason, message = new_message, provider_id = new_provider_id, check_at = new_check_at,
+            deadline = new_deadline, next_action = new_next_action, payment_method = CASE WHEN is_final THEN '' ELSE payment_method END
+        WHERE tenant_id = tenant AND id = p.id;
+    ELSE
+        UPDATE payments.refunds
+        SET status = new_status, reason = new_reason, message = new_message, provider_id = new_provider_id, check_at = new_check_at, deadline = new_deadline
+        WHERE tenant_id = tenant AND id = r.id;
+        UPDATE payments.payments
+        SET amount_refunding = amount_refunding - r.amount, amount_refunded = amount_refunded + CASE WHEN succeeded THEN r.amount ELSE 0 END
+        WHERE tenant_id = tenant AND id = p.id AND is_final;
+    END IF;
+    IF new_status <> old_status AND r.id IS NULL THEN
+        PERFORM payments.record_event(tenant, 'payment.' || new_status, p.id, p.order_id, new_status::text, p.amount, p.currency, p.reference);
+    ELSIF new_status <> old_status THEN
+        PERFORM payments.record_event(tenant, 'refund.' || new_status, r.id, p.id, new_status::text, r.amount, r.currency, r.reference);
+    END IF;
+END $$;
+
+CREATE FUNCTION payments.write_items(o payments.orders, items jsonb, event_type text) RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    INSERT INTO payments.order_items (tenant_id, order_id, number, sku, quantity, unit_price)
+    SELECT o.tenant_id, o.id, o.item_count - jsonb_array_length(items) + item.ordinality, item.sku, item.quantity, item.unit_price
+    FROM jsonb_populate_recordset(NULL::payments.order_items, items) WITH ORDINALITY AS item;
+    PERFORM payments.record_event(o.tenant_id, event_type, o.id, NULL, 'open', o.total, o.currency, o.reference);
+END $$;
+
+CREATE TABLE payments.transactions (
+    tenant_id text NOT NULL COLLATE pg_catalog."C",
+    id uuid NOT NULL,
+    transfer_ids uuid[] NOT NULL,
+    reversed_transfer_id uuid,
+    reversed_transaction_id uuid,
+    is_reversal boolean GENERATED ALWAYS AS ((num_nonnulls(reversed_transfer_id, reversed_transaction_id) > 0)) STORED NOT NULL,
+    reference text COLLATE pg_catalog."C",
+    metadata jsonb DEFAULT '{}'::jsonb NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    CONSTRAINT transactions_have_transfers CHECK (((cardinality(transfer_ids) >= 1) AND (cardinality(transfer_ids) <= 1000))),
+    CONSTRAINT transactions_reverse_one_thing CHECK ((num_nonnulls(reversed_transfer_id, reversed_transaction_id) <= 1))
+);
+
+COMMENT ON TABLE payments.transactions IS 'Transfers that were posted together: all of them, or none. Append-only.';
+
+COMMENT ON COLUMN payments.transactions.transfer_ids IS 'Its transfers, in the order in which they applied.';
+
+COMMENT ON COLUMN payments.transactions.is_reversal IS 'Whether it moves a transfer or a transaction back. Reversals have references of their own.';
+
+CREATE FUNCTION payments.write_transaction(t payments.transactions, movements payments.movement[]) RETURNS jsonb
+    LANGUAGE plpgsql
+    AS $$
+DECLARE
+    refusal jsonb := payments.move_money(t.tenant_id, movements, all_or_none => true, transaction_id => t.id) -> 0;
+BEGIN
+    IF refusal IS NULL THEN
+        t.transfer_ids := ARRAY(SELECT m.id FROM unnest(movements) AS m WHERE m.action = 'post');
+        INSERT INTO payments.transactions (tenant_id, id, transfer_ids, reversed_transfer_id, reversed_transaction_id, reference, metadata, created_at)
+        VALUES (t.tenant_id, t.id, t.transfer_ids, t.reversed_transfer_id, t.reversed_transaction_id, t.reference,
+                coalesce(t.metadata, '{}'), coalesce(t.created_at, now()));
+        PERFORM payments.record_event(t.tenant_id, 'transaction.created', t.id, NULL, '', 0, '', t.reference);
+    END IF;
+    RETURN refusal;
+END $$;
 
 CREATE VIEW idempotency.compatibility AS
  SELECT (2)::bigint AS oldest_version;
@@ -118,6 +1077,7 @@ CREATE TABLE payments.accounts (
     reference text COLLATE pg_catalog."C",
     metadata jsonb DEFAULT '{}'::jsonb NOT NULL,
     key_hash bytea,
+    last_entry_at timestamp with time zone,
     CONSTRAINT accounts_are_not_overdrawn CHECK ((allow_negative OR (balance >= reserved))),
     CONSTRAINT accounts_have_room_for_holds CHECK (((balance >= (reserved - '9223372036854775807'::bigint)) AND (balance <= ('9223372036854775807'::bigint - incoming)))),
     CONSTRAINT accounts_hold_no_negative_amount CHECK (((reserved >= 0) AND (incoming >= 0)))
@@ -128,17 +1088,19 @@ COMMENT ON TABLE payments.accounts IS 'A balance in one currency. Every amount i
 
 COMMENT ON COLUMN payments.accounts.balance IS 'The sum of the account''s entries.';
 
-COMMENT ON COLUMN payments.accounts.reserved IS 'What unsettled payments and refunds may take out. It cannot be spent meanwhile.';
+COMMENT ON COLUMN payments.accounts.reserved IS 'What open holds and unsettled payments and refunds may take out. It cannot be spent meanwhile.';
 
-COMMENT ON COLUMN payments.accounts.incoming IS 'What unsettled payments and refunds may bring in.';
+COMMENT ON COLUMN payments.accounts.incoming IS 'What open holds and unsettled payments and refunds may bring in.';
 
 COMMENT ON COLUMN payments.accounts.entry_count IS 'The number of its latest entry.';
 
-COMMENT ON COLUMN payments.accounts.clearing IS 'Whether it stands for the money at the provider. The API never shows or moves it.';
+COMMENT ON COLUMN payments.accounts.clearing IS 'Whether it stands for the money at the provider. Only payments and refunds move it.';
 
 COMMENT ON COLUMN payments.accounts.reference IS 'The client''s own name for it, which outlives any idempotency key.';
 
 COMMENT ON COLUMN payments.accounts.key_hash IS 'SHA-256 of the idempotency key that made it, if that is known. Unlike the id, it is the same when the account is made again after a restore.';
+
+COMMENT ON COLUMN payments.accounts.last_entry_at IS 'The time of its latest entry, which keeps the next from going back if the clock does.';
 
 CREATE TABLE payments.api_keys (
     hash bytea NOT NULL,
@@ -176,7 +1138,7 @@ COMMENT ON COLUMN payments.attempts.send_by IS 'Nothing is sent for this attempt
 COMMENT ON COLUMN payments.attempts.outcome IS 'Unknown until the attempt reports. It stays unknown if its server died.';
 
 CREATE VIEW payments.compatibility AS
- SELECT (7)::bigint AS oldest_version;
+ SELECT (15)::bigint AS oldest_version;
 
 COMMENT ON VIEW payments.compatibility IS 'Which earlier releases can run on this version of the track.';
 
@@ -231,7 +1193,7 @@ CREATE TABLE payments.entries (
 )
 WITH (autovacuum_vacuum_insert_scale_factor='0.05');
 
-COMMENT ON TABLE payments.entries IS 'One line of a statement. Each source has two, which sum to zero. Append-only.';
+COMMENT ON TABLE payments.entries IS 'One line of a statement. Entries come in pairs that sum to zero: one pair for a transfer, and one for each part of a payment or refund. Append-only.';
 
 COMMENT ON COLUMN payments.entries.number IS 'Its place in the account''s statement, from 1 with no gaps.';
 
@@ -261,7 +1223,7 @@ CREATE TABLE payments.events (
 )
 WITH (autovacuum_vacuum_scale_factor='0.02', vacuum_truncate='false');
 
-COMMENT ON TABLE payments.events IS 'A change to a payment, refund or order, written by the transaction that made it. It is its own delivery queue.';
+COMMENT ON TABLE payments.events IS 'A change to a resource, written by the transaction that made it. It is its own delivery queue.';
 
 COMMENT ON COLUMN payments.events.type IS 'The kind of resource and what happened to it, such as payment.succeeded.';
 
@@ -272,107 +1234,6 @@ COMMENT ON COLUMN payments.events.status IS 'The resource''s, after the change. 
 COMMENT ON COLUMN payments.events.deliver_at IS 'When to send it next. NULL once delivered, or if the tenant has no webhook. It is not swept until then.';
 
 COMMENT ON COLUMN payments.events.deliveries IS 'How many times it has been sent.';
-
-CREATE TABLE payments.payments (
-    tenant_id text NOT NULL COLLATE pg_catalog."C",
-    id uuid NOT NULL,
-    account_id uuid NOT NULL,
-    order_id uuid,
-    live_order_id uuid GENERATED ALWAYS AS (
-CASE
-    WHEN (status <> 'failed'::payments.status) THEN order_id
-    ELSE NULL::uuid
-END) STORED,
-    amount bigint NOT NULL,
-    amount_refunded bigint DEFAULT 0 NOT NULL,
-    amount_reserved bigint DEFAULT 0 NOT NULL,
-    currency text NOT NULL COLLATE pg_catalog."C",
-    payment_method text NOT NULL,
-    next_action jsonb DEFAULT '{}'::jsonb NOT NULL,
-    status payments.status DEFAULT 'processing'::payments.status NOT NULL,
-    reason text DEFAULT ''::text NOT NULL,
-    message text DEFAULT ''::text NOT NULL,
-    key_hash bytea NOT NULL,
-    key_sequence bigint NOT NULL,
-    provider text NOT NULL,
-    provider_reference text NOT NULL COLLATE pg_catalog."C",
-    provider_id text DEFAULT ''::text NOT NULL,
-    check_at timestamp with time zone,
-    deadline timestamp with time zone,
-    reference text COLLATE pg_catalog."C",
-    metadata jsonb DEFAULT '{}'::jsonb NOT NULL,
-    created_at timestamp with time zone DEFAULT now() NOT NULL,
-    digest text DEFAULT ''::text NOT NULL,
-    CONSTRAINT payments_are_polled_while_pending CHECK (((status <> 'pending'::payments.status) OR ((check_at IS NOT NULL) AND (deadline IS NOT NULL)))),
-    CONSTRAINT payments_have_a_valid_amount CHECK (((amount >= 1) AND (amount <= '1000000000000000'::bigint))),
-    CONSTRAINT payments_refund_at_most_their_amount CHECK (((amount_refunded >= 0) AND (amount_reserved >= 0) AND ((amount_refunded + amount_reserved) <= amount))),
-    CONSTRAINT payments_refund_only_once_paid CHECK (((status = 'succeeded'::payments.status) OR ((amount_refunded + amount_reserved) = 0)))
-)
-WITH (autovacuum_vacuum_scale_factor='0.05');
-
-COMMENT ON TABLE payments.payments IS 'The intent to charge a payer through the provider, and what came of it.';
-
-COMMENT ON COLUMN payments.payments.account_id IS 'The account that it credits.';
-
-COMMENT ON COLUMN payments.payments.live_order_id IS 'The order, until the payment fails.';
-
-COMMENT ON COLUMN payments.payments.amount_refunded IS 'The sum of its refunds that succeeded.';
-
-COMMENT ON COLUMN payments.payments.amount_reserved IS 'The sum of its refunds that are unsettled.';
-
-COMMENT ON COLUMN payments.payments.payment_method IS 'The provider''s token. It is erased once the payment is final.';
-
-COMMENT ON COLUMN payments.payments.next_action IS 'What the payer must do, while it is pending.';
-
-COMMENT ON COLUMN payments.payments.reason IS 'Why it failed or needs review, as a stable code.';
-
-COMMENT ON COLUMN payments.payments.message IS 'The provider''s explanation of the reason.';
-
-COMMENT ON COLUMN payments.payments.key_hash IS 'SHA-256 of its idempotency key, which it outlives.';
-
-COMMENT ON COLUMN payments.payments.key_sequence IS 'Its number among the payments that have used that key. It skips a number whose reference the provider has for a lost payment.';
-
-COMMENT ON COLUMN payments.payments.provider IS 'The only provider that is ever asked about it.';
-
-COMMENT ON COLUMN payments.payments.provider_reference IS 'Our name and idempotency key for it at the provider, derived from the salt, the key and the sequence.';
-
-COMMENT ON COLUMN payments.payments.provider_id IS 'The provider''s name for it, once known.';
-
-COMMENT ON COLUMN payments.payments.check_at IS 'When to ask the provider again: while it is pending, and after it failed without a decline from the provider.';
-
-COMMENT ON COLUMN payments.payments.deadline IS 'When to cancel it at the provider, while it is pending.';
-
-COMMENT ON COLUMN payments.payments.digest IS 'A keyed hash of what the client asked for, which the provider stores too. Empty if none was sent.';
-
-CREATE TABLE payments.refunds (
-    tenant_id text NOT NULL COLLATE pg_catalog."C",
-    id uuid NOT NULL,
-    payment_id uuid NOT NULL,
-    amount bigint NOT NULL,
-    currency text NOT NULL COLLATE pg_catalog."C",
-    status payments.status DEFAULT 'processing'::payments.status NOT NULL,
-    reason text DEFAULT ''::text NOT NULL,
-    message text DEFAULT ''::text NOT NULL,
-    key_hash bytea NOT NULL,
-    key_sequence bigint NOT NULL,
-    provider text NOT NULL,
-    provider_reference text NOT NULL COLLATE pg_catalog."C",
-    provider_id text DEFAULT ''::text NOT NULL,
-    check_at timestamp with time zone,
-    deadline timestamp with time zone,
-    reference text COLLATE pg_catalog."C",
-    metadata jsonb DEFAULT '{}'::jsonb NOT NULL,
-    created_at timestamp with time zone DEFAULT now() NOT NULL,
-    digest text DEFAULT ''::text NOT NULL,
-    asked_for_all boolean,
-    CONSTRAINT refunds_are_polled_while_pending CHECK (((status <> 'pending'::payments.status) OR ((check_at IS NOT NULL) AND (deadline IS NOT NULL)))),
-    CONSTRAINT refunds_have_a_valid_amount CHECK (((amount >= 1) AND (amount <= '1000000000000000'::bigint)))
-)
-WITH (autovacuum_vacuum_scale_factor='0.05');
-
-COMMENT ON TABLE payments.refunds IS 'The intent to return some of a payment. Its columns mean what a payment''s do, and its payment''s lock guards it.';
-
-COMMENT ON COLUMN payments.refunds.asked_for_all IS 'Whether the request named no amount, and so asked for all that was left. NULL if that was not recorded.';
 
 CREATE VIEW payments.intents WITH (security_invoker='true') AS
  SELECT 'payment'::payments.source AS source,
@@ -451,28 +1312,15 @@ COMMENT ON COLUMN payments.order_items.number IS 'Its place in the order, from 1
 
 COMMENT ON COLUMN payments.order_items.unit_price IS 'Zero for a gift, and below zero for a discount.';
 
-CREATE TABLE payments.orders (
+CREATE TABLE payments.reversed_transfers (
     tenant_id text NOT NULL COLLATE pg_catalog."C",
-    id uuid NOT NULL,
-    status payments.order_status DEFAULT 'open'::payments.order_status NOT NULL,
-    currency text NOT NULL COLLATE pg_catalog."C",
-    total bigint NOT NULL,
-    item_count integer NOT NULL,
-    reference text COLLATE pg_catalog."C",
-    metadata jsonb DEFAULT '{}'::jsonb NOT NULL,
-    created_at timestamp with time zone DEFAULT now() NOT NULL,
-    key_hash bytea,
-    CONSTRAINT orders_have_a_valid_total CHECK (((total >= 1) AND (total <= '1000000000000000'::bigint)))
-)
-WITH (fillfactor='90');
+    transfer_id uuid NOT NULL,
+    reversal_id uuid NOT NULL
+);
 
-COMMENT ON TABLE payments.orders IS 'A list of items that one payment pays for in full.';
+COMMENT ON TABLE payments.reversed_transfers IS 'The transfers that have been moved back, each once. Append-only.';
 
-COMMENT ON COLUMN payments.orders.total IS 'The sum of quantity times unit price over its items.';
-
-COMMENT ON COLUMN payments.orders.item_count IS 'The number of its last item.';
-
-COMMENT ON COLUMN payments.orders.key_hash IS 'SHA-256 of the idempotency key that made it, if that is known. Unlike the id, it is the same when the order is made again after a restore.';
+COMMENT ON COLUMN payments.reversed_transfers.reversal_id IS 'The transaction that moved it back.';
 
 CREATE TABLE payments.reviews (
     tenant_id text NOT NULL COLLATE pg_catalog."C",
@@ -499,6 +1347,7 @@ CREATE TABLE payments.tenants (
     webhook_secret text DEFAULT ''::text NOT NULL,
     previous_secret text DEFAULT ''::text NOT NULL,
     rotated_at timestamp with time zone,
+    webhook_gets_all_events boolean DEFAULT false NOT NULL,
     CONSTRAINT tenants_have_a_name CHECK ((tenant_id <> ''::text)),
     CONSTRAINT tenants_have_a_salt CHECK ((length(salt) = 32)),
     CONSTRAINT tenants_sign_their_webhooks CHECK (((webhook_url = ''::text) OR (webhook_secret <> ''::text)))
@@ -516,22 +1365,7 @@ COMMENT ON COLUMN payments.tenants.webhook_secret IS 'What deliveries are signed
 
 COMMENT ON COLUMN payments.tenants.previous_secret IS 'The secret before, which also signs for a day after rotated_at.';
 
-CREATE TABLE payments.transfers (
-    id uuid NOT NULL,
-    from_account_id uuid NOT NULL,
-    to_account_id uuid NOT NULL,
-    amount bigint NOT NULL,
-    created_at timestamp with time zone DEFAULT now() NOT NULL,
-    tenant_id text NOT NULL COLLATE pg_catalog."C",
-    currency text NOT NULL COLLATE pg_catalog."C",
-    reference text COLLATE pg_catalog."C",
-    metadata jsonb DEFAULT '{}'::jsonb NOT NULL,
-    CONSTRAINT transfers_have_a_valid_amount CHECK (((amount >= 1) AND (amount <= '1000000000000000'::bigint))),
-    CONSTRAINT transfers_join_two_accounts CHECK ((from_account_id <> to_account_id))
-)
-WITH (autovacuum_vacuum_insert_scale_factor='0.05');
-
-COMMENT ON TABLE payments.transfers IS 'Money moved between two accounts of one tenant. Append-only.';
+COMMENT ON COLUMN payments.tenants.webhook_gets_all_events IS 'False for a webhook that was set when only payments, refunds and orders had events. It gets only those.';
 
 CREATE TABLE public.idempotency_migrations (
     version bigint NOT NULL,
@@ -574,6 +1408,9 @@ ALTER TABLE ONLY payments.entries
 ALTER TABLE ONLY payments.events
     ADD CONSTRAINT events_pkey PRIMARY KEY (tenant_id, id);
 
+ALTER TABLE ONLY payments.holds
+    ADD CONSTRAINT holds_pkey PRIMARY KEY (tenant_id, id);
+
 ALTER TABLE ONLY payments.notifications
     ADD CONSTRAINT notifications_pkey PRIMARY KEY (tenant_id, provider_reference, event_id);
 
@@ -604,11 +1441,17 @@ ALTER TABLE ONLY payments.refunds
 ALTER TABLE ONLY payments.refunds
     ADD CONSTRAINT refunds_pkey PRIMARY KEY (tenant_id, id);
 
+ALTER TABLE ONLY payments.reversed_transfers
+    ADD CONSTRAINT reversed_transfers_pkey PRIMARY KEY (tenant_id, transfer_id);
+
 ALTER TABLE ONLY payments.reviews
     ADD CONSTRAINT reviews_pkey PRIMARY KEY (tenant_id, intent_id, id);
 
 ALTER TABLE ONLY payments.tenants
     ADD CONSTRAINT tenants_pkey PRIMARY KEY (tenant_id);
+
+ALTER TABLE ONLY payments.transactions
+    ADD CONSTRAINT transactions_pkey PRIMARY KEY (tenant_id, id);
 
 ALTER TABLE ONLY payments.transfers
     ADD CONSTRAINT transfers_pkey PRIMARY KEY (tenant_id, id);
@@ -631,13 +1474,17 @@ CREATE INDEX api_keys_by_tenant ON payments.api_keys USING btree (tenant_id);
 
 CREATE INDEX discrepancies_open ON payments.discrepancies USING btree (created_at) WHERE (closed_at IS NULL);
 
-CREATE UNIQUE INDEX entries_settle_a_source_once ON payments.entries USING btree (tenant_id, source_id, account_id) WHERE (source <> 'transfer'::payments.source);
+CREATE INDEX entries_by_source ON payments.entries USING btree (tenant_id, source_id);
 
 CREATE INDEX events_by_reference ON payments.events USING btree (tenant_id, reference, id) WHERE (reference IS NOT NULL);
 
 CREATE INDEX events_by_resource ON payments.events USING btree (resource_id);
 
 CREATE INDEX events_to_deliver ON payments.events USING btree (tenant_id, deliver_at) WHERE (deliver_at IS NOT NULL);
+
+CREATE INDEX holds_open ON payments.holds USING btree (expires_at, id) WHERE (status = 'held'::payments.hold_status);
+
+CREATE UNIQUE INDEX holds_use_a_reference_once ON payments.holds USING btree (tenant_id, reference) WHERE (reference IS NOT NULL);
 
 CREATE UNIQUE INDEX order_additions_use_a_reference_once ON payments.order_additions USING btree (tenant_id, order_id, reference) WHERE (reference IS NOT NULL);
 
@@ -669,6 +1516,10 @@ CREATE INDEX refunds_unsettled ON payments.refunds USING btree (status, created_
 
 CREATE UNIQUE INDEX refunds_use_a_reference_once ON payments.refunds USING btree (tenant_id, reference) WHERE ((reference IS NOT NULL) AND (status <> 'failed'::payments.status));
 
+CREATE INDEX transactions_that_reverse ON payments.transactions USING btree (tenant_id, id) WHERE is_reversal;
+
+CREATE UNIQUE INDEX transactions_use_a_reference_once ON payments.transactions USING btree (tenant_id, reference, is_reversal) WHERE (reference IS NOT NULL);
+
 CREATE UNIQUE INDEX transfers_use_a_reference_once ON payments.transfers USING btree (tenant_id, reference) WHERE (reference IS NOT NULL);
 
 ALTER TABLE ONLY payments.accounts
@@ -679,6 +1530,15 @@ ALTER TABLE ONLY payments.api_keys
 
 ALTER TABLE ONLY payments.entries
     ADD CONSTRAINT entries_belong_to_an_account FOREIGN KEY (tenant_id, account_id) REFERENCES payments.accounts(tenant_id, id);
+
+ALTER TABLE ONLY payments.holds
+    ADD CONSTRAINT holds_are_captured_by_a_transaction FOREIGN KEY (tenant_id, transaction_id) REFERENCES payments.transactions(tenant_id, id);
+
+ALTER TABLE ONLY payments.holds
+    ADD CONSTRAINT holds_leave_an_account_in_their_currency FOREIGN KEY (tenant_id, from_account_id, currency) REFERENCES payments.accounts(tenant_id, id, currency);
+
+ALTER TABLE ONLY payments.holds
+    ADD CONSTRAINT holds_reach_an_account_in_their_currency FOREIGN KEY (tenant_id, to_account_id, currency) REFERENCES payments.accounts(tenant_id, id, currency);
 
 ALTER TABLE ONLY payments.order_additions
     ADD CONSTRAINT order_additions_belong_to_an_order FOREIGN KEY (tenant_id, order_id) REFERENCES payments.orders(tenant_id, id);
@@ -700,6 +1560,9 @@ ALTER TABLE ONLY payments.payments
 
 ALTER TABLE ONLY payments.refunds
     ADD CONSTRAINT refunds_return_a_payment_in_its_currency FOREIGN KEY (tenant_id, payment_id, currency) REFERENCES payments.payments(tenant_id, id, currency);
+
+ALTER TABLE ONLY payments.reversed_transfers
+    ADD CONSTRAINT reversed_transfers_belong_to_a_reversal FOREIGN KEY (tenant_id, reversal_id) REFERENCES payments.transactions(tenant_id, id);
 
 ALTER TABLE ONLY payments.transfers
     ADD CONSTRAINT transfers_leave_an_account_in_their_currency FOREIGN KEY (tenant_id, from_account_id, currency) REFERENCES payments.accounts(tenant_id, id, currency);

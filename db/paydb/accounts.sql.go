@@ -9,35 +9,11 @@ import (
 	"github.com/google/uuid"
 )
 
-const adjustHolds = `-- name: AdjustHolds :exec
-UPDATE payments.accounts
-SET reserved = reserved + $1, incoming = incoming + $2
-WHERE tenant_id = $3 AND id = $4
-`
-
-type AdjustHoldsParams struct {
-	Reserved int64
-	Incoming int64
-	TenantID string
-	ID       uuid.UUID
-}
-
-// Adds to what is held out of and into an account that this transaction has locked. Negative amounts release.
-func (q *Queries) AdjustHolds(ctx context.Context, arg AdjustHoldsParams) error {
-	_, err := q.db.Exec(ctx, adjustHolds,
-		arg.Reserved,
-		arg.Incoming,
-		arg.TenantID,
-		arg.ID,
-	)
-	return err
-}
-
 const createAccount = `-- name: CreateAccount :one
 INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, reference, metadata, key_hash)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 ON CONFLICT (tenant_id, reference) WHERE reference IS NOT NULL DO NOTHING
-RETURNING id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash
+RETURNING id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at
 `
 
 type CreateAccountParams struct {
@@ -79,31 +55,13 @@ func (q *Queries) CreateAccount(ctx context.Context, arg CreateAccountParams) (A
 		&i.Reference,
 		&i.Metadata,
 		&i.KeyHash,
+		&i.LastEntryAt,
 	)
 	return i, err
 }
 
-const ensureClearingAccount = `-- name: EnsureClearingAccount :exec
-INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, clearing)
-VALUES ($1, $2, 'Clearing', $3, true, true)
-ON CONFLICT DO NOTHING
-`
-
-type EnsureClearingAccountParams struct {
-	TenantID string
-	ID       uuid.UUID
-	Currency string
-}
-
-// Makes the tenant's clearing account in a currency, unless it exists. It may wait for a transaction
-// that is making or changing it.
-func (q *Queries) EnsureClearingAccount(ctx context.Context, arg EnsureClearingAccountParams) error {
-	_, err := q.db.Exec(ctx, ensureClearingAccount, arg.TenantID, arg.ID, arg.Currency)
-	return err
-}
-
 const findAccountByReference = `-- name: FindAccountByReference :one
-SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash FROM payments.accounts WHERE tenant_id = $1 AND reference = $2::text
+SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at FROM payments.accounts WHERE tenant_id = $1 AND reference = $2::text
 `
 
 type FindAccountByReferenceParams struct {
@@ -130,6 +88,7 @@ func (q *Queries) FindAccountByReference(ctx context.Context, arg FindAccountByR
 		&i.Reference,
 		&i.Metadata,
 		&i.KeyHash,
+		&i.LastEntryAt,
 	)
 	return i, err
 }
@@ -170,7 +129,7 @@ func (q *Queries) FindLockedAccounts(ctx context.Context, arg FindLockedAccounts
 }
 
 const getAccount = `-- name: GetAccount :one
-SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash FROM payments.accounts WHERE tenant_id = $1 AND id = $2 AND NOT clearing
+SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at FROM payments.accounts WHERE tenant_id = $1 AND id = $2
 `
 
 type GetAccountParams struct {
@@ -178,7 +137,7 @@ type GetAccountParams struct {
 	ID       uuid.UUID
 }
 
-// No rows means that the tenant has no such account. Clearing accounts are never returned.
+// No rows means that the tenant has no such account.
 func (q *Queries) GetAccount(ctx context.Context, arg GetAccountParams) (Account, error) {
 	row := q.db.QueryRow(ctx, getAccount, arg.TenantID, arg.ID)
 	var i Account
@@ -197,12 +156,13 @@ func (q *Queries) GetAccount(ctx context.Context, arg GetAccountParams) (Account
 		&i.Reference,
 		&i.Metadata,
 		&i.KeyHash,
+		&i.LastEntryAt,
 	)
 	return i, err
 }
 
 const listAccounts = `-- name: ListAccounts :many
-SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash FROM payments.accounts
+SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at FROM payments.accounts
 WHERE tenant_id = $1 AND id < $2 AND NOT clearing
 ORDER BY id DESC
 LIMIT $3
@@ -239,6 +199,7 @@ func (q *Queries) ListAccounts(ctx context.Context, arg ListAccountsParams) ([]A
 			&i.Reference,
 			&i.Metadata,
 			&i.KeyHash,
+			&i.LastEntryAt,
 		); err != nil {
 			return nil, err
 		}
@@ -250,50 +211,45 @@ func (q *Queries) ListAccounts(ctx context.Context, arg ListAccountsParams) ([]A
 	return items, nil
 }
 
-const lockAccounts = `-- name: LockAccounts :many
-SELECT a.id, a.currency, a.allow_negative, a.clearing, a.balance, a.reserved, a.incoming
-FROM (SELECT DISTINCT unnest($1::uuid[]) AS id ORDER BY 1) AS wanted,
-    LATERAL (
-        SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash FROM payments.accounts l
-        WHERE l.tenant_id = $2 AND l.id = wanted.id
-        FOR NO KEY UPDATE
-    ) AS a
+const listSystemAccounts = `-- name: ListSystemAccounts :many
+SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at FROM payments.accounts
+WHERE tenant_id = $1 AND id < $2 AND id > 'ffffffff-ffff-ffff-ffff-ffffff000000' AND clearing
+ORDER BY id DESC
+LIMIT $3
 `
 
-type LockAccountsParams struct {
-	Ids      []uuid.UUID
+type ListSystemAccountsParams struct {
 	TenantID string
+	Before   uuid.UUID
+	MaxRows  int32
 }
 
-type LockAccountsRow struct {
-	ID            uuid.UUID
-	Currency      string
-	AllowNegative bool
-	Clearing      bool
-	Balance       int64
-	Reserved      int64
-	Incoming      int64
-}
-
-// Locks the accounts in id order, so that two callers cannot deadlock, and waits for their holders.
-// NO KEY lets foreign key checks through. An id that is not returned is not the tenant's.
-func (q *Queries) LockAccounts(ctx context.Context, arg LockAccountsParams) ([]LockAccountsRow, error) {
-	rows, err := q.db.Query(ctx, lockAccounts, arg.Ids, arg.TenantID)
+// Returns a page of Sekali's own accounts. Their ids sort after all others, so the primary key serves.
+func (q *Queries) ListSystemAccounts(ctx context.Context, arg ListSystemAccountsParams) ([]Account, error) {
+	rows, err := q.db.Query(ctx, listSystemAccounts, arg.TenantID, arg.Before, arg.MaxRows)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []LockAccountsRow
+	var items []Account
 	for rows.Next() {
-		var i LockAccountsRow
+		var i Account
 		if err := rows.Scan(
 			&i.ID,
-			&i.Currency,
-			&i.AllowNegative,
-			&i.Clearing,
 			&i.Balance,
 			&i.Reserved,
 			&i.Incoming,
+			&i.EntryCount,
+			&i.CreatedAt,
+			&i.AllowNegative,
+			&i.Clearing,
+			&i.TenantID,
+			&i.Currency,
+			&i.Name,
+			&i.Reference,
+			&i.Metadata,
+			&i.KeyHash,
+			&i.LastEntryAt,
 		); err != nil {
 			return nil, err
 		}

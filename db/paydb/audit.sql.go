@@ -99,7 +99,7 @@ FROM (
            coalesce(p.refunding, 0) AS refunding, coalesce(sum(p.refunding) OVER currency, 0) AS all_refunding
     FROM payments.accounts a
     LEFT JOIN (
-        SELECT tenant_id, account_id, sum(amount_reserved) AS refunding,
+        SELECT tenant_id, account_id, sum(amount_refunding) AS refunding,
                sum(amount) FILTER (WHERE status NOT IN ('succeeded', 'failed')) AS paying
         FROM payments.payments
         GROUP BY tenant_id, account_id
@@ -361,9 +361,9 @@ const auditRefundTotals = `-- name: AuditRefundTotals :many
 SELECT p.tenant_id, p.id
 FROM payments.payments p
 LEFT JOIN payments.refunds r ON r.tenant_id = p.tenant_id AND r.payment_id = p.id
-GROUP BY p.tenant_id, p.id, p.amount_refunded, p.amount_reserved
+GROUP BY p.tenant_id, p.id, p.amount_refunded, p.amount_refunding
 HAVING p.amount_refunded <> coalesce(sum(r.amount) FILTER (WHERE r.status = 'succeeded'), 0)
-    OR p.amount_reserved <> coalesce(sum(r.amount) FILTER (WHERE r.status NOT IN ('succeeded', 'failed')), 0)
+    OR p.amount_refunding <> coalesce(sum(r.amount) FILTER (WHERE r.status NOT IN ('succeeded', 'failed')), 0)
 LIMIT $1
 `
 

@@ -58,60 +58,41 @@ func (q *Queries) ListEntries(ctx context.Context, arg ListEntriesParams) ([]Ent
 	return items, nil
 }
 
-const postEntries = `-- name: PostEntries :exec
-WITH entry AS (
-    INSERT INTO payments.entries (tenant_id, source, source_id, account_id, amount, number, balance, created_at)
-    SELECT $1, $2::payments.source, movement.source_id, leg.account_id, leg.amount,
-           a.entry_count + row_number() OVER earlier, a.balance + sum(leg.amount) OVER earlier,
-           greatest(statement_timestamp(), previous.created_at)
-    FROM (
-        SELECT generate_subscripts($3::uuid[], 1) AS position, unnest($3::uuid[]) AS source_id,
-               unnest($4::uuid[]) AS from_account_id, unnest($5::uuid[]) AS to_account_id,
-               unnest($6::bigint[]) AS amount
-    ) AS movement
-    CROSS JOIN LATERAL (
-        VALUES (movement.from_account_id, -movement.amount), (movement.to_account_id, movement.amount)
-    ) AS leg (account_id, amount)
-    -- An unknown account leaves NULLs that fail the statement; an inner join would drop its leg.
-    LEFT JOIN LATERAL (
-        SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash FROM payments.accounts l WHERE l.tenant_id = $1 AND l.id = leg.account_id LIMIT 1
-    ) AS a ON true
-    LEFT JOIN LATERAL (
-        SELECT e.created_at FROM payments.entries e
-        WHERE e.tenant_id = $1 AND e.account_id = leg.account_id AND e.number = a.entry_count LIMIT 1
-    ) AS previous ON true
-    WINDOW earlier AS (PARTITION BY leg.account_id ORDER BY movement.position ROWS UNBOUNDED PRECEDING)
-    RETURNING account_id, number, balance
-)
-INSERT INTO payments.accounts (tenant_id, id, balance, entry_count, name, currency, allow_negative)
-SELECT DISTINCT ON (account_id) $1, account_id, balance, number, '', '', true
-FROM entry
-ORDER BY account_id, number DESC
-ON CONFLICT (tenant_id, id) DO UPDATE SET balance = excluded.balance, entry_count = excluded.entry_count
+const listEntriesOfSource = `-- name: ListEntriesOfSource :many
+SELECT account_id, number, amount, balance, created_at, source_id, source, tenant_id FROM payments.entries WHERE tenant_id = $1 AND source_id = $2 ORDER BY account_id, number
 `
 
-type PostEntriesParams struct {
-	TenantID       string
-	Source         Source
-	SourceIds      []uuid.UUID
-	FromAccountIds []uuid.UUID
-	ToAccountIds   []uuid.UUID
-	Amounts        []int64
+type ListEntriesOfSourceParams struct {
+	TenantID string
+	SourceID uuid.UUID
 }
 
-// The only way that a balance changes. For each movement, in order, it writes a debit and a credit with
-// their running balances, and then leaves each account at its last one. Lock the accounts first.
-// An entry's time is taken after those locks, and is never before the previous entry's, even if the clock steps back.
-// Every one of these rows exists, so only the SET counts. An upsert finds each through the primary key
-// whatever the planner believes, where an UPDATE ... FROM may read all of the tenant's accounts.
-func (q *Queries) PostEntries(ctx context.Context, arg PostEntriesParams) error {
-	_, err := q.db.Exec(ctx, postEntries,
-		arg.TenantID,
-		arg.Source,
-		arg.SourceIds,
-		arg.FromAccountIds,
-		arg.ToAccountIds,
-		arg.Amounts,
-	)
-	return err
+// Returns the entries that a transfer, a payment or a refund has posted.
+func (q *Queries) ListEntriesOfSource(ctx context.Context, arg ListEntriesOfSourceParams) ([]Entry, error) {
+	rows, err := q.db.Query(ctx, listEntriesOfSource, arg.TenantID, arg.SourceID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Entry
+	for rows.Next() {
+		var i Entry
+		if err := rows.Scan(
+			&i.AccountID,
+			&i.Number,
+			&i.Amount,
+			&i.Balance,
+			&i.CreatedAt,
+			&i.SourceID,
+			&i.Source,
+			&i.TenantID,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

@@ -325,44 +325,11 @@ func (q *Queries) ListTenantsToNotify(ctx context.Context) ([]string, error) {
 	return items, nil
 }
 
-const recordEvent = `-- name: RecordEvent :exec
-INSERT INTO payments.events (tenant_id, id, type, resource_id, parent_id, status, amount, currency, reference, deliver_at)
-SELECT t.tenant_id, $1, $2, $3, $4, $5, $6, $7, $8,
-       CASE WHEN t.webhook_url <> '' THEN now() END
-FROM payments.tenants t
-WHERE t.tenant_id = $9
-`
-
-type RecordEventParams struct {
-	ID         uuid.UUID
-	Type       string
-	ResourceID uuid.UUID
-	ParentID   *uuid.UUID
-	Status     string
-	Amount     int64
-	Currency   string
-	Reference  *string
-	TenantID   string
-}
-
-// Writes an event, due at once if its tenant has a webhook.
-func (q *Queries) RecordEvent(ctx context.Context, arg RecordEventParams) error {
-	_, err := q.db.Exec(ctx, recordEvent,
-		arg.ID,
-		arg.Type,
-		arg.ResourceID,
-		arg.ParentID,
-		arg.Status,
-		arg.Amount,
-		arg.Currency,
-		arg.Reference,
-		arg.TenantID,
-	)
-	return err
-}
-
 const resendEvents = `-- name: ResendEvents :execrows
-UPDATE payments.events SET deliver_at = now() WHERE tenant_id = $1 AND id BETWEEN $2 AND $3
+UPDATE payments.events e SET deliver_at = now()
+FROM payments.tenants t
+WHERE t.tenant_id = $1 AND e.tenant_id = t.tenant_id AND e.id BETWEEN $2 AND $3
+  AND (t.webhook_gets_all_events OR e.type ~ '^(payment|refund|order)\.')
 `
 
 type ResendEventsParams struct {
@@ -371,7 +338,7 @@ type ResendEventsParams struct {
 	LastID   uuid.UUID
 }
 
-// Makes a range of events due now, whether or not they were delivered.
+// Makes those of a range of events that the tenant's webhook takes due now, whether or not they were delivered.
 func (q *Queries) ResendEvents(ctx context.Context, arg ResendEventsParams) (int64, error) {
 	result, err := q.db.Exec(ctx, resendEvents, arg.TenantID, arg.FirstID, arg.LastID)
 	if err != nil {

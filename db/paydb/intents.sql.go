@@ -5,6 +5,7 @@ package paydb
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/uuid"
 )
@@ -169,4 +170,40 @@ func (q *Queries) ListUnsettledIntents(ctx context.Context) ([]ListUnsettledInte
 		return nil, err
 	}
 	return items, nil
+}
+
+const settleIntent = `-- name: SettleIntent :exec
+SELECT payments.settle_intent(
+    t.tenant_id, $1::uuid, $2::payments.status, $3::text, $4::text, $5::text,
+    coalesce($6::jsonb, '{}'), $7::timestamptz, $8::timestamptz
+) FROM payments.tenants t WHERE t.tenant_id = $9
+`
+
+type SettleIntentParams struct {
+	ID         uuid.UUID
+	Status     Status
+	Reason     string
+	Message    string
+	ProviderID string
+	NextAction map[string]string
+	CheckAt    *time.Time
+	Deadline   *time.Time
+	TenantID   string
+}
+
+// Changes the state of a payment or refund, and posts or releases its money if the new status is final.
+// It fails if the old status is.
+func (q *Queries) SettleIntent(ctx context.Context, arg SettleIntentParams) error {
+	_, err := q.db.Exec(ctx, settleIntent,
+		arg.ID,
+		arg.Status,
+		arg.Reason,
+		arg.Message,
+		arg.ProviderID,
+		arg.NextAction,
+		arg.CheckAt,
+		arg.Deadline,
+		arg.TenantID,
+	)
+	return err
 }

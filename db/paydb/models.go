@@ -10,6 +10,51 @@ import (
 	"github.com/google/uuid"
 )
 
+// A hold leaves the first status once, for one of the others.
+type HoldStatus string
+
+const (
+	HoldHeld     HoldStatus = "held"
+	HoldCaptured HoldStatus = "captured"
+	HoldVoided   HoldStatus = "voided"
+	HoldExpired  HoldStatus = "expired"
+)
+
+func (e *HoldStatus) Scan(src interface{}) error {
+	switch s := src.(type) {
+	case []byte:
+		*e = HoldStatus(s)
+	case string:
+		*e = HoldStatus(s)
+	default:
+		return fmt.Errorf("unsupported scan type for HoldStatus: %T", src)
+	}
+	return nil
+}
+
+type NullHoldStatus struct {
+	HoldStatus HoldStatus
+	Valid      bool // Valid is true if HoldStatus is not NULL
+}
+
+// Scan implements the Scanner interface.
+func (ns *NullHoldStatus) Scan(value interface{}) error {
+	if value == nil {
+		ns.HoldStatus, ns.Valid = "", false
+		return nil
+	}
+	ns.Valid = true
+	return ns.HoldStatus.Scan(value)
+}
+
+// Value implements the driver Valuer interface.
+func (ns NullHoldStatus) Value() (driver.Value, error) {
+	if !ns.Valid {
+		return nil, nil
+	}
+	return string(ns.HoldStatus), nil
+}
+
 // An order is paying while its payment is unsettled, and open again if that fails.
 type OrderStatus string
 
@@ -206,15 +251,15 @@ type Account struct {
 	ID uuid.UUID
 	// The sum of the account's entries.
 	Balance int64
-	// What unsettled payments and refunds may take out. It cannot be spent meanwhile.
+	// What open holds and unsettled payments and refunds may take out. It cannot be spent meanwhile.
 	Reserved int64
-	// What unsettled payments and refunds may bring in.
+	// What open holds and unsettled payments and refunds may bring in.
 	Incoming int64
 	// The number of its latest entry.
 	EntryCount    int64
 	CreatedAt     time.Time
 	AllowNegative bool
-	// Whether it stands for the money at the provider. The API never shows or moves it.
+	// Whether it stands for the money at the provider. Only payments and refunds move it.
 	Clearing bool
 	TenantID string
 	Currency string
@@ -224,6 +269,8 @@ type Account struct {
 	Metadata  map[string]string
 	// SHA-256 of the idempotency key that made it, if that is known. Unlike the id, it is the same when the account is made again after a restore.
 	KeyHash []byte
+	// The time of its latest entry, which keeps the next from going back if the clock does.
+	LastEntryAt *time.Time
 }
 
 // One attempt to send a payment or refund. The row commits before the call.
@@ -241,9 +288,7 @@ type Attempt struct {
 	CreatedAt time.Time
 }
 
-// Which earlier releases can run on this version of the track.
 type Compatibility struct {
-	// The oldest version of the track that a program may have been built for.
 	OldestVersion int64
 }
 
@@ -275,7 +320,7 @@ type Discrepancy struct {
 	Digest string
 }
 
-// One line of a statement. Each source has two, which sum to zero. Append-only.
+// One line of a statement. Entries come in pairs that sum to zero: one pair for a transfer, and one for each part of a payment or refund. Append-only.
 type Entry struct {
 	AccountID uuid.UUID
 	// Its place in the account's statement, from 1 with no gaps.
@@ -292,7 +337,7 @@ type Entry struct {
 	TenantID string
 }
 
-// A change to a payment, refund or order, written by the transaction that made it. It is its own delivery queue.
+// A change to a resource, written by the transaction that made it. It is its own delivery queue.
 type Event struct {
 	TenantID string
 	ID       uuid.UUID
@@ -313,6 +358,25 @@ type Event struct {
 	Deliveries  int32
 	DeliveredAt *time.Time
 	LastError   string
+}
+
+// Money that is reserved in one account for another, until it is captured, voided or expires.
+type Hold struct {
+	TenantID       string
+	ID             uuid.UUID
+	FromAccountID  uuid.UUID
+	ToAccountID    uuid.UUID
+	Amount         int64
+	AmountCaptured int64
+	Currency       string
+	Status         HoldStatus
+	// The transaction that its capture posted.
+	TransactionID *uuid.UUID
+	// From when it cannot be captured. NULL for never.
+	ExpiresAt *time.Time
+	Reference *string
+	Metadata  map[string]string
+	CreatedAt time.Time
 }
 
 type Intent struct {
@@ -392,7 +456,7 @@ type OrderItem struct {
 type Payment struct {
 	TenantID string
 	ID       uuid.UUID
-	// The account that it credits.
+	// The account that it credits with what its splits leave.
 	AccountID uuid.UUID
 	OrderID   *uuid.UUID
 	// The order, until the payment fails.
@@ -401,8 +465,8 @@ type Payment struct {
 	// The sum of its refunds that succeeded.
 	AmountRefunded int64
 	// The sum of its refunds that are unsettled.
-	AmountReserved int64
-	Currency       string
+	AmountRefunding int64
+	Currency        string
 	// The provider's token. It is erased once the payment is final.
 	PaymentMethod string
 	// What the payer must do, while it is pending.
@@ -431,6 +495,10 @@ type Payment struct {
 	CreatedAt time.Time
 	// A keyed hash of what the client asked for, which the provider stores too. Empty if none was sent.
 	Digest string
+	// The accounts that get parts of the amount.
+	SplitAccountIds []uuid.UUID
+	// Those parts, in the same order.
+	SplitAmounts []int64
 }
 
 // The intent to return some of a payment. Its columns mean what a payment's do, and its payment's lock guards it.
@@ -456,6 +524,17 @@ type Refund struct {
 	Digest            string
 	// Whether the request named no amount, and so asked for all that was left. NULL if that was not recorded.
 	AskedForAll *bool
+	// The accounts that give back parts of the amount. The rest comes from its payment's account.
+	SplitAccountIds []uuid.UUID
+	SplitAmounts    []int64
+}
+
+// The transfers that have been moved back, each once. Append-only.
+type ReversedTransfer struct {
+	TenantID   string
+	TransferID uuid.UUID
+	// The transaction that moved it back.
+	ReversalID uuid.UUID
 }
 
 // What an operator did to a payment or refund, and why. Append-only.
@@ -485,6 +564,23 @@ type Tenant struct {
 	// The secret before, which also signs for a day after rotated_at.
 	PreviousSecret string
 	RotatedAt      *time.Time
+	// False for a webhook that was set when only payments, refunds and orders had events. It gets only those.
+	WebhookGetsAllEvents bool
+}
+
+// Transfers that were posted together: all of them, or none. Append-only.
+type Transaction struct {
+	TenantID string
+	ID       uuid.UUID
+	// Its transfers, in the order in which they applied.
+	TransferIds           []uuid.UUID
+	ReversedTransferID    *uuid.UUID
+	ReversedTransactionID *uuid.UUID
+	// Whether it moves a transfer or a transaction back. Reversals have references of their own.
+	IsReversal bool
+	Reference  *string
+	Metadata   map[string]string
+	CreatedAt  time.Time
 }
 
 // Money moved between two accounts of one tenant. Append-only.
@@ -498,4 +594,6 @@ type Transfer struct {
 	Currency      string
 	Reference     *string
 	Metadata      map[string]string
+	// The transaction that it is part of, if any.
+	TransactionID *uuid.UUID
 }

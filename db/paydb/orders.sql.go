@@ -9,50 +9,80 @@ import (
 	"github.com/google/uuid"
 )
 
+const addOrderItems = `-- name: AddOrderItems :one
+SELECT coalesce(payments.add_order_items(t.tenant_id, $1::uuid, $2::text::jsonb, $3::text)::text, '')::text AS refusal
+FROM payments.tenants t WHERE t.tenant_id = $4
+`
+
+type AddOrderItemsParams struct {
+	ID        uuid.UUID
+	Items     string
+	Reference *string
+	TenantID  string
+}
+
+// Appends a JSON array of items to an open order. It returns the refusal as JSON, or ”.
+func (q *Queries) AddOrderItems(ctx context.Context, arg AddOrderItemsParams) (string, error) {
+	row := q.db.QueryRow(ctx, addOrderItems,
+		arg.ID,
+		arg.Items,
+		arg.Reference,
+		arg.TenantID,
+	)
+	var refusal string
+	err := row.Scan(&refusal)
+	return refusal, err
+}
+
+const cancelOrder = `-- name: CancelOrder :one
+SELECT coalesce(payments.cancel_order(t.tenant_id, $1::uuid)::text, '')::text AS refusal
+FROM payments.tenants t WHERE t.tenant_id = $2
+`
+
+type CancelOrderParams struct {
+	ID       uuid.UUID
+	TenantID string
+}
+
+// Cancels an open order, unless it is cancelled already. It returns the refusal as JSON, or ”.
+func (q *Queries) CancelOrder(ctx context.Context, arg CancelOrderParams) (string, error) {
+	row := q.db.QueryRow(ctx, cancelOrder, arg.ID, arg.TenantID)
+	var refusal string
+	err := row.Scan(&refusal)
+	return refusal, err
+}
+
 const createOrder = `-- name: CreateOrder :one
-INSERT INTO payments.orders (tenant_id, id, currency, total, item_count, reference, metadata, key_hash)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-ON CONFLICT (tenant_id, reference) WHERE reference IS NOT NULL DO NOTHING
-RETURNING tenant_id, id, status, currency, total, item_count, reference, metadata, created_at, key_hash
+SELECT coalesce(payments.create_order(t.tenant_id, jsonb_build_object(
+    'id', $1::uuid, 'currency', $2::text, 'reference', $3::text, 'metadata', $4::jsonb, 'key_hash', $5::bytea
+), $6::text::jsonb)::text, '')::text AS refusal
+FROM payments.tenants t WHERE t.tenant_id = $7
 `
 
 type CreateOrderParams struct {
-	TenantID  string
 	ID        uuid.UUID
 	Currency  string
-	Total     int64
-	ItemCount int32
 	Reference *string
 	Metadata  map[string]string
 	KeyHash   []byte
+	Items     string
+	TenantID  string
 }
 
-// It waits for a transaction that is using the same reference. No rows means that the reference is taken.
-func (q *Queries) CreateOrder(ctx context.Context, arg CreateOrderParams) (Order, error) {
+// Creates an open order with a JSON array of items. It returns the refusal as JSON, or ”.
+func (q *Queries) CreateOrder(ctx context.Context, arg CreateOrderParams) (string, error) {
 	row := q.db.QueryRow(ctx, createOrder,
-		arg.TenantID,
 		arg.ID,
 		arg.Currency,
-		arg.Total,
-		arg.ItemCount,
 		arg.Reference,
 		arg.Metadata,
 		arg.KeyHash,
+		arg.Items,
+		arg.TenantID,
 	)
-	var i Order
-	err := row.Scan(
-		&i.TenantID,
-		&i.ID,
-		&i.Status,
-		&i.Currency,
-		&i.Total,
-		&i.ItemCount,
-		&i.Reference,
-		&i.Metadata,
-		&i.CreatedAt,
-		&i.KeyHash,
-	)
-	return i, err
+	var refusal string
+	err := row.Scan(&refusal)
+	return refusal, err
 }
 
 const findOrderByReference = `-- name: FindOrderByReference :one
@@ -111,44 +141,6 @@ func (q *Queries) GetOrder(ctx context.Context, arg GetOrderParams) (Order, erro
 	return i, err
 }
 
-const growOrder = `-- name: GrowOrder :one
-UPDATE payments.orders
-SET total = total + $1, item_count = item_count + $2
-WHERE tenant_id = $3 AND id = $4 AND status = 'open'
-RETURNING tenant_id, id, status, currency, total, item_count, reference, metadata, created_at, key_hash
-`
-
-type GrowOrderParams struct {
-	Amount   int64
-	Items    int32
-	TenantID string
-	ID       uuid.UUID
-}
-
-// Counts new items into an order. No rows means that it is not open.
-func (q *Queries) GrowOrder(ctx context.Context, arg GrowOrderParams) (Order, error) {
-	row := q.db.QueryRow(ctx, growOrder,
-		arg.Amount,
-		arg.Items,
-		arg.TenantID,
-		arg.ID,
-	)
-	var i Order
-	err := row.Scan(
-		&i.TenantID,
-		&i.ID,
-		&i.Status,
-		&i.Currency,
-		&i.Total,
-		&i.ItemCount,
-		&i.Reference,
-		&i.Metadata,
-		&i.CreatedAt,
-		&i.KeyHash,
-	)
-	return i, err
-}
-
 const listOrders = `-- name: ListOrders :many
 SELECT tenant_id, id, status, currency, total, item_count, reference, metadata, created_at, key_hash FROM payments.orders WHERE tenant_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3
 `
@@ -189,70 +181,4 @@ func (q *Queries) ListOrders(ctx context.Context, arg ListOrdersParams) ([]Order
 		return nil, err
 	}
 	return items, nil
-}
-
-const lockOrder = `-- name: LockOrder :one
-SELECT tenant_id, id, status, currency, total, item_count, reference, metadata, created_at, key_hash FROM payments.orders WHERE tenant_id = $1 AND id = $2 FOR UPDATE
-`
-
-type LockOrderParams struct {
-	TenantID string
-	ID       uuid.UUID
-}
-
-// It waits for whoever is changing or paying the order. No rows means that the tenant has no such order.
-func (q *Queries) LockOrder(ctx context.Context, arg LockOrderParams) (Order, error) {
-	row := q.db.QueryRow(ctx, lockOrder, arg.TenantID, arg.ID)
-	var i Order
-	err := row.Scan(
-		&i.TenantID,
-		&i.ID,
-		&i.Status,
-		&i.Currency,
-		&i.Total,
-		&i.ItemCount,
-		&i.Reference,
-		&i.Metadata,
-		&i.CreatedAt,
-		&i.KeyHash,
-	)
-	return i, err
-}
-
-const moveOrder = `-- name: MoveOrder :one
-UPDATE payments.orders
-SET status = $1
-WHERE tenant_id = $2 AND id = $3 AND status = $4
-RETURNING tenant_id, id, status, currency, total, item_count, reference, metadata, created_at, key_hash
-`
-
-type MoveOrderParams struct {
-	ToStatus   OrderStatus
-	TenantID   string
-	ID         uuid.UUID
-	FromStatus OrderStatus
-}
-
-// Changes an order's status. No rows means that it did not have the status it was to leave.
-func (q *Queries) MoveOrder(ctx context.Context, arg MoveOrderParams) (Order, error) {
-	row := q.db.QueryRow(ctx, moveOrder,
-		arg.ToStatus,
-		arg.TenantID,
-		arg.ID,
-		arg.FromStatus,
-	)
-	var i Order
-	err := row.Scan(
-		&i.TenantID,
-		&i.ID,
-		&i.Status,
-		&i.Currency,
-		&i.Total,
-		&i.ItemCount,
-		&i.Reference,
-		&i.Metadata,
-		&i.CreatedAt,
-		&i.KeyHash,
-	)
-	return i, err
 }

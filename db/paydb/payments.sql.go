@@ -10,50 +10,27 @@ import (
 	"github.com/google/uuid"
 )
 
-const adjustRefundTotals = `-- name: AdjustRefundTotals :exec
-UPDATE payments.payments
-SET amount_reserved = amount_reserved + $1, amount_refunded = amount_refunded + $2
-WHERE tenant_id = $3 AND id = $4
-`
-
-type AdjustRefundTotalsParams struct {
-	Reserved int64
-	Refunded int64
-	TenantID string
-	ID       uuid.UUID
-}
-
-// Adds to what is reserved for, and refunded of, a locked payment.
-func (q *Queries) AdjustRefundTotals(ctx context.Context, arg AdjustRefundTotalsParams) error {
-	_, err := q.db.Exec(ctx, adjustRefundTotals,
-		arg.Reserved,
-		arg.Refunded,
-		arg.TenantID,
-		arg.ID,
-	)
-	return err
-}
-
 const createPayment = `-- name: CreatePayment :one
-INSERT INTO payments.payments (
-    tenant_id, id, account_id, order_id, amount, currency, payment_method,
-    key_hash, key_sequence, provider, provider_reference, digest, reference, metadata
-) VALUES (
-    $1, $2, $3, $4, $5, $6, $7,
-    $8, $9, $10, $11, $12, $13, $14
-)
-ON CONFLICT (tenant_id, reference) WHERE reference IS NOT NULL AND status <> 'failed' DO NOTHING
-RETURNING tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_reserved, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest
+SELECT coalesce(payments.create_payment(t.tenant_id, jsonb_build_object(
+    'id', $1::uuid, 'account_id', $2::uuid, 'order_id', $3::uuid,
+    'amount', $4::bigint, 'currency', $5::text, 'payment_method', $6::text,
+    'split_account_ids', coalesce($7::uuid[], '{}'), 'split_amounts', coalesce($8::bigint[], '{}'),
+    'key_hash', $9::bytea, 'key_sequence', $10::bigint, 'provider', $11::text,
+    'provider_reference', $12::text, 'digest', $13::text,
+    'reference', $14::text, 'metadata', coalesce($15::jsonb, '{}')
+))::text, '')::text AS refusal
+FROM payments.tenants t WHERE t.tenant_id = $16
 `
 
 type CreatePaymentParams struct {
-	TenantID          string
 	ID                uuid.UUID
 	AccountID         uuid.UUID
 	OrderID           *uuid.UUID
 	Amount            int64
 	Currency          string
 	PaymentMethod     string
+	SplitAccountIds   []uuid.UUID
+	SplitAmounts      []int64
 	KeyHash           []byte
 	KeySequence       int64
 	Provider          string
@@ -61,18 +38,20 @@ type CreatePaymentParams struct {
 	Digest            string
 	Reference         *string
 	Metadata          map[string]string
+	TenantID          string
 }
 
-// It waits for a transaction that is using the same reference. No rows means that the reference is taken.
-func (q *Queries) CreatePayment(ctx context.Context, arg CreatePaymentParams) (Payment, error) {
+// Records the intent to charge, and reserves its order and room for its amount. It returns the refusal as JSON, or ”.
+func (q *Queries) CreatePayment(ctx context.Context, arg CreatePaymentParams) (string, error) {
 	row := q.db.QueryRow(ctx, createPayment,
-		arg.TenantID,
 		arg.ID,
 		arg.AccountID,
 		arg.OrderID,
 		arg.Amount,
 		arg.Currency,
 		arg.PaymentMethod,
+		arg.SplitAccountIds,
+		arg.SplitAmounts,
 		arg.KeyHash,
 		arg.KeySequence,
 		arg.Provider,
@@ -80,83 +59,15 @@ func (q *Queries) CreatePayment(ctx context.Context, arg CreatePaymentParams) (P
 		arg.Digest,
 		arg.Reference,
 		arg.Metadata,
+		arg.TenantID,
 	)
-	var i Payment
-	err := row.Scan(
-		&i.TenantID,
-		&i.ID,
-		&i.AccountID,
-		&i.OrderID,
-		&i.LiveOrderID,
-		&i.Amount,
-		&i.AmountRefunded,
-		&i.AmountReserved,
-		&i.Currency,
-		&i.PaymentMethod,
-		&i.NextAction,
-		&i.Status,
-		&i.Reason,
-		&i.Message,
-		&i.KeyHash,
-		&i.KeySequence,
-		&i.Provider,
-		&i.ProviderReference,
-		&i.ProviderID,
-		&i.CheckAt,
-		&i.Deadline,
-		&i.Reference,
-		&i.Metadata,
-		&i.CreatedAt,
-		&i.Digest,
-	)
-	return i, err
-}
-
-const findLivePaymentByReference = `-- name: FindLivePaymentByReference :one
-SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_reserved, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest FROM payments.payments WHERE tenant_id = $1 AND reference = $2::text AND status <> 'failed'
-`
-
-type FindLivePaymentByReferenceParams struct {
-	TenantID  string
-	Reference string
-}
-
-// No rows means that the reference is free: a payment that failed does not hold it.
-func (q *Queries) FindLivePaymentByReference(ctx context.Context, arg FindLivePaymentByReferenceParams) (Payment, error) {
-	row := q.db.QueryRow(ctx, findLivePaymentByReference, arg.TenantID, arg.Reference)
-	var i Payment
-	err := row.Scan(
-		&i.TenantID,
-		&i.ID,
-		&i.AccountID,
-		&i.OrderID,
-		&i.LiveOrderID,
-		&i.Amount,
-		&i.AmountRefunded,
-		&i.AmountReserved,
-		&i.Currency,
-		&i.PaymentMethod,
-		&i.NextAction,
-		&i.Status,
-		&i.Reason,
-		&i.Message,
-		&i.KeyHash,
-		&i.KeySequence,
-		&i.Provider,
-		&i.ProviderReference,
-		&i.ProviderID,
-		&i.CheckAt,
-		&i.Deadline,
-		&i.Reference,
-		&i.Metadata,
-		&i.CreatedAt,
-		&i.Digest,
-	)
-	return i, err
+	var refusal string
+	err := row.Scan(&refusal)
+	return refusal, err
 }
 
 const getPayment = `-- name: GetPayment :one
-SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_reserved, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest FROM payments.payments WHERE tenant_id = $1 AND id = $2
+SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts FROM payments.payments WHERE tenant_id = $1 AND id = $2
 `
 
 type GetPaymentParams struct {
@@ -176,7 +87,7 @@ func (q *Queries) GetPayment(ctx context.Context, arg GetPaymentParams) (Payment
 		&i.LiveOrderID,
 		&i.Amount,
 		&i.AmountRefunded,
-		&i.AmountReserved,
+		&i.AmountRefunding,
 		&i.Currency,
 		&i.PaymentMethod,
 		&i.NextAction,
@@ -194,12 +105,14 @@ func (q *Queries) GetPayment(ctx context.Context, arg GetPaymentParams) (Payment
 		&i.Metadata,
 		&i.CreatedAt,
 		&i.Digest,
+		&i.SplitAccountIds,
+		&i.SplitAmounts,
 	)
 	return i, err
 }
 
 const listPayments = `-- name: ListPayments :many
-SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_reserved, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest FROM payments.payments WHERE tenant_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3
+SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts FROM payments.payments WHERE tenant_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3
 `
 
 type ListPaymentsParams struct {
@@ -226,7 +139,7 @@ func (q *Queries) ListPayments(ctx context.Context, arg ListPaymentsParams) ([]P
 			&i.LiveOrderID,
 			&i.Amount,
 			&i.AmountRefunded,
-			&i.AmountReserved,
+			&i.AmountRefunding,
 			&i.Currency,
 			&i.PaymentMethod,
 			&i.NextAction,
@@ -244,6 +157,8 @@ func (q *Queries) ListPayments(ctx context.Context, arg ListPaymentsParams) ([]P
 			&i.Metadata,
 			&i.CreatedAt,
 			&i.Digest,
+			&i.SplitAccountIds,
+			&i.SplitAmounts,
 		); err != nil {
 			return nil, err
 		}
@@ -256,7 +171,7 @@ func (q *Queries) ListPayments(ctx context.Context, arg ListPaymentsParams) ([]P
 }
 
 const listPaymentsByReference = `-- name: ListPaymentsByReference :many
-SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_reserved, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest FROM payments.payments
+SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts FROM payments.payments
 WHERE tenant_id = $1 AND reference = $2::text AND id < $3
 ORDER BY id DESC
 LIMIT $4
@@ -292,7 +207,7 @@ func (q *Queries) ListPaymentsByReference(ctx context.Context, arg ListPaymentsB
 			&i.LiveOrderID,
 			&i.Amount,
 			&i.AmountRefunded,
-			&i.AmountReserved,
+			&i.AmountRefunding,
 			&i.Currency,
 			&i.PaymentMethod,
 			&i.NextAction,
@@ -310,6 +225,8 @@ func (q *Queries) ListPaymentsByReference(ctx context.Context, arg ListPaymentsB
 			&i.Metadata,
 			&i.CreatedAt,
 			&i.Digest,
+			&i.SplitAccountIds,
+			&i.SplitAmounts,
 		); err != nil {
 			return nil, err
 		}
@@ -322,7 +239,7 @@ func (q *Queries) ListPaymentsByReference(ctx context.Context, arg ListPaymentsB
 }
 
 const lockPayment = `-- name: LockPayment :one
-SELECT p.tenant_id, p.id, p.account_id, p.order_id, p.live_order_id, p.amount, p.amount_refunded, p.amount_reserved, p.currency, p.payment_method, p.next_action, p.status, p.reason, p.message, p.key_hash, p.key_sequence, p.provider, p.provider_reference, p.provider_id, p.check_at, p.deadline, p.reference, p.metadata, p.created_at, p.digest, statement_timestamp()::timestamptz AS now
+SELECT p.tenant_id, p.id, p.account_id, p.order_id, p.live_order_id, p.amount, p.amount_refunded, p.amount_refunding, p.currency, p.payment_method, p.next_action, p.status, p.reason, p.message, p.key_hash, p.key_sequence, p.provider, p.provider_reference, p.provider_id, p.check_at, p.deadline, p.reference, p.metadata, p.created_at, p.digest, p.split_account_ids, p.split_amounts, statement_timestamp()::timestamptz AS now
 FROM payments.payments p
 WHERE tenant_id = $1 AND id = $2
 FOR NO KEY UPDATE
@@ -351,7 +268,7 @@ func (q *Queries) LockPayment(ctx context.Context, arg LockPaymentParams) (LockP
 		&i.Payment.LiveOrderID,
 		&i.Payment.Amount,
 		&i.Payment.AmountRefunded,
-		&i.Payment.AmountReserved,
+		&i.Payment.AmountRefunding,
 		&i.Payment.Currency,
 		&i.Payment.PaymentMethod,
 		&i.Payment.NextAction,
@@ -369,13 +286,15 @@ func (q *Queries) LockPayment(ctx context.Context, arg LockPaymentParams) (LockP
 		&i.Payment.Metadata,
 		&i.Payment.CreatedAt,
 		&i.Payment.Digest,
+		&i.Payment.SplitAccountIds,
+		&i.Payment.SplitAmounts,
 		&i.Now,
 	)
 	return i, err
 }
 
 const lockPaymentOfRefund = `-- name: LockPaymentOfRefund :one
-SELECT p.tenant_id, p.id, p.account_id, p.order_id, p.live_order_id, p.amount, p.amount_refunded, p.amount_reserved, p.currency, p.payment_method, p.next_action, p.status, p.reason, p.message, p.key_hash, p.key_sequence, p.provider, p.provider_reference, p.provider_id, p.check_at, p.deadline, p.reference, p.metadata, p.created_at, p.digest, statement_timestamp()::timestamptz AS now
+SELECT p.tenant_id, p.id, p.account_id, p.order_id, p.live_order_id, p.amount, p.amount_refunded, p.amount_refunding, p.currency, p.payment_method, p.next_action, p.status, p.reason, p.message, p.key_hash, p.key_sequence, p.provider, p.provider_reference, p.provider_id, p.check_at, p.deadline, p.reference, p.metadata, p.created_at, p.digest, p.split_account_ids, p.split_amounts, statement_timestamp()::timestamptz AS now
 FROM payments.payments p
 WHERE p.tenant_id = $1
   AND p.id = (SELECT r.payment_id FROM payments.refunds r WHERE r.tenant_id = $1 AND r.id = $2)
@@ -404,7 +323,7 @@ func (q *Queries) LockPaymentOfRefund(ctx context.Context, arg LockPaymentOfRefu
 		&i.Payment.LiveOrderID,
 		&i.Payment.Amount,
 		&i.Payment.AmountRefunded,
-		&i.Payment.AmountReserved,
+		&i.Payment.AmountRefunding,
 		&i.Payment.Currency,
 		&i.Payment.PaymentMethod,
 		&i.Payment.NextAction,
@@ -422,53 +341,16 @@ func (q *Queries) LockPaymentOfRefund(ctx context.Context, arg LockPaymentOfRefu
 		&i.Payment.Metadata,
 		&i.Payment.CreatedAt,
 		&i.Payment.Digest,
+		&i.Payment.SplitAccountIds,
+		&i.Payment.SplitAmounts,
 		&i.Now,
 	)
 	return i, err
 }
 
-const movePayment = `-- name: MovePayment :execrows
-UPDATE payments.payments
-SET status = $1, reason = $2, message = $3, provider_id = $4,
-    check_at = $5, deadline = $6, next_action = $7,
-    payment_method = CASE WHEN $1 IN ('succeeded'::payments.status, 'failed') THEN '' ELSE payment_method END
-WHERE tenant_id = $8 AND id = $9 AND status NOT IN ('succeeded', 'failed')
-`
-
-type MovePaymentParams struct {
-	Status     Status
-	Reason     string
-	Message    string
-	ProviderID string
-	CheckAt    *time.Time
-	Deadline   *time.Time
-	NextAction map[string]string
-	TenantID   string
-	ID         uuid.UUID
-}
-
-// Changes the status of a locked payment, and erases its token if that is final. No rows means that it was final already.
-func (q *Queries) MovePayment(ctx context.Context, arg MovePaymentParams) (int64, error) {
-	result, err := q.db.Exec(ctx, movePayment,
-		arg.Status,
-		arg.Reason,
-		arg.Message,
-		arg.ProviderID,
-		arg.CheckAt,
-		arg.Deadline,
-		arg.NextAction,
-		arg.TenantID,
-		arg.ID,
-	)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
 const renumberPayment = `-- name: RenumberPayment :exec
 UPDATE payments.payments SET key_sequence = $1, provider_reference = $2
-WHERE tenant_id = $3 AND id = $4
+WHERE tenant_id = $3 AND id = $4 AND status = 'processing'
 `
 
 type RenumberPaymentParams struct {

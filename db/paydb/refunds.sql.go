@@ -11,24 +11,22 @@ import (
 )
 
 const createRefund = `-- name: CreateRefund :one
-INSERT INTO payments.refunds (
-    tenant_id, id, payment_id, amount, asked_for_all, currency,
-    key_hash, key_sequence, provider, provider_reference, digest, reference, metadata
-) VALUES (
-    $1, $2, $3, $4, $5, $6,
-    $7, $8, $9, $10, $11, $12, $13
-)
-ON CONFLICT (tenant_id, reference) WHERE reference IS NOT NULL AND status <> 'failed' DO NOTHING
-RETURNING tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all
+SELECT coalesce(payments.create_refund(t.tenant_id, jsonb_build_object(
+    'id', $1::uuid, 'payment_id', $2::uuid, 'amount', $3::bigint,
+    'split_account_ids', coalesce($4::uuid[], '{}'), 'split_amounts', coalesce($5::bigint[], '{}'),
+    'key_hash', $6::bytea, 'key_sequence', $7::bigint, 'provider', $8::text,
+    'provider_reference', $9::text, 'digest', $10::text,
+    'reference', $11::text, 'metadata', coalesce($12::jsonb, '{}')
+))::text, '')::text AS refusal
+FROM payments.tenants t WHERE t.tenant_id = $13
 `
 
 type CreateRefundParams struct {
-	TenantID          string
 	ID                uuid.UUID
 	PaymentID         uuid.UUID
-	Amount            int64
-	AskedForAll       *bool
-	Currency          string
+	Amount            *int64
+	SplitAccountIds   []uuid.UUID
+	SplitAmounts      []int64
 	KeyHash           []byte
 	KeySequence       int64
 	Provider          string
@@ -36,17 +34,17 @@ type CreateRefundParams struct {
 	Digest            string
 	Reference         *string
 	Metadata          map[string]string
+	TenantID          string
 }
 
-// It waits for a transaction that is using the same reference. No rows means that the reference is taken.
-func (q *Queries) CreateRefund(ctx context.Context, arg CreateRefundParams) (Refund, error) {
+// Records the intent to refund an amount, or all that is left, and reserves it. It returns the refusal as JSON, or ”.
+func (q *Queries) CreateRefund(ctx context.Context, arg CreateRefundParams) (string, error) {
 	row := q.db.QueryRow(ctx, createRefund,
-		arg.TenantID,
 		arg.ID,
 		arg.PaymentID,
 		arg.Amount,
-		arg.AskedForAll,
-		arg.Currency,
+		arg.SplitAccountIds,
+		arg.SplitAmounts,
 		arg.KeyHash,
 		arg.KeySequence,
 		arg.Provider,
@@ -54,73 +52,15 @@ func (q *Queries) CreateRefund(ctx context.Context, arg CreateRefundParams) (Ref
 		arg.Digest,
 		arg.Reference,
 		arg.Metadata,
+		arg.TenantID,
 	)
-	var i Refund
-	err := row.Scan(
-		&i.TenantID,
-		&i.ID,
-		&i.PaymentID,
-		&i.Amount,
-		&i.Currency,
-		&i.Status,
-		&i.Reason,
-		&i.Message,
-		&i.KeyHash,
-		&i.KeySequence,
-		&i.Provider,
-		&i.ProviderReference,
-		&i.ProviderID,
-		&i.CheckAt,
-		&i.Deadline,
-		&i.Reference,
-		&i.Metadata,
-		&i.CreatedAt,
-		&i.Digest,
-		&i.AskedForAll,
-	)
-	return i, err
-}
-
-const findLiveRefundByReference = `-- name: FindLiveRefundByReference :one
-SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all FROM payments.refunds WHERE tenant_id = $1 AND reference = $2::text AND status <> 'failed'
-`
-
-type FindLiveRefundByReferenceParams struct {
-	TenantID  string
-	Reference string
-}
-
-// No rows means that the reference is free: a refund that failed does not hold it.
-func (q *Queries) FindLiveRefundByReference(ctx context.Context, arg FindLiveRefundByReferenceParams) (Refund, error) {
-	row := q.db.QueryRow(ctx, findLiveRefundByReference, arg.TenantID, arg.Reference)
-	var i Refund
-	err := row.Scan(
-		&i.TenantID,
-		&i.ID,
-		&i.PaymentID,
-		&i.Amount,
-		&i.Currency,
-		&i.Status,
-		&i.Reason,
-		&i.Message,
-		&i.KeyHash,
-		&i.KeySequence,
-		&i.Provider,
-		&i.ProviderReference,
-		&i.ProviderID,
-		&i.CheckAt,
-		&i.Deadline,
-		&i.Reference,
-		&i.Metadata,
-		&i.CreatedAt,
-		&i.Digest,
-		&i.AskedForAll,
-	)
-	return i, err
+	var refusal string
+	err := row.Scan(&refusal)
+	return refusal, err
 }
 
 const getRefund = `-- name: GetRefund :one
-SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all FROM payments.refunds WHERE tenant_id = $1 AND id = $2
+SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts FROM payments.refunds WHERE tenant_id = $1 AND id = $2
 `
 
 type GetRefundParams struct {
@@ -153,12 +93,14 @@ func (q *Queries) GetRefund(ctx context.Context, arg GetRefundParams) (Refund, e
 		&i.CreatedAt,
 		&i.Digest,
 		&i.AskedForAll,
+		&i.SplitAccountIds,
+		&i.SplitAmounts,
 	)
 	return i, err
 }
 
 const listRefunds = `-- name: ListRefunds :many
-SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all FROM payments.refunds WHERE tenant_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3
+SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts FROM payments.refunds WHERE tenant_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3
 `
 
 type ListRefundsParams struct {
@@ -198,6 +140,8 @@ func (q *Queries) ListRefunds(ctx context.Context, arg ListRefundsParams) ([]Ref
 			&i.CreatedAt,
 			&i.Digest,
 			&i.AskedForAll,
+			&i.SplitAccountIds,
+			&i.SplitAmounts,
 		); err != nil {
 			return nil, err
 		}
@@ -210,7 +154,7 @@ func (q *Queries) ListRefunds(ctx context.Context, arg ListRefundsParams) ([]Ref
 }
 
 const listRefundsByReference = `-- name: ListRefundsByReference :many
-SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all FROM payments.refunds
+SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts FROM payments.refunds
 WHERE tenant_id = $1 AND reference = $2::text AND id < $3
 ORDER BY id DESC
 LIMIT $4
@@ -259,6 +203,8 @@ func (q *Queries) ListRefundsByReference(ctx context.Context, arg ListRefundsByR
 			&i.CreatedAt,
 			&i.Digest,
 			&i.AskedForAll,
+			&i.SplitAccountIds,
+			&i.SplitAmounts,
 		); err != nil {
 			return nil, err
 		}
@@ -270,44 +216,9 @@ func (q *Queries) ListRefundsByReference(ctx context.Context, arg ListRefundsByR
 	return items, nil
 }
 
-const moveRefund = `-- name: MoveRefund :execrows
-UPDATE payments.refunds
-SET status = $1, reason = $2, message = $3, provider_id = $4, check_at = $5, deadline = $6
-WHERE tenant_id = $7 AND id = $8 AND status NOT IN ('succeeded', 'failed')
-`
-
-type MoveRefundParams struct {
-	Status     Status
-	Reason     string
-	Message    string
-	ProviderID string
-	CheckAt    *time.Time
-	Deadline   *time.Time
-	TenantID   string
-	ID         uuid.UUID
-}
-
-// Changes the status of a refund whose payment is locked. No rows means that it was final already.
-func (q *Queries) MoveRefund(ctx context.Context, arg MoveRefundParams) (int64, error) {
-	result, err := q.db.Exec(ctx, moveRefund,
-		arg.Status,
-		arg.Reason,
-		arg.Message,
-		arg.ProviderID,
-		arg.CheckAt,
-		arg.Deadline,
-		arg.TenantID,
-		arg.ID,
-	)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
 const renumberRefund = `-- name: RenumberRefund :exec
 UPDATE payments.refunds SET key_sequence = $1, provider_reference = $2
-WHERE tenant_id = $3 AND id = $4
+WHERE tenant_id = $3 AND id = $4 AND status = 'processing'
 `
 
 type RenumberRefundParams struct {

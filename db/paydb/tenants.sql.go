@@ -141,7 +141,7 @@ func (q *Queries) RotateWebhookSecret(ctx context.Context, arg RotateWebhookSecr
 
 const setWebhook = `-- name: SetWebhook :one
 UPDATE payments.tenants
-SET webhook_url = $1, webhook_secret = coalesce(nullif(webhook_secret, ''), $2::text)
+SET webhook_url = $1, webhook_gets_all_events = true, webhook_secret = coalesce(nullif(webhook_secret, ''), $2::text)
 WHERE tenant_id = $3
 RETURNING webhook_secret
 `
@@ -152,7 +152,7 @@ type SetWebhookParams struct {
 	TenantID   string
 }
 
-// Sets where a tenant's events go, and returns its secret: the given one if it had none.
+// Sets where all of a tenant's events go, and returns its secret: the given one if it had none.
 func (q *Queries) SetWebhook(ctx context.Context, arg SetWebhookParams) (string, error) {
 	row := q.db.QueryRow(ctx, setWebhook, arg.WebhookURL, arg.NewSecret, arg.TenantID)
 	var webhook_secret string

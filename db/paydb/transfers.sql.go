@@ -5,57 +5,16 @@ package paydb
 
 import (
 	"context"
-	"time"
 
 	"github.com/google/uuid"
 )
 
-const createTransfers = `-- name: CreateTransfers :exec
-INSERT INTO payments.transfers (tenant_id, id, from_account_id, to_account_id, amount, currency, reference, metadata, created_at)
-SELECT t.tenant_id, unnest($1::uuid[]), unnest($2::uuid[]), unnest($3::uuid[]),
-       unnest($4::bigint[]), unnest($5::text[]), nullif(unnest($6::text[]), ''),
-       unnest($7::text[])::jsonb, unnest($8::timestamptz[])
-FROM payments.tenants t
-WHERE t.tenant_id = $9
-`
-
-type CreateTransfersParams struct {
-	Ids            []uuid.UUID
-	FromAccountIds []uuid.UUID
-	ToAccountIds   []uuid.UUID
-	Amounts        []int64
-	Currencies     []string
-	Refs           []string
-	Metadata       []string
-	CreatedAts     []time.Time
-	TenantID       string
-}
-
-// Inserts transfers whose accounts this transaction has locked; PostEntries then moves the money. An
-// empty reference means none. It waits for a transaction that is using one of the references, and
-// fails on transfers_use_a_reference_once if that commits.
-// The tenant's row makes Citus run this on its worker. Otherwise it uses COPY, whose errors lose their codes.
-func (q *Queries) CreateTransfers(ctx context.Context, arg CreateTransfersParams) error {
-	_, err := q.db.Exec(ctx, createTransfers,
-		arg.Ids,
-		arg.FromAccountIds,
-		arg.ToAccountIds,
-		arg.Amounts,
-		arg.Currencies,
-		arg.Refs,
-		arg.Metadata,
-		arg.CreatedAts,
-		arg.TenantID,
-	)
-	return err
-}
-
 const findTransfersByReference = `-- name: FindTransfersByReference :many
-SELECT transfers.id, transfers.from_account_id, transfers.to_account_id, transfers.amount, transfers.created_at, transfers.tenant_id, transfers.currency, transfers.reference, transfers.metadata
+SELECT transfers.id, transfers.from_account_id, transfers.to_account_id, transfers.amount, transfers.created_at, transfers.tenant_id, transfers.currency, transfers.reference, transfers.metadata, transfers.transaction_id
 FROM unnest($1::text[]) AS wanted (reference),
     -- LIMIT stops the planner from turning these look-ups into a join over all of the tenant's transfers.
     LATERAL (
-        SELECT id, from_account_id, to_account_id, amount, created_at, tenant_id, currency, reference, metadata FROM payments.transfers t
+        SELECT id, from_account_id, to_account_id, amount, created_at, tenant_id, currency, reference, metadata, transaction_id FROM payments.transfers t
         WHERE t.tenant_id = $2 AND t.reference = wanted.reference::text
         LIMIT 1
     ) AS transfers
@@ -86,6 +45,7 @@ func (q *Queries) FindTransfersByReference(ctx context.Context, arg FindTransfer
 			&i.Currency,
 			&i.Reference,
 			&i.Metadata,
+			&i.TransactionID,
 		); err != nil {
 			return nil, err
 		}
@@ -98,7 +58,7 @@ func (q *Queries) FindTransfersByReference(ctx context.Context, arg FindTransfer
 }
 
 const getTransfer = `-- name: GetTransfer :one
-SELECT id, from_account_id, to_account_id, amount, created_at, tenant_id, currency, reference, metadata FROM payments.transfers WHERE tenant_id = $1 AND id = $2
+SELECT id, from_account_id, to_account_id, amount, created_at, tenant_id, currency, reference, metadata, transaction_id FROM payments.transfers WHERE tenant_id = $1 AND id = $2
 `
 
 type GetTransferParams struct {
@@ -120,12 +80,13 @@ func (q *Queries) GetTransfer(ctx context.Context, arg GetTransferParams) (Trans
 		&i.Currency,
 		&i.Reference,
 		&i.Metadata,
+		&i.TransactionID,
 	)
 	return i, err
 }
 
 const listTransfers = `-- name: ListTransfers :many
-SELECT id, from_account_id, to_account_id, amount, created_at, tenant_id, currency, reference, metadata FROM payments.transfers WHERE tenant_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3
+SELECT id, from_account_id, to_account_id, amount, created_at, tenant_id, currency, reference, metadata, transaction_id FROM payments.transfers WHERE tenant_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3
 `
 
 type ListTransfersParams struct {
@@ -154,6 +115,7 @@ func (q *Queries) ListTransfers(ctx context.Context, arg ListTransfersParams) ([
 			&i.Currency,
 			&i.Reference,
 			&i.Metadata,
+			&i.TransactionID,
 		); err != nil {
 			return nil, err
 		}
@@ -163,4 +125,67 @@ func (q *Queries) ListTransfers(ctx context.Context, arg ListTransfersParams) ([
 		return nil, err
 	}
 	return items, nil
+}
+
+const listTransfersByID = `-- name: ListTransfersByID :many
+SELECT transfers.id, transfers.from_account_id, transfers.to_account_id, transfers.amount, transfers.created_at, transfers.tenant_id, transfers.currency, transfers.reference, transfers.metadata, transfers.transaction_id
+FROM unnest($1::uuid[]) AS wanted (id),
+    LATERAL (SELECT id, from_account_id, to_account_id, amount, created_at, tenant_id, currency, reference, metadata, transaction_id FROM payments.transfers t WHERE t.tenant_id = $2 AND t.id = wanted.id::uuid LIMIT 1) AS transfers
+`
+
+type ListTransfersByIDParams struct {
+	Ids      []uuid.UUID
+	TenantID string
+}
+
+// Returns those of the transfers that the tenant has, in no order.
+func (q *Queries) ListTransfersByID(ctx context.Context, arg ListTransfersByIDParams) ([]Transfer, error) {
+	rows, err := q.db.Query(ctx, listTransfersByID, arg.Ids, arg.TenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Transfer
+	for rows.Next() {
+		var i Transfer
+		if err := rows.Scan(
+			&i.ID,
+			&i.FromAccountID,
+			&i.ToAccountID,
+			&i.Amount,
+			&i.CreatedAt,
+			&i.TenantID,
+			&i.Currency,
+			&i.Reference,
+			&i.Metadata,
+			&i.TransactionID,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const postTransfers = `-- name: PostTransfers :one
+SELECT coalesce(payments.post_transfers(t.tenant_id, $1::text::jsonb)::text, '')::text AS refusal
+FROM payments.tenants t WHERE t.tenant_id = $2
+`
+
+type PostTransfersParams struct {
+	Transfers string
+	TenantID  string
+}
+
+// Posts each transfer of a JSON array that it can, and returns a JSON array of the others' refusals, or ”.
+// Like every query that calls a function, it selects from the tenant's row, which makes Citus run it on
+// the tenant's worker. No rows means that there is no such tenant.
+func (q *Queries) PostTransfers(ctx context.Context, arg PostTransfersParams) (string, error) {
+	row := q.db.QueryRow(ctx, postTransfers, arg.Transfers, arg.TenantID)
+	var refusal string
+	err := row.Scan(&refusal)
+	return refusal, err
 }

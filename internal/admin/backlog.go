@@ -5,9 +5,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
-	"github.com/sekali/sekali/internal/money"
 )
 
 const (

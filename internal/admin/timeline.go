@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/sekali/sekali/db/keydb"
+	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
-	"github.com/sekali/sekali/internal/ledger"
 )
 
 // timeline is all that is known about some related resources of one tenant.
@@ -92,7 +92,7 @@ func (t *timeline) addKey(k keydb.Key) {
 
 func (t *timeline) addEntry(e paydb.Entry, currency string) {
 	account := id.Account.Format(e.AccountID)
-	if e.AccountID == ledger.Clearing(currency) {
+	if e.AccountID == ledger.ClearingID(currency) {
 		account = "the clearing account"
 	}
 	t.note(e.CreatedAt, "ledger", id.KindOf(e.Source).Format(e.SourceID), amount(e.Amount, currency)+" on "+account, "Balance "+amount(e.Balance, currency))

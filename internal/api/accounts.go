@@ -7,16 +7,23 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/ledger"
+	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
-	"github.com/sekali/sekali/internal/ledger"
-	"github.com/sekali/sekali/internal/money"
 	"github.com/sekali/sekali/internal/payment"
 	"github.com/sekali/sekali/internal/refusal"
 )
 
+// The kinds of account. A tenant makes the standard ones, and Sekali its own.
+const (
+	kindStandard = "standard"
+	kindSystem   = "system"
+)
+
 type accountBody struct {
 	ID            string `json:"id"`
+	Kind          string `json:"kind"`
 	Name          string `json:"name"`
 	Currency      string `json:"currency"`
 	Balance       string `json:"balance"`
@@ -28,9 +35,12 @@ type accountBody struct {
 func (a accountBody) cursor() string { return a.ID }
 
 func showAccount(a paydb.Account) accountBody {
-	currency := money.Currency(a.Currency)
+	currency, kind := money.Currency(a.Currency), kindStandard
+	if a.Clearing {
+		kind = kindSystem
+	}
 	return accountBody{
-		ID: id.Account.Format(a.ID), Name: a.Name, Currency: a.Currency, AllowNegative: a.AllowNegative,
+		ID: id.Account.Format(a.ID), Kind: kind, Name: a.Name, Currency: a.Currency, AllowNegative: a.AllowNegative,
 		Balance: currency.Format(a.Balance), Available: currency.Format(a.Balance - a.Reserved),
 		labels: labels{a.Reference, a.Metadata, timestamp(a.CreatedAt)},
 	}
@@ -38,13 +48,13 @@ func showAccount(a paydb.Account) accountBody {
 
 func (s *server) createAccount(_ echo.Context, req idempotency.Request, f fields) (operation, error) {
 	params := paydb.CreateAccountParams{
-		TenantID: req.Scope, ID: id.New(), Name: f.text("name", maxText), Currency: string(f.currency()),
+		Name: f.text("name", maxText), Currency: string(f.currency()),
 		AllowNegative: f.flag("allow_negative"), Reference: f.reference(), Metadata: f.metadata(), KeyHash: payment.HashKey(req.Key),
 	}
-	return s.once(func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		account, err := ledger.CreateAccount(ctx, paydb.New(tx), params)
+	return once(s.Engine, "", func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+		account, err := ledger.New(tx, req.Scope).CreateAccount(ctx, params)
 		if err != nil {
-			return idempotency.Answer{}, err
+			return idempotency.Answer{}, refusal.Explain(err)
 		}
 		body := showAccount(account)
 		return created("/v1/accounts/"+body.ID, body)
@@ -68,11 +78,19 @@ func (s *server) getAccount(c echo.Context) error {
 }
 
 func (s *server) listAccounts(c echo.Context) error {
+	kind := c.QueryParam("kind")
+	if c.QueryParams().Has("kind") && kind != kindStandard && kind != kindSystem {
+		return fieldErrors{{"kind", "must be " + kindStandard + " or " + kindSystem}}
+	}
 	return listResources(s, c, id.Account, func(ctx context.Context, q *paydb.Queries, p *page) (_ []accountBody, err error) {
 		var rows []paydb.Account
-		if reference, ok := p.reference(); ok {
+		switch reference, filtered := p.reference(); {
+		case filtered && kind == kindSystem: // these have no references
+		case filtered:
 			rows, err = noneOrOne(q.FindAccountByReference(ctx, paydb.FindAccountByReferenceParams{TenantID: p.tenant, Reference: reference}))
-		} else {
+		case kind == kindSystem:
+			rows, err = q.ListSystemAccounts(ctx, paydb.ListSystemAccountsParams{TenantID: p.tenant, Before: p.before, MaxRows: p.rows()})
+		default:
 			rows, err = q.ListAccounts(ctx, paydb.ListAccountsParams{TenantID: p.tenant, Before: p.before, MaxRows: p.rows()})
 		}
 		return showAll(rows, showAccount), err

@@ -14,8 +14,8 @@ import (
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/idempotency/idemecho"
+	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/db/paydb"
-	"github.com/sekali/sekali/internal/money"
 	"github.com/sekali/sekali/internal/payment"
 	"github.com/sekali/sekali/internal/tenant"
 )
@@ -24,6 +24,8 @@ import (
 type Config struct {
 	Pool   *pgxpool.Pool
 	Engine *idempotency.Engine
+	// LedgerEngine has the retention of transfers, for all that moves or reserves money between accounts.
+	LedgerEngine *idempotency.Engine
 	// Transfers runs a keyed transfer. The service passes [GroupTransfers], and the
 	// benchmark its baselines.
 	Transfers TransferFunc

@@ -7,13 +7,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/cockroachdb/apd/v3"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/sekali/sekali/internal/money"
 )
 
 // Limits on text, in characters.
@@ -151,34 +150,18 @@ func (f fields) count(name string, limit int64) int64 {
 	return 0
 }
 
-func (f fields) currency() money.Currency {
-	text := f.text("currency", maxText)
+// time reads an RFC 3339 time. Without an offset it would be ambiguous.
+func (f fields) time(name string) *time.Time {
+	text := f.text(name, maxText)
 	if text == "" {
-		return ""
+		return nil
 	}
-	currency, err := money.ParseCurrency(text)
-	f.check("currency", err)
-	return currency
-}
-
-// amount reads an amount above zero, in minor units. With no currency it can only check the form.
-func (f fields) amount(name string, currency money.Currency) int64 {
-	return f.decimal(name, currency.Parse)
-}
-
-// price is amount for one that may be zero or negative.
-func (f fields) price(name string, currency money.Currency) int64 {
-	return f.decimal(name, currency.ParsePrice)
-}
-
-func (f fields) decimal(name string, parse func(string) (int64, error)) int64 {
-	value := f.take(name, `0"`, "a number or a string")
-	if value == nil {
-		return 0
+	t, err := time.Parse(time.RFC3339, strings.ToUpper(strings.Replace(strings.TrimSpace(text), " ", "T", 1)))
+	if t = t.UTC().Truncate(time.Microsecond); err != nil || t.Year() > 9999 {
+		f.reject(name, "must be an RFC 3339 time with its offset, such as 2030-01-31T17:00:00+07:00 or 2030-01-31T10:00:00Z")
+		return nil
 	}
-	minor, err := parse(unquote(value))
-	f.check(name, err)
-	return minor
+	return &t
 }
 
 func (f fields) reference() *string {
@@ -229,7 +212,7 @@ func (f fields) metadata() map[string]string {
 }
 
 // each calls read on the fields of each object in a required array.
-func (f fields) each(name string, limit int, read func(fields)) {
+func (f fields) each(name string, least, limit int, read func(fields)) {
 	value := f.take(name, "[", "an array")
 	if value == nil {
 		return
@@ -245,7 +228,7 @@ func (f fields) each(name string, limit int, read func(fields)) {
 			}
 		}
 	}
-	if n < 1 || n > limit {
-		f.reject(name, fmt.Sprintf("must have 1 to %d elements", limit))
+	if n < least || n > limit {
+		f.reject(name, fmt.Sprintf("must have %d to %d elements", least, limit))
 	}
 }

@@ -115,3 +115,13 @@ func showAll[R, T any](rows []R, show func(R) T) []T {
 	}
 	return data
 }
+
+// shorten ends a page once its rows have limit parts between them, which bounds what is read for it.
+func shorten[R any](p *page, rows []R, limit int, parts func(R) int) []R {
+	for i := int32(0); int(i) < len(rows) && i < p.limit; i++ {
+		if limit -= parts(rows[i]); limit <= 0 {
+			p.limit = i + 1
+		}
+	}
+	return rows[:min(len(rows), int(p.rows()))]
+}

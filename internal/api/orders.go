@@ -3,21 +3,25 @@ package api
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 
+	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 	"github.com/labstack/echo/v4"
 
 	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/ledger"
+	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
-	"github.com/sekali/sekali/internal/money"
-	"github.com/sekali/sekali/internal/order"
 	"github.com/sekali/sekali/internal/payment"
 	"github.com/sekali/sekali/internal/refusal"
 )
 
 const (
+	// maxItems keeps the largest order small enough to store as an answer.
+	maxItems    = 1000
 	maxSKU      = 128
 	maxQuantity = 1_000_000_000
 	// maxItemsPerPage bounds what is read for a page of large orders.
@@ -66,13 +70,18 @@ func showOrders(ctx context.Context, q *paydb.Queries, orders ...paydb.Order) ([
 	}), err
 }
 
-// orderHandler answers with status and the order that find returns.
-func orderHandler(status int, find func(context.Context, *paydb.Queries) (paydb.Order, error)) idempotency.Handler {
+// orderHandler runs change, if there is one, and answers with status and the order.
+func orderHandler(status int, tenant string, orderID uuid.UUID, change func(context.Context, *paydb.Queries) error) idempotency.Handler {
 	return func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
 		q := paydb.New(tx)
-		found, err := find(ctx, q)
+		if change != nil {
+			if err := change(ctx, q); err != nil {
+				return idempotency.Answer{}, refusal.Explain(err, refusal.Field{Name: "id", ID: orderID})
+			}
+		}
+		found, err := q.GetOrder(ctx, paydb.GetOrderParams{TenantID: tenant, ID: orderID})
 		if err != nil {
-			return idempotency.Answer{}, err
+			return idempotency.Answer{}, refusal.IfMissing(err, "id", id.Order, orderID)
 		}
 		bodies, err := showOrders(ctx, q, found)
 		switch {
@@ -85,26 +94,46 @@ func orderHandler(status int, find func(context.Context, *paydb.Queries) (paydb.
 	}
 }
 
-func readItems(f fields, name string, currency money.Currency) (items []order.Item) {
-	f.each(name, order.MaxItems, func(f fields) {
-		items = append(items, order.Item{SKU: f.text("sku", maxSKU), Quantity: f.count("quantity", maxQuantity), UnitPrice: f.price("unit_price", currency)})
+// readItems returns a request's items as the order functions take them.
+func readItems(f fields, name string, currency money.Currency) (string, error) {
+	type item struct {
+		SKU       string `json:"sku"`
+		Quantity  int64  `json:"quantity"`
+		UnitPrice int64  `json:"unit_price"`
+	}
+	var items []item
+	f.each(name, 1, maxItems, func(f fields) {
+		items = append(items, item{f.text("sku", maxSKU), f.count("quantity", maxQuantity), f.price("unit_price", currency)})
 	})
-	return items
+	encoded, err := json.Marshal(items)
+	return string(encoded), err
+}
+
+// invalidItems turns the refusals that the client must correct its items for into a 400, which is not stored.
+func invalidItems(field string, err error) error {
+	switch refused, _ := errors.AsType[*ledger.Refusal](err); {
+	case errors.Is(err, ledger.ErrTooManyItems):
+		return fieldErrors{{field, fmt.Sprintf("would give the order %d items, and it can have at most %d", refused.Amount, maxItems)}}
+	case errors.Is(err, ledger.ErrTotalNotPositive):
+		return fieldErrors{{field, "would make the order's total zero or less; the discounts must come to less than the other items"}}
+	}
+	return err
 }
 
 func (s *server) createOrder(_ echo.Context, req idempotency.Request, f fields) (operation, error) {
 	currency := f.currency()
-	items := readItems(f, "items", currency)
-	if len(*f.errs) == 0 { // or the total would lack what could not be read
-		_, err := order.Total(paydb.Order{}, items)
-		f.check("items", err)
-	}
+	items, err := readItems(f, "items", currency)
 	params := paydb.CreateOrderParams{
-		TenantID: req.Scope, ID: id.New(), Currency: string(currency), Reference: f.reference(), Metadata: f.metadata(), KeyHash: payment.HashKey(req.Key),
+		TenantID: req.Scope, ID: id.New(), Currency: string(currency), Items: items,
+		Reference: f.reference(), Metadata: f.metadata(), KeyHash: payment.HashKey(req.Key),
 	}
-	return s.once(orderHandler(http.StatusCreated, func(ctx context.Context, q *paydb.Queries) (paydb.Order, error) {
-		return order.Create(ctx, q, params, items)
-	})), nil
+	return once(s.Engine, "", orderHandler(http.StatusCreated, req.Scope, params.ID, func(ctx context.Context, q *paydb.Queries) error {
+		err := ledger.Check(q.CreateOrder(ctx, params))
+		if errors.Is(err, ledger.ErrBalanceOverflow) {
+			return fieldErrors{{"items", "must total at most 10^15 minor units, which is the largest payment"}}
+		}
+		return invalidItems("items", err)
+	})), err
 }
 
 func (s *server) addOrderItems(c echo.Context, req idempotency.Request, f fields) (operation, error) {
@@ -113,32 +142,25 @@ func (s *server) addOrderItems(c echo.Context, req idempotency.Request, f fields
 		found, err := q.GetOrder(ctx, paydb.GetOrderParams{TenantID: req.Scope, ID: orderID})
 		return found.Currency, err
 	})
-	items, reference := readItems(f, "add_items", currency), f.reference()
-	add := s.once(orderHandler(http.StatusOK, func(ctx context.Context, q *paydb.Queries) (paydb.Order, error) {
-		grown, err := order.AddItems(ctx, q, req.Scope, orderID, items, reference)
-		if why, ok := errors.AsType[order.InvalidItems](err); ok {
-			err = fieldErrors{{"add_items", why.Error()}}
-		}
-		return grown, err
-	}))
-	return func(ctx context.Context, req idempotency.Request) (idempotency.Result, error) {
-		req.Row = orderID.String()
-		return add(ctx, req)
-	}, err
+	if err != nil {
+		return nil, err
+	}
+	items, err := readItems(f, "add_items", currency)
+	params := paydb.AddOrderItemsParams{TenantID: req.Scope, ID: orderID, Items: items, Reference: f.reference()}
+	return once(s.Engine, id.Order.Format(orderID), orderHandler(http.StatusOK, req.Scope, orderID, func(ctx context.Context, q *paydb.Queries) error {
+		return invalidItems("add_items", ledger.Check(q.AddOrderItems(ctx, params)))
+	})), err
 }
 
 func (s *server) cancelOrder(c echo.Context) error {
-	return s.transact(c, orderHandler(http.StatusOK, func(ctx context.Context, q *paydb.Queries) (paydb.Order, error) {
-		return order.Cancel(ctx, q, tenantOf(c), id.Order.Parse(c.Param("id")))
+	params := paydb.CancelOrderParams{TenantID: tenantOf(c), ID: id.Order.Parse(c.Param("id"))}
+	return s.transact(c, orderHandler(http.StatusOK, params.TenantID, params.ID, func(ctx context.Context, q *paydb.Queries) error {
+		return ledger.Check(q.CancelOrder(ctx, params))
 	}))
 }
 
 func (s *server) getOrder(c echo.Context) error {
-	orderID := id.Order.Parse(c.Param("id"))
-	return s.transact(c, orderHandler(http.StatusOK, func(ctx context.Context, q *paydb.Queries) (paydb.Order, error) {
-		found, err := q.GetOrder(ctx, paydb.GetOrderParams{TenantID: tenantOf(c), ID: orderID})
-		return found, refusal.IfMissing(err, "id", id.Order, orderID)
-	}))
+	return s.transact(c, orderHandler(http.StatusOK, tenantOf(c), id.Order.Parse(c.Param("id")), nil))
 }
 
 func (s *server) listOrders(c echo.Context) error {
@@ -152,12 +174,6 @@ func (s *server) listOrders(c echo.Context) error {
 		if err != nil {
 			return nil, err
 		}
-		items := 0
-		for i := int32(0); int(i) < len(rows) && i < p.limit; i++ {
-			if items += int(rows[i].ItemCount); items >= maxItemsPerPage {
-				p.limit = i + 1
-			}
-		}
-		return showOrders(ctx, q, rows[:min(len(rows), int(p.rows()))]...)
+		return showOrders(ctx, q, shorten(p, rows, maxItemsPerPage, func(o paydb.Order) int { return int(o.ItemCount) })...)
 	})
 }

@@ -27,6 +27,7 @@ func (s *server) createPayment(_ echo.Context, _ idempotency.Request, f fields) 
 		AccountID: account, Amount: f.amount("amount", currency), Currency: currency,
 		Method: f.text("payment_method", maxText), Reference: f.reference(), Metadata: f.metadata(),
 	}
+	params.Splits = f.splits(currency, params.Amount)
 	if f.has("order_id") {
 		params.OrderID = new(id.Order.Parse(f.text("order_id", maxText)))
 	}

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -22,19 +23,21 @@ func showRefund(r paydb.Refund) refundBody { return refundBody(wire.ShowRefund(r
 
 func (s *server) createRefund(c echo.Context, req idempotency.Request, f fields) (operation, error) {
 	params := payment.RefundParams{PaymentID: id.Payment.Parse(f.text("payment_id", maxText)), Reference: f.reference(), Metadata: f.metadata()}
+	var left int64
 	currency, err := s.currencyOf(c, func(ctx context.Context, q *paydb.Queries) (string, error) {
 		found, err := paymentOf(ctx, q, req.Scope, params.PaymentID)
-		params.AccountID = found.AccountID
+		params.AccountID, left = found.AccountID, found.Amount-found.AmountRefunded-found.AmountRefunding
 		return found.Currency, err
 	})
 	if err != nil {
 		return nil, err
 	}
-	// Null is not taken for absent here: a client's missing value would refund everything.
-	if _, given := f.members["amount"]; f.has("amount") {
-		params.Amount = f.amount("amount", currency)
-	} else if given {
-		f.reject("amount", "cannot be null; leave it out to refund all that is left")
+	params.Amount = f.amountOrAll(currency, "refund all that is left")
+	params.Splits = f.splits(currency, *cmp.Or(params.Amount, new(int64)))
+	if params.Amount == nil && len(params.Splits) > 0 && currency != "" { // this could mean all, or only the splits
+		if params.Amount = new(sumOf(params.Splits)); *params.Amount != left {
+			f.reject("amount", "is required, unless the splits come to all that is left to refund, which is "+currency.Format(left))
+		}
 	}
 	return func(ctx context.Context, req idempotency.Request) (idempotency.Result, error) {
 		return s.Payments.Refund(ctx, req, params)

@@ -2,6 +2,7 @@ package api
 
 import (
 	"net/http"
+	"time"
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/internal/wire"
@@ -15,6 +16,9 @@ type labels struct {
 }
 
 type timestamp = wire.Time
+
+// now returns the time as PostgreSQL will store it.
+func now() time.Time { return time.Now().Truncate(time.Microsecond) }
 
 func render[T any](status int, body T) (idempotency.Answer, error) { return wire.JSON(status, body) }
 

@@ -33,13 +33,27 @@ func (s *server) addRoutes(e *echo.Echo) {
 	post := func(path string, decode decoder) { add(writes, http.MethodPost, path, s.keyed(decode)) }
 
 	post("/v1/accounts", s.createAccount)
-	get("/v1/accounts", s.listAccounts, "limit", "cursor", "reference")
+	get("/v1/accounts", s.listAccounts, "limit", "cursor", "reference", "kind")
 	get("/v1/accounts/:id", s.getAccount)
 	get("/v1/accounts/:id/entries", s.listEntries, "limit", "cursor")
 
 	post("/v1/transfers", s.createTransfer)
 	get("/v1/transfers", s.listTransfers, "limit", "cursor", "reference")
 	get("/v1/transfers/:id", s.getTransfer)
+
+	post("/v1/transactions", s.createTransaction)
+	get("/v1/transactions", s.listTransactions(false), "limit", "cursor", "reference")
+	get("/v1/transactions/:id", s.getTransaction(false))
+
+	post("/v1/reversals", s.createReversal)
+	get("/v1/reversals", s.listTransactions(true), "limit", "cursor", "reference")
+	get("/v1/reversals/:id", s.getTransaction(true))
+
+	post("/v1/holds", s.createHold)
+	post("/v1/holds/:id/capture", s.captureHold)
+	post("/v1/holds/:id/void", s.voidHold)
+	get("/v1/holds", s.listHolds, "limit", "cursor", "reference")
+	get("/v1/holds/:id", s.getHold)
 
 	post("/v1/orders", s.createOrder)
 	get("/v1/orders", s.listOrders, "limit", "cursor", "reference")
@@ -92,9 +106,11 @@ func (s *server) keyed(decode decoder) echo.HandlerFunc {
 }
 
 // once returns the operation that runs handler once for a key, and stores its answer or its refusal.
-func (s *server) once(handler idempotency.Handler) operation {
+// Requests that name the same row take turns in memory.
+func once(engine *idempotency.Engine, row string, handler idempotency.Handler) operation {
 	return func(ctx context.Context, req idempotency.Request) (idempotency.Result, error) {
-		return s.Engine.Do(ctx, req, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+		req.Row = row
+		return engine.Do(ctx, req, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
 			return orRefusal(handler(ctx, tx))
 		})
 	}

@@ -3,24 +3,26 @@ package api
 import (
 	"context"
 	"net/http"
-	"time"
+	"slices"
 
+	"github.com/google/uuid"
 	"github.com/labstack/echo/v4"
 
 	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/ledger"
+	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
-	"github.com/sekali/sekali/internal/ledger"
-	"github.com/sekali/sekali/internal/money"
 	"github.com/sekali/sekali/internal/refusal"
 )
 
 type transferBody struct {
-	ID            string `json:"id"`
-	FromAccountID string `json:"from_account_id"`
-	ToAccountID   string `json:"to_account_id"`
-	Amount        string `json:"amount"`
-	Currency      string `json:"currency"`
+	ID            string  `json:"id"`
+	FromAccountID string  `json:"from_account_id"`
+	ToAccountID   string  `json:"to_account_id"`
+	Amount        string  `json:"amount"`
+	Currency      string  `json:"currency"`
+	TransactionID *string `json:"transaction_id"`
 	labels
 }
 
@@ -29,7 +31,7 @@ func (t transferBody) cursor() string { return t.ID }
 func showTransfer(t paydb.Transfer) transferBody {
 	return transferBody{
 		ID: id.Transfer.Format(t.ID), FromAccountID: id.Account.Format(t.FromAccountID), ToAccountID: id.Account.Format(t.ToAccountID),
-		Amount: money.Currency(t.Currency).Format(t.Amount), Currency: t.Currency,
+		Amount: money.Currency(t.Currency).Format(t.Amount), Currency: t.Currency, TransactionID: id.Transaction.FormatOrNil(t.TransactionID),
 		labels: labels{t.Reference, t.Metadata, timestamp(t.CreatedAt)},
 	}
 }
@@ -43,40 +45,53 @@ func GroupTransfers(engine *idempotency.Engine) TransferFunc {
 		transfer *paydb.Transfer
 		success  idempotency.Answer
 	}
-	transfers := func(items []item) []*paydb.Transfer {
-		return showAll(items, func(i item) *paydb.Transfer { return i.transfer })
-	}
 	group := idempotency.NewGroup(engine, func(ctx context.Context, tx *idempotency.Tx, tenant string, items []item) ([]idempotency.Answer, error) {
-		refusals, err := ledger.Transfer(ctx, tx, tenant, transfers(items))
+		refusals, err := ledger.New(tx, tenant).TransferEach(ctx, showAll(items, func(i item) *paydb.Transfer { return i.transfer }))
 		answers := make([]idempotency.Answer, len(items))
 		for i := 0; i < len(items) && err == nil; i++ {
-			answers[i], err = orRefusal(items[i].success, refusals[i])
+			t := items[i].transfer
+			answers[i], err = orRefusal(items[i].success, refusal.Explain(refusals[i], accountFields(t.FromAccountID, t.ToAccountID)...))
 		}
 		return answers, err
 	})
 	group.Held = func(ctx context.Context, tx *idempotency.Tx, tenant string, items []item) ([]bool, error) {
-		return ledger.Held(ctx, tx, tenant, transfers(items))
+		var accounts []uuid.UUID
+		for _, i := range items {
+			accounts = append(accounts, i.transfer.FromAccountID, i.transfer.ToAccountID)
+		}
+		locked, err := paydb.New(tx).FindLockedAccounts(ctx, paydb.FindLockedAccountsParams{TenantID: tenant, Ids: accounts})
+		return showAll(items, func(i item) bool {
+			return slices.Contains(locked, i.transfer.FromAccountID) || slices.Contains(locked, i.transfer.ToAccountID)
+		}), err
 	}
 	return func(ctx context.Context, req idempotency.Request, transfer *paydb.Transfer, success idempotency.Answer) (idempotency.Result, error) {
 		return group.Do(ctx, req, item{transfer, success}, success)
 	}
 }
 
-func (s *server) createTransfer(_ echo.Context, req idempotency.Request, f fields) (operation, error) {
+// readTransfer reads a transfer's body. Its id and its time are ours and not the database's, so that the
+// answer is known before the claim.
+func readTransfer(f fields) *paydb.Transfer {
 	from, to, currency := f.text("from_account_id", maxText), f.text("to_account_id", maxText), f.currency()
 	if from != "" && from == to {
 		f.reject("to_account_id", "must differ from from_account_id")
 	}
-	// The id and the time are ours and not the database's, so that the answer can go in with the claim.
-	transfer := paydb.Transfer{
-		TenantID: req.Scope, ID: id.New(), CreatedAt: time.Now().Truncate(time.Microsecond),
-		FromAccountID: id.Account.Parse(from), ToAccountID: id.Account.Parse(to),
+	return &paydb.Transfer{
+		ID: id.New(), CreatedAt: now(), FromAccountID: id.Account.Parse(from), ToAccountID: id.Account.Parse(to),
 		Amount: f.amount("amount", currency), Currency: string(currency), Reference: f.reference(), Metadata: f.metadata(),
 	}
-	body := showTransfer(transfer)
+}
+
+func accountFields(from, to uuid.UUID) []refusal.Field {
+	return []refusal.Field{{Name: "from_account_id", ID: from}, {Name: "to_account_id", ID: to}}
+}
+
+func (s *server) createTransfer(_ echo.Context, _ idempotency.Request, f fields) (operation, error) {
+	transfer := readTransfer(f)
+	body := showTransfer(*transfer)
 	success, err := created("/v1/transfers/"+body.ID, body)
 	return func(ctx context.Context, req idempotency.Request) (idempotency.Result, error) {
-		return s.Transfers(ctx, req, &transfer, success)
+		return s.Transfers(ctx, req, transfer, success)
 	}, err
 }
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/db/paydb"
-	"github.com/sekali/sekali/internal/money"
 )
 
 // checkCurrencies refuses a database whose minor units this program would misread.

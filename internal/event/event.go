@@ -1,46 +1,15 @@
-// Package event records what happens to payments, refunds and orders, and delivers
-// it to the tenant's webhook. An event commits with its change, and is sent
+// Package event delivers what happens to a tenant's resources to its webhook. The
+// database function that makes a change also writes its event. That is sent
 // afterwards: at least once, in any order, and never for a change that rolled back.
 package event
 
 import (
-	"context"
 	"strings"
 
-	"github.com/google/uuid"
-
+	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
-	"github.com/sekali/sekali/internal/money"
 )
-
-// These name the events that are not a change of status. The others are named after the new status.
-const (
-	Created = "created"
-	Updated = "updated"
-)
-
-// Resource is a payment, a refund or an order as it is after a change.
-type Resource struct {
-	// Kind is "payment", "refund" or "order".
-	Kind   string
-	Tenant string
-	ID     uuid.UUID
-	// ParentID is a payment's order, or a refund's payment.
-	ParentID  *uuid.UUID
-	Status    string
-	Amount    int64
-	Currency  string
-	Reference *string
-}
-
-// Record writes that something happened to r.
-func Record(ctx context.Context, q *paydb.Queries, r Resource, happened string) error {
-	return q.RecordEvent(ctx, paydb.RecordEventParams{
-		TenantID: r.Tenant, ID: id.New(), Type: r.Kind + "." + happened, ResourceID: r.ID, ParentID: r.ParentID,
-		Status: r.Status, Amount: r.Amount, Currency: r.Currency, Reference: r.Reference,
-	})
-}
 
 // Body is an event as it is listed and delivered. Its members are those that
 // Standard Webhooks recommends, and the id and created_at of every resource.
@@ -53,9 +22,9 @@ type Body struct {
 		ID        string  `json:"id"`
 		OrderID   string  `json:"order_id,omitempty"`
 		PaymentID string  `json:"payment_id,omitempty"`
-		Status    string  `json:"status"`
-		Amount    string  `json:"amount"`
-		Currency  string  `json:"currency"`
+		Status    string  `json:"status,omitempty"`
+		Amount    string  `json:"amount,omitempty"`
+		Currency  string  `json:"currency,omitempty"`
 		Reference *string `json:"reference"`
 	} `json:"data"`
 }
@@ -64,9 +33,14 @@ type Body struct {
 func Show(e paydb.Event) Body {
 	at := e.CreatedAt.UTC().Format("2006-01-02T15:04:05.000000Z")
 	kind, _, _ := strings.Cut(e.Type, ".")
+	if kind == "reversal" {
+		kind = "transaction"
+	}
 	b := Body{ID: id.Event.Format(e.ID), Type: e.Type, Timestamp: at, CreatedAt: at}
 	b.Data.ID, b.Data.Status, b.Data.Reference = id.KindOf(kind).Format(e.ResourceID), e.Status, e.Reference
-	b.Data.Amount, b.Data.Currency = money.Currency(e.Currency).Format(e.Amount), e.Currency
+	if e.Currency != "" { // a transaction has no one amount
+		b.Data.Amount, b.Data.Currency = money.Currency(e.Currency).Format(e.Amount), e.Currency
+	}
 	switch {
 	case e.ParentID == nil:
 	case kind == "payment":

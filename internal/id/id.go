@@ -16,17 +16,20 @@ type Kind string
 
 // The kinds.
 const (
-	Account  Kind = "acct_"
-	Entry    Kind = "ent_"
-	Transfer Kind = "tr_"
-	Order    Kind = "ord_"
-	Payment  Kind = "pay_"
-	Refund   Kind = "re_"
-	Event    Kind = "evt_"
+	Account     Kind = "acct_"
+	Entry       Kind = "ent_"
+	Transfer    Kind = "tr_"
+	Transaction Kind = "txn_"
+	Hold        Kind = "hold_"
+	Order       Kind = "ord_"
+	Payment     Kind = "pay_"
+	Refund      Kind = "re_"
+	Event       Kind = "evt_"
 )
 
 var resources = map[string]Kind{
-	"account": Account, "transfer": Transfer, "order": Order, "payment": Payment, "refund": Refund, "event": Event,
+	"account": Account, "transfer": Transfer, "transaction": Transaction, "hold": Hold,
+	"order": Order, "payment": Payment, "refund": Refund, "event": Event,
 }
 
 // KindOf returns the kind of a resource, by its name in the singular.
@@ -67,6 +70,14 @@ func FirstAt(t time.Time) (u uuid.UUID) {
 
 // Format returns u as an id of kind k.
 func (k Kind) Format(u uuid.UUID) string { return string(k) + encoding.EncodeToString(u[:]) }
+
+// FormatOrNil is Format for an id that may be null.
+func (k Kind) FormatOrNil(u *uuid.UUID) *string {
+	if u == nil {
+		return nil
+	}
+	return new(k.Format(*u))
+}
 
 // Parse returns the UUID in an id of kind k. Ids are opaque, so a malformed one
 // is only an unknown one: it gives uuid.Nil, which no row has.

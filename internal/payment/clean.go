@@ -3,7 +3,7 @@ package payment
 import (
 	"strings"
 
-	"github.com/sekali/sekali/internal/money"
+	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/internal/provider"
 )
 

@@ -3,14 +3,12 @@ package payment
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/paydb"
-	"github.com/sekali/sekali/internal/event"
 	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/provider"
 	"github.com/sekali/sekali/internal/refusal"
@@ -34,77 +32,46 @@ const (
 
 // draft is a request for a payment or a refund, before it has a row.
 type draft interface {
-	// check locks what the request depends on, and refuses it or returns what its digest covers.
-	check(ctx context.Context, q *paydb.Queries, tenant string, p provider.Provider) (digestParts, error)
-	// insert writes its row. No rows means that its reference is taken.
-	insert(ctx context.Context, q *paydb.Queries, identity identity) (kind, error)
-	// duplicate returns the refusal that names the holder of its reference. No rows means that there is none.
-	duplicate(ctx context.Context, q *paydb.Queries, tenant string) error
+	// digestParts returns what its digest covers.
+	digestParts(ctx context.Context, q *paydb.Queries, tenant string) (digestParts, error)
+	// insert writes its row and reserves all that it needs, unless the ledger or the provider refuses it.
+	insert(ctx context.Context, q *paydb.Queries, identity identity, p provider.Provider) error
 }
 
 // run makes one intent for req's key, and returns the answer or the refusal.
 func (s *Service) run(ctx context.Context, source paydb.Source, req idempotency.Request, d draft) (idempotency.Result, error) {
-	return s.externals[source].Do(withIntentCache(ctx), req, func(ctx context.Context, tx *idempotency.Tx) (string, idempotency.Answer, error) {
-		in, err := s.create(ctx, tx, source, req, d)
-		if err == nil {
-			return in.String(), idempotency.Answer{}, nil
-		}
+	return s.externals[source].Do(ctx, req, func(ctx context.Context, tx *idempotency.Tx) (string, idempotency.Answer, error) {
+		ref, err := s.create(ctx, tx, source, req, d)
 		if refused, ok := errors.AsType[*refusal.Error](err); ok {
 			answer, err := wire.Refusal(refused)
 			return "", answer, err
 		}
-		return "", idempotency.Answer{}, err
+		return ref.String(), idempotency.Answer{}, err
 	})
 }
 
-// errReferenceFreed means that the holder of a reference failed just after the insert met it.
-var errReferenceFreed = fmt.Errorf("%w: the reference was in use", idempotency.ErrUnavailable)
-
-// create writes an intent and reserves all that it needs, or refuses it.
-func (s *Service) create(ctx context.Context, tx *idempotency.Tx, source paydb.Source, req idempotency.Request, d draft) (*intent, error) {
+// create writes an intent, or refuses it.
+func (s *Service) create(ctx context.Context, tx *idempotency.Tx, source paydb.Source, req idempotency.Request, d draft) (Ref, error) {
 	if s.Provider == nil {
-		return nil, ErrNoProvider
+		return Ref{}, ErrNoProvider
 	}
 	q := paydb.New(tx)
-	// When a request is sent under two keys, the first is why the order is not open or nothing is left
-	// to refund. So DUPLICATE_REFERENCE is the better refusal.
-	duplicateOr := func(err error) error {
-		if duplicate := d.duplicate(ctx, q, req.Scope); !errors.Is(duplicate, pgx.ErrNoRows) {
-			return duplicate
-		}
-		return err
-	}
-
-	parts, err := d.check(ctx, q, req.Scope, s.Provider)
-	if refused, ok := errors.AsType[*refusal.Error](err); ok && refused.Code != refusal.NotFound {
-		return nil, duplicateOr(err)
-	}
+	parts, err := d.digestParts(ctx, q, req.Scope)
 	if err != nil {
-		return nil, err
+		return Ref{}, err
 	}
 	identity, err := s.identify(ctx, q, source, req, parts)
 	if err != nil {
-		return nil, err
+		return Ref{}, err
 	}
-	k, err := d.insert(ctx, q, identity)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return nil, duplicateOr(errReferenceFreed)
+	if err := d.insert(ctx, q, identity, s.Provider); err != nil || identity.lost == nil {
+		return identity.Ref, err
 	}
+	in, err := s.lock(ctx, tx, identity.Ref)
 	if err != nil {
-		return nil, err
+		return Ref{}, err
 	}
-
-	in := newIntent(ctx, tx, k, k.describe().request.CreatedAt)
-	if err := k.reserve(ctx, in.q); err != nil {
-		return nil, err
-	}
-	if err := in.recordEvent(ctx, event.Created); err != nil {
-		return nil, err
-	}
-	if err := in.adopt(ctx, identity.lost); err != nil {
-		return nil, err
-	}
-	return in, in.hold.Place(ctx, in.q) // last, because all of the tenant's intents lock its clearing account
+	return in.Ref, in.adopt(ctx, identity.lost)
 }
 
 // attempt is all that one call to the provider needs, once its transaction has ended.

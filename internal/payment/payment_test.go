@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/internal/dev/sandbox"
 	"github.com/sekali/sekali/internal/id"
-	"github.com/sekali/sekali/internal/ledger"
 	"github.com/sekali/sekali/internal/server"
 	. "github.com/sekali/sekali/internal/testkit/apitest"
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
@@ -87,7 +87,7 @@ func TestRefusedPaymentsReachNoProvider(t *testing.T) {
 func TestClearingAccountIsOutOfTheAPI(t *testing.T) {
 	inBothModes(t, func(_ *testing.T, s *shop) {
 		s.paid()
-		clearing := id.Account.Format(ledger.Clearing("IDR"))
+		clearing := id.Account.Format(ledger.ClearingID("IDR"))
 		s.Get("/v1/accounts/"+clearing).Fails(404, "NOT_FOUND")
 		s.Transfer(NewKey(), clearing, s.account, 1).Fails(404, "NOT_FOUND")
 		s.Transfer(NewKey(), s.account, clearing, 1).Fails(404, "NOT_FOUND")

@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/keydb"
+	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/provider"
@@ -77,7 +79,7 @@ func (s *Service) renumber(ctx context.Context, in *intent) error {
 	if err := in.kind.renumber(ctx, in.q, n); err != nil {
 		return err
 	}
-	in.description = in.kind.describe()
+	in.request.Reference = n.reference
 	return in.adopt(ctx, n.lost)
 }
 
@@ -166,8 +168,11 @@ func keyPart(keyHash []byte) []string {
 	return []string{string(keyHash)}
 }
 
-// withLabels appends a request's reference and metadata to fields.
-func withLabels(reference *string, metadata map[string]string, fields ...string) []string {
+// withOptions appends what is optional in a request to fields.
+func withOptions(splits []ledger.Split, reference *string, metadata map[string]string, fields ...string) []string {
+	for _, split := range splits {
+		fields = append(fields, strconv.FormatInt(split.Amount, 10))
+	}
 	fields = append(fields, orEmpty(reference))
 	for _, name := range slices.Sorted(maps.Keys(metadata)) {
 		fields = append(fields, name, metadata[name])

@@ -3,18 +3,16 @@ package payment
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strconv"
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
 
 	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/ledger"
+	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
-	"github.com/sekali/sekali/internal/ledger"
-	"github.com/sekali/sekali/internal/money"
 	"github.com/sekali/sekali/internal/provider"
 	"github.com/sekali/sekali/internal/refusal"
 	"github.com/sekali/sekali/internal/wire"
@@ -25,8 +23,10 @@ type RefundParams struct {
 	PaymentID uuid.UUID
 	// AccountID is the payment's account. It decides only which requests this one takes turns with.
 	AccountID uuid.UUID
-	// Amount is zero for all that is left.
-	Amount    int64
+	// Amount is nil for all that is left.
+	Amount *int64
+	// Splits says which accounts give back how much. By default each gives back in proportion.
+	Splits    []ledger.Split
 	Reference *string
 	Metadata  map[string]string
 }
@@ -34,61 +34,31 @@ type RefundParams struct {
 // Refund returns some of a payment once for req's key.
 func (s *Service) Refund(ctx context.Context, req idempotency.Request, params RefundParams) (idempotency.Result, error) {
 	req.Row = id.Account.Format(params.AccountID)
-	return s.run(ctx, paydb.SourceRefund, req, &refundDraft{RefundParams: params})
+	return s.run(ctx, paydb.SourceRefund, req, params)
 }
 
-type refundDraft struct {
-	RefundParams
-	payment paydb.Payment // as check has locked it
+// digestParts has the amount as it was asked for: what is left may differ when it is resent.
+func (r RefundParams) digestParts(ctx context.Context, q *paydb.Queries, tenant string) (digestParts, error) {
+	payment, err := q.GetPayment(ctx, paydb.GetPaymentParams{TenantID: tenant, ID: r.PaymentID})
+	parts := digestParts{withOptions(r.Splits, r.Reference, r.Metadata, strconv.FormatInt(*cmp.Or(r.Amount, new(int64)), 10), payment.ProviderReference)}
+	return parts, refusal.IfMissing(err, "payment_id", id.Payment, r.PaymentID)
 }
 
-func (r *refundDraft) left() int64 {
-	return r.payment.Amount - r.payment.AmountRefunded - r.payment.AmountReserved
-}
-
-func (r *refundDraft) amount() int64 { return cmp.Or(r.Amount, r.left()) }
-
-func (r *refundDraft) check(ctx context.Context, q *paydb.Queries, tenant string, adapter provider.Provider) (digestParts, error) {
-	locked, err := q.LockPayment(ctx, paydb.LockPaymentParams{TenantID: tenant, ID: r.PaymentID})
-	if err != nil {
-		return nil, refusal.IfMissing(err, "payment_id", id.Payment, r.PaymentID)
-	}
-	r.payment = locked.Payment
-	switch p, name := r.payment, id.Payment.Format(r.PaymentID); {
-	case p.Status != paydb.StatusSucceeded:
-		return nil, refusal.New(refusal.PaymentNotRefundable, fmt.Sprintf("payment_id: the status of payment %s is %s, and only one that has succeeded can be refunded.", name, p.Status))
-	case p.Provider != adapter.Name():
-		return nil, refusal.New(refusal.PaymentNotRefundable, fmt.Sprintf("payment_id: payment %s was made through %s, which is no longer in use.", name, p.Provider))
-	case r.left() == 0 || r.amount() > r.left():
-		return nil, refusal.New(refusal.RefundExceedsPayment, fmt.Sprintf("amount: payment %s has %s %s left to refund.", name, money.Currency(p.Currency).Format(r.left()), p.Currency))
-	}
-	// The digest has the amount as it was asked for: what is left may differ when it is resent.
-	parts := digestParts{withLabels(r.Reference, r.Metadata, strconv.FormatInt(r.Amount, 10), r.payment.ProviderReference)}
-	return parts, adapter.Check(refundRequest(r.payment, r.amount()))
-}
-
-func (r *refundDraft) insert(ctx context.Context, q *paydb.Queries, i identity) (kind, error) {
-	row, err := q.CreateRefund(ctx, paydb.CreateRefundParams{
-		TenantID: i.Tenant, ID: i.ID, PaymentID: r.PaymentID, Amount: r.amount(), AskedForAll: new(r.Amount == 0), Currency: r.payment.Currency,
-		Reference: r.Reference, Metadata: r.Metadata,
+func (r RefundParams) insert(ctx context.Context, q *paydb.Queries, i identity, adapter provider.Provider) error {
+	params := paydb.CreateRefundParams{
+		TenantID: i.Tenant, ID: i.ID, PaymentID: r.PaymentID, Amount: r.Amount, Reference: r.Reference, Metadata: r.Metadata,
 		KeyHash: i.keyHash, KeySequence: i.sequence, Provider: i.provider, ProviderReference: i.reference, Digest: string(i.digest),
-	})
-	return &refundRow{row, r.payment}, err
-}
-
-func (r *refundDraft) duplicate(ctx context.Context, q *paydb.Queries, tenant string) error {
-	if r.Reference == nil {
-		return pgx.ErrNoRows
 	}
-	holder, err := q.FindLiveRefundByReference(ctx, paydb.FindLiveRefundByReferenceParams{TenantID: tenant, Reference: *r.Reference})
+	params.SplitAccountIds, params.SplitAmounts = ledger.Columns(r.Splits)
+	if err := ledger.Check(q.CreateRefund(ctx, params)); err != nil {
+		return refusal.Explain(err, append(refusal.SplitFields(r.Splits), refusal.Field{Name: "payment_id", ID: r.PaymentID})...)
+	}
+	// Only now is the amount known. An error rolls the refund back.
+	created, _, err := lockRefund(ctx, q, i.Ref)
 	if err != nil {
 		return err
 	}
-	sameAmount := holder.Amount == r.Amount
-	if r.Amount == 0 { // an older release did not record what was asked, but a refund of all leaves nothing
-		sameAmount = *cmp.Or(holder.AskedForAll, new(r.left() == 0))
-	}
-	return refusal.Duplicate(id.Refund.Format(holder.ID), holder.PaymentID == r.PaymentID && sameAmount)
+	return adapter.Check(created.describe().request)
 }
 
 // refundRow is the [kind] that returns some of a payment. The payment's lock guards it.
@@ -106,51 +76,24 @@ func lockRefund(ctx context.Context, q *paydb.Queries, ref Ref) (kind, time.Time
 	return &refundRow{row, locked.Payment}, locked.Now, err
 }
 
-func refundRequest(p paydb.Payment, amount int64) provider.Request {
-	return provider.Request{
-		Kind: provider.Refund, Amount: amount, Currency: money.Currency(p.Currency), ChargeReference: p.ProviderReference, ChargeID: p.ProviderID,
-	}
-}
-
 func (r *refundRow) describe() description {
-	request := refundRequest(r.payment, r.Amount)
-	request.Reference, request.Digest, request.ID, request.CreatedAt = r.ProviderReference, provider.Digest(r.Digest), r.ProviderID, r.CreatedAt
 	return description{
 		Ref:      Ref{paydb.SourceRefund, r.TenantID, r.ID},
 		state:    state{r.Status, r.Reason, r.Message, r.ProviderID, nil, r.CheckAt, r.Deadline},
-		provider: r.Provider, accountID: r.payment.AccountID, parentID: &r.PaymentID, reference: r.Reference,
-		hold:    ledger.Hold{Tenant: r.TenantID, From: r.payment.AccountID, To: ledger.Clearing(r.Currency), Amount: r.Amount, Currency: r.Currency},
-		request: request,
+		provider: r.Provider, accountID: r.payment.AccountID,
+		request: provider.Request{
+			Kind: provider.Refund, Reference: r.ProviderReference, Digest: provider.Digest(r.Digest), ID: r.ProviderID, CreatedAt: r.CreatedAt,
+			Amount: r.Amount, Currency: money.Currency(r.Currency), ChargeReference: r.payment.ProviderReference, ChargeID: r.payment.ProviderID,
+		},
 	}
 }
 
 func (r *refundRow) answer() (idempotency.Answer, error) { return wire.ShowRefund(r.Refund).Answer() }
-
-func (r *refundRow) reserve(ctx context.Context, q *paydb.Queries) error {
-	return q.AdjustRefundTotals(ctx, paydb.AdjustRefundTotalsParams{TenantID: r.TenantID, ID: r.PaymentID, Reserved: r.Amount})
-}
-
-func (r *refundRow) finish(ctx context.Context, q *paydb.Queries, succeeded bool) error {
-	totals := paydb.AdjustRefundTotalsParams{TenantID: r.TenantID, ID: r.PaymentID, Reserved: -r.Amount}
-	if succeeded {
-		totals.Refunded = r.Amount
-	}
-	return q.AdjustRefundTotals(ctx, totals)
-}
-
-func (r *refundRow) save(ctx context.Context, q *paydb.Queries, s state) (int64, error) {
-	r.Status, r.Reason, r.Message, r.ProviderID, r.CheckAt, r.Deadline = s.status, s.reason, s.message, s.providerID, s.checkAt, s.deadline
-	return q.MoveRefund(ctx, paydb.MoveRefundParams{
-		TenantID: r.TenantID, ID: r.ID, Status: s.status, Reason: s.reason, Message: s.message,
-		ProviderID: s.providerID, CheckAt: s.checkAt, Deadline: s.deadline,
-	})
-}
 
 func (r *refundRow) schedule(ctx context.Context, q *paydb.Queries, checkAt *time.Time) error {
 	return q.ScheduleRefundCheck(ctx, paydb.ScheduleRefundCheckParams{TenantID: r.TenantID, ID: r.ID, CheckAt: checkAt})
 }
 
 func (r *refundRow) renumber(ctx context.Context, q *paydb.Queries, n number) error {
-	r.KeySequence, r.ProviderReference = n.sequence, n.reference
 	return q.RenumberRefund(ctx, paydb.RenumberRefundParams{TenantID: r.TenantID, ID: r.ID, KeySequence: n.sequence, ProviderReference: n.reference})
 }

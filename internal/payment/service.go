@@ -65,9 +65,6 @@ func New(config Config) (*Service, error) {
 		external, err := idempotency.NewExternal(config.Engine, idempotency.ExternalConfig{
 			Endpoint: k.endpoint, Timeout: config.Timeout, Lease: config.Lease,
 			Prepare: func(ctx context.Context, tx *idempotency.Tx, a idempotency.Attempt) (idempotency.Call, error) {
-				if created := intentCache(ctx).Load(); a.Number == 1 && created != nil { // by this same transaction
-					return s.prepare(ctx, newIntent(ctx, tx, created.kind, created.now), a.Number)
-				}
 				in, err := lock(ctx, tx, a.Scope, a.Intent)
 				if err != nil {
 					return nil, err

@@ -3,7 +3,6 @@ package payment
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/provider"
@@ -59,33 +58,15 @@ func (s *Service) settle(ctx context.Context, in *intent, reference string, r pr
 	return in.transition(ctx, next)
 }
 
-// transition is the only place where an intent's status changes, and where its money moves.
-//
-// The order is moved before the intent's row is written, because a new payment can hold that order
-// while it waits for this row's reference. The accounts come last, so that the clearing account is
-// locked for the shortest time.
+// transition gives an intent its next state. If that is final, the database also moves or releases its money.
 func (in *intent) transition(ctx context.Context, next state) error {
 	next.providerID, next.deadline = cmp.Or(next.providerID, in.providerID), cmp.Or(next.deadline, in.deadline)
 	next.message = redact(next.message, in.request)
-	before, succeeded := in.status, next.status == paydb.StatusSucceeded
-	if next.final() {
-		if err := in.kind.finish(ctx, in.q, succeeded); err != nil {
-			return err
-		}
-	}
-	if saved, err := in.kind.save(ctx, paydb.New(in.tx), next); err != nil || saved == 0 {
-		return cmp.Or(err, fmt.Errorf("%s is %s, and cannot become %s", in.Ref, before, next.status))
-	}
-	if in.description = in.kind.describe(); next.status == before {
-		return nil
-	}
-	if err := in.recordEvent(ctx, string(next.status)); err != nil || !next.final() {
-		return err
-	}
-	if succeeded {
-		return in.hold.Post(ctx, in.q, in.Source, in.ID)
-	}
-	return in.hold.Release(ctx, in.q)
+	in.state, in.request.ID = next, next.providerID
+	return in.q.SettleIntent(ctx, paydb.SettleIntentParams{
+		TenantID: in.Tenant, ID: in.ID, Status: next.status, Reason: next.reason, Message: next.message,
+		ProviderID: next.providerID, NextAction: next.nextAction, CheckAt: next.checkAt, Deadline: next.deadline,
+	})
 }
 
 // failUnsent fails an intent that has not reached the provider. An attempt whose rows a failover lost

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sekali/sekali/internal/money"
+	"github.com/sekali/sekali/db/money"
 )
 
 // Provider moves real money. Its calls return no error, since a call that failed

@@ -1,72 +1,131 @@
-// Package refusal names the ways in which a business rule says no. A refusal is a
+// Package refusal puts the ledger's refusals into words for a client. A refusal is a
 // final answer, stored under the request's key like a success.
 package refusal
 
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/internal/id"
 )
 
-// Code is the stable name of a refusal.
-type Code string
-
-// The codes.
-const (
-	NotFound             Code = "NOT_FOUND"
-	InsufficientFunds    Code = "INSUFFICIENT_FUNDS"
-	CurrencyMismatch     Code = "CURRENCY_MISMATCH"
-	BalanceOverflow      Code = "BALANCE_OVERFLOW"
-	DuplicateReference   Code = "DUPLICATE_REFERENCE"
-	OrderNotOpen         Code = "ORDER_NOT_OPEN"
-	AmountMismatch       Code = "AMOUNT_MISMATCH"
-	PaymentNotRefundable Code = "PAYMENT_NOT_REFUNDABLE"
-	RefundExceedsPayment Code = "REFUND_EXCEEDS_PAYMENT"
-)
-
-// Error is a refusal.
+// Error is a refusal, as a client is told it.
 type Error struct {
-	Code   Code
+	Code   ledger.Code
 	Detail string
-	// ExistingID is the resource that holds a duplicate reference, and Matches
-	// reports whether the refused request asked for the same thing.
+	// ExistingID is the resource that holds a duplicate reference, or the earlier reversal.
 	ExistingID string
-	Matches    *bool
+	// Matches reports whether the holder of a reference asked for the same thing.
+	Matches *bool
+	// Index is the place of the refused transfer in a transaction.
+	Index *int
 }
 
 func (e *Error) Error() string { return e.Detail }
 
-// New returns a refusal whose detail is a sentence for the client.
-func New(code Code, detail string) error { return &Error{Code: code, Detail: detail} }
-
-// Missing refuses the id in a field of the request. An unknown id and another
-// tenant's get the same words.
-func Missing(field string, kind id.Kind, u uuid.UUID) error {
-	if u == uuid.Nil {
-		return New(NotFound, fmt.Sprintf("%s: no %s has this id. Send the id as it was answered, starting with %s.", field, kind.Resource(), kind))
-	}
-	return New(NotFound, fmt.Sprintf("%s: no %s has the id %s.", field, kind.Resource(), kind.Format(u)))
+// Field is a field of the request that has an id in it.
+type Field struct {
+	Name string
+	ID   uuid.UUID
 }
 
-// IfMissing turns a query's "no rows" into [Missing].
+// IfMissing turns a query's "no rows" into a refusal of the id in a field.
 func IfMissing(err error, field string, kind id.Kind, u uuid.UUID) error {
 	if errors.Is(err, pgx.ErrNoRows) {
-		return Missing(field, kind, u)
+		return Explain(&ledger.Refusal{Code: ledger.ErrNotFound, Resource: kind.Resource(), ID: u}, Field{field, u})
 	}
 	return err
 }
 
-// Duplicate refuses a reference that the resource existingID holds. matches reports
-// whether this request asks for the same thing as the one that used the reference.
-func Duplicate(existingID string, matches bool) error {
-	advice := "That request asked for something else, so give this one a reference of its own."
-	if matches {
-		advice = "That request asked for the same thing, so there is no need to send this one again."
+// Explain turns a [ledger.Refusal] into an [Error] that names the field at fault. It
+// returns any other error unchanged.
+func Explain(err error, fields ...Field) error { return ExplainAt("", err, fields...) }
+
+// ExplainAt is Explain for the object at a path in the request, such as "transfers[3].".
+func ExplainAt(path string, err error, fields ...Field) error {
+	r, ok := errors.AsType[*ledger.Refusal](err)
+	if !ok {
+		return err
 	}
-	detail := fmt.Sprintf("reference: it was already used for %s. %s", existingID, advice)
-	return &Error{Code: DuplicateReference, Detail: detail, ExistingID: existingID, Matches: &matches}
+	explained := &Error{Code: r.Code, Index: r.Index}
+	field, sentence := describe(r)
+	switch i := slices.IndexFunc(fields, func(f Field) bool { return f.ID == r.ID }); {
+	case r.Code == ledger.ErrDuplicateReference:
+		explained.ExistingID, explained.Matches = id.KindOf(r.Resource).Format(r.ID), &r.Matches
+	case r.Code == ledger.ErrAlreadyReversed:
+		explained.ExistingID = id.Transaction.Format(r.ID)
+	case i < 0: // the request does not name that row, so none of its fields is at fault
+		field = ""
+	case field == "" || strings.HasPrefix(fields[i].Name, "splits["):
+		field = fields[i].Name
+	}
+	if explained.Detail = path + field + ": " + sentence; field == "" {
+		explained.Detail = strings.ToUpper(sentence[:1]) + sentence[1:]
+	}
+	return explained
+}
+
+// describe returns the field that a refusal is about, unless that is the one with its id, and why.
+func describe(r *ledger.Refusal) (field, sentence string) {
+	kind := id.KindOf(r.Resource)
+	row, amount := r.Resource+" "+kind.Format(r.ID), r.Currency.Format(r.Amount)+" "+string(r.Currency)
+	switch r.Code {
+	case ledger.ErrNotFound: // an unknown id and another tenant's get the same words
+		if r.ID == uuid.Nil {
+			return "", fmt.Sprintf("no %s has this id. Send the id as it was answered, starting with %s.", r.Resource, kind)
+		}
+		return "", fmt.Sprintf("no %s has the id %s.", r.Resource, kind.Format(r.ID))
+	case ledger.ErrDuplicateReference:
+		advice := "That request asked for something else, so give this one a reference of its own."
+		if r.Matches {
+			advice = "That request asked for the same thing, so there is no need to send this one again."
+		}
+		return "reference", fmt.Sprintf("it was already used for %s. %s", kind.Format(r.ID), advice)
+	case ledger.ErrCurrencyMismatch:
+		return "currency", fmt.Sprintf("%s is in %s, and money cannot move between currencies.", row, r.Currency)
+	case ledger.ErrInsufficientFunds:
+		return "amount", fmt.Sprintf("%s has only %s available.", row, amount)
+	case ledger.ErrBalanceOverflow:
+		if kind == id.Order {
+			return "add_items", fmt.Sprintf("the total of %s would be over 10^15 minor units, which is the largest payment.", row)
+		}
+		return "amount", fmt.Sprintf("the balance of %s would be too large to record.", row)
+	case ledger.ErrAlreadyReversed:
+		return "", fmt.Sprintf("it, or one of its transfers, was already reversed by %s.", row)
+	case ledger.ErrHoldNotOpen:
+		return "", fmt.Sprintf("%s is %s, and a hold ends only once.", row, r.Status)
+	case ledger.ErrCaptureExceedsHold:
+		return "amount", fmt.Sprintf("%s is for only %s.", row, amount)
+	case ledger.ErrOrderNotOpen:
+		return "", fmt.Sprintf("%s is %s, and this needs an open one.", row, r.Status)
+	case ledger.ErrAmountMismatch:
+		return "amount", fmt.Sprintf("it must be the total of %s, which is %s.", row, amount)
+	case ledger.ErrPaymentNotRefundable:
+		if r.Provider != "" {
+			return "", fmt.Sprintf("%s was made through %s, which is no longer in use.", row, r.Provider)
+		}
+		return "", fmt.Sprintf("the status of %s is %s, and only one that has succeeded can be refunded.", row, r.Status)
+	case ledger.ErrRefundExceedsPayment:
+		if kind == id.Account {
+			return "splits", fmt.Sprintf("%s has only %s of this payment left to give back.", row, amount)
+		}
+		return "amount", fmt.Sprintf("%s has %s left to refund.", row, amount)
+	default:
+		return "", r.Error()
+	}
+}
+
+// SplitFields returns the fields that have the splits' accounts.
+func SplitFields(splits []ledger.Split) []Field {
+	fields := make([]Field, len(splits))
+	for i, split := range splits {
+		fields[i] = Field{fmt.Sprintf("splits[%d].account_id", i), split.AccountID}
+	}
+	return fields
 }

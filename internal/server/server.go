@@ -16,6 +16,7 @@ import (
 	"github.com/sekali/sekali/internal/api"
 	"github.com/sekali/sekali/internal/database"
 	"github.com/sekali/sekali/internal/event"
+	"github.com/sekali/sekali/internal/expiry"
 	"github.com/sekali/sekali/internal/metrics"
 	"github.com/sekali/sekali/internal/payment"
 	"github.com/sekali/sekali/internal/provider"
@@ -84,9 +85,10 @@ func (s *Server) wire(pool *pgxpool.Pool, adapter provider.Provider, log *slog.L
 	if err != nil {
 		return err
 	}
-	s.API.Engine, s.API.Transfers, s.API.Payments = engine, api.GroupTransfers(transfers), payments
+	s.API.Engine, s.API.LedgerEngine, s.API.Transfers, s.API.Payments = engine, transfers, api.GroupTransfers(transfers), payments
 	events := &event.Worker{Pool: pool, Engine: engine, Retention: s.settings.RetentionEvents, Log: log}
-	s.workers = []func(context.Context){engine.Sweep, payments.Run, events.Deliver, events.Sweep}
+	holds := &expiry.Worker{Pool: pool, Engine: engine, Log: log}
+	s.workers = []func(context.Context){engine.Sweep, payments.Run, holds.Run, events.Deliver, events.Sweep}
 	return nil
 }
 

@@ -3,11 +3,13 @@ package wire
 import (
 	"net/http"
 
+	"github.com/google/uuid"
+
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/idempotency/idemecho"
+	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
-	"github.com/sekali/sekali/internal/money"
 )
 
 // The reasons why a payment or a refund failed or needs review.
@@ -30,6 +32,20 @@ type Outcome struct {
 	ProviderID *string      `json:"provider_id"`
 }
 
+// Split is a part of a payment or a refund that belongs to another account than the rest.
+type Split struct {
+	AccountID string `json:"account_id"`
+	Amount    string `json:"amount"`
+}
+
+func showSplits(currency money.Currency, accountIDs []uuid.UUID, amounts []int64) []Split {
+	splits := make([]Split, len(amounts))
+	for i, amount := range amounts {
+		splits[i] = Split{id.Account.Format(accountIDs[i]), currency.Format(amount)}
+	}
+	return splits
+}
+
 // Payment is a payment as the API shows it.
 type Payment struct {
 	ID             string  `json:"id"`
@@ -38,6 +54,7 @@ type Payment struct {
 	Amount         string  `json:"amount"`
 	AmountRefunded string  `json:"amount_refunded"`
 	Currency       string  `json:"currency"`
+	Splits         []Split `json:"splits"`
 	Outcome
 	NextAction *map[string]string `json:"next_action"`
 	Reference  *string            `json:"reference"`
@@ -49,13 +66,11 @@ type Payment struct {
 func ShowPayment(p paydb.Payment) Payment {
 	currency := money.Currency(p.Currency)
 	body := Payment{
-		ID: id.Payment.Format(p.ID), AccountID: id.Account.Format(p.AccountID),
+		ID: id.Payment.Format(p.ID), AccountID: id.Account.Format(p.AccountID), OrderID: id.Order.FormatOrNil(p.OrderID),
 		Amount: currency.Format(p.Amount), AmountRefunded: currency.Format(p.AmountRefunded), Currency: p.Currency,
+		Splits:    showSplits(currency, p.SplitAccountIds, p.SplitAmounts),
 		Outcome:   Outcome{p.Status, OrNull(p.Reason), OrNull(p.Message), p.Provider, OrNull(p.ProviderID)},
 		Reference: p.Reference, Metadata: p.Metadata, CreatedAt: Time(p.CreatedAt),
-	}
-	if p.OrderID != nil {
-		body.OrderID = new(id.Order.Format(*p.OrderID))
 	}
 	if len(p.NextAction) > 0 {
 		body.NextAction = &p.NextAction
@@ -70,10 +85,11 @@ func (p Payment) Answer() (idempotency.Answer, error) {
 
 // Refund is a refund as the API shows it.
 type Refund struct {
-	ID        string `json:"id"`
-	PaymentID string `json:"payment_id"`
-	Amount    string `json:"amount"`
-	Currency  string `json:"currency"`
+	ID        string  `json:"id"`
+	PaymentID string  `json:"payment_id"`
+	Amount    string  `json:"amount"`
+	Currency  string  `json:"currency"`
+	Splits    []Split `json:"splits"`
 	Outcome
 	Reference *string           `json:"reference"`
 	Metadata  map[string]string `json:"metadata"`
@@ -85,6 +101,7 @@ func ShowRefund(r paydb.Refund) Refund {
 	return Refund{
 		ID: id.Refund.Format(r.ID), PaymentID: id.Payment.Format(r.PaymentID),
 		Amount: money.Currency(r.Currency).Format(r.Amount), Currency: r.Currency,
+		Splits:    showSplits(money.Currency(r.Currency), r.SplitAccountIds, r.SplitAmounts),
 		Outcome:   Outcome{r.Status, OrNull(r.Reason), OrNull(r.Message), r.Provider, OrNull(r.ProviderID)},
 		Reference: r.Reference, Metadata: r.Metadata, CreatedAt: Time(r.CreatedAt),
 	}

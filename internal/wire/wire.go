@@ -11,6 +11,7 @@ import (
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/idempotency/idemecho"
+	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/internal/refusal"
 )
 
@@ -43,12 +44,13 @@ func JSON[T any](status int, body T) (idempotency.Answer, error) {
 // Refusal returns the answer to a request that a business rule has refused.
 func Refusal(refused *refusal.Error) (idempotency.Answer, error) {
 	status := http.StatusUnprocessableEntity
-	if refused.Code == refusal.NotFound {
+	if refused.Code == ledger.ErrNotFound {
 		status = http.StatusNotFound
 	}
 	return JSON(status, struct {
 		idemecho.Problem
 		ExistingID string `json:"existing_id,omitempty"`
 		Matches    *bool  `json:"matches,omitzero"`
-	}{idemecho.NewProblem(status, string(refused.Code), refused.Detail), refused.ExistingID, refused.Matches})
+		Index      *int   `json:"index,omitzero"`
+	}{idemecho.NewProblem(status, string(refused.Code), refused.Detail), refused.ExistingID, refused.Matches, refused.Index})
 }

@@ -1,11 +1,3 @@
--- name: RecordEvent :exec
--- Writes an event, due at once if its tenant has a webhook.
-INSERT INTO payments.events (tenant_id, id, type, resource_id, parent_id, status, amount, currency, reference, deliver_at)
-SELECT t.tenant_id, @id, @type, @resource_id, sqlc.narg(parent_id), @status, @amount, @currency, sqlc.narg(reference),
-       CASE WHEN t.webhook_url <> '' THEN now() END
-FROM payments.tenants t
-WHERE t.tenant_id = @tenant_id;
-
 -- name: GetEvent :one
 -- No rows means that the tenant has no such event, or that it has been swept.
 SELECT * FROM payments.events WHERE tenant_id = @tenant_id AND id = @id;
@@ -54,8 +46,11 @@ SET deliver_at = now() + @backoff::interval, last_error = @last_error
 WHERE tenant_id = @tenant_id AND id = @id AND deliveries = @deliveries AND deliver_at IS NOT NULL;
 
 -- name: ResendEvents :execrows
--- Makes a range of events due now, whether or not they were delivered.
-UPDATE payments.events SET deliver_at = now() WHERE tenant_id = @tenant_id AND id BETWEEN @first_id AND @last_id;
+-- Makes those of a range of events that the tenant's webhook takes due now, whether or not they were delivered.
+UPDATE payments.events e SET deliver_at = now()
+FROM payments.tenants t
+WHERE t.tenant_id = @tenant_id AND e.tenant_id = t.tenant_id AND e.id BETWEEN @first_id AND @last_id
+  AND (t.webhook_gets_all_events OR e.type ~ '^(payment|refund|order)\.');
 
 -- name: CancelDeliveries :exec
 -- Stops trying to deliver a tenant's events. They can still be listed and sent again.

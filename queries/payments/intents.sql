@@ -1,3 +1,11 @@
+-- name: SettleIntent :exec
+-- Changes the state of a payment or refund, and posts or releases its money if the new status is final.
+-- It fails if the old status is.
+SELECT payments.settle_intent(
+    t.tenant_id, @id::uuid, @status::payments.status, @reason::text, @message::text, @provider_id::text,
+    coalesce(@next_action::jsonb, '{}'), sqlc.narg(check_at)::timestamptz, sqlc.narg(deadline)::timestamptz
+) FROM payments.tenants t WHERE t.tenant_id = @tenant_id;
+
 -- name: GetNextKeySequence :one
 -- Returns what a provider reference is derived from: the tenant's salt, and the number after the highest
 -- that an idempotency key has had. Holding the key keeps that number free.

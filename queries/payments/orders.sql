@@ -1,17 +1,23 @@
 -- name: CreateOrder :one
--- It waits for a transaction that is using the same reference. No rows means that the reference is taken.
-INSERT INTO payments.orders (tenant_id, id, currency, total, item_count, reference, metadata, key_hash)
-VALUES (@tenant_id, @id, @currency, @total, @item_count, @reference, @metadata, @key_hash)
-ON CONFLICT (tenant_id, reference) WHERE reference IS NOT NULL DO NOTHING
-RETURNING *;
+-- Creates an open order with a JSON array of items. It returns the refusal as JSON, or ''.
+SELECT coalesce(payments.create_order(t.tenant_id, jsonb_build_object(
+    'id', @id::uuid, 'currency', @currency::text, 'reference', sqlc.narg(reference)::text, 'metadata', @metadata::jsonb, 'key_hash', @key_hash::bytea
+), sqlc.arg(items)::text::jsonb)::text, '')::text AS refusal
+FROM payments.tenants t WHERE t.tenant_id = @tenant_id;
+
+-- name: AddOrderItems :one
+-- Appends a JSON array of items to an open order. It returns the refusal as JSON, or ''.
+SELECT coalesce(payments.add_order_items(t.tenant_id, @id::uuid, sqlc.arg(items)::text::jsonb, sqlc.narg(reference)::text)::text, '')::text AS refusal
+FROM payments.tenants t WHERE t.tenant_id = @tenant_id;
+
+-- name: CancelOrder :one
+-- Cancels an open order, unless it is cancelled already. It returns the refusal as JSON, or ''.
+SELECT coalesce(payments.cancel_order(t.tenant_id, @id::uuid)::text, '')::text AS refusal
+FROM payments.tenants t WHERE t.tenant_id = @tenant_id;
 
 -- name: GetOrder :one
 -- No rows means that the tenant has no such order.
 SELECT * FROM payments.orders WHERE tenant_id = @tenant_id AND id = @id;
-
--- name: LockOrder :one
--- It waits for whoever is changing or paying the order. No rows means that the tenant has no such order.
-SELECT * FROM payments.orders WHERE tenant_id = @tenant_id AND id = @id FOR UPDATE;
 
 -- name: FindOrderByReference :one
 -- No rows means that the reference is free.
@@ -20,17 +26,3 @@ SELECT * FROM payments.orders WHERE tenant_id = @tenant_id AND reference = @refe
 -- name: ListOrders :many
 -- Returns a page, newest first.
 SELECT * FROM payments.orders WHERE tenant_id = @tenant_id AND id < @before ORDER BY id DESC LIMIT @max_rows;
-
--- name: GrowOrder :one
--- Counts new items into an order. No rows means that it is not open.
-UPDATE payments.orders
-SET total = total + @amount, item_count = item_count + @items
-WHERE tenant_id = @tenant_id AND id = @id AND status = 'open'
-RETURNING *;
-
--- name: MoveOrder :one
--- Changes an order's status. No rows means that it did not have the status it was to leave.
-UPDATE payments.orders
-SET status = @to_status
-WHERE tenant_id = @tenant_id AND id = @id AND status = @from_status
-RETURNING *;

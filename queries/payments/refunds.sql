@@ -1,22 +1,17 @@
 -- name: CreateRefund :one
--- It waits for a transaction that is using the same reference. No rows means that the reference is taken.
-INSERT INTO payments.refunds (
-    tenant_id, id, payment_id, amount, asked_for_all, currency,
-    key_hash, key_sequence, provider, provider_reference, digest, reference, metadata
-) VALUES (
-    @tenant_id, @id, @payment_id, @amount, @asked_for_all, @currency,
-    @key_hash, @key_sequence, @provider, @provider_reference, @digest, @reference, @metadata
-)
-ON CONFLICT (tenant_id, reference) WHERE reference IS NOT NULL AND status <> 'failed' DO NOTHING
-RETURNING *;
+-- Records the intent to refund an amount, or all that is left, and reserves it. It returns the refusal as JSON, or ''.
+SELECT coalesce(payments.create_refund(t.tenant_id, jsonb_build_object(
+    'id', @id::uuid, 'payment_id', @payment_id::uuid, 'amount', sqlc.narg(amount)::bigint,
+    'split_account_ids', coalesce(@split_account_ids::uuid[], '{}'), 'split_amounts', coalesce(@split_amounts::bigint[], '{}'),
+    'key_hash', @key_hash::bytea, 'key_sequence', @key_sequence::bigint, 'provider', @provider::text,
+    'provider_reference', @provider_reference::text, 'digest', @digest::text,
+    'reference', sqlc.narg(reference)::text, 'metadata', coalesce(@metadata::jsonb, '{}')
+))::text, '')::text AS refusal
+FROM payments.tenants t WHERE t.tenant_id = @tenant_id;
 
 -- name: GetRefund :one
 -- No rows means that the tenant has no such refund.
 SELECT * FROM payments.refunds WHERE tenant_id = @tenant_id AND id = @id;
-
--- name: FindLiveRefundByReference :one
--- No rows means that the reference is free: a refund that failed does not hold it.
-SELECT * FROM payments.refunds WHERE tenant_id = @tenant_id AND reference = @reference::text AND status <> 'failed';
 
 -- name: ListRefunds :many
 -- Returns a page, newest first.
@@ -29,16 +24,10 @@ WHERE tenant_id = @tenant_id AND reference = @reference::text AND id < @before
 ORDER BY id DESC
 LIMIT @max_rows;
 
--- name: MoveRefund :execrows
--- Changes the status of a refund whose payment is locked. No rows means that it was final already.
-UPDATE payments.refunds
-SET status = @status, reason = @reason, message = @message, provider_id = @provider_id, check_at = @check_at, deadline = @deadline
-WHERE tenant_id = @tenant_id AND id = @id AND status NOT IN ('succeeded', 'failed');
-
 -- name: RenumberRefund :exec
 -- Is RenumberPayment for a refund whose payment is locked.
 UPDATE payments.refunds SET key_sequence = @key_sequence, provider_reference = @provider_reference
-WHERE tenant_id = @tenant_id AND id = @id;
+WHERE tenant_id = @tenant_id AND id = @id AND status = 'processing';
 
 -- name: ScheduleRefundCheck :exec
 -- Says when to ask the provider next. NULL stops asking.

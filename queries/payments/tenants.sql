@@ -26,9 +26,9 @@ FROM payments.tenants
 WHERE tenant_id = @tenant_id;
 
 -- name: SetWebhook :one
--- Sets where a tenant's events go, and returns its secret: the given one if it had none.
+-- Sets where all of a tenant's events go, and returns its secret: the given one if it had none.
 UPDATE payments.tenants
-SET webhook_url = @webhook_url, webhook_secret = coalesce(nullif(webhook_secret, ''), @new_secret::text)
+SET webhook_url = @webhook_url, webhook_gets_all_events = true, webhook_secret = coalesce(nullif(webhook_secret, ''), @new_secret::text)
 WHERE tenant_id = @tenant_id
 RETURNING webhook_secret;
 

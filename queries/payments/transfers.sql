@@ -1,14 +1,9 @@
--- name: CreateTransfers :exec
--- Inserts transfers whose accounts this transaction has locked; PostEntries then moves the money. An
--- empty reference means none. It waits for a transaction that is using one of the references, and
--- fails on transfers_use_a_reference_once if that commits.
-INSERT INTO payments.transfers (tenant_id, id, from_account_id, to_account_id, amount, currency, reference, metadata, created_at)
-SELECT t.tenant_id, unnest(@ids::uuid[]), unnest(@from_account_ids::uuid[]), unnest(@to_account_ids::uuid[]),
-       unnest(@amounts::bigint[]), unnest(@currencies::text[]), nullif(unnest(@refs::text[]), ''),
-       unnest(@metadata::text[])::jsonb, unnest(@created_ats::timestamptz[])
--- The tenant's row makes Citus run this on its worker. Otherwise it uses COPY, whose errors lose their codes.
-FROM payments.tenants t
-WHERE t.tenant_id = @tenant_id;
+-- name: PostTransfers :one
+-- Posts each transfer of a JSON array that it can, and returns a JSON array of the others' refusals, or ''.
+-- Like every query that calls a function, it selects from the tenant's row, which makes Citus run it on
+-- the tenant's worker. No rows means that there is no such tenant.
+SELECT coalesce(payments.post_transfers(t.tenant_id, sqlc.arg(transfers)::text::jsonb)::text, '')::text AS refusal
+FROM payments.tenants t WHERE t.tenant_id = @tenant_id;
 
 -- name: GetTransfer :one
 -- No rows means that the tenant has no such transfer.
@@ -28,3 +23,9 @@ FROM unnest(@refs::text[]) AS wanted (reference),
 -- name: ListTransfers :many
 -- Returns a page, newest first.
 SELECT * FROM payments.transfers WHERE tenant_id = @tenant_id AND id < @before ORDER BY id DESC LIMIT @max_rows;
+
+-- name: ListTransfersByID :many
+-- Returns those of the transfers that the tenant has, in no order.
+SELECT transfers.*
+FROM unnest(@ids::uuid[]) AS wanted (id),
+    LATERAL (SELECT * FROM payments.transfers t WHERE t.tenant_id = @tenant_id AND t.id = wanted.id::uuid LIMIT 1) AS transfers;

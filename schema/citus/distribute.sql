@@ -14,6 +14,7 @@ DECLARE
     -- A table comes after those that it refers to.
     relations regclass[] := ARRAY[
         'idempotency.keys', 'payments.tenants', 'payments.accounts', 'payments.transfers', 'payments.entries',
+        'payments.transactions', 'payments.reversed_transfers', 'payments.holds',
         'payments.orders', 'payments.order_items', 'payments.order_additions',
         'payments.payments', 'payments.refunds', 'payments.attempts',
         'payments.notifications', 'payments.reviews', 'payments.discrepancies', 'payments.events'

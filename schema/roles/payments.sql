@@ -5,24 +5,36 @@ GRANT USAGE ON SCHEMA payments TO sekali_run, sekali_read;
 GRANT SELECT ON public.payments_migrations TO sekali_run, sekali_read;
 GRANT SELECT ON ALL TABLES IN SCHEMA payments TO sekali_run;
 
--- Append-only: nothing that the service does can change or remove these rows.
-GRANT INSERT ON payments.transfers, payments.entries, payments.order_items, payments.order_additions,
-    payments.notifications, payments.reviews TO sekali_run;
+-- Only these functions move money, change a status, add to an order or write an event.
+GRANT EXECUTE ON FUNCTION
+    payments.post_transfers(text, jsonb),
+    payments.post_transaction(text, jsonb, uuid, text, jsonb, timestamptz),
+    payments.post_reversal(text, uuid, uuid, uuid, text, jsonb),
+    payments.place_hold(text, jsonb),
+    payments.end_hold(text, uuid, boolean, bigint, uuid[], bigint[]),
+    payments.expire_holds(text, uuid[]),
+    payments.create_order(text, jsonb, jsonb),
+    payments.add_order_items(text, uuid, jsonb, text),
+    payments.cancel_order(text, uuid),
+    payments.create_payment(text, jsonb),
+    payments.create_refund(text, jsonb),
+    payments.settle_intent(text, uuid, payments.status, text, text, text, jsonb, timestamptz, timestamptz)
+TO sekali_run;
 
-GRANT INSERT, UPDATE (balance, reserved, incoming, entry_count) ON payments.accounts TO sekali_run;
-GRANT INSERT, UPDATE (status, total, item_count) ON payments.orders TO sekali_run;
-GRANT INSERT, UPDATE (status, reason, message, provider_id, check_at, deadline, key_sequence, provider_reference)
-    ON payments.payments, payments.refunds TO sekali_run;
-GRANT UPDATE (amount_refunded, amount_reserved, payment_method, next_action) ON payments.payments TO sekali_run;
+-- An account starts empty. Locking a row needs the right to update some column of it.
+GRANT INSERT (tenant_id, id, name, currency, allow_negative, reference, metadata, key_hash), UPDATE (metadata) ON payments.accounts TO sekali_run;
+GRANT UPDATE (check_at, key_sequence, provider_reference) ON payments.payments, payments.refunds TO sekali_run;
+GRANT INSERT ON payments.notifications, payments.reviews TO sekali_run;
 GRANT INSERT, UPDATE (outcome, message) ON payments.attempts TO sekali_run;
 GRANT INSERT, UPDATE (closed_at, closed_because) ON payments.discrepancies TO sekali_run;
-GRANT INSERT, UPDATE (deliver_at, deliveries, delivered_at, last_error), DELETE ON payments.events TO sekali_run;
+GRANT UPDATE (deliver_at, deliveries, delivered_at, last_error), DELETE ON payments.events TO sekali_run;
 
 -- The reader sees all but the tenants' secrets, the API keys' hashes and what a payer pays with.
 GRANT SELECT ON payments.accounts, payments.transfers, payments.entries, payments.orders, payments.order_items,
     payments.refunds, payments.intents, payments.attempts, payments.notifications, payments.reviews, payments.discrepancies,
-    payments.order_additions, payments.events, payments.currencies TO sekali_read;
+    payments.order_additions, payments.events, payments.currencies, payments.transactions, payments.reversed_transfers,
+    payments.holds TO sekali_read;
 GRANT SELECT (tenant_id, created_at) ON payments.tenants TO sekali_read;
-GRANT SELECT (tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_reserved, currency,
+GRANT SELECT (tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency,
     status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline,
-    digest, reference, metadata, created_at) ON payments.payments TO sekali_read;
+    split_account_ids, split_amounts, digest, reference, metadata, created_at) ON payments.payments TO sekali_read;

@@ -55,7 +55,7 @@ type Config struct {
 	KeepHeaders []string
 	// MaxBodySize bounds a request's body, in bytes. The default is 1 MiB.
 	MaxBodySize int64
-	// JSONOnly refuses any body but one uncompressed JSON object.
+	// JSONOnly refuses any body but one uncompressed JSON object. An empty body counts as {}.
 	JSONOnly bool
 	// WriteError answers the errors of a route from [Guard.Wrap]. The default is [WriteError].
 	WriteError func(http.ResponseWriter, *http.Request, error)

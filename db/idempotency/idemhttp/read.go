@@ -74,6 +74,8 @@ func (g *Guard) normalize(header http.Header, body []byte) (kind string, clean, 
 	plain := (encoding == "" || strings.EqualFold(encoding, "identity")) && (charset == "" || charset == "utf-8" || charset == "utf8")
 
 	switch {
+	case g.config.JSONOnly && len(body) == 0: // an action that has nothing to say
+		return mediaJSON, []byte("{}"), []byte("{}"), nil
 	case g.config.JSONOnly && (!plain || (mediaType != mediaJSON && contentType != "")):
 		return "", nil, nil, NewError(http.StatusUnsupportedMediaType, "UNSUPPORTED_MEDIA_TYPE",
 			"Send the body uncompressed and in UTF-8, with the header Content-Type: application/json.")

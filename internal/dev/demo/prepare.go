@@ -10,11 +10,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/db/paydb"
-	"github.com/sekali/sekali/internal/database"
 	"github.com/sekali/sekali/internal/id"
-	"github.com/sekali/sekali/internal/ledger"
-	"github.com/sekali/sekali/internal/refusal"
 	"github.com/sekali/sekali/internal/tenant"
 )
 
@@ -54,16 +52,11 @@ func apiKey(ctx context.Context, pool *pgxpool.Pool, dir string) (string, error)
 }
 
 func account(ctx context.Context, pool *pgxpool.Pool, name string, allowNegative bool) (string, error) {
-	var account paydb.Account
-	err := database.Transact(ctx, pool, func(ctx context.Context, q *paydb.Queries) (err error) {
-		account, err = ledger.CreateAccount(ctx, q, paydb.CreateAccountParams{
-			TenantID: tenantName, ID: id.New(), Name: name, Currency: "IDR", AllowNegative: allowNegative,
-			Reference: new("demo-" + strings.ToLower(name)), Metadata: map[string]string{},
-		})
-		return err
+	account, err := ledger.New(pool, tenantName).CreateAccount(ctx, paydb.CreateAccountParams{
+		Name: name, Currency: "IDR", AllowNegative: allowNegative, Reference: new("demo-" + strings.ToLower(name)),
 	})
-	if duplicate, ok := errors.AsType[*refusal.Error](err); ok {
-		return duplicate.ExistingID, nil
+	if duplicate, ok := errors.AsType[*ledger.Refusal](err); ok {
+		return id.Account.Format(duplicate.ID), nil
 	}
 	return id.Account.Format(account.ID), err
 }

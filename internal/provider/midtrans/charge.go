@@ -5,7 +5,7 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/sekali/sekali/internal/money"
+	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/internal/provider"
 )
 

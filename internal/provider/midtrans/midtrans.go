@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/sekali/sekali/internal/money"
+	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/internal/provider"
 )
 

@@ -3,7 +3,7 @@ package sandbox
 import (
 	"time"
 
-	"github.com/sekali/sekali/internal/money"
+	"github.com/sekali/sekali/db/money"
 )
 
 // This file is the sandbox's HTTP API, which its server imports too.

@@ -7,7 +7,7 @@ import (
 
 	sdk "github.com/stripe/stripe-go/v85"
 
-	"github.com/sekali/sekali/internal/money"
+	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/internal/provider"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sekali/sekali/internal/money"
+	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/internal/provider"
 	"github.com/sekali/sekali/internal/server"
 	"github.com/sekali/sekali/internal/testkit/apitest"

@@ -28,7 +28,7 @@ func (c *baselineCommand) Run(ctx context.Context, flags *cli) error {
 	}
 	defer s.Close()
 	s.API.Transfers = func(ctx context.Context, req idempotency.Request, t *paydb.Transfer, success idempotency.Answer) (result idempotency.Result, err error) {
-		result.Answer = success
+		result.Answer, t.TenantID = success, req.Scope
 		err = pgx.BeginFunc(ctx, s.API.Pool, func(tx pgx.Tx) error {
 			if c.Server == unkeyed {
 				return transfer(ctx, tx, t)

@@ -11,7 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/sekali/sekali/internal/money"
+	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/internal/testkit/seeded"
 )
 

@@ -1,0 +1,71 @@
+// Package ledger moves money between a tenant's accounts, inside the caller's own
+// transaction and beside its own rows.
+//
+// The rules are PostgreSQL functions, and this package only calls them. When a rule says
+// no, the error is a [*Refusal], nothing has been written, and the transaction can go on.
+//
+// Amounts are in minor units; package money reads and writes them. The methods take the
+// generated row types, and fill in an ID or a CreatedAt that is zero. An argument that
+// could never be valid, such as an amount of zero, fails the transaction.
+package ledger
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/sekali/sekali/db/paydb"
+)
+
+// Ledger is one tenant's books, as one transaction sees them.
+type Ledger struct {
+	q      *paydb.Queries
+	tenant string
+}
+
+// New returns the ledger of a tenant that exists. db is usually a [pgx.Tx].
+func New(db paydb.DBTX, tenant string) Ledger { return Ledger{paydb.New(db), tenant} }
+
+// CreateAccount opens an empty account, unless its reference is taken.
+func (l Ledger) CreateAccount(ctx context.Context, params paydb.CreateAccountParams) (paydb.Account, error) {
+	params.TenantID, params.ID = l.tenant, idOrNew(params.ID)
+	if params.Metadata == nil {
+		params.Metadata = map[string]string{}
+	}
+	account, err := l.q.CreateAccount(ctx, params)
+	if !errors.Is(err, pgx.ErrNoRows) || params.Reference == nil {
+		return account, err
+	}
+	holder, err := l.q.FindAccountByReference(ctx, paydb.FindAccountByReferenceParams{TenantID: l.tenant, Reference: *params.Reference})
+	if err != nil {
+		return paydb.Account{}, err
+	}
+	matches := holder.Name == params.Name && holder.Currency == params.Currency && holder.AllowNegative == params.AllowNegative
+	return paydb.Account{}, &Refusal{Code: ErrDuplicateReference, Resource: "account", ID: holder.ID, Matches: matches}
+}
+
+// idOrNew makes UUIDv7s, which grow with time, because lists are in the order of their ids.
+func idOrNew(id uuid.UUID) uuid.UUID {
+	if id == uuid.Nil {
+		return uuid.Must(uuid.NewV7())
+	}
+	return id
+}
+
+func timeOrNow(t time.Time) time.Time {
+	if t.IsZero() {
+		return time.Now().Truncate(time.Microsecond)
+	}
+	return t
+}
+
+// ClearingID returns the id of a tenant's clearing account in a currency. That is the
+// other side of every payment and refund, and exists from the first of them.
+func ClearingID(currency string) uuid.UUID {
+	clearing := uuid.Max
+	copy(clearing[len(clearing)-3:], currency)
+	return clearing
+}

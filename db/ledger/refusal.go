@@ -1,0 +1,95 @@
+package ledger
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/google/uuid"
+	"github.com/jackc/pgerrcode"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/sekali/sekali/db/money"
+)
+
+// Code is the stable name of a rule. [errors.Is] finds it in a [*Refusal].
+type Code string
+
+func (c Code) Error() string { return string(c) }
+
+// The codes of transfers, transactions, reversals and holds.
+const (
+	ErrNotFound           Code = "NOT_FOUND"
+	ErrDuplicateReference Code = "DUPLICATE_REFERENCE"
+	ErrCurrencyMismatch   Code = "CURRENCY_MISMATCH"
+	ErrInsufficientFunds  Code = "INSUFFICIENT_FUNDS"
+	ErrBalanceOverflow    Code = "BALANCE_OVERFLOW"
+	ErrAlreadyReversed    Code = "ALREADY_REVERSED"
+	ErrHoldNotOpen        Code = "HOLD_NOT_OPEN"
+	ErrCaptureExceedsHold Code = "CAPTURE_EXCEEDS_HOLD"
+)
+
+// The codes of orders, payments and refunds.
+const (
+	ErrOrderNotOpen         Code = "ORDER_NOT_OPEN"
+	ErrTooManyItems         Code = "TOO_MANY_ITEMS"
+	ErrTotalNotPositive     Code = "TOTAL_NOT_POSITIVE"
+	ErrAmountMismatch       Code = "AMOUNT_MISMATCH"
+	ErrPaymentNotRefundable Code = "PAYMENT_NOT_REFUNDABLE"
+	ErrRefundExceedsPayment Code = "REFUND_EXCEEDS_PAYMENT"
+)
+
+// ErrUnknownTenant means that payments.tenants has no row for the ledger's tenant.
+var ErrUnknownTenant = errors.New("ledger: there is no such tenant")
+
+// Refusal is a rule's reason to write nothing.
+type Refusal struct {
+	Code Code `json:"code"`
+	// Resource and ID name the row that it is about, such as the account that lacks the
+	// funds, the transfer that has the reference, or the earlier reversal.
+	Resource string    `json:"resource"`
+	ID       uuid.UUID `json:"id"`
+	// Index is the place of the refused transfer in its list, from 0.
+	Index *int `json:"index"`
+	// Matches reports whether the holder of a duplicate reference asked for the same thing.
+	Matches bool `json:"matches"`
+
+	// These are the row's, where they are the reason. Amount is what it could have given.
+	Amount   int64          `json:"amount"`
+	Currency money.Currency `json:"currency"`
+	Status   string         `json:"status"`
+	Provider string         `json:"provider"`
+}
+
+func (r *Refusal) Error() string { return fmt.Sprintf("ledger: %s: %s %s", r.Code, r.Resource, r.ID) }
+
+func (r *Refusal) Unwrap() error { return r.Code }
+
+// Check turns the results of a generated query that returns a refusal into one error:
+//
+//	err := ledger.Check(q.CancelOrder(ctx, params))
+func Check(refusal string, err error) error {
+	if err != nil || refusal == "" {
+		return explainError(err)
+	}
+	refused := new(Refusal)
+	if err := json.Unmarshal([]byte(refusal), refused); err != nil {
+		return err
+	}
+	return refused
+}
+
+func explainError(err error) error {
+	if errors.Is(err, pgx.ErrNoRows) {
+		return ErrUnknownTenant
+	}
+	// Transfers take no lock on their references, since a thousand of them would fill the lock table. So
+	// two that share one but no account can collide. The loser is refused properly when it is run again.
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	if ok && pgErr.Code == pgerrcode.UniqueViolation && strings.Contains(pgErr.Message, "transfers_use_a_reference_once") {
+		return &pgconn.PgError{Severity: "ERROR", Code: pgerrcode.SerializationFailure, Message: "a concurrent transaction has used a transfer's reference"}
+	}
+	return err
+}

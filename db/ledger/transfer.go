@@ -1,0 +1,95 @@
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/google/uuid"
+
+	"github.com/sekali/sekali/db/paydb"
+)
+
+// MaxTransfers is the most transfers that one transaction may have.
+const MaxTransfers = 1000
+
+// Transfer moves t's amount between its accounts.
+func (l Ledger) Transfer(ctx context.Context, t *paydb.Transfer) error {
+	refusals, err := l.TransferEach(ctx, []*paydb.Transfer{t})
+	if err != nil {
+		return err
+	}
+	return refusals[0]
+}
+
+// TransferEach is Transfer for each of several, in order, with one statement. It returns
+// each one's refusal, or nil. One that is refused does not stop the others.
+func (l Ledger) TransferEach(ctx context.Context, transfers []*paydb.Transfer) (refusals []error, err error) {
+	encoded, err := l.encodeTransfers(transfers)
+	if err != nil {
+		return nil, err
+	}
+	result, err := l.q.PostTransfers(ctx, paydb.PostTransfersParams{TenantID: l.tenant, Transfers: encoded})
+	var refused []*Refusal
+	if err == nil && result != "" {
+		err = json.Unmarshal([]byte(result), &refused)
+	}
+	if err != nil {
+		return nil, explainError(err)
+	}
+	refusals = make([]error, len(transfers))
+	for _, r := range refused {
+		refusals[*r.Index], r.Index = r, nil
+	}
+	return refusals, nil
+}
+
+// Post makes 1 to [MaxTransfers] transfers in order, all or none, as the transaction t. A
+// refusal of one of them has its Index.
+func (l Ledger) Post(ctx context.Context, t *paydb.Transaction, transfers []*paydb.Transfer) error {
+	t.TenantID, t.ID, t.CreatedAt = l.tenant, idOrNew(t.ID), timeOrNow(t.CreatedAt)
+	encoded, err := l.encodeTransfers(transfers)
+	if err != nil {
+		return err
+	}
+	t.TransferIds = make([]uuid.UUID, len(transfers))
+	for i, transfer := range transfers {
+		t.TransferIds[i], transfer.TransactionID = transfer.ID, &t.ID
+	}
+	return Check(l.q.PostTransaction(ctx, paydb.PostTransactionParams{
+		TenantID: l.tenant, ID: t.ID, Transfers: encoded, Reference: t.Reference, Metadata: t.Metadata, CreatedAt: t.CreatedAt,
+	}))
+}
+
+// Reverse moves all of a transfer or of a transaction back, once. It returns the new
+// transaction, which has the transfers in reverse order.
+func (l Ledger) Reverse(ctx context.Context, params paydb.PostReversalParams) (paydb.Transaction, error) {
+	params.TenantID, params.ID = l.tenant, idOrNew(params.ID)
+	if err := Check(l.q.PostReversal(ctx, params)); err != nil {
+		return paydb.Transaction{}, err
+	}
+	return l.q.GetTransaction(ctx, paydb.GetTransactionParams{TenantID: l.tenant, ID: params.ID})
+}
+
+// movement is a transfer or a hold, as the functions read it.
+type movement struct {
+	ID        uuid.UUID         `json:"id"`
+	From      uuid.UUID         `json:"from_account_id"`
+	To        uuid.UUID         `json:"to_account_id"`
+	Amount    int64             `json:"amount"`
+	Currency  string            `json:"currency"`
+	Reference *string           `json:"reference,omitzero"`
+	Metadata  map[string]string `json:"metadata,omitempty"`
+	CreatedAt time.Time         `json:"created_at"`
+	ExpiresAt *time.Time        `json:"expires_at,omitzero"`
+}
+
+func (l Ledger) encodeTransfers(transfers []*paydb.Transfer) (string, error) {
+	movements := make([]movement, len(transfers))
+	for i, t := range transfers {
+		t.TenantID, t.ID, t.CreatedAt = l.tenant, idOrNew(t.ID), timeOrNow(t.CreatedAt)
+		movements[i] = movement{t.ID, t.FromAccountID, t.ToAccountID, t.Amount, t.Currency, t.Reference, t.Metadata, t.CreatedAt, nil}
+	}
+	encoded, err := json.Marshal(movements)
+	return string(encoded), err
+}

@@ -1,0 +1,26 @@
+SELECT set_config('lock_timeout', '1s', true); -- give up, rather than queue traffic behind this
+
+DO $$ BEGIN
+    IF NOT (SELECT indisvalid FROM pg_index WHERE indexrelid = 'payments.entries_by_source'::regclass) THEN
+        RAISE 'the index entries_by_source was left unfinished; first run REINDEX INDEX CONCURRENTLY payments.entries_by_source';
+    END IF;
+END $$;
+
+-- An earlier release would settle or refund a split payment as if it had one account. The new name of
+-- amount_reserved makes all of its statements on payments fail, even if it is already running.
+CREATE OR REPLACE VIEW payments.compatibility AS SELECT 15::bigint AS oldest_version;
+ALTER TABLE payments.payments RENAME amount_reserved TO amount_refunding;
+
+ALTER TABLE payments.payments ADD split_account_ids uuid[] NOT NULL DEFAULT '{}', ADD split_amounts bigint[] NOT NULL DEFAULT '{}';
+ALTER TABLE payments.refunds ADD split_account_ids uuid[] NOT NULL DEFAULT '{}', ADD split_amounts bigint[] NOT NULL DEFAULT '{}';
+
+-- A split payment has a pair of entries for each part, so it meets the clearing account more than once.
+DROP INDEX payments.entries_settle_a_source_once;
+
+UPDATE payments.accounts SET name = 'clearing' WHERE clearing AND id > 'ffffffff-ffff-ffff-ffff-ffffff000000';
+
+COMMENT ON COLUMN payments.payments.account_id IS 'The account that it credits with what its splits leave.';
+COMMENT ON COLUMN payments.payments.split_account_ids IS 'The accounts that get parts of the amount.';
+COMMENT ON COLUMN payments.payments.split_amounts IS 'Those parts, in the same order.';
+COMMENT ON COLUMN payments.refunds.split_account_ids IS 'The accounts that give back parts of the amount. The rest comes from its payment''s account.';
+COMMENT ON TABLE payments.entries IS 'One line of a statement. Entries come in pairs that sum to zero: one pair for a transfer, and one for each part of a payment or refund. Append-only.';
