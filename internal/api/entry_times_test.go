@@ -4,8 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/uuid"
-
+	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/dev/sandbox"
 	"github.com/sekali/sekali/internal/id"
@@ -22,9 +21,8 @@ func TestATransactionThatBeganFirstAndPostsLastHasTheLaterTime(t *testing.T) {
 	defer func() { Must(t, tx.Rollback(t.Context())) }()
 
 	a.Transfer(NewKey(), bank, wallet, 5).Is(201)
-	Must(t, paydb.New(tx).PostEntries(t.Context(), paydb.PostEntriesParams{
-		TenantID: "acme", Source: paydb.SourceTransfer, SourceIds: []uuid.UUID{id.New()}, Amounts: []int64{5},
-		FromAccountIds: []uuid.UUID{id.Account.Parse(bank)}, ToAccountIds: []uuid.UUID{id.Account.Parse(wallet)},
+	Must(t, ledger.New(tx, "acme").Transfer(t.Context(), &paydb.Transfer{
+		FromAccountID: id.Account.Parse(bank), ToAccountID: id.Account.Parse(wallet), Amount: 5, Currency: "IDR",
 	}))
 	var later bool
 	Must(t, tx.QueryRow(t.Context(), `SELECT min(created_at) FILTER (WHERE number = 2) > max(created_at) FILTER (WHERE number = 1)
@@ -38,6 +36,7 @@ func TestEntriesKeepTheirOrderWhenTheClockStepsBack(t *testing.T) {
 	bank, wallet := a.Bank(), a.Account()
 	a.Transfer(NewKey(), bank, wallet, 5).Is(201)
 	w.Exec("UPDATE payments.entries SET created_at = created_at + interval '1 hour'")
+	w.Exec("UPDATE payments.accounts SET last_entry_at = last_entry_at + interval '1 hour'")
 
 	transfer := a.Transfer(NewKey(), bank, wallet, 5).Is(201).ID()
 	a.Refund(NewKey(), a.Pay(NewKey(), wallet, 5, sandbox.MethodOK).Is(201).ID(), 5).Is(201)

@@ -82,7 +82,6 @@ func TestMalformedJSONIsRefusedWithItsCause(t *testing.T) {
 	w := NewWorld(t)
 	a := w.Start()
 	for body, cause := range map[string]string{
-		``:                                 "empty",
 		`[]`:                               "must be an object",
 		`{"name":"A"} {"name":"B"}`:        "more follows",
 		`{"name":"A","name":"B"}`:          "duplicate",

@@ -8,7 +8,7 @@ info:
     Send an `Idempotency-Key` with every `POST` and `PATCH`. If you get no answer, or a 202, 409, 500
     or 503, send the same request with the same key again. Every retry gets the first final answer,
     byte for byte, until the time in `Idempotency-Expires`. After that the key is new again, and only
-    a `reference` stops a second effect.
+    a `reference` or `Repeatability-First-Sent` stops a second effect.
 
     An amount is an exact decimal in the currency's major unit: Rp125.000 is `125000`.
 servers:
@@ -18,6 +18,8 @@ security:
 tags:
   - name: Accounts
   - name: Transfers
+  - name: Transactions
+  - name: Holds
   - name: Orders
   - name: Payments
   - name: Refunds
@@ -31,7 +33,7 @@ paths:
       tags: [Accounts]
       operationId: createAccount
       summary: Open an account
-      parameters: [$ref: "#/components/parameters/Key"]
+      parameters: &key [$ref: "#/components/parameters/Key", $ref: "#/components/parameters/FirstSent"]
       requestBody:
         required: true
         content:
@@ -62,10 +64,14 @@ paths:
       tags: [Accounts]
       operationId: listAccounts
       summary: List accounts, newest first
-      parameters: &list
+      parameters:
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/Reference"
+        - name: kind
+          in: query
+          description: "`system` lists Sekali's own accounts, such as `clearing`. Your accounts and these sum to zero in each currency."
+          schema: { type: string, enum: [standard, system], default: standard }
       responses:
         "200":
           description: A page.
@@ -113,23 +119,13 @@ paths:
       operationId: createTransfer
       summary: Move money between two accounts
       description: Refusals are `NOT_FOUND`, `DUPLICATE_REFERENCE`, `CURRENCY_MISMATCH`, `INSUFFICIENT_FUNDS` and `BALANCE_OVERFLOW`, in that order.
-      parameters: [$ref: "#/components/parameters/Key"]
+      parameters: *key
       requestBody:
         required: true
         content:
           application/json:
             example: { from_account_id: acct_..., to_account_id: acct_..., amount: 125000, currency: IDR }
-            schema:
-              type: object
-              additionalProperties: false
-              required: [from_account_id, to_account_id, amount, currency]
-              properties:
-                from_account_id: { type: string }
-                to_account_id: { type: string }
-                amount: { $ref: "#/components/schemas/AmountInput" }
-                currency: { $ref: "#/components/schemas/CurrencyInput" }
-                reference: { $ref: "#/components/schemas/Reference" }
-                metadata: { $ref: "#/components/schemas/Metadata" }
+            schema: { $ref: "#/components/schemas/TransferInput" }
       responses:
         "201":
           description: The transfer.
@@ -140,7 +136,10 @@ paths:
       tags: [Transfers]
       operationId: listTransfers
       summary: List transfers, newest first
-      parameters: *list
+      parameters: &list
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Reference"
       responses:
         "200":
           description: A page.
@@ -163,12 +162,211 @@ paths:
           content: { application/json: { schema: { $ref: "#/components/schemas/Transfer" } } }
         default: { $ref: "#/components/responses/Problem" }
 
+  /v1/transactions:
+    post:
+      tags: [Transactions]
+      operationId: createTransaction
+      summary: Make several transfers, all or none
+      description: |
+        The transfers apply in order, so a later one can spend what an earlier one brought. They may be in
+        different currencies. The refusals are a transfer's, and `index` says which transfer was refused.
+      parameters: *key
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example:
+              transfers:
+                - { from_account_id: acct_..., to_account_id: acct_..., amount: 125000, currency: IDR }
+                - { from_account_id: acct_..., to_account_id: acct_..., amount: 2500, currency: IDR }
+              reference: sale-17
+            schema:
+              type: object
+              additionalProperties: false
+              required: [transfers]
+              properties:
+                transfers: { type: array, minItems: 1, maxItems: 1000, items: { $ref: "#/components/schemas/TransferInput" } }
+                reference: { $ref: "#/components/schemas/Reference" }
+                metadata: { $ref: "#/components/schemas/Metadata" }
+      responses:
+        "201":
+          description: The transaction.
+          headers: *created
+          content: { application/json: { schema: { $ref: "#/components/schemas/Transaction" } } }
+        default: { $ref: "#/components/responses/Problem" }
+    get:
+      tags: [Transactions]
+      operationId: listTransactions
+      summary: List transactions, newest first
+      description: The list has reversals and captures too. To find a reversal by its reference, list the reversals.
+      parameters: *list
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Page"
+                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/Transaction" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/transactions/{id}:
+    parameters: [$ref: "#/components/parameters/Id"]
+    get:
+      tags: [Transactions]
+      operationId: getTransaction
+      summary: Read a transaction
+      responses:
+        "200":
+          description: The transaction.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Transaction" } } }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /v1/reversals:
+    post:
+      tags: [Transactions]
+      operationId: createReversal
+      summary: Move a transfer or a transaction back, once
+      description: Refusals are `NOT_FOUND`, `DUPLICATE_REFERENCE`, `ALREADY_REVERSED`, `INSUFFICIENT_FUNDS` and `BALANCE_OVERFLOW`.
+      parameters: *key
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: { transaction_id: txn_... }
+            schema:
+              type: object
+              description: Give `transfer_id` or `transaction_id`, but not both.
+              additionalProperties: false
+              properties:
+                transfer_id: { type: string }
+                transaction_id: { type: string }
+                reference: { $ref: "#/components/schemas/Reference" }
+                metadata: { $ref: "#/components/schemas/Metadata" }
+      responses:
+        "201":
+          description: The new transaction, with the transfers in reverse order.
+          headers: *created
+          content: { application/json: { schema: { $ref: "#/components/schemas/Transaction" } } }
+        default: { $ref: "#/components/responses/Problem" }
+    get:
+      tags: [Transactions]
+      operationId: listReversals
+      summary: List the transactions that are reversals, newest first
+      parameters: *list
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Page"
+                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/Transaction" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/reversals/{id}:
+    parameters: [$ref: "#/components/parameters/Id"]
+    get:
+      tags: [Transactions]
+      operationId: getReversal
+      summary: Read a reversal
+      responses:
+        "200":
+          description: The reversal.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Transaction" } } }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /v1/holds:
+    post:
+      tags: [Holds]
+      operationId: createHold
+      summary: Reserve money in one account for another
+      description: It lowers the source's `available`, and moves nothing. The refusals are a transfer's.
+      parameters: *key
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: { from_account_id: acct_..., to_account_id: acct_..., amount: 125000, currency: IDR }
+            schema:
+              type: object
+              additionalProperties: false
+              required: [from_account_id, to_account_id, amount, currency]
+              properties:
+                from_account_id: { type: string }
+                to_account_id: { type: string }
+                amount: { $ref: "#/components/schemas/AmountInput" }
+                currency: { $ref: "#/components/schemas/CurrencyInput" }
+                expires_at: { type: string, format: date-time, description: "From then on it cannot be captured, and its money is available again within 5 seconds. By default it never expires." }
+                reference: { $ref: "#/components/schemas/Reference" }
+                metadata: { $ref: "#/components/schemas/Metadata" }
+      responses:
+        "201":
+          description: The hold.
+          headers: *created
+          content: { application/json: { schema: { $ref: "#/components/schemas/Hold" } } }
+        default: { $ref: "#/components/responses/Problem" }
+    get:
+      tags: [Holds]
+      operationId: listHolds
+      summary: List holds, newest first
+      parameters: *list
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Page"
+                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/Hold" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/holds/{id}:
+    parameters: [$ref: "#/components/parameters/Id"]
+    get:
+      tags: [Holds]
+      operationId: getHold
+      summary: Read a hold
+      responses: &hold
+        "200":
+          description: The hold.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Hold" } } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/holds/{id}/capture:
+    parameters: [$ref: "#/components/parameters/Id"]
+    post:
+      tags: [Holds]
+      operationId: captureHold
+      summary: Move some or all of a hold, and release the rest
+      description: Refusals are `NOT_FOUND`, `HOLD_NOT_OPEN` and `CAPTURE_EXCEEDS_HOLD`, and for a split `CURRENCY_MISMATCH` and `BALANCE_OVERFLOW`.
+      parameters: *key
+      requestBody:
+        content:
+          application/json:
+            example: { amount: 100000, splits: [{ account_id: acct_..., amount: 2500 }] }
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                amount: { allOf: [$ref: "#/components/schemas/AmountInput"], description: Leave it out to capture all of the hold. }
+                splits: { $ref: "#/components/schemas/SplitsInput" }
+      responses: *hold
+  /v1/holds/{id}/void:
+    parameters: [$ref: "#/components/parameters/Id"]
+    post:
+      tags: [Holds]
+      operationId: voidHold
+      summary: Release a hold
+      description: The body is empty, or `{}`. Refusals are `NOT_FOUND` and `HOLD_NOT_OPEN`.
+      parameters: *key
+      responses: *hold
+
   /v1/orders:
     post:
       tags: [Orders]
       operationId: createOrder
       summary: Create an order
-      parameters: [$ref: "#/components/parameters/Key"]
+      parameters: *key
       requestBody:
         required: true
         content:
@@ -220,7 +418,7 @@ paths:
       operationId: addOrderItems
       summary: Add items to an open order
       description: Refusals are `NOT_FOUND`, `DUPLICATE_REFERENCE`, `ORDER_NOT_OPEN`, and `BALANCE_OVERFLOW` for a total past the largest amount.
-      parameters: [$ref: "#/components/parameters/Key"]
+      parameters: *key
       requestBody:
         required: true
         content:
@@ -250,7 +448,7 @@ paths:
         Refusals are `NOT_FOUND`, `DUPLICATE_REFERENCE`, `ORDER_NOT_OPEN`, `CURRENCY_MISMATCH`,
         `AMOUNT_MISMATCH` and `BALANCE_OVERFLOW`. A 402 is `PAYMENT_DECLINED` or `PROVIDER_UNAVAILABLE`,
         and means that no money moved.
-      parameters: [$ref: "#/components/parameters/Key"]
+      parameters: *key
       requestBody:
         required: true
         content:
@@ -265,6 +463,7 @@ paths:
                 amount: { $ref: "#/components/schemas/AmountInput" }
                 currency: { $ref: "#/components/schemas/CurrencyInput" }
                 payment_method: { type: string, maxLength: 255, description: The provider's token or method. It is never shown again. }
+                splits: { $ref: "#/components/schemas/SplitsInput" }
                 order_id: { type: string, description: An open order whose total is the amount. }
                 reference: { $ref: "#/components/schemas/Reference" }
                 metadata: { $ref: "#/components/schemas/Metadata" }
@@ -315,7 +514,7 @@ paths:
       description: |
         Refusals are `NOT_FOUND`, `DUPLICATE_REFERENCE`, `PAYMENT_NOT_REFUNDABLE`, `REFUND_EXCEEDS_PAYMENT`,
         `INSUFFICIENT_FUNDS` and `BALANCE_OVERFLOW`. A 402 is `REFUND_DECLINED` or `PROVIDER_UNAVAILABLE`.
-      parameters: [$ref: "#/components/parameters/Key"]
+      parameters: *key
       requestBody:
         required: true
         content:
@@ -328,6 +527,9 @@ paths:
               properties:
                 payment_id: { type: string }
                 amount: { allOf: [$ref: "#/components/schemas/AmountInput"], description: Leave it out to refund all that is left. }
+                splits:
+                  allOf: [$ref: "#/components/schemas/SplitsInput"]
+                  description: Which of the payment's accounts give back how much. By default each gives back in proportion to what it still has of the payment.
                 reference: { $ref: "#/components/schemas/Reference" }
                 metadata: { $ref: "#/components/schemas/Metadata" }
       responses:
@@ -371,7 +573,7 @@ paths:
     get:
       tags: [Events]
       operationId: listEvents
-      summary: List what happened to payments, refunds and orders, newest first
+      summary: List what happened to your resources, newest first
       description: An event can commit a few seconds after one with a later id, so a poller should read a minute past the newest that it has seen.
       parameters: *list
       responses:
@@ -455,6 +657,11 @@ components:
       required: true
       description: 1 to 255 printable ASCII characters, bare or quoted. Make one for each intent, and repeat it on every retry.
       schema: { type: string, minLength: 1 }
+    FirstSent:
+      name: Repeatability-First-Sent
+      in: header
+      description: When this request was first sent, as an HTTP date. If the key may have been forgotten since, the answer is 412 and nothing is done.
+      schema: { type: string }
     Id: { name: id, in: path, required: true, schema: { type: string } }
     Limit: { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 200, default: 50 } }
     Cursor: { name: cursor, in: query, description: The `next_cursor` of the page before., schema: { type: string } }
@@ -482,6 +689,28 @@ components:
       oneOf: [{ type: number }, { type: string }]
       example: "19.99"
     CurrencyInput: { type: string, description: "An ISO 4217 code, in either case.", example: IDR }
+    TransferInput:
+      type: object
+      additionalProperties: false
+      required: [from_account_id, to_account_id, amount, currency]
+      properties:
+        from_account_id: { type: string }
+        to_account_id: { type: string }
+        amount: { $ref: "#/components/schemas/AmountInput" }
+        currency: { $ref: "#/components/schemas/CurrencyInput" }
+        reference: { $ref: "#/components/schemas/Reference" }
+        metadata: { $ref: "#/components/schemas/Metadata" }
+    SplitsInput:
+      type: array
+      description: Parts of the amount that belong to other accounts, such as a fee. The rest belongs to the usual account.
+      maxItems: 100
+      items:
+        type: object
+        additionalProperties: false
+        required: [account_id, amount]
+        properties:
+          account_id: { type: string }
+          amount: { $ref: "#/components/schemas/AmountInput" }
     ItemsInput:
       type: array
       description: An order has at most 1000 items in all, and its total must be more than zero.
@@ -511,6 +740,15 @@ components:
       description: Up to 50 pairs, with names of up to 40 characters.
       maxProperties: 50
       additionalProperties: { type: string, maxLength: 500 }
+    Splits:
+      type: array
+      items:
+        type: object
+        additionalProperties: false
+        required: [account_id, amount]
+        properties:
+          account_id: { type: string }
+          amount: { $ref: "#/components/schemas/Amount" }
     Page:
       type: object
       required: [data, next_cursor]
@@ -524,10 +762,11 @@ components:
       required: [id, name, currency, balance, available, allow_negative, reference, metadata, created_at]
       properties:
         id: { type: string }
+        kind: { type: string, enum: [standard, system], description: Only payments and refunds move a system account. }
         name: { type: string }
         currency: { $ref: "#/components/schemas/Currency" }
         balance: { $ref: "#/components/schemas/Amount" }
-        available: { allOf: [$ref: "#/components/schemas/Amount"], description: The balance less what unsettled refunds have reserved. }
+        available: { allOf: [$ref: "#/components/schemas/Amount"], description: The balance less what open holds and unsettled refunds have reserved. }
         allow_negative: { type: boolean }
         reference: { $ref: "#/components/schemas/Reference" }
         metadata: { $ref: "#/components/schemas/Metadata" }
@@ -555,6 +794,35 @@ components:
         to_account_id: { type: string }
         amount: { $ref: "#/components/schemas/Amount" }
         currency: { $ref: "#/components/schemas/Currency" }
+        transaction_id: { type: string, nullable: true, description: The transaction that it is part of. }
+        reference: { $ref: "#/components/schemas/Reference" }
+        metadata: { $ref: "#/components/schemas/Metadata" }
+        created_at: { $ref: "#/components/schemas/Time" }
+    Transaction:
+      type: object
+      additionalProperties: false
+      required: [id, transfers, reverses, reference, metadata, created_at]
+      properties:
+        id: { type: string }
+        transfers: { type: array, description: In the order in which they applied., items: { $ref: "#/components/schemas/Transfer" } }
+        reverses: { type: string, nullable: true, description: "For a reversal, the transfer or transaction that it moved back." }
+        reference: { $ref: "#/components/schemas/Reference" }
+        metadata: { $ref: "#/components/schemas/Metadata" }
+        created_at: { $ref: "#/components/schemas/Time" }
+    Hold:
+      type: object
+      additionalProperties: false
+      required: [id, status, from_account_id, to_account_id, amount, amount_captured, currency, transaction_id, expires_at, reference, metadata, created_at]
+      properties:
+        id: { type: string }
+        status: { type: string, enum: [held, captured, voided, expired] }
+        from_account_id: { type: string }
+        to_account_id: { type: string }
+        amount: { $ref: "#/components/schemas/Amount" }
+        amount_captured: { $ref: "#/components/schemas/Amount" }
+        currency: { $ref: "#/components/schemas/Currency" }
+        transaction_id: { type: string, nullable: true, description: The transaction that its capture posted. }
+        expires_at: { type: string, format: date-time, nullable: true }
         reference: { $ref: "#/components/schemas/Reference" }
         metadata: { $ref: "#/components/schemas/Metadata" }
         created_at: { $ref: "#/components/schemas/Time" }
@@ -600,6 +868,7 @@ components:
         amount: { $ref: "#/components/schemas/Amount" }
         amount_refunded: { $ref: "#/components/schemas/Amount" }
         currency: { $ref: "#/components/schemas/Currency" }
+        splits: { $ref: "#/components/schemas/Splits" }
         status: { $ref: "#/components/schemas/Status" }
         reason: { $ref: "#/components/schemas/Reason" }
         message: { type: string, nullable: true, description: The provider's own words on the reason. }
@@ -622,6 +891,7 @@ components:
         payment_id: { type: string }
         amount: { $ref: "#/components/schemas/Amount" }
         currency: { $ref: "#/components/schemas/Currency" }
+        splits: { $ref: "#/components/schemas/Splits" }
         status: { $ref: "#/components/schemas/Status" }
         reason: { $ref: "#/components/schemas/Reason" }
         message: { type: string, nullable: true }
@@ -641,14 +911,15 @@ components:
           type: string
           enum: [payment.created, payment.pending, payment.succeeded, payment.failed, payment.needs_review,
             refund.created, refund.pending, refund.succeeded, refund.failed, refund.needs_review,
-            order.created, order.updated, order.paying, order.paid, order.open, order.cancelled]
+            order.created, order.updated, order.paying, order.paid, order.open, order.cancelled,
+            transaction.created, reversal.created, hold.created, hold.captured, hold.voided, hold.expired]
         timestamp: { allOf: [$ref: "#/components/schemas/Time"], description: "`created_at`, under its name in Standard Webhooks." }
         created_at: { $ref: "#/components/schemas/Time" }
         data:
           type: object
-          description: The resource as the change left it.
+          description: The resource as the change left it. A transaction and a reversal have no status, amount or currency.
           additionalProperties: false
-          required: [id, status, amount, currency, reference]
+          required: [id, reference]
           properties:
             id: { type: string }
             order_id: { type: string, description: "A payment's order, if it has one." }
@@ -700,6 +971,9 @@ components:
             - CURRENCY_MISMATCH
             - BALANCE_OVERFLOW
             - DUPLICATE_REFERENCE
+            - ALREADY_REVERSED
+            - HOLD_NOT_OPEN
+            - CAPTURE_EXCEEDS_HOLD
             - ORDER_NOT_OPEN
             - AMOUNT_MISMATCH
             - PAYMENT_NOT_REFUNDABLE
@@ -721,7 +995,8 @@ components:
             properties:
               field: { type: string, example: "items[0].unit_price" }
               message: { type: string }
-        existing_id: { type: string, description: "With `DUPLICATE_REFERENCE`, the resource that has the reference." }
+        existing_id: { type: string, description: "With `DUPLICATE_REFERENCE`, the resource that has the reference. With `ALREADY_REVERSED`, the earlier reversal." }
+        index: { type: integer, description: "Which of a transaction's transfers was refused, from 0." }
         matches: { type: boolean, description: "With `DUPLICATE_REFERENCE`, whether this request asks for the same thing as the one that used the reference. Metadata and the payment method are not compared." }
         payment_id: { type: string, description: "With a 402, the payment that failed." }
         refund_id: { type: string, description: "With a 402, the refund that failed." }

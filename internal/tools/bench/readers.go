@@ -13,7 +13,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/sekali/sekali/internal/order"
 )
 
 // A slow reader takes readSize bytes at a time, and pauses before each: 40 KiB a second.
@@ -93,7 +92,7 @@ func (r *run) createLargeOrders(ctx context.Context, tenant caller) error {
 	}
 	item := fmt.Sprintf(`,{"sku":"%s","quantity":1,"unit_price":1000}`, strings.Repeat("s", 128))
 	for n := 0; n < 10 && err == nil; n++ {
-		err = c.post("/v1/orders", `{"currency":"IDR","items":[%s]}`, strings.Repeat(item, order.MaxItems)[1:])
+		err = c.post("/v1/orders", `{"currency":"IDR","items":[%s]}`, strings.Repeat(item, 1000)[1:])
 	}
 	return errors.Join(err, c.conn.Close())
 }
