@@ -88,19 +88,24 @@ func (e *Engine) run(ctx context.Context, b batch) error {
 
 // runAlone runs one request in a transaction of its own.
 func (e *Engine) runAlone(ctx context.Context, r *request, handle func(context.Context, *Tx) error) error {
-	// A replay need not wait its turn at a row that it will not lock.
-	if r.lookUpOnly || e.wouldOnlyWaitForRow(r.job) {
+	b := batch{job: r.job, requests: []*request{r}, handle: handle}
+	firstTry := !r.tried // later ones wait like new requests, or those for a locked row would crowd out the rest
+	b.continues, r.tried = r.Continues && firstTry, true
+	// A replay need not wait its turn at a row that it will not lock. And overload refuses a request
+	// here, before it has waited for the row or kept others from it.
+	if r.lookUpOnly || e.wouldWaitWithRow(r.job) {
 		r.verdict = undecided
-		err := e.withConnection(ctx, job{scope: r.scope}, func(ctx context.Context, tx *Tx) error { return lookUp(ctx, tx, r) })
+		err := e.withConnection(ctx, job{scope: r.scope, continues: b.continues}, func(ctx context.Context, tx *Tx) error { return lookUp(ctx, tx, r) })
 		if err != nil || r.lookUpOnly || r.verdict != undecided {
 			return cmp.Or(err, r.verdict.err())
 		}
+		b.continues, b.skipLookUp = firstTry, true
 	}
 	// An invalid request claims its key too, since only the claim waits for a first attempt that has not committed.
 	if r.Invalid != nil {
-		handle = func(context.Context, *Tx) error { return r.Invalid }
+		b.handle = func(context.Context, *Tx) error { return r.Invalid }
 	}
-	err := e.run(ctx, batch{job: r.job, requests: []*request{r}, handle: handle})
+	err := e.run(ctx, b)
 	return cmp.Or(err, r.verdict.err())
 }
 

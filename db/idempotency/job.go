@@ -21,6 +21,7 @@ type job struct {
 	scope, row string
 	group      string // the endpoint, if the work is a group's
 	essential  bool   // the work records what an outside call learned, and must not be refused
+	continues  bool   // the request has just had a connection for an earlier step
 
 	answerBy time.Time // ends the wait for another request's answer
 	lockBy   time.Time // ends the wait for other transactions' locks
@@ -41,7 +42,11 @@ func (e *Engine) admit(ctx context.Context, j job) (lockTimeout time.Duration, r
 			return 0, nil, unavailable(err)
 		}
 	}
-	releaseConnection, err := e.connections.Acquire(ctx, j.connectionOwner(), 1)
+	acquire := e.connections.Acquire
+	if j.continues {
+		acquire = e.connections.AcquireAgain
+	}
+	releaseConnection, err := acquire(ctx, j.connectionOwner(), 1)
 	if err != nil {
 		releaseRow()
 		return 0, nil, unavailable(err)
@@ -53,9 +58,9 @@ func (e *Engine) admit(ctx context.Context, j job) (lockTimeout time.Duration, r
 	return lockTimeout, func() { releaseConnection(); releaseRow() }, nil
 }
 
-// wouldOnlyWaitForRow reports whether j's row is taken while a connection is free.
-func (e *Engine) wouldOnlyWaitForRow(j job) bool {
-	return j.row != "" && !e.rows.HasRoom(j.rowOwner(), 1) && e.connections.HasRoom(j.connectionOwner(), 1)
+// wouldWaitWithRow reports whether j names a row, and would wait for it or for a connection.
+func (e *Engine) wouldWaitWithRow(j job) bool {
+	return j.row != "" && (!e.rows.HasRoom(j.rowOwner(), 1) || !e.connections.HasRoom(j.connectionOwner(), 1))
 }
 
 func (j job) rowOwner() admission.Owner {

@@ -45,6 +45,9 @@ type Request struct {
 	// Row optionally names a row that the handler locks, such as by its id. Requests that
 	// name the same row take turns in memory, so a locked row delays only them.
 	Row string
+	// Continues optionally says that the request has just waited its turn in [Engine.Transact],
+	// such as to read what validating it needs. It then goes ahead of its scope's new requests.
+	Continues bool
 }
 
 func (r Request) mayHaveExpired(retention time.Duration) bool {

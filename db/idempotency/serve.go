@@ -14,6 +14,7 @@ type request struct {
 	verdict    verdict // of the latest try
 	result     Result  // of the latest try
 	claimed    bool    // this request committed the claim
+	tried      bool    // it has been run alone before
 	lookUpOnly bool    // it may be replayed, but must not run
 
 	// These are for an External.

@@ -79,9 +79,13 @@ func (s *server) transact(c echo.Context, handler idempotency.Handler) error {
 	return s.respond(c, result, err)
 }
 
+// hadTurnKey is set on a request that has had a connection while it was decoded.
+const hadTurnKey = "had turn"
+
 // currencyOf returns the currency of the row that a body's amounts refer to, so that they can be
 // checked before the key is claimed. It is empty if there is no such row: the handler refuses that.
 func (s *server) currencyOf(c echo.Context, find func(context.Context, *paydb.Queries) (string, error)) (money.Currency, error) {
+	c.Set(hadTurnKey, true)
 	var code string
 	err := s.Engine.Transact(c.Request().Context(), tenantOf(c), func(ctx context.Context, tx *idempotency.Tx) (err error) {
 		code, err = find(ctx, paydb.New(tx))

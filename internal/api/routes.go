@@ -100,6 +100,7 @@ func (s *server) keyed(decode decoder) echo.HandlerFunc {
 		if req.Invalid == nil {
 			req.Invalid = f.close()
 		}
+		req.Continues = c.Get(hadTurnKey) != nil
 		result, err := run(c.Request().Context(), req)
 		return s.respond(c, result, err)
 	}

@@ -61,12 +61,13 @@ type share struct {
 	held    int
 	queue   list.List // of *waiter
 	turn    *list.Element
-	served  int // counts the waiters that have been granted
+	served  int // counts the waiters that have been granted their first turn
 	staying int // the waiters that have looked at the queue and stayed
 }
 
 type waiter struct {
 	size    int
+	again   bool
 	granted chan struct{}
 }
 
@@ -89,6 +90,16 @@ func (l *Limiter) HasRoom(owner Owner, size int) bool {
 // Acquire waits until size fits in the owner's share. Call release once, when it is
 // no longer needed. The error is [ErrOverloaded] or ctx's.
 func (l *Limiter) Acquire(ctx context.Context, owner Owner, size int) (release func(), err error) {
+	return l.acquire(ctx, owner, size, false)
+}
+
+// AcquireAgain is [Limiter.Acquire] for a request that has just had a turn. It goes ahead of
+// its owner's new requests, so that it does not wait twice only to be refused.
+func (l *Limiter) AcquireAgain(ctx context.Context, owner Owner, size int) (release func(), err error) {
+	return l.acquire(ctx, owner, size, true)
+}
+
+func (l *Limiter) acquire(ctx context.Context, owner Owner, size int, again bool) (release func(), err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	s := l.shareOf(owner)
@@ -97,8 +108,11 @@ func (l *Limiter) Acquire(ctx context.Context, owner Owner, size int) (release f
 		l.take(s, size)
 		return release, nil
 	}
-	w := &waiter{size: size, granted: make(chan struct{})}
+	w := &waiter{size: size, again: again, granted: make(chan struct{})}
 	place, servedBefore := s.queue.PushBack(w), s.served
+	if again {
+		s.queue.MoveToFront(place)
+	}
 	l.tidy(s)
 
 	granted := l.await(ctx, w, l.MaxWait/waitParts)
@@ -177,7 +191,9 @@ func (l *Limiter) grant() {
 			continue
 		}
 		l.take(s, w.size)
-		s.served++
+		if !w.again {
+			s.served++
+		}
 		s.queue.Remove(s.queue.Front())
 		close(w.granted)
 		l.waiting.MoveToBack(turn)

@@ -106,3 +106,21 @@ func TestOwnersTakeTurns(t *testing.T) {
 		}
 	})
 }
+
+func TestSecondTurnGoesAheadOfNewRequests(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := newLimiter()
+		var others sync.WaitGroup
+		defer others.Wait()
+		others.Go(func() { offer(t, l, admission.Owner{}, 2000, time.Millisecond) })
+		time.Sleep(time.Second)
+		start := time.Now()
+		release, err := l.AcquireAgain(t.Context(), admission.Owner{}, 1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if release(); time.Since(start) > 10*time.Millisecond {
+			t.Errorf("it waited for %v", time.Since(start))
+		}
+	})
+}
