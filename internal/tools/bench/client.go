@@ -22,7 +22,9 @@ type client struct {
 	caller
 	random *rand.Rand // makes the keys and the bodies, so the same seed sends the same requests
 
-	status int // of the latest answer
+	// status and location are the latest answer's, for an action's next request.
+	status   int
+	location string
 
 	conn      net.Conn
 	replies   *bufio.Reader
@@ -33,43 +35,41 @@ type client struct {
 // An action is what a client does once: one request, or several that depend on each other.
 type action func(*client) error
 
-// send sends any request, and returns the answer's Location. An answer that is not a success is an error.
+// send sends any request. An answer that is not a success is an error.
 // The key is a random UUID, which is the worst for an index.
-func (c *client) send(method, path, body string) (location string, err error) {
+func (c *client) send(method, path, body string) error {
 	var key uuid.UUID
 	binary.BigEndian.PutUint64(key[:8], c.random.Uint64())
 	binary.BigEndian.PutUint64(key[8:], c.random.Uint64())
 	c.request = fmt.Appendf(c.request[:0], "%s %s HTTP/1.1\r\nHost: sekali\r\nAuthorization: Bearer %s\r\nIdempotency-Key: %s\r\n"+
 		"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", method, path, c.apiKey, key, len(body), body)
 	if _, err := c.conn.Write(c.request); err != nil {
-		return "", err
+		return err
 	}
 	res, err := http.ReadResponse(c.replies, nil)
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer res.Body.Close()
-	switch c.status = res.StatusCode; {
+	switch c.status, c.location = res.StatusCode, res.Header.Get("Location"); {
 	case res.StatusCode == http.StatusServiceUnavailable:
-		return "", errUnavailable
+		return errUnavailable
 	case res.StatusCode != http.StatusOK && res.StatusCode != http.StatusCreated:
 		answer, _ := io.ReadAll(res.Body)
-		return "", fmt.Errorf("%s %s was answered %s: %s", method, path, res.Status, answer)
+		return fmt.Errorf("%s %s was answered %s: %s", method, path, res.Status, answer)
 	case method == http.MethodPost && path == "/v1/transfers" && res.Header.Get("Idempotent-Replayed") == "":
 		c.transfers.Add(1)
 	}
 	_, err = io.Copy(io.Discard, res.Body)
-	return res.Header.Get("Location"), err
+	return err
 }
 
 func (c *client) get(path string) error {
-	_, err := c.send(http.MethodGet, path, "")
-	return err
+	return c.send(http.MethodGet, path, "")
 }
 
 func (c *client) post(path, format string, args ...any) error {
-	_, err := c.send(http.MethodPost, path, fmt.Sprintf(format, args...))
-	return err
+	return c.send(http.MethodPost, path, fmt.Sprintf(format, args...))
 }
 
 // special is the account that a workload makes hot, or locks. anyAccount never returns it.

@@ -12,7 +12,6 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
-
 )
 
 // A slow reader takes readSize bytes at a time, and pauses before each: 40 KiB a second.
