@@ -1,7 +1,6 @@
 package idempotency
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/jackc/pgx/v5"
@@ -32,8 +31,8 @@ func (l lookups) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, 
 	batch.Queue(sql, args...)
 	results := l.pool.SendBatch(ctx, batch)
 	_, _ = results.Exec() // Query repeats its error
-	rows, err := results.Query()
-	r := &batchRows{Rows: rows, results: results}
+	found, err := results.Query()
+	r := &rows{Rows: found, batch: results, done: func(err error) error { return err }}
 	if err != nil {
 		r.Close()
 	}
@@ -50,17 +49,3 @@ func (l lookups) Exec(ctx context.Context, sql string, args ...any) (pgconn.Comm
 	rows.Close()
 	return rows.CommandTag(), rows.Err()
 }
-
-// batchRows are the last results of a batch. Closing them returns its connection to the pool.
-type batchRows struct {
-	pgx.Rows
-	results pgx.BatchResults
-	err     error
-}
-
-func (r *batchRows) Close() {
-	r.Rows.Close()
-	r.err = cmp.Or(r.err, r.results.Close())
-}
-
-func (r *batchRows) Err() error { return cmp.Or(r.Rows.Err(), r.err) }

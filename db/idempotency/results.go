@@ -6,11 +6,11 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// rows gives the connection back to its transaction when it is closed.
+// rows frees its connection when it is closed.
 type rows struct {
 	pgx.Rows
-	tx    *Tx              // is nil once closed
-	batch pgx.BatchResults // is set if the query was sent with queued statements
+	batch pgx.BatchResults  // is set if the query was sent with other statements
+	done  func(error) error // is called once, with the query's error
 	err   error
 }
 
@@ -23,14 +23,14 @@ func (r *rows) Next() bool {
 }
 
 func (r *rows) Close() {
-	if r.tx == nil {
+	if r.done == nil {
 		return
 	}
 	r.Rows.Close()
 	if r.err = r.Rows.Err(); r.batch != nil {
 		r.err = cmp.Or(r.err, r.batch.Close())
 	}
-	r.err, r.tx = r.tx.unlock(r.err), nil
+	r.err, r.done = r.done(r.err), nil
 }
 
 func (r *rows) Err() error { return cmp.Or(r.err, r.Rows.Err()) }

@@ -48,7 +48,7 @@ func (tx *Tx) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, err
 	if err != nil {
 		return pgx.FailedBatchResults(&pgx.Batch{}, err).Query()
 	}
-	r := &rows{tx: tx}
+	r := &rows{done: tx.unlock}
 	if len(queued) == 0 {
 		r.Rows, err = tx.conn.Query(ctx, sql, args...)
 	} else {

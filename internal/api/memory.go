@@ -33,8 +33,13 @@ func newBudget() *admission.Limiter {
 	return &admission.Limiter{Capacity: budgetSize, MaxWait: 5 * time.Second}
 }
 
-func ownerOf(c echo.Context) admission.Owner {
-	return admission.Owner{Tenant: tenantOf(c), Name: c.Path()}
+// ownerOf gives each tenant one share for its small requests and one for its large messages, so that its
+// stalled uploads stop neither its other requests nor other tenants.
+func ownerOf(c echo.Context, size int) admission.Owner {
+	if size > smallMessage {
+		return admission.Owner{Tenant: tenantOf(c), Name: "large"}
+	}
+	return admission.Owner{Tenant: tenantOf(c)}
 }
 
 // reserveMemory counts a request and its body against a budget, however many connections send them.
@@ -52,11 +57,11 @@ func (s *server) reserveMemory(budget *admission.Limiter, next echo.HandlerFunc)
 
 func reserve(c echo.Context, budget *admission.Limiter) (release func(), err error) {
 	if size := bodySize(c.Request()); size > smallMessage {
-		return budget.Acquire(c.Request().Context(), ownerOf(c), size)
+		return budget.Acquire(c.Request().Context(), ownerOf(c, size), size)
 	}
 	ctx, cancel := context.WithTimeout(c.Request().Context(), smallWait)
 	defer cancel()
-	return budget.Acquire(ctx, ownerOf(c), smallMessage)
+	return budget.Acquire(ctx, ownerOf(c, smallMessage), smallMessage)
 }
 
 // bodySize returns the most that will be read of a body. A chunked one does not say, so its start is read
@@ -80,10 +85,8 @@ func bodySize(r *http.Request) int {
 // read it, and is refused at once if it does not fit, since it could only wait in memory.
 func (s *server) respond(c echo.Context, result idempotency.Result, err error) error {
 	if budget, ok := c.Get(budgetKey).(*admission.Limiter); ok && err == nil && len(result.Body) > smallMessage {
-		noWait, cancel := context.WithCancel(context.Background())
-		cancel()
-		release, err := budget.Acquire(noWait, ownerOf(c), len(result.Body))
-		if err != nil {
+		release, fits := budget.TryAcquire(ownerOf(c, len(result.Body)), len(result.Body))
+		if !fits {
 			return s.unavailable(c, errors.New("too many large responses are being sent"))
 		}
 		defer release()

@@ -22,13 +22,14 @@ func TestStalledUploadsDelayNoOtherTenant(t *testing.T) {
 	w := NewWorld(t)
 	a := w.Start()
 	other := a.As(w.Tenant("other"))
-	statuses := make(chan int, 40)
-	for range cap(statuses) {
+	routes := []string{"orders", "accounts", "transfers", "transactions"}
+	statuses := make(chan int, 24*len(routes))
+	for i := range cap(statuses) {
 		conn, err := net.Dial("tcp", strings.TrimPrefix(a.URL, "http://"))
 		Must(t, err)
 		defer conn.Close()
-		fmt.Fprintf(conn, "POST /v1/orders HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer %s\r\nIdempotency-Key: K\r\nContent-Length: 1000000\r\n\r\n%s",
-			a.APIKey, strings.Repeat(" ", 40_000))
+		fmt.Fprintf(conn, "POST /v1/%s HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer %s\r\nIdempotency-Key: K\r\nContent-Length: 1000000\r\n\r\n%s",
+			routes[i%len(routes)], a.APIKey, strings.Repeat(" ", 40_000))
 		go func() {
 			if res, err := http.ReadResponse(bufio.NewReader(conn), nil); err == nil && res.Body.Close() == nil {
 				statuses <- res.StatusCode

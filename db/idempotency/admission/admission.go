@@ -87,6 +87,19 @@ func (l *Limiter) HasRoom(owner Owner, size int) bool {
 	return s.queue.Len() == 0 && l.fits(s, size)
 }
 
+// TryAcquire is [Limiter.Acquire] for a request that cannot wait.
+func (l *Limiter) TryAcquire(owner Owner, size int) (release func(), ok bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	s := l.shareOf(owner)
+	defer l.tidy(s)
+	if s.queue.Len() > 0 || !l.fits(s, size) {
+		return nil, false
+	}
+	l.take(s, size)
+	return func() { l.release(s, size) }, true
+}
+
 // Acquire waits until size fits in the owner's share. Call release once, when it is
 // no longer needed. The error is [ErrOverloaded] or ctx's.
 func (l *Limiter) Acquire(ctx context.Context, owner Owner, size int) (release func(), err error) {

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/http"
+	"strings"
 	"sync/atomic"
 
 	"github.com/google/uuid"
@@ -84,11 +85,30 @@ func (c *client) transfer() error { return c.transferTo(c.anyAccount()) }
 func (c *client) transferToSpecial() error { return c.transferTo(special) }
 
 func (c *client) transferTo(to int) error {
+	return c.send(http.MethodPost, "/v1/transfers", c.transferBody(to))
+}
+
+func (c *client) transferBody(to int) string {
 	from := c.anyAccount()
 	for from == to {
 		from = c.anyAccount()
 	}
-	return c.post("/v1/transfers", `{"from_account_id":"%s","to_account_id":"%s","amount":%d,"currency":"IDR"}`, c.accounts[from], c.accounts[to], c.amount())
+	return fmt.Sprintf(`{"from_account_id":"%s","to_account_id":"%s","amount":%d,"currency":"IDR"}`, c.accounts[from], c.accounts[to], c.amount())
+}
+
+// transactionOf returns the action that posts n transfers between random accounts in one transaction.
+func transactionOf(n int) action {
+	return func(c *client) error {
+		transfers := make([]string, n)
+		for i := range transfers {
+			transfers[i] = c.transferBody(c.anyAccount())
+		}
+		err := c.post("/v1/transactions", `{"transfers":[%s]}`, strings.Join(transfers, ","))
+		if err == nil {
+			c.transfers.Add(int64(n))
+		}
+		return err
+	}
 }
 
 func (c *client) order() error {

@@ -68,7 +68,10 @@ func (r results) table() string {
 	for _, w := range []*workload{spread, hot, replay, tenants, orders, payments, fewKeys, manyKeys, memory} {
 		row(w, "", "%.0f/s", rate)
 	}
-	row(lone, ", median latency", "%.2f ms", latency)
+	row(legs, "", "%.0f transfers/s", func(s sample) float64 { return 1000 * s.rate })
+	for _, w := range []*workload{lone, lone100, lone1000} {
+		row(w, ", median latency", "%.2f ms", latency)
+	}
 	row(spread, ", 99th percentile", "%.0f ms", tail)
 	row(spread, ", WAL for each", "%.0f B", wal)
 	row(replay, ", WAL for each", "%.0f B", wal)

@@ -20,6 +20,7 @@ type workload struct {
 	tenants     int // who share 10,000 accounts
 	action      action
 	replay      bool // every request has been answered before
+	isNew       bool // the released binary does not have its route
 	// storedKeys are in the table at the start, and expiredKeys of them are for the sweeper.
 	storedKeys, expiredKeys int32
 	// maxRounds is set if fewer runs are enough, and longer makes each that many times as long.
@@ -44,6 +45,9 @@ var (
 	tenants  = &workload{group: "tenants", name: "1,000 tenants", baselines: both, connections: 64, tenants: 1000, action: transfers}
 	orders   = &workload{group: "orders", name: "Orders", connections: 64, tenants: 1, action: (*client).order}
 	payments = &workload{group: "payments", name: "Payments into one account", connections: 64, tenants: 1, action: (*client).paySpecial}
+	legs     = &workload{group: "transactions", name: "Transactions of 1,000 transfers", connections: 4, tenants: 1, action: transactionOf(1000), isNew: true}
+	lone1000 = &workload{group: "transactions", name: "One transaction of 1,000 transfers", connections: 1, tenants: 1, action: transactionOf(1000), isNew: true}
+	lone100  = &workload{group: "transactions", name: "One transaction of 100 transfers", connections: 1, tenants: 1, action: transactionOf(100), isNew: true}
 	fewKeys  = &workload{group: "keys", name: "200,000 stored keys", connections: 64, tenants: 1, action: transfers, storedKeys: 200_000, maxRounds: 3}
 	manyKeys = &workload{
 		group: "keys", name: "2 million stored keys, sweeping", connections: 64, tenants: 1, action: transfers,
@@ -53,5 +57,5 @@ var (
 	isolation   = &workload{group: "isolation", name: "Locked accounts, hanging provider", connections: 64, tenants: 4, maxRounds: 3, measure: (*run).measureIsolation}
 	slowReaders = &workload{group: "readers", name: "150 slow readers", connections: 150, tenants: 4, maxRounds: 1, longer: 4, measure: (*run).measureSlowReaders}
 
-	workloads = []*workload{spread, hot, replay, lone, tenants, orders, payments, fewKeys, manyKeys, memory, isolation, slowReaders}
+	workloads = []*workload{spread, hot, replay, lone, tenants, orders, payments, legs, lone1000, lone100, fewKeys, manyKeys, memory, isolation, slowReaders}
 )
