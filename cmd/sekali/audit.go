@@ -3,7 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"time"
 
 	"github.com/alecthomas/kong"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -14,14 +16,40 @@ import (
 )
 
 type auditCommand struct {
-	Provider bool `help:"Also compare payments and refunds with the books of SEKALI_PROVIDER."`
+	Tenant   *string `xor:"tenant" placeholder:"NAME" help:"Check only this tenant."`
+	Since    since   `xor:"since" placeholder:"TIME" help:"Check only what has changed since a time (2026-01-31T00:00:00Z), a date in UTC (2026-01-31) or a duration ago (25h)."`
+	Provider bool    `xor:"tenant,since" help:"Also compare all payments and refunds with the books of SEKALI_PROVIDER."`
+}
+
+// since is a time in the past, given as a time, a date or a duration before now.
+type since struct{ at time.Time }
+
+func (s *since) UnmarshalText(text []byte) error {
+	now := time.Now()
+	if ago, err := time.ParseDuration(string(text)); err == nil {
+		s.at = now.Add(-ago)
+	} else if s.at, err = time.Parse(time.RFC3339, string(text)); err != nil {
+		if s.at, err = time.Parse(time.DateOnly, string(text)); err != nil {
+			return fmt.Errorf("%q is not a time such as 2026-01-31T00:00:00Z, a date such as 2026-01-31, or a duration such as 25h", text)
+		}
+	}
+	if !s.at.Before(now) {
+		return fmt.Errorf("%q is not in the past, so nothing would be checked", text)
+	}
+	return nil
 }
 
 // Run exits with status 1 only if it found the books wrong, so that a script can tell that from a failure.
 func (c *auditCommand) Run(ctx context.Context, a *app) error {
+	scope := audit.Scope{Since: c.Since.at}
+	if c.Tenant != nil {
+		if scope.Tenant = *c.Tenant; scope.Tenant == "" {
+			return notRunError{errors.New("--tenant needs a tenant's name")}
+		}
+	}
 	var findings []audit.Finding
 	err := a.withSchema(ctx, func(pool *pgxpool.Pool) (err error) {
-		if findings, err = audit.Books(ctx, pool); err != nil || !c.Provider {
+		if findings, err = audit.Books(ctx, pool, scope); err != nil || !c.Provider {
 			return err
 		}
 		more, err := auditProvider(ctx, pool)
@@ -39,7 +67,14 @@ func (c *auditCommand) Run(ctx context.Context, a *app) error {
 	case err != nil:
 		return notRunError{fmt.Errorf("the books could not be checked: %w", err)}
 	}
-	fmt.Fprintln(a.out, "The books are in order.")
+	checked := "The books"
+	if scope.Tenant != "" {
+		checked += " of " + scope.Tenant
+	}
+	if !scope.Since.IsZero() {
+		checked += " since " + scope.Since.UTC().Format(time.RFC3339)
+	}
+	fmt.Fprintln(a.out, checked, "are in order.")
 	return nil
 }
 

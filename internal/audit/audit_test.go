@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sekali/sekali/internal/dev/sandbox"
 
@@ -16,40 +17,78 @@ import (
 
 func TestMain(m *testing.M) { os.Exit(Main(m)) }
 
+// shop has a row of every kind, by a name that the tests use.
+func shop(t *testing.T) (*World, *Instance, map[string]string) {
+	w := NewWorld(t)
+	a := w.Start(w.StartSandbox(sandbox.Config{}).Use)
+	bank, wallet, fees := a.Bank(), a.Account(), a.Account()
+	rows := map[string]string{"bank": bank, "wallet": wallet, "fees": fees, "order": a.Order(50)}
+	splits := fmt.Sprintf(`"splits":[{"account_id":%q,"amount":"10"}]`, fees)
+	post := func(path, body string) Response { return a.Post(path, NewKey(), body) }
+
+	rows["transfer"] = a.Transfer(NewKey(), bank, wallet, 100).Is(201).ID()
+	rows["payment"] = a.Pay(NewKey(), wallet, 50, sandbox.MethodOK, `"order_id":"`+rows["order"]+`"`, splits).Is(201).ID()
+	rows["refund"] = a.Refund(NewKey(), rows["payment"], 20).Is(201).ID()
+	rows["transaction"] = post("/v1/transactions", `{"transfers":[`+TransferBody(bank, wallet, 7)+","+TransferBody(wallet, fees, 3)+"]}").Is(201).ID()
+	rows["reversal"] = post("/v1/reversals", `{"transaction_id":"`+rows["transaction"]+`"}`).Is(201).ID()
+	rows["open hold"] = post("/v1/holds", TransferBody(wallet, fees, 11)).Is(201).ID()
+	rows["hold"] = post("/v1/holds", TransferBody(bank, wallet, 40)).Is(201).ID()
+	post("/v1/holds/"+rows["hold"]+"/capture", Object(`"amount":"30"`, splits)).Is(200)
+	a.Pay(NewKey(), wallet, 60, sandbox.MethodPending, splits)
+	w.Audit()
+	return w, a, rows
+}
+
+func finds(findings []audit.Finding, row, problem string) bool {
+	return slices.ContainsFunc(findings, func(f audit.Finding) bool {
+		return strings.Contains(f.Row, row) && strings.Contains(f.Problem, problem)
+	})
+}
+
 func TestEachKindOfDamageIsFoundAndNamed(t *testing.T) {
+	const first = "(SELECT transfer_ids[1] FROM payments.transactions ORDER BY id LIMIT 1)"
 	for _, c := range []struct{ damage, row, problem string }{
 		{"UPDATE payments.accounts SET balance = balance + 1 WHERE name = 'Wallet'", "wallet", "does not match its entries"},
 		{"UPDATE payments.entries SET balance = balance + 1 WHERE amount > 0", "wallet", "does not follow"},
-		{"UPDATE payments.entries SET created_at = created_at - interval '1 hour' WHERE number = 2", "wallet", "entry 2 is dated earlier"},
-		{"DELETE FROM payments.entries WHERE source = 'transfer' AND amount < 0", "transfer", "not one balanced pair"},
+		{"UPDATE payments.entries SET created_at = created_at - interval '30 seconds' WHERE number = 2", "wallet", "entry 2 is dated earlier"},
+		{"DELETE FROM payments.entries WHERE source = 'transfer' AND amount < 0", "transfer", "not in balanced pairs"},
 		{"DELETE FROM payments.entries WHERE source = 'transfer'", "transfer", "lacks its debit"},
 		{"UPDATE payments.transfers SET amount = amount + 1", "transfer", "lacks its debit"},
 		{"DELETE FROM payments.transfers", "transfer", "does not exist"},
 		{"UPDATE payments.orders SET status = 'open'", "order", "does not match its payments"},
-		{"DELETE FROM payments.entries WHERE source = 'payment'", "payment", "succeeded, but lacks"},
-		{"DELETE FROM payments.entries WHERE source = 'refund'", "refund", "succeeded, but lacks"},
+		{"DELETE FROM payments.entries WHERE source = 'payment'", "payment", "entries do not match"},
+		{"DELETE FROM payments.entries WHERE source = 'refund'", "refund", "entries do not match"},
 		{"UPDATE payments.refunds SET status = 'failed'", "refund", "did not succeed"},
 		{"UPDATE payments.payments SET amount_refunded = 0", "payment", "does not match its refunds"},
-		{"UPDATE payments.accounts SET reserved = 1", "wallet", "holds other amounts"},
+		{"UPDATE payments.accounts SET reserved = 1", "wallet", "other amounts"},
 		{"UPDATE payments.order_items SET quantity = 2", "order", "does not match its items"},
+		{"DELETE FROM payments.transfers WHERE id = " + first, "transaction", "lists a transfer"},
+		{"UPDATE payments.transfers SET transaction_id = NULL", "transaction", "lists a transfer"},
+		{"UPDATE payments.transactions SET transfer_ids = transfer_ids || transfer_ids", "transaction", "lists a transfer"},
+		{"UPDATE payments.transactions SET transfer_ids = transfer_ids[1:1]", "transaction", "does not list"},
+		{"UPDATE payments.transfers SET amount = amount + 1 WHERE id = " + first, "reversal", "does not mirror"},
+		{"UPDATE payments.transactions SET transfer_ids = ARRAY[transfer_ids[2], transfer_ids[1]] WHERE is_reversal", "reversal", "does not mirror"},
+		{"UPDATE payments.reversed_transfers SET reversal_id = (SELECT transaction_id FROM payments.holds WHERE status = 'captured')", "reversal", "only reversal"},
+		{"UPDATE payments.holds SET amount_captured = 1 WHERE status = 'captured'", "hold", "captured amount"},
+		{"UPDATE payments.holds SET from_account_id = to_account_id WHERE status = 'captured'", "hold", "captured amount"},
+		{"UPDATE payments.holds SET status = 'voided' WHERE status = 'held'", "wallet", "other amounts"},
+		{"UPDATE payments.holds SET status = 'voided' WHERE status = 'held'", "fees", "other amounts"},
+		{"UPDATE payments.payments SET split_amounts = '{1}' WHERE status = 'pending'", "fees", "other amounts"},
+		{"UPDATE payments.payments SET split_amounts = '{999}'", "payment", "entries do not match"},
+		{"UPDATE payments.refunds SET split_amounts = '{1}'", "refund", "entries do not match"},
+		{"UPDATE payments.refunds SET split_amounts = '{1001}'", "payment", "takes back more"},
 	} {
 		t.Run(c.damage, func(t *testing.T) {
-			w := NewWorld(t)
-			a := w.Start(w.StartSandbox(sandbox.Config{}).Use)
-			rows := map[string]string{"wallet": a.Account(), "order": a.Order(5)}
-			rows["transfer"] = a.Transfer(NewKey(), a.Bank(), rows["wallet"], 100).Is(201).ID()
-			rows["payment"] = a.Pay(NewKey(), rows["wallet"], 5, sandbox.MethodOK, `"order_id":"`+rows["order"]+`"`).Is(201).ID()
-			rows["refund"] = a.Refund(NewKey(), rows["payment"], 2).Is(201).ID()
-			w.Audit()
-
+			start := time.Now().Add(-time.Minute)
+			w, _, rows := shop(t)
 			w.Damaged = true
 			w.Exec(c.damage)
-			findings, err := audit.Books(t.Context(), w.Admin)
-			Must(t, err)
-			if !slices.ContainsFunc(findings, func(f audit.Finding) bool {
-				return strings.Contains(f.Row, rows[c.row]) && strings.Contains(f.Problem, c.problem)
-			}) {
-				t.Error("the findings are " + fmt.Sprint(findings))
+			for _, scope := range []audit.Scope{{}, {Tenant: "acme", Since: start}} {
+				findings, err := audit.Books(t.Context(), w.Admin, scope)
+				Must(t, err)
+				if !finds(findings, rows[c.row], c.problem) {
+					t.Errorf("in %v the findings are %v", scope, findings)
+				}
 			}
 		})
 	}

@@ -9,152 +9,284 @@ SELECT set_config('idle_in_transaction_session_timeout', '0', true),
        CASE WHEN current_setting('transaction_timeout', true) IS NOT NULL THEN set_config('transaction_timeout', '0', true) END;
 
 -- name: AvoidNestedLoops :exec
--- With AvoidMergeJoins, makes the audit use hash joins. A LIMIT or stale statistics make the others look
--- cheap, and since no index has a transfer's entries they would read a tenant's ledger once for each row.
+-- Makes the audit join by hashing. A LIMIT or stale statistics make a nested loop look cheap even when it
+-- would read all of a tenant's rows once for each row.
 SET LOCAL enable_nestloop = off;
 
--- name: AvoidMergeJoins :exec
--- See AvoidNestedLoops.
-SET LOCAL enable_mergejoin = off;
+-- name: PlanForEachWindow :exec
+-- Makes each audit query be planned for its own tenant and window, and never compiled.
+SELECT set_config('plan_cache_mode', 'force_custom_plan', true), set_config('jit', 'off', true);
+
+-- name: ListOlderChanges :many
+-- Returns the ids, below first_id, of the rows that have had an entry or an event since a time.
+--
+-- The audit queries below each check one tenant. They take the rows from first_id on and these older ones,
+-- or the entries since that time. Each locks nothing and is one statement, so it is right while traffic goes on.
+SELECT DISTINCT changed.id::uuid
+FROM (
+    SELECT e.source_id AS id
+    FROM payments.accounts a, LATERAL (
+        SELECT n.source_id FROM payments.entries n
+        WHERE n.tenant_id = @tenant_id AND n.account_id = a.id AND n.number > coalesce((
+            SELECT b.number FROM payments.entries b
+            WHERE b.tenant_id = @tenant_id AND b.account_id = a.id AND b.created_at < sqlc.narg(since)::timestamptz
+            ORDER BY b.number DESC LIMIT 1
+        ), 0)
+        ORDER BY n.number
+    ) e
+    WHERE a.tenant_id = @tenant_id AND (a.last_entry_at < sqlc.narg(since)::timestamptz) IS NOT TRUE
+    UNION ALL
+    SELECT unnest(ARRAY[v.resource_id, v.parent_id]) FROM payments.events v WHERE v.tenant_id = @tenant_id AND v.id >= @first_id::uuid
+) changed
+WHERE changed.id < @first_id::uuid;
 
 -- name: AuditBalances :many
--- Finds accounts whose balance is not the sum of their entries. Like every audit query it scans whole
--- tables, locks nothing, and is one statement, so that it is right while traffic goes on.
-SELECT a.tenant_id, a.id, a.balance, coalesce(sum(e.amount), 0)::text AS entries_sum
+-- Finds accounts whose balance is not the sum of their entries. The last entry before the window stands for all before it.
+SELECT a.id, a.balance, (coalesce(opening.balance, 0) + later.amount)::text AS entries_sum
 FROM payments.accounts a
-LEFT JOIN payments.entries e ON e.tenant_id = a.tenant_id AND e.account_id = a.id
-GROUP BY a.tenant_id, a.id, a.balance, a.entry_count
-HAVING a.balance <> coalesce(sum(e.amount), 0) OR a.entry_count <> count(e.number)
+LEFT JOIN LATERAL (
+    SELECT b.number, b.balance FROM payments.entries b
+    WHERE b.tenant_id = @tenant_id AND b.account_id = a.id AND b.created_at < sqlc.narg(since)::timestamptz
+    ORDER BY b.number DESC LIMIT 1
+) opening ON true
+CROSS JOIN LATERAL (
+    SELECT coalesce(sum(e.amount), 0) AS amount, count(*) AS entries
+    FROM (
+        SELECT n.amount FROM payments.entries n
+        WHERE n.tenant_id = @tenant_id AND n.account_id = a.id AND n.number > coalesce(opening.number, 0)
+        ORDER BY n.number
+    ) e
+) later
+WHERE a.tenant_id = @tenant_id AND (a.last_entry_at < sqlc.narg(since)::timestamptz) IS NOT TRUE
+  AND (a.balance <> coalesce(opening.balance, 0) + later.amount OR a.entry_count <> coalesce(opening.number, 0) + later.entries)
 LIMIT @max_rows;
 
 -- name: AuditStatements :many
--- Finds entries that do not follow from the one before, or that overdraw their account.
-SELECT e.tenant_id, e.account_id, e.number
-FROM (
-    SELECT tenant_id, account_id, number, amount, balance,
-           coalesce(lag(balance) OVER statement, 0) AS previous_balance,
-           coalesce(lag(number) OVER statement, 0) AS previous_number
-    FROM payments.entries
-    WINDOW statement AS (PARTITION BY tenant_id, account_id ORDER BY number)
+-- Finds entries that do not follow from the one before, are dated earlier than it, or overdraw their account.
+SELECT a.id, e.number, coalesce(e.created_at < e.previous_created_at, false)::boolean AS goes_back
+FROM payments.accounts a
+LEFT JOIN LATERAL (
+    SELECT b.number, b.balance FROM payments.entries b
+    WHERE b.tenant_id = @tenant_id AND b.account_id = a.id AND b.created_at < sqlc.narg(since)::timestamptz
+    ORDER BY b.number DESC LIMIT 1
+) opening ON true
+CROSS JOIN LATERAL (
+    SELECT n.number, n.amount, n.balance, n.created_at,
+           coalesce(lag(n.balance) OVER statement, opening.balance, 0)::bigint AS previous_balance,
+           coalesce(lag(n.number) OVER statement, opening.number, 0)::bigint AS previous_number,
+           lag(n.created_at) OVER statement AS previous_created_at
+    FROM payments.entries n
+    WHERE n.tenant_id = @tenant_id AND n.account_id = a.id AND n.number > coalesce(opening.number, 0)
+    WINDOW statement AS (ORDER BY n.number)
 ) e
-JOIN payments.accounts a ON a.tenant_id = e.tenant_id AND a.id = e.account_id
-WHERE e.balance <> e.previous_balance::numeric + e.amount OR e.number <> e.previous_number + 1
-   OR (e.balance < 0 AND NOT a.allow_negative)
-LIMIT @max_rows;
-
--- name: AuditEntryTimes :many
--- Finds entries that are dated earlier than the one before.
-SELECT e.tenant_id, e.account_id, e.number
-FROM (
-    SELECT tenant_id, account_id, number, created_at,
-           lag(created_at) OVER (PARTITION BY tenant_id, account_id ORDER BY number) AS previous_created_at
-    FROM payments.entries
-) e
-WHERE e.created_at < e.previous_created_at
+WHERE a.tenant_id = @tenant_id AND (a.last_entry_at < sqlc.narg(since)::timestamptz) IS NOT TRUE
+  AND (e.balance <> e.previous_balance::numeric + e.amount OR e.number <> e.previous_number + 1
+       OR e.created_at < e.previous_created_at OR (e.balance < 0 AND NOT a.allow_negative))
 LIMIT @max_rows;
 
 -- name: AuditPairs :many
--- Finds sources whose entries are not two, in one currency, that sum to zero.
-SELECT e.tenant_id, e.source, e.source_id, count(*) AS entries, sum(e.amount)::text AS entries_sum
+-- Finds sources whose entries are not pairs, in one currency, that sum to zero. A transfer has one pair.
+SELECT e.source, e.source_id, count(*) AS entries, sum(e.amount)::text AS entries_sum
 FROM payments.entries e
-LEFT JOIN payments.accounts a ON a.tenant_id = e.tenant_id AND a.id = e.account_id
-GROUP BY e.tenant_id, e.source, e.source_id
-HAVING count(a.id) <> 2 OR count(*) <> 2 OR sum(e.amount) <> 0 OR min(a.currency) <> max(a.currency)
+LEFT JOIN payments.accounts a ON a.tenant_id = @tenant_id AND a.id = e.account_id
+WHERE e.tenant_id = @tenant_id AND (e.source_id >= @first_id::uuid OR e.source_id = ANY(@older_ids::uuid[]))
+GROUP BY e.source, e.source_id
+HAVING count(a.id) <> count(*) OR count(*) <> 2 * count(*) FILTER (WHERE e.amount > 0) OR (e.source = 'transfer' AND count(*) <> 2)
+    OR sum(e.amount) <> 0 OR min(a.currency) <> max(a.currency)
 LIMIT @max_rows;
 
 -- name: AuditTransfers :many
 -- Finds transfers that lack their own debit and credit.
-SELECT t.tenant_id, t.id
+SELECT t.id
 FROM payments.transfers t
-LEFT JOIN payments.entries e ON e.tenant_id = t.tenant_id AND e.source_id = t.id AND e.source = 'transfer'
-GROUP BY t.tenant_id, t.id
+LEFT JOIN payments.entries e ON e.source_id = t.id AND e.source = 'transfer'
+    AND e.tenant_id = @tenant_id AND (e.source_id >= @first_id::uuid OR e.source_id = ANY(@older_ids::uuid[]))
+WHERE t.tenant_id = @tenant_id AND (t.id >= @first_id::uuid OR t.id = ANY(@older_ids::uuid[]))
+GROUP BY t.id
 HAVING count(*) FILTER (WHERE e.account_id = t.from_account_id AND e.amount = -t.amount) <> 1
     OR count(*) FILTER (WHERE e.account_id = t.to_account_id AND e.amount = t.amount) <> 1
 LIMIT @max_rows;
 
 -- name: AuditSources :many
 -- Finds entries whose source does not exist, or has not succeeded.
-SELECT e.tenant_id, e.source, e.source_id, e.account_id
+SELECT e.source, e.source_id, e.account_id
 FROM payments.entries e
-LEFT JOIN payments.transfers t ON t.tenant_id = e.tenant_id AND t.id = e.source_id AND e.source = 'transfer'
-LEFT JOIN payments.payments p ON p.tenant_id = e.tenant_id AND p.id = e.source_id AND e.source = 'payment' AND p.status = 'succeeded'
-LEFT JOIN payments.refunds r ON r.tenant_id = e.tenant_id AND r.id = e.source_id AND e.source = 'refund' AND r.status = 'succeeded'
-WHERE t.id IS NULL AND p.id IS NULL AND r.id IS NULL
+LEFT JOIN payments.transfers t ON t.id = e.source_id AND e.source = 'transfer'
+    AND t.tenant_id = @tenant_id AND (t.id >= @first_id::uuid OR t.id = ANY(@older_ids::uuid[]))
+LEFT JOIN payments.payments p ON p.id = e.source_id AND e.source = 'payment' AND p.status = 'succeeded'
+    AND p.tenant_id = @tenant_id AND (p.id >= @first_id::uuid OR p.id = ANY(@older_ids::uuid[]))
+LEFT JOIN payments.refunds r ON r.id = e.source_id AND e.source = 'refund' AND r.status = 'succeeded'
+    AND r.tenant_id = @tenant_id AND (r.id >= @first_id::uuid OR r.id = ANY(@older_ids::uuid[]))
+WHERE e.tenant_id = @tenant_id AND (e.source_id >= @first_id::uuid OR e.source_id = ANY(@older_ids::uuid[]))
+  AND t.id IS NULL AND p.id IS NULL AND r.id IS NULL
+LIMIT @max_rows;
+
+-- name: AuditTransactions :many
+-- Finds transactions that list a transfer twice, or one that does not exist or does not point back.
+SELECT x.id
+FROM payments.transactions x
+WHERE x.tenant_id = @tenant_id AND (x.id >= @first_id::uuid OR x.id = ANY(@older_ids::uuid[]))
+  AND cardinality(x.transfer_ids) <> (
+      SELECT count(*) FROM payments.transfers t WHERE t.tenant_id = @tenant_id AND t.id = ANY(x.transfer_ids) AND t.transaction_id = x.id)
+LIMIT @max_rows;
+
+-- name: AuditTransactionMembers :many
+-- Finds transactions that do not exist, or do not list a transfer that points to them.
+SELECT members.transaction_id::uuid
+FROM (
+    SELECT t.transaction_id, array_agg(t.id) AS ids FROM payments.transfers t
+    WHERE t.tenant_id = @tenant_id AND (t.id >= @first_id::uuid OR t.id = ANY(@older_ids::uuid[])) AND t.transaction_id IS NOT NULL
+    GROUP BY t.transaction_id
+) members
+WHERE (members.ids <@ (SELECT x.transfer_ids FROM payments.transactions x WHERE x.tenant_id = @tenant_id AND x.id = members.transaction_id)) IS NOT TRUE
+LIMIT @max_rows;
+
+-- name: AuditReversals :many
+-- Finds reversals whose transfers are not their originals turned round, in reverse order, or that are not
+-- recorded as the one reversal of each original.
+SELECT x.id
+FROM payments.transactions x
+CROSS JOIN LATERAL (
+    SELECT coalesce(
+        (SELECT o.transfer_ids FROM payments.transactions o WHERE o.tenant_id = @tenant_id AND o.id = x.reversed_transaction_id),
+        ARRAY[x.reversed_transfer_id]) AS ids
+    OFFSET 0 -- look the original up once
+) originals
+WHERE x.tenant_id = @tenant_id AND (x.id >= @first_id::uuid OR x.id = ANY(@older_ids::uuid[])) AND x.is_reversal
+  AND (cardinality(x.transfer_ids) <> cardinality(originals.ids) OR EXISTS (
+      SELECT FROM (SELECT unnest(x.transfer_ids) AS id, generate_series(cardinality(x.transfer_ids), 1, -1) AS original_place) leg
+      WHERE ((SELECT (t.to_account_id, t.from_account_id, t.amount, t.currency)::text FROM payments.transfers t WHERE t.tenant_id = @tenant_id AND t.id = leg.id)
+           = (SELECT (t.from_account_id, t.to_account_id, t.amount, t.currency)::text FROM payments.transfers t WHERE t.tenant_id = @tenant_id AND t.id = originals.ids[leg.original_place])
+         AND x.id = (SELECT r.reversal_id FROM payments.reversed_transfers r WHERE r.tenant_id = @tenant_id AND r.transfer_id = originals.ids[leg.original_place])
+      ) IS NOT TRUE))
+LIMIT @max_rows;
+
+-- name: AuditCaptures :many
+-- Finds captured holds whose transaction does not move amount_captured, all of it out of the hold's account.
+SELECT h.id
+FROM payments.holds h
+WHERE h.tenant_id = @tenant_id AND (h.id >= @first_id::uuid OR h.id = ANY(@older_ids::uuid[])) AND h.status = 'captured'
+  AND (
+      SELECT sum(t.amount) = h.amount_captured AND bool_and(t.from_account_id = h.from_account_id)
+      FROM payments.transfers t
+      WHERE t.tenant_id = @tenant_id
+        AND t.id = ANY((SELECT x.transfer_ids FROM payments.transactions x WHERE x.tenant_id = @tenant_id AND x.id = h.transaction_id)::uuid[])
+  ) IS NOT TRUE
 LIMIT @max_rows;
 
 -- name: AuditOrderTotals :many
 -- Finds orders whose total is not that of their items.
-SELECT o.tenant_id, o.id
+SELECT o.id
 FROM payments.orders o
-LEFT JOIN payments.order_items i ON i.tenant_id = o.tenant_id AND i.order_id = o.id
-GROUP BY o.tenant_id, o.id, o.total, o.item_count
+LEFT JOIN payments.order_items i ON i.order_id = o.id
+    AND i.tenant_id = @tenant_id AND (i.order_id >= @first_id::uuid OR i.order_id = ANY(@older_ids::uuid[]))
+WHERE o.tenant_id = @tenant_id AND (o.id >= @first_id::uuid OR o.id = ANY(@older_ids::uuid[]))
+GROUP BY o.id, o.total, o.item_count
 HAVING o.total <> coalesce(sum(i.quantity::numeric * i.unit_price), 0) OR o.item_count <> count(i.number)
 LIMIT @max_rows;
 
 -- name: AuditOrderStatuses :many
 -- Finds orders whose status is not that of their payments.
-SELECT o.tenant_id, o.id
+SELECT o.id
 FROM payments.orders o
-LEFT JOIN payments.payments p ON p.tenant_id = o.tenant_id AND p.order_id = o.id AND p.status <> 'failed'
-GROUP BY o.tenant_id, o.id, o.status
+LEFT JOIN payments.payments p ON p.order_id = o.id AND p.status <> 'failed'
+    AND p.tenant_id = @tenant_id AND (p.order_id >= @first_id::uuid OR p.order_id = ANY(@older_ids::uuid[]))
+WHERE o.tenant_id = @tenant_id AND (o.id >= @first_id::uuid OR o.id = ANY(@older_ids::uuid[]))
+GROUP BY o.id, o.status
 HAVING count(p.id) <> (o.status IN ('paying', 'paid'))::integer
     OR count(*) FILTER (WHERE p.status = 'succeeded' AND p.amount = o.total) <> (o.status = 'paid')::integer
 LIMIT @max_rows;
 
--- name: AuditPayments :many
--- Finds payments that succeeded without a credit to their account from a clearing account.
-SELECT p.tenant_id, p.id
-FROM payments.payments p
-LEFT JOIN payments.entries e ON e.tenant_id = p.tenant_id AND e.source_id = p.id AND e.source = 'payment'
-LEFT JOIN payments.accounts a ON a.tenant_id = e.tenant_id AND a.id = e.account_id
-WHERE p.status = 'succeeded'
-GROUP BY p.tenant_id, p.id
-HAVING count(*) FILTER (WHERE e.account_id = p.account_id AND e.amount = p.amount) <> 1
-    OR count(*) FILTER (WHERE a.clearing AND e.amount = -p.amount) <> 1
-LIMIT @max_rows;
-
--- name: AuditRefunds :many
--- Finds refunds that succeeded without a debit from their payment's account to a clearing account.
-SELECT r.tenant_id, r.id
-FROM payments.refunds r
-LEFT JOIN payments.payments p ON p.tenant_id = r.tenant_id AND p.id = r.payment_id
-LEFT JOIN payments.entries e ON e.tenant_id = r.tenant_id AND e.source_id = r.id AND e.source = 'refund'
-LEFT JOIN payments.accounts a ON a.tenant_id = e.tenant_id AND a.id = e.account_id
-WHERE r.status = 'succeeded'
-GROUP BY r.tenant_id, r.id
-HAVING count(*) FILTER (WHERE e.account_id = p.account_id AND e.amount = -r.amount) <> 1
-    OR count(*) FILTER (WHERE a.clearing AND e.amount = r.amount) <> 1
+-- name: AuditParts :many
+-- Finds payments and refunds that succeeded, and whose entries do not move each account by its part and a
+-- clearing account, shown as NULL, by the whole. Each split moves its amount off the payment's own account.
+WITH settled AS (
+    SELECT 'payment'::payments.source AS source, p.id, 1 AS sign, p.account_id, p.amount, p.split_account_ids, p.split_amounts
+    FROM payments.payments p
+    WHERE p.tenant_id = @tenant_id AND (p.id >= @first_id::uuid OR p.id = ANY(@older_ids::uuid[])) AND p.status = 'succeeded'
+    UNION ALL
+    SELECT 'refund', r.id, -1, (SELECT p.account_id FROM payments.payments p WHERE p.tenant_id = @tenant_id AND p.id = r.payment_id),
+           r.amount, r.split_account_ids, r.split_amounts
+    FROM payments.refunds r
+    WHERE r.tenant_id = @tenant_id AND (r.id >= @first_id::uuid OR r.id = ANY(@older_ids::uuid[])) AND r.status = 'succeeded'
+)
+SELECT DISTINCT change.source::payments.source AS source, change.id::uuid AS id
+FROM (
+    SELECT source, id, unnest(ARRAY[account_id, NULL] || split_account_ids) AS account_id,
+           sign * unnest(ARRAY[amount - (SELECT coalesce(sum(split), 0) FROM unnest(split_amounts) AS split), -amount] || split_amounts::numeric[]) AS amount
+    FROM settled
+    UNION ALL
+    SELECT e.source, e.source_id, CASE WHEN NOT a.clearing THEN a.id END, -e.amount::numeric
+    FROM payments.entries e
+    JOIN settled s ON s.source = e.source AND s.id = e.source_id
+    JOIN payments.accounts a ON a.tenant_id = @tenant_id AND a.id = e.account_id
+    WHERE e.tenant_id = @tenant_id AND (e.source_id >= @first_id::uuid OR e.source_id = ANY(@older_ids::uuid[]))
+) change
+GROUP BY change.source, change.id, change.account_id
+HAVING sum(change.amount) IS DISTINCT FROM 0
 LIMIT @max_rows;
 
 -- name: AuditRefundTotals :many
--- Finds payments whose refunded and reserved amounts are not those of their refunds.
-SELECT p.tenant_id, p.id
+-- Finds payments whose refunded and refunding amounts are not those of their refunds.
+SELECT p.id
 FROM payments.payments p
-LEFT JOIN payments.refunds r ON r.tenant_id = p.tenant_id AND r.payment_id = p.id
-GROUP BY p.tenant_id, p.id, p.amount_refunded, p.amount_refunding
+LEFT JOIN payments.refunds r ON r.payment_id = p.id
+    AND r.tenant_id = @tenant_id AND (r.payment_id >= @first_id::uuid OR r.payment_id = ANY(@older_ids::uuid[]))
+WHERE p.tenant_id = @tenant_id AND (p.id >= @first_id::uuid OR p.id = ANY(@older_ids::uuid[]))
+GROUP BY p.id, p.amount_refunded, p.amount_refunding
 HAVING p.amount_refunded <> coalesce(sum(r.amount) FILTER (WHERE r.status = 'succeeded'), 0)
     OR p.amount_refunding <> coalesce(sum(r.amount) FILTER (WHERE r.status NOT IN ('succeeded', 'failed')), 0)
 LIMIT @max_rows;
 
--- name: AuditHolds :many
--- Finds accounts whose holds are not those of the unsettled payments and refunds. A clearing account
--- holds the reverse of all the others in its currency.
-SELECT h.tenant_id, h.id
+-- name: AuditRefundShares :many
+-- Finds accounts that give back more of a payment than they got, in the refunds that have not failed.
+SELECT share.id::uuid AS id, share.account_id::uuid AS account_id
 FROM (
-    SELECT a.tenant_id, a.id, a.clearing, a.reserved, a.incoming,
-           coalesce(p.paying, 0) AS paying, coalesce(sum(p.paying) OVER currency, 0) AS all_paying,
-           coalesce(p.refunding, 0) AS refunding, coalesce(sum(p.refunding) OVER currency, 0) AS all_refunding
-    FROM payments.accounts a
-    LEFT JOIN (
-        SELECT tenant_id, account_id, sum(amount_refunding) AS refunding,
-               sum(amount) FILTER (WHERE status NOT IN ('succeeded', 'failed')) AS paying
-        FROM payments.payments
-        GROUP BY tenant_id, account_id
-    ) p ON p.tenant_id = a.tenant_id AND p.account_id = a.id
-    WINDOW currency AS (PARTITION BY a.tenant_id, a.currency)
-) h
-WHERE h.incoming <> CASE WHEN h.clearing THEN h.all_refunding ELSE h.paying END
-   OR h.reserved <> CASE WHEN h.clearing THEN h.all_paying ELSE h.refunding END
+    SELECT p.id, unnest(p.account_id || p.split_account_ids) AS account_id,
+           unnest((p.amount - (SELECT coalesce(sum(split), 0) FROM unnest(p.split_amounts) AS split)) || p.split_amounts::numeric[]) AS amount
+    FROM payments.payments p
+    WHERE p.tenant_id = @tenant_id AND (p.id >= @first_id::uuid OR p.id = ANY(@older_ids::uuid[]))
+    UNION ALL
+    SELECT p.id, unnest(p.account_id || r.split_account_ids),
+           -unnest((r.amount - (SELECT coalesce(sum(split), 0) FROM unnest(r.split_amounts) AS split)) || r.split_amounts::numeric[])
+    FROM payments.refunds r
+    JOIN payments.payments p ON p.id = r.payment_id
+        AND p.tenant_id = @tenant_id AND (p.id >= @first_id::uuid OR p.id = ANY(@older_ids::uuid[]))
+    WHERE r.tenant_id = @tenant_id AND (r.payment_id >= @first_id::uuid OR r.payment_id = ANY(@older_ids::uuid[])) AND r.status <> 'failed'
+) share
+GROUP BY share.id, share.account_id
+HAVING sum(share.amount) < 0
+LIMIT @max_rows;
+
+-- name: AuditReservations :many
+-- Finds accounts whose reserved or incoming amount is not that of the open holds and the unsettled payments
+-- and refunds, whatever their age. A clearing account is the other side of each payment and refund in its currency.
+WITH clearing AS (
+    SELECT c.id, c.currency FROM payments.accounts c WHERE c.tenant_id = @tenant_id AND c.clearing
+), unsettled AS (
+    SELECT true AS is_payment, p.account_id, p.amount, p.currency, p.split_account_ids, p.split_amounts
+    FROM payments.payments p WHERE p.tenant_id = @tenant_id AND p.status NOT IN ('succeeded', 'failed')
+    UNION ALL
+    SELECT false, (SELECT p.account_id FROM payments.payments p WHERE p.tenant_id = @tenant_id AND p.id = r.payment_id),
+           r.amount, r.currency, r.split_account_ids, r.split_amounts
+    FROM payments.refunds r WHERE r.tenant_id = @tenant_id AND r.status NOT IN ('succeeded', 'failed')
+), promised AS (
+    SELECT u.is_payment AS is_incoming, unnest(u.account_id || u.split_account_ids) AS account_id,
+           unnest((u.amount - (SELECT coalesce(sum(split), 0) FROM unnest(u.split_amounts) AS split)) || u.split_amounts::numeric[]) AS amount
+    FROM unsettled u
+    UNION ALL
+    SELECT NOT u.is_payment, clearing.id, u.amount FROM unsettled u JOIN clearing ON clearing.currency = u.currency
+    UNION ALL
+    SELECT unnest(ARRAY[false, true]), unnest(ARRAY[h.from_account_id, h.to_account_id]), h.amount
+    FROM payments.holds h WHERE h.tenant_id = @tenant_id AND h.status = 'held'
+)
+SELECT a.id
+FROM payments.accounts a
+LEFT JOIN promised ON promised.account_id = a.id
+WHERE a.tenant_id = @tenant_id
+GROUP BY a.id, a.reserved, a.incoming
+HAVING a.reserved <> coalesce(sum(promised.amount) FILTER (WHERE NOT promised.is_incoming), 0)
+    OR a.incoming <> coalesce(sum(promised.amount) FILTER (WHERE promised.is_incoming), 0)
 LIMIT @max_rows;
 
 -- name: AuditIntents :many

@@ -58,7 +58,7 @@ func WorldOn(t *testing.T, db *pgtest.DB) *World {
 // Audit fails the test if the books are wrong.
 func (w *World) Audit() {
 	w.t.Helper()
-	if findings, err := audit.Books(context.Background(), w.reader); err != nil || len(findings) > 0 {
+	if findings, err := audit.Books(context.Background(), w.reader, audit.Scope{}); err != nil || len(findings) > 0 {
 		w.t.Errorf("audit: %v %v", err, findings)
 	}
 }

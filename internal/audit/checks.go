@@ -1,0 +1,99 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/id"
+)
+
+// maxFindings is the most rows that one check reports for one tenant.
+const maxFindings = 1000
+
+// window is the rows of one tenant that are checked: the entries since a time, the rows from firstID on,
+// and the older rows that have changed. With only a tenant, it is all of them.
+type window struct {
+	tenant   string
+	since    *time.Time
+	firstID  uuid.UUID
+	olderIDs []uuid.UUID
+}
+
+// The parameters of every audit query have one of these shapes.
+type (
+	byID = struct {
+		TenantID string
+		FirstID  uuid.UUID
+		OlderIds []uuid.UUID //nolint:revive // sqlc names it
+		MaxRows  int32
+	}
+	byTime = struct {
+		TenantID string
+		Since    *time.Time
+		MaxRows  int32
+	}
+)
+
+type check func(context.Context, *paydb.Queries, window) ([]Finding, error)
+
+// each turns a query for wrong rows into a check that describes each row.
+func each[P, R any](query func(*paydb.Queries, context.Context, P) ([]R, error), params func(window) P, describe func(R) (row, problem string)) check {
+	return func(ctx context.Context, q *paydb.Queries, w window) ([]Finding, error) {
+		rows, err := query(q, ctx, params(w))
+		findings := make([]Finding, len(rows))
+		for i, r := range rows {
+			row, problem := describe(r)
+			findings[i] = Finding{w.tenant, row, problem}
+		}
+		return findings, err
+	}
+}
+
+func ids[P ~byID](w window) P     { return P{w.tenant, w.firstID, w.olderIDs, maxFindings} }
+func times[P ~byTime](w window) P { return P{w.tenant, w.since, maxFindings} }
+
+func wholeTenant(w window) paydb.AuditReservationsParams {
+	return paydb.AuditReservationsParams{TenantID: w.tenant, MaxRows: maxFindings}
+}
+
+// says describes the rows of a query that returns only ids.
+func says(kind id.Kind, problem string) func(uuid.UUID) (string, string) {
+	return func(u uuid.UUID) (string, string) { return name(kind, u), problem }
+}
+
+var checks = []check{
+	each((*paydb.Queries).AuditBalances, times, func(r paydb.AuditBalancesRow) (string, string) {
+		return name(id.Account, r.ID), fmt.Sprintf("does not match its entries: balance %d, entries %s", r.Balance, r.EntriesSum)
+	}),
+	each((*paydb.Queries).AuditStatements, times, func(r paydb.AuditStatementsRow) (string, string) {
+		if r.GoesBack {
+			return name(id.Account, r.ID), fmt.Sprintf("entry %d is dated earlier than the one before", r.Number)
+		}
+		return name(id.Account, r.ID), fmt.Sprintf("entry %d does not follow from the one before, or overdraws it", r.Number)
+	}),
+	each((*paydb.Queries).AuditPairs, ids, func(r paydb.AuditPairsRow) (string, string) {
+		return name(id.KindOf(r.Source), r.SourceID), fmt.Sprintf("is not in balanced pairs: %d entries sum to %s", r.Entries, r.EntriesSum)
+	}),
+	each((*paydb.Queries).AuditTransfers, ids, says(id.Transfer, "lacks its debit or its credit")),
+	each((*paydb.Queries).AuditSources, ids, func(r paydb.AuditSourcesRow) (string, string) {
+		return name(id.KindOf(r.Source), r.SourceID), "does not exist or did not succeed, but has an entry in " + id.Account.Format(r.AccountID)
+	}),
+	each((*paydb.Queries).AuditTransactions, ids, says(id.Transaction, "lists a transfer that does not exist or is not part of it")),
+	each((*paydb.Queries).AuditTransactionMembers, ids, says(id.Transaction, "does not exist, or does not list a transfer that is part of it")),
+	each((*paydb.Queries).AuditReversals, ids, says(id.Transaction, "does not mirror what it reverses, or is not its only reversal")),
+	each((*paydb.Queries).AuditCaptures, ids, says(id.Hold, "has a transaction that does not move the captured amount out of its account")),
+	each((*paydb.Queries).AuditOrderTotals, ids, says(id.Order, "does not match its items")),
+	each((*paydb.Queries).AuditOrderStatuses, ids, says(id.Order, "has a status that does not match its payments")),
+	each((*paydb.Queries).AuditParts, ids, func(r paydb.AuditPartsRow) (string, string) {
+		return name(id.KindOf(r.Source), r.ID), "succeeded, but its entries do not match its amount and splits"
+	}),
+	each((*paydb.Queries).AuditRefundTotals, ids, says(id.Payment, "does not match its refunds")),
+	each((*paydb.Queries).AuditRefundShares, ids, func(r paydb.AuditRefundSharesRow) (string, string) {
+		return name(id.Payment, r.ID), "takes back more from " + id.Account.Format(r.AccountID) + " than it gave it"
+	}),
+	each((*paydb.Queries).AuditReservations, wholeTenant, says(id.Account, "reserves or expects other amounts than its open holds and unsettled payments and refunds")),
+}
