@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -22,6 +23,10 @@ var (
 // checkTransaction fails once the cursor of ForbidCommit has gone. It follows the handler's statements that
 // share a round trip, since those after a ROLLBACK would otherwise commit by themselves.
 const checkTransaction = "MOVE 0 IN sekali_forbid_commit"
+
+// rollbackInScript finds a ROLLBACK with statements after it. Nothing can be sent between those, so the
+// script is refused unsent.
+var rollbackInScript = regexp.MustCompile(`(?im)(^|;)\s*(rollback|abort)(\s+(work|transaction|and|no|chain))*\s*;\s*\S`)
 
 // session is the connection under a [Tx] and its savepoints. It lets one statement use the connection at
 // a time, and none once the transaction has ended.
@@ -138,6 +143,11 @@ func (tx *Tx) lockAndFlush(ctx context.Context) error {
 // script of several statements nor query options there.
 func (tx *Tx) lockFor(ctx context.Context, sql string, args []any) (queued []*pgx.QueuedQuery, err error) {
 	if len(args) == 0 && strings.Contains(sql, ";") || slices.ContainsFunc(args, isQueryOption) {
+		if rollbackInScript.MatchString(sql) {
+			tx.mu.Lock()
+			tx.fatal = errEndedByHandler
+			tx.mu.Unlock()
+		}
 		return nil, tx.lockAndFlush(ctx)
 	}
 	return tx.lock()

@@ -22,6 +22,9 @@ func TestHandlerThatEndsTheTransactionCommitsNothingAndFreesTheKey(t *testing.T)
 	}
 	for _, sql := range []string{"COMMIT", "ROLLBACK", "end", "COMMIT AND CHAIN", "ROLLBACK AND CHAIN"} {
 		ends["Exec "+sql] = func(ctx context.Context, tx *idempotency.Tx) { _, _ = tx.Exec(ctx, sql) }
+		ends["script "+sql] = func(ctx context.Context, tx *idempotency.Tx) {
+			_, _ = tx.Exec(ctx, "SELECT 1; "+sql+"; INSERT INTO effects VALUES ('batched', 1)")
+		}
 		ends["QueryRow "+sql] = func(ctx context.Context, tx *idempotency.Tx) { _ = tx.QueryRow(ctx, sql).Scan() }
 		ends["Pipeline "+sql] = func(ctx context.Context, tx *idempotency.Tx) { _, _ = tx.Pipeline().Exec(ctx, sql) }
 		ends["Conn "+sql] = func(ctx context.Context, tx *idempotency.Tx) { _, _ = tx.Conn().Exec(ctx, sql) }
