@@ -91,7 +91,7 @@ func TestNotificationIsAcknowledgedOnlyOnceItHasCommitted(t *testing.T) {
 	inBothModes(t, func(t *testing.T, s *shop) {
 		path := s.pay(s.Client, sandbox.MethodAbandoned)().Header.Get("Location")
 		a, db := s.StartBehindProxy(s.provider.Use)
-		db.DropRequest("PostEntries")
+		db.DropRequest("SettleIntent")
 		a.Notify(WebhookSecret, "evt_1", s.charge()).Is(503)
 		Equal(t, "notifications", s.Count("payments.notifications"), 0)
 		a.Notify(WebhookSecret, "evt_1", s.charge()).Is(200)

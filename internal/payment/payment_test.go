@@ -84,11 +84,11 @@ func TestRefusedPaymentsReachNoProvider(t *testing.T) {
 	})
 }
 
-func TestClearingAccountIsOutOfTheAPI(t *testing.T) {
+func TestClearingAccountCanOnlyBeRead(t *testing.T) {
 	inBothModes(t, func(_ *testing.T, s *shop) {
 		s.paid()
 		clearing := id.Account.Format(ledger.ClearingID("IDR"))
-		s.Get("/v1/accounts/"+clearing).Fails(404, "NOT_FOUND")
+		s.Get("/v1/accounts/"+clearing).Has("kind", "system").Has("balance", "-100000.00")
 		s.Transfer(NewKey(), clearing, s.account, 1).Fails(404, "NOT_FOUND")
 		s.Transfer(NewKey(), s.account, clearing, 1).Fails(404, "NOT_FOUND")
 		s.Pay(NewKey(), clearing, 1, sandbox.MethodOK).Fails(404, "NOT_FOUND")

@@ -55,7 +55,7 @@ func TestPollKeepsItsResultWhileTheDatabaseIsUnreachable(t *testing.T) {
 		case answered.Swap(true):
 			panic(http.ErrAbortHandler) // so only the first answer can settle it
 		default:
-			db.DropRequest("PostEntries")
+			db.DropRequest("SettleIntent")
 		}
 		serve(w)
 	})

@@ -81,7 +81,7 @@ BEGIN
         debited := accounts[debited_place];
         credited := accounts[credited_place];
         holder := holders[holder_place];
-        IF (m.amount BETWEEN 1 AND 1000000000000000 AND m.currency <> '') IS NOT TRUE OR debited.id = credited.id THEN
+        IF (m.amount BETWEEN 1 AND 1000000000000000 AND m.currency <> '') IS NOT TRUE OR (debited.id = credited.id AND NOT debited.clearing) THEN
             RAISE invalid_parameter_value USING MESSAGE = 'a movement needs two different accounts, a currency, and 1 to 10^15 minor units';
         END IF;
 
