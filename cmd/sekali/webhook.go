@@ -74,7 +74,7 @@ func (c *webhookResendCommand) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	if due == 0 && c.Event != "" {
-		return fmt.Errorf("the tenant has no event %q", c.Event)
+		return fmt.Errorf("the tenant has no event %q of a type that its webhook gets; `sekali webhook set` makes it get every type", c.Event)
 	}
 	fmt.Fprintln(a.out, "Events to be sent again:", due)
 	return nil

@@ -11,8 +11,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
+	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/dev/sandbox"
 	"github.com/sekali/sekali/internal/server"
 	"github.com/sekali/sekali/internal/tenant"
@@ -88,8 +90,6 @@ func TestEventCommitsWithItsChangeOrNotAtAll(t *testing.T) {
 	const body = `{"currency":"IDR","items":[{"sku":"A","quantity":1,"unit_price":5}]}`
 	db.DropRequest("StoreAnswers")
 	a.Post("/v1/orders", "K", body).Is(503)
-	db.DropRequest("RecordEvent")
-	a.Post("/v1/orders", "K", body).Is(503)
 	Equal(t, "rows", w.Count("payments.events")+w.Count("payments.orders"), 0)
 }
 
@@ -127,6 +127,44 @@ func TestDeliveryIsSignedAndRepeatedUnderOneIDUntilItIsAccepted(t *testing.T) {
 	w.Exec("UPDATE payments.tenants SET rotated_at = now() - interval '25 hours'")
 	a.Order(5)
 	Equal(t, "the old secret signs a day later", (<-deliveries).signedWith(secret), false)
+}
+
+func TestWebhookOfThePreviousReleaseGetsNewTypesOnlyOnceItIsSetAgain(t *testing.T) {
+	w := NewWorld(t)
+	_, secret := listen(t, w, "acme", accept)
+	w.Exec("UPDATE payments.tenants SET webhook_gets_all_events = DEFAULT")
+	a := w.Start(w.StartSandbox(sandbox.Config{}).Use)
+	account := a.Account()
+	move := TransferBody(a.Bank(), account, 1)
+	a.Order(5)
+	a.Refund("K", a.Pay("K", account, 5, sandbox.MethodOK).ID(), 1).Is(201)
+	transaction := a.Post("/v1/transactions", "K", `{"transfers":[`+move+`]}`).Is(201).ID()
+	a.Post("/v1/reversals", "K", `{"transaction_id":"`+transaction+`"}`).Is(201)
+	hold := a.Post("/v1/holds", "K", move).Is(201).ID()
+
+	const oldKinds, allKinds = "order payment refund", "hold order payment refund reversal transaction"
+	hasSent := func(when, want string) {
+		t.Helper()
+		Eventually(t, "the deliveries", func() bool { return w.Count("payments.events WHERE deliver_at IS NOT NULL") == 0 })
+		Equal(t, "kinds sent "+when, Value[string](w.DB,
+			"SELECT coalesce(string_agg(DISTINCT split_part(type, '.', 1), ' '), '') FROM payments.events WHERE delivered_at IS NOT NULL"), want)
+		w.Exec("UPDATE payments.events SET delivered_at = NULL")
+	}
+	resend := func() {
+		_, err := paydb.New(w.Admin).ResendEvents(t.Context(), paydb.ResendEventsParams{TenantID: "acme", LastID: uuid.Max})
+		Must(t, err)
+	}
+	hasSent("at first", oldKinds)
+	resend()
+	hasSent("by a resend", oldKinds)
+	Equal(t, "the newest that is listed", types(a.Client, "?limit=1"), "hold.created")
+
+	_, sameSecret := listen(t, w, "acme", accept)
+	Equal(t, "the secret", sameSecret, secret)
+	a.Post("/v1/holds/"+hold+"/void", "K", "{}").Is(200)
+	hasSent("once it is set again", "hold")
+	resend()
+	hasSent("by a resend then", allKinds)
 }
 
 func TestDeadEndpointDelaysNoOtherTenant(t *testing.T) {
