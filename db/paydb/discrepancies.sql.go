@@ -81,6 +81,7 @@ func (q *Queries) FindDiscrepancies(ctx context.Context, providerReference strin
 const findUnknownReferences = `-- name: FindUnknownReferences :many
 SELECT tenant_id, provider_reference, provider_id, problem, provider, source, intent_id, amount, currency, created_at, closed_at, closed_because, digest FROM payments.discrepancies
 WHERE tenant_id = '' AND provider_reference = ANY($1::text[]) AND provider = $2
+ORDER BY array_position($1::text[], provider_reference)
 `
 
 type FindUnknownReferencesParams struct {
@@ -88,7 +89,8 @@ type FindUnknownReferencesParams struct {
 	Provider           string
 }
 
-// Returns what a provider has moved under some references that no payment or refund had, open or closed.
+// Returns what a provider has moved under some references that no payment or refund had, open or
+// closed, in the order of the references.
 func (q *Queries) FindUnknownReferences(ctx context.Context, arg FindUnknownReferencesParams) ([]Discrepancy, error) {
 	rows, err := q.db.Query(ctx, findUnknownReferences, arg.ProviderReferences, arg.Provider)
 	if err != nil {

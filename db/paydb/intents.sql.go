@@ -32,12 +32,15 @@ func (q *Queries) FindIntentByID(ctx context.Context, arg FindIntentByIDParams) 
 const findIntentByProviderReference = `-- name: FindIntentByProviderReference :one
 SELECT tenant_id, id, status, provider_id, amount FROM payments.intents
 WHERE provider_reference = $1 AND provider = $2 AND source = $3
+ORDER BY provider_id <> $4, key_sequence
+LIMIT 1
 `
 
 type FindIntentByProviderReferenceParams struct {
 	ProviderReference string
 	Provider          string
 	Source            Source
+	ProviderID        string
 }
 
 type FindIntentByProviderReferenceRow struct {
@@ -49,8 +52,14 @@ type FindIntentByProviderReferenceRow struct {
 }
 
 // Finds what a notification is about, before its tenant is known. No rows means that it is not ours.
+// After a restore two intents can have one reference, and the provider's id tells them apart.
 func (q *Queries) FindIntentByProviderReference(ctx context.Context, arg FindIntentByProviderReferenceParams) (FindIntentByProviderReferenceRow, error) {
-	row := q.db.QueryRow(ctx, findIntentByProviderReference, arg.ProviderReference, arg.Provider, arg.Source)
+	row := q.db.QueryRow(ctx, findIntentByProviderReference,
+		arg.ProviderReference,
+		arg.Provider,
+		arg.Source,
+		arg.ProviderID,
+	)
 	var i FindIntentByProviderReferenceRow
 	err := row.Scan(
 		&i.TenantID,
@@ -81,32 +90,34 @@ func (q *Queries) GetAccountOfIntent(ctx context.Context, arg GetAccountOfIntent
 	return account_id, err
 }
 
-const getNextKeySequence = `-- name: GetNextKeySequence :one
-SELECT t.salt, (
-    SELECT coalesce(max(i.key_sequence) + 1, 0) FROM payments.intents i
+const getKeyHistory = `-- name: GetKeyHistory :one
+SELECT t.salt, used.next_sequence, used.provider_ids
+FROM payments.tenants t, (
+    SELECT coalesce(max(i.key_sequence) + 1, 0)::bigint AS next_sequence, array_agg(i.provider_id)::text[] AS provider_ids
+    FROM payments.intents i
     WHERE i.tenant_id = $1 AND i.source = $2 AND i.key_hash = $3
-)::bigint AS key_sequence
-FROM payments.tenants t
+) AS used
 WHERE t.tenant_id = $1
 `
 
-type GetNextKeySequenceParams struct {
+type GetKeyHistoryParams struct {
 	TenantID string
 	Source   Source
 	KeyHash  []byte
 }
 
-type GetNextKeySequenceRow struct {
-	Salt        []byte
-	KeySequence int64
+type GetKeyHistoryRow struct {
+	Salt         []byte
+	NextSequence int64
+	ProviderIds  []string
 }
 
-// Returns what a provider reference is derived from: the tenant's salt, and the number after the highest
-// that an idempotency key has had. Holding the key keeps that number free.
-func (q *Queries) GetNextKeySequence(ctx context.Context, arg GetNextKeySequenceParams) (GetNextKeySequenceRow, error) {
-	row := q.db.QueryRow(ctx, getNextKeySequence, arg.TenantID, arg.Source, arg.KeyHash)
-	var i GetNextKeySequenceRow
-	err := row.Scan(&i.Salt, &i.KeySequence)
+// Returns what a provider reference is chosen from: the tenant's salt, the number after the highest that an
+// idempotency key has had, and the provider's ids of its intents. Holding the key keeps that number free.
+func (q *Queries) GetKeyHistory(ctx context.Context, arg GetKeyHistoryParams) (GetKeyHistoryRow, error) {
+	row := q.db.QueryRow(ctx, getKeyHistory, arg.TenantID, arg.Source, arg.KeyHash)
+	var i GetKeyHistoryRow
+	err := row.Scan(&i.Salt, &i.NextSequence, &i.ProviderIds)
 	return i, err
 }
 
@@ -134,6 +145,38 @@ func (q *Queries) ListIntentsToPoll(ctx context.Context, maxRows int32) ([]ListI
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listStableAccountNames = `-- name: ListStableAccountNames :many
+SELECT jsonb_build_array(encode(key_hash, 'hex'), name, reference)::text FROM payments.accounts
+WHERE tenant_id = $1 AND id = ANY($2::uuid[])
+ORDER BY array_position($2::uuid[], id)
+`
+
+type ListStableAccountNamesParams struct {
+	TenantID string
+	Ids      []uuid.UUID
+}
+
+// Names some accounts, in the order given, by what a restore does not change: their key, name and reference.
+func (q *Queries) ListStableAccountNames(ctx context.Context, arg ListStableAccountNamesParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, listStableAccountNames, arg.TenantID, arg.Ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var column_1 string
+		if err := rows.Scan(&column_1); err != nil {
+			return nil, err
+		}
+		items = append(items, column_1)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -170,6 +213,17 @@ func (q *Queries) ListUnsettledIntents(ctx context.Context) ([]ListUnsettledInte
 		return nil, err
 	}
 	return items, nil
+}
+
+const lockProviderReferences = `-- name: LockProviderReferences :exec
+SELECT pg_advisory_xact_lock(hashtextextended('sekali_provider_reference ' || reference, 0))
+FROM unnest($1::text[]) AS reference
+`
+
+// Makes giving a reference to an intent, and recording it as unknown, take turns.
+func (q *Queries) LockProviderReferences(ctx context.Context, providerReferences []string) error {
+	_, err := q.db.Exec(ctx, lockProviderReferences, providerReferences)
+	return err
 }
 
 const settleIntent = `-- name: SettleIntent :exec

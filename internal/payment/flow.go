@@ -60,7 +60,7 @@ func (s *Service) create(ctx context.Context, tx *idempotency.Tx, source paydb.S
 	if err != nil {
 		return Ref{}, err
 	}
-	identity, err := s.identify(ctx, q, source, req, parts)
+	identity, err := s.identify(ctx, paydb.New(tx.Pipeline()), source, req, parts)
 	if err != nil {
 		return Ref{}, err
 	}
@@ -159,8 +159,8 @@ func (s *Service) send(ctx context.Context, a attempt) provider.Result {
 // report records the result of an attempt.
 func (s *Service) report(ctx context.Context, tx *idempotency.Tx, a attempt, result provider.Result, leased bool) error {
 	in, err := s.lock(ctx, tx, a.Ref)
-	if errors.Is(err, pgx.ErrNoRows) { // a failover lost it during the call
-		return recordUnknown(ctx, paydb.New(tx), a.provider, a.Source, a.request.Reference, result)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return s.reportLost(ctx, tx, a, result)
 	}
 	if err != nil {
 		return err
@@ -183,4 +183,17 @@ func (s *Service) report(ctx context.Context, tx *idempotency.Tx, a attempt, res
 		return s.renumber(ctx, in)
 	}
 	return nil
+}
+
+// reportLost is report for an intent that a failover lost during the call. Its client may have resent it since.
+func (s *Service) reportLost(ctx context.Context, tx *idempotency.Tx, a attempt, result provider.Result) error {
+	resent, err := findOrRecordUnknown(ctx, tx, a.provider, a.Source, a.request.Reference, result)
+	if err != nil || resent == nil {
+		return err
+	}
+	in, err := s.lock(ctx, tx, *resent)
+	if err != nil {
+		return err
+	}
+	return s.settle(ctx, in, a.request.Reference, result)
 }

@@ -69,6 +69,7 @@ func (in *intent) age() time.Duration { return in.now.Sub(in.request.CreatedAt) 
 func (in *intent) overdue() bool { return in.deadline != nil && !in.deadline.After(in.now) }
 
 // lock locks an intent. Locks are taken in this order: the key, the payment, its order, the accounts.
+// A new intent locks its provider reference after its key.
 func (s *Service) lock(ctx context.Context, tx *idempotency.Tx, ref Ref) (*intent, error) {
 	k, now, err := kinds[ref.Source].lock(ctx, paydb.New(tx), ref)
 	if err != nil {

@@ -51,7 +51,7 @@ func (p PayParams) digestParts(ctx context.Context, q *paydb.Queries, tenant str
 			account.Name, orEmpty(account.Reference), strconv.FormatBool(p.OrderID != nil), orEmpty(order.Reference)),
 		keyPart(account.KeyHash),
 		keyPart(order.KeyHash),
-	}, nil
+	}.withSplitAccounts(ctx, q, tenant, p.Splits)
 }
 
 func (p PayParams) insert(ctx context.Context, q *paydb.Queries, i identity, adapter provider.Provider) error {

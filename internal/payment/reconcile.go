@@ -56,20 +56,23 @@ func (s *Service) applyFact(ctx context.Context, eventID string, fact provider.F
 	finding, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
 	found, err := paydb.New(idempotency.Lookups(s.Pool)).FindIntentByProviderReference(finding, paydb.FindIntentByProviderReferenceParams{
-		ProviderReference: reference, Provider: s.Provider.Name(), Source: source,
+		ProviderReference: reference, Provider: s.Provider.Name(), Source: source, ProviderID: result.ID,
 	})
+	ref := &Ref{source, found.TenantID, found.ID}
 	switch {
 	case errors.Is(err, pgx.ErrNoRows): // so it has no tenant, and no key to lock
-		return s.externals[source].Settle(ctx, "", reference, func(ctx context.Context, tx *idempotency.Tx) error {
-			return recordUnknown(ctx, paydb.New(tx), s.Provider.Name(), source, reference, result)
+		err = s.externals[source].Settle(ctx, "", reference, func(ctx context.Context, tx *idempotency.Tx) (err error) {
+			ref, err = findOrRecordUnknown(ctx, tx, s.Provider.Name(), source, reference, result)
+			return err
 		})
-	case err != nil:
-		return err
-	case eventID == "" && found.Status == paydb.StatusSucceeded && found.ProviderID == result.ID && found.Amount == result.Amount:
+	case err == nil && eventID == "" && found.Status == paydb.StatusSucceeded && found.ProviderID == result.ID && found.Amount == result.Amount:
 		return nil
 	}
+	if err != nil || ref == nil {
+		return err
+	}
 
-	return s.changeInTurn(ctx, Ref{source, found.TenantID, found.ID}, func(ctx context.Context, in *intent) error {
+	return s.changeInTurn(ctx, *ref, func(ctx context.Context, in *intent) error {
 		if eventID != "" {
 			fresh, err := paydb.New(in.tx).RecordNotification(ctx, paydb.RecordNotificationParams{
 				TenantID: in.Tenant, ProviderReference: reference, EventID: eventID, Outcome: paydb.Outcome(result.Outcome),
@@ -84,6 +87,25 @@ func (s *Service) applyFact(ctx context.Context, eventID string, fact provider.F
 		}
 		return s.settle(ctx, in, reference, result)
 	})
+}
+
+// findOrRecordUnknown records a discrepancy if r moved money, unless a resend has taken its reference. Then
+// it returns that intent. A resend that is under way either commits first, or waits and adopts the discrepancy.
+func findOrRecordUnknown(ctx context.Context, tx *idempotency.Tx, providerName string, source paydb.Source, reference string, r provider.Result) (*Ref, error) {
+	if r.Outcome != provider.Succeeded {
+		return nil, nil
+	}
+	q := paydb.New(tx)
+	if err := q.LockProviderReferences(ctx, []string{reference}); err != nil {
+		return nil, err
+	}
+	found, err := q.FindIntentByProviderReference(ctx, paydb.FindIntentByProviderReferenceParams{
+		ProviderReference: reference, Provider: providerName, Source: source, ProviderID: r.ID,
+	})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, recordUnknown(ctx, q, providerName, source, reference, r)
+	}
+	return &Ref{source, found.TenantID, found.ID}, err
 }
 
 // Restored is an intent that was unsettled in a backup, with the status that it has now.

@@ -43,7 +43,8 @@ type identity struct {
 	digest   provider.Digest
 }
 
-// number is an intent's place among those that have used its key, with the reference that follows from it.
+// number is an intent's place among those that have used its key, with its reference. The reference follows
+// from that place, unless it is a lost intent's.
 type number struct {
 	sequence  int64
 	reference string
@@ -53,12 +54,12 @@ type number struct {
 
 func (s *Service) identify(ctx context.Context, q *paydb.Queries, source paydb.Source, req idempotency.Request, parts digestParts) (identity, error) {
 	i := identity{Ref: Ref{source, req.Scope, id.New()}, provider: s.Provider.Name(), keyHash: HashKey(req.Key)}
-	next, err := q.GetNextKeySequence(ctx, paydb.GetNextKeySequenceParams{TenantID: i.Tenant, Source: source, KeyHash: i.keyHash})
+	history, err := q.GetKeyHistory(ctx, paydb.GetKeyHistoryParams{TenantID: i.Tenant, Source: source, KeyHash: i.keyHash})
 	if err != nil {
 		return i, err
 	}
-	i.digest = parts.digest(next.Salt)
-	i.number, err = s.chooseNumber(ctx, q, source, req.Key, next, i.digest)
+	i.digest = parts.digest(history.Salt)
+	i.number, err = s.chooseNumber(ctx, q, source, req.Key, history, i.digest)
 	return i, err
 }
 
@@ -68,11 +69,11 @@ func (s *Service) renumber(ctx context.Context, in *intent) error {
 	if err != nil {
 		return err
 	}
-	next, err := in.q.GetNextKeySequence(ctx, paydb.GetNextKeySequenceParams{TenantID: in.Tenant, Source: in.Source, KeyHash: HashKey(key.Key)})
+	history, err := in.q.GetKeyHistory(ctx, paydb.GetKeyHistoryParams{TenantID: in.Tenant, Source: in.Source, KeyHash: HashKey(key.Key)})
 	if err != nil {
 		return err
 	}
-	n, err := s.chooseNumber(ctx, in.q, in.Source, key.Key, next, in.request.Digest)
+	n, err := s.chooseNumber(ctx, in.q, in.Source, key.Key, history, in.request.Digest)
 	if err != nil {
 		return err
 	}
@@ -83,37 +84,35 @@ func (s *Service) renumber(ctx context.Context, in *intent) error {
 	return in.adopt(ctx, n.lost)
 }
 
-// chooseNumber returns the number that this request had before it was lost, if a discrepancy shows
-// one. Otherwise it returns the key's first number that no lost intent is known to have used.
+// chooseNumber returns the reference that this request had before it was lost, if a discrepancy shows
+// one. Otherwise it returns the key's next number that no lost intent is known to have used.
 func (s *Service) chooseNumber(
-	ctx context.Context, q *paydb.Queries, source paydb.Source, key string, next paydb.GetNextKeySequenceRow, digest provider.Digest,
+	ctx context.Context, q *paydb.Queries, source paydb.Source, key string, history paydb.GetKeyHistoryRow, digest provider.Digest,
 ) (number, error) {
-	for first := next.KeySequence; ; first += lookAhead {
-		references := make([]string, lookAhead)
-		for i := range references {
-			references[i] = sign(next.Salt, fmt.Sprintf("%s\n%s\n%d", kinds[source].endpoint, key, first+int64(i)))[:32]
+	var references []string // by number
+	for first := history.NextSequence; ; first += lookAhead {
+		for n := int64(len(references)); n < first+lookAhead; n++ {
+			references = append(references, sign(history.Salt, fmt.Sprintf("%s\n%s\n%d", kinds[source].endpoint, key, n))[:32])
+		}
+		if err := q.LockProviderReferences(ctx, references[first:]); err != nil {
+			return number{}, err
 		}
 		lost, err := q.FindUnknownReferences(ctx, paydb.FindUnknownReferencesParams{Provider: s.Provider.Name(), ProviderReferences: references})
 		if err != nil {
 			return number{}, err
 		}
-		var free *number
-		for i, reference := range references {
-			n, used := number{sequence: first + int64(i), reference: reference}, false
-			for _, d := range lost {
-				if d.ProviderReference != reference {
-					continue
-				}
-				if used, n.lost = true, &d; !digest.Differs(provider.Digest(d.Digest)) {
-					return n, nil
-				}
-			}
-			if free == nil && !used {
-				free = &n
+		for _, d := range lost {
+			n := int64(slices.Index(references, d.ProviderReference))
+			switch {
+			case digest.Differs(provider.Digest(d.Digest)) || slices.Contains(history.ProviderIds, d.ProviderID):
+			case n >= first || d.Digest != "": // the key has moved past an earlier number, so only a digest proves a resend
+				return number{max(n, history.NextSequence), d.ProviderReference, &d}, nil
 			}
 		}
-		if free != nil {
-			return *free, nil
+		for n := first; n < first+lookAhead; n++ {
+			if !slices.ContainsFunc(lost, func(d paydb.Discrepancy) bool { return d.ProviderReference == references[n] }) {
+				return number{sequence: n, reference: references[n]}, nil
+			}
 		}
 	}
 }
@@ -166,6 +165,16 @@ func keyPart(keyHash []byte) []string {
 		return nil
 	}
 	return []string{string(keyHash)}
+}
+
+// withSplitAccounts adds a part that names the accounts of a request's splits, if it has any.
+func (parts digestParts) withSplitAccounts(ctx context.Context, q *paydb.Queries, tenant string, splits []ledger.Split) (digestParts, error) {
+	if len(splits) == 0 {
+		return parts, nil
+	}
+	ids, _ := ledger.Columns(splits)
+	names, err := q.ListStableAccountNames(ctx, paydb.ListStableAccountNamesParams{TenantID: tenant, Ids: ids})
+	return append(parts, names), err
 }
 
 // withOptions appends what is optional in a request to fields.

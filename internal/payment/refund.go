@@ -40,8 +40,11 @@ func (s *Service) Refund(ctx context.Context, req idempotency.Request, params Re
 // digestParts has the amount as it was asked for: what is left may differ when it is resent.
 func (r RefundParams) digestParts(ctx context.Context, q *paydb.Queries, tenant string) (digestParts, error) {
 	payment, err := q.GetPayment(ctx, paydb.GetPaymentParams{TenantID: tenant, ID: r.PaymentID})
+	if err != nil {
+		return nil, refusal.IfMissing(err, "payment_id", id.Payment, r.PaymentID)
+	}
 	parts := digestParts{withOptions(r.Splits, r.Reference, r.Metadata, strconv.FormatInt(*cmp.Or(r.Amount, new(int64)), 10), payment.ProviderReference)}
-	return parts, refusal.IfMissing(err, "payment_id", id.Payment, r.PaymentID)
+	return parts.withSplitAccounts(ctx, q, tenant, r.Splits)
 }
 
 func (r RefundParams) insert(ctx context.Context, q *paydb.Queries, i identity, adapter provider.Provider) error {

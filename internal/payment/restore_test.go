@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 
@@ -65,6 +66,114 @@ func TestLostKeyUsedForAnotherPaymentDoesNotAdoptItsCharge(t *testing.T) {
 		s.ExpireKeys() // the key's next use comes after the number that was skipped
 		s.Post("/v1/payments", "account", others["account"]).Is(201)
 		s.provider.HasMoved(2*len(others)+1, 0)
+	})
+}
+
+func TestLostPaymentWithSplitsIsToldApartByTheirAccounts(t *testing.T) {
+	inBothModes(t, func(_ *testing.T, s *shop) {
+		splitTo := func(accountKey string) string {
+			seller := s.Post("/v1/accounts", accountKey, `{"name":"Seller","currency":"IDR"}`).ID()
+			return `"splits":[{"account_id":"` + seller + `","amount":10}]`
+		}
+		pay := func(key, splits string) {
+			s.Retry(func() Response { return s.Pay(key, s.account, 100, sandbox.MethodOK, splits) }).Is(201)
+		}
+		s.lose(func() {
+			pay("resent", splitTo("A"))
+			pay("reused", splitTo("A"))
+		})
+		pay("resent", splitTo("A"))
+		s.provider.HasMoved(2, 0)
+		pay("reused", splitTo("B"))
+		s.provider.HasMoved(3, 0)
+	})
+}
+
+// loseCharge returns the charge of a payment of 100000 under the key K, which a restore has lost.
+func (s *shop) loseCharge() sandbox.Operation {
+	s.lose(func() { s.pay(s.Client, sandbox.MethodOK)().Is(201) })
+	return s.provider.Moved("charge")[0]
+}
+
+func (s *shop) openDiscrepancies() int {
+	return s.Count("payments.discrepancies WHERE closed_at IS NULL")
+}
+
+func TestLostPaymentIsAdoptedAfterItsKeyWasUsedForAnother(t *testing.T) {
+	inBothModes(t, func(t *testing.T, s *shop) {
+		lost, resend := s.loseCharge(), s.pay(s.Client, sandbox.MethodOK)
+		s.Notify(WebhookSecret, "evt_1", lost).Is(200)
+		s.Pay("K", s.account, 7, sandbox.MethodOK).Is(201)
+		s.ExpireKeys()
+		resend().Is(201).Has("provider_id", lost.ID)
+		s.provider.HasMoved(2, 0)
+		Equal(t, "open discrepancies", s.openDiscrepancies(), 0)
+
+		s.ExpireKeys() // it is adopted once, so the same request is now a new payment
+		resend().Is(201)
+		s.provider.HasMoved(3, 0)
+		s.HasBalance(s.account, 200007)
+	})
+}
+
+func TestLostPaymentIsAdoptedWhenAFailedOneHasItsReference(t *testing.T) {
+	inBothModes(t, func(t *testing.T, s *shop) {
+		lost := s.loseCharge()
+		s.provider.Intercept(outage)
+		s.Retry(func() Response { return s.Pay("K", s.account, 7, sandbox.MethodOK) }).Fails(402, "PROVIDER_UNAVAILABLE")
+		s.provider.Restore()
+		s.Notify(WebhookSecret, "evt_1", lost).Is(200)
+		s.ExpireKeys()
+		s.Retry(s.pay(s.Client, sandbox.MethodOK)).Is(201).Has("provider_id", lost.ID)
+		s.provider.HasMoved(1, 0)
+		Equal(t, "open discrepancies", s.openDiscrepancies(), 0)
+
+		lost.Status = sandbox.Declined // news of the charge reaches the payment that has it
+		s.Notify(WebhookSecret, "evt_2", lost).Is(200)
+		Equal(t, "discrepancies", s.discrepancies(), "failed_after_success unknown_reference")
+	})
+}
+
+func TestResendAndNotificationOfALostChargeLeaveNoDiscrepancyOpen(t *testing.T) {
+	for first, lock := range map[string]string{
+		"notification": "LOCK payments.discrepancies IN SHARE MODE",
+		"resend":       "LOCK payments.attempts IN SHARE MODE",
+	} {
+		t.Run(first+" first", func(t *testing.T) {
+			inBothModes(t, func(t *testing.T, s *shop) {
+				lost := s.loseCharge()
+				racers := []func() Response{func() Response { return s.Notify(WebhookSecret, "evt_1", lost) }, s.pay(s.Client, sandbox.MethodOK)}
+				if first == "resend" {
+					slices.Reverse(racers)
+				}
+				release := s.Hold(lock)
+				winner := Later(racers[0])
+				s.AwaitWaiters(1)
+				loser := Later(racers[1])
+				s.AwaitWaiters(2)
+				release()
+				Equal(t, "the statuses, added", winner().Status+loser().Status, 200+201)
+				s.HasBalance(s.account, 100000)
+				s.provider.HasMoved(1, 0)
+				Equal(t, "open discrepancies", s.openDiscrepancies(), 0)
+			})
+		})
+	}
+}
+
+func TestReplyToALostPaymentIsNoDiscrepancyOnceItWasResent(t *testing.T) {
+	inBothModes(t, func(t *testing.T, s *shop) {
+		restore := s.Backup()
+		acted, release := s.holdReply(t)
+		first := Later(s.pay(s.Client, sandbox.MethodOK))
+		<-acted
+		restore()
+		s.pay(s.Start(s.provider.Use).Client, sandbox.MethodOK)().Is(201)
+		release()
+		first()
+		s.HasBalance(s.account, 100000)
+		s.provider.HasMoved(1, 0)
+		Equal(t, "discrepancies", s.discrepancies(), "")
 	})
 }
 

@@ -13,9 +13,11 @@ SELECT * FROM payments.discrepancies WHERE closed_at IS NULL ORDER BY created_at
 SELECT * FROM payments.discrepancies WHERE provider_reference = @provider_reference ORDER BY created_at;
 
 -- name: FindUnknownReferences :many
--- Returns what a provider has moved under some references that no payment or refund had, open or closed.
+-- Returns what a provider has moved under some references that no payment or refund had, open or
+-- closed, in the order of the references.
 SELECT * FROM payments.discrepancies
-WHERE tenant_id = '' AND provider_reference = ANY(@provider_references::text[]) AND provider = @provider;
+WHERE tenant_id = '' AND provider_reference = ANY(@provider_references::text[]) AND provider = @provider
+ORDER BY array_position(@provider_references::text[], provider_reference);
 
 -- name: CloseDiscrepancy :execrows
 -- No rows means that it was closed already.

@@ -6,20 +6,35 @@ SELECT payments.settle_intent(
     coalesce(@next_action::jsonb, '{}'), sqlc.narg(check_at)::timestamptz, sqlc.narg(deadline)::timestamptz
 ) FROM payments.tenants t WHERE t.tenant_id = @tenant_id;
 
--- name: GetNextKeySequence :one
--- Returns what a provider reference is derived from: the tenant's salt, and the number after the highest
--- that an idempotency key has had. Holding the key keeps that number free.
-SELECT t.salt, (
-    SELECT coalesce(max(i.key_sequence) + 1, 0) FROM payments.intents i
+-- name: GetKeyHistory :one
+-- Returns what a provider reference is chosen from: the tenant's salt, the number after the highest that an
+-- idempotency key has had, and the provider's ids of its intents. Holding the key keeps that number free.
+SELECT t.salt, used.next_sequence, used.provider_ids
+FROM payments.tenants t, (
+    SELECT coalesce(max(i.key_sequence) + 1, 0)::bigint AS next_sequence, array_agg(i.provider_id)::text[] AS provider_ids
+    FROM payments.intents i
     WHERE i.tenant_id = @tenant_id AND i.source = @source AND i.key_hash = @key_hash
-)::bigint AS key_sequence
-FROM payments.tenants t
+) AS used
 WHERE t.tenant_id = @tenant_id;
+
+-- name: ListStableAccountNames :many
+-- Names some accounts, in the order given, by what a restore does not change: their key, name and reference.
+SELECT jsonb_build_array(encode(key_hash, 'hex'), name, reference)::text FROM payments.accounts
+WHERE tenant_id = @tenant_id AND id = ANY(@ids::uuid[])
+ORDER BY array_position(@ids::uuid[], id);
+
+-- name: LockProviderReferences :exec
+-- Makes giving a reference to an intent, and recording it as unknown, take turns.
+SELECT pg_advisory_xact_lock(hashtextextended('sekali_provider_reference ' || reference, 0))
+FROM unnest(@provider_references::text[]) AS reference;
 
 -- name: FindIntentByProviderReference :one
 -- Finds what a notification is about, before its tenant is known. No rows means that it is not ours.
+-- After a restore two intents can have one reference, and the provider's id tells them apart.
 SELECT tenant_id, id, status, provider_id, amount FROM payments.intents
-WHERE provider_reference = @provider_reference AND provider = @provider AND source = @source;
+WHERE provider_reference = @provider_reference AND provider = @provider AND source = @source
+ORDER BY provider_id <> @provider_id, key_sequence
+LIMIT 1;
 
 -- name: FindIntentByID :one
 -- Finds the tenant of an id that an operator typed, with one probe for each tenant. No rows means none has it.
