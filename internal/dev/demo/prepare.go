@@ -8,10 +8,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/database"
 	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/tenant"
 )
@@ -52,11 +53,17 @@ func apiKey(ctx context.Context, pool *pgxpool.Pool, dir string) (string, error)
 }
 
 func account(ctx context.Context, pool *pgxpool.Pool, name string, allowNegative bool) (string, error) {
-	account, err := ledger.New(pool, tenantName).CreateAccount(ctx, paydb.CreateAccountParams{
-		Name: name, Currency: "IDR", AllowNegative: allowNegative, Reference: new("demo-" + strings.ToLower(name)),
+	var account paydb.Account
+	reference := "demo-" + strings.ToLower(name)
+	err := database.Transact(ctx, pool, func(ctx context.Context, q *paydb.Queries) (err error) {
+		account, err = q.CreateAccount(ctx, paydb.CreateAccountParams{
+			TenantID: tenantName, ID: id.New(), Name: name, Currency: "IDR", AllowNegative: allowNegative,
+			Reference: &reference, Metadata: map[string]string{},
+		})
+		if errors.Is(err, pgx.ErrNoRows) { // an earlier run made it
+			account, err = q.FindAccountByReference(ctx, paydb.FindAccountByReferenceParams{TenantID: tenantName, Reference: reference})
+		}
+		return err
 	})
-	if duplicate, ok := errors.AsType[*ledger.Refusal](err); ok {
-		return id.Account.Format(duplicate.ID), nil
-	}
 	return id.Account.Format(account.ID), err
 }
