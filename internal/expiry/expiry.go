@@ -20,6 +20,7 @@ const (
 	// batchSize bounds the time for which one transaction locks accounts.
 	batchSize = 500
 	timeout   = 10 * time.Second
+	lockWait  = 100 * time.Millisecond
 )
 
 // Worker releases expired holds. Any number of instances may run one.
@@ -65,38 +66,56 @@ func (w *Worker) ExpireDue(ctx context.Context) (failed error) {
 
 // expire first releases the holds whose accounts are free, so that a locked account delays only its own.
 func (w *Worker) expire(ctx context.Context, tenant string, holds []paydb.ListDueHoldsRow) error {
-	var accounts, free, blocked []uuid.UUID
+	var accounts []uuid.UUID
 	for _, hold := range holds {
 		accounts = append(accounts, hold.FromAccountID, hold.ToAccountID)
 	}
+	var groups map[blockers][]uuid.UUID
 	err := w.Engine.Transact(ctx, tenant, func(ctx context.Context, tx *idempotency.Tx) error {
 		q := paydb.New(tx)
 		locked, err := q.FindLockedAccounts(ctx, paydb.FindLockedAccountsParams{TenantID: tenant, Ids: accounts})
 		if err != nil {
 			return err
 		}
-		free, blocked = nil, nil
-		for _, hold := range holds {
-			if slices.Contains(locked, hold.FromAccountID) || slices.Contains(locked, hold.ToAccountID) {
-				blocked = append(blocked, hold.ID)
-			} else {
-				free = append(free, hold.ID)
-			}
-		}
-		return q.ExpireHolds(ctx, paydb.ExpireHoldsParams{TenantID: tenant, Ids: free})
+		groups = groupByBlockers(holds, locked)
+		return q.ExpireHolds(ctx, paydb.ExpireHoldsParams{TenantID: tenant, Ids: groups[blockers{}]})
 	})
-	if err != nil || len(blocked) == 0 {
+	if err != nil {
 		return err
 	}
+	delete(groups, blockers{})
 
-	// A busy account is never free, so these wait their turn, but only once and briefly.
-	waiting, cancel := context.WithTimeout(ctx, 100*time.Millisecond)
-	defer cancel()
-	err = w.Engine.Transact(waiting, tenant, func(ctx context.Context, tx *idempotency.Tx) error {
-		return paydb.New(tx).ExpireHolds(ctx, paydb.ExpireHoldsParams{TenantID: tenant, Ids: blocked})
-	})
-	if errors.Is(err, idempotency.ErrUnavailable) {
-		return nil
+	// A busy account is never free, so the others wait their turn, each group alone and briefly. A map's
+	// order is random, so the groups that one round has no time for come first in another.
+	giveUpAt := time.Now().Add(every)
+	for _, ids := range groups {
+		waiting, cancel := context.WithTimeout(ctx, lockWait)
+		err := w.Engine.Transact(waiting, tenant, func(ctx context.Context, tx *idempotency.Tx) error {
+			return paydb.New(tx).ExpireHolds(ctx, paydb.ExpireHoldsParams{TenantID: tenant, Ids: ids})
+		})
+		if cancel(); err != nil && !errors.Is(err, idempotency.ErrUnavailable) {
+			return err
+		}
+		if time.Now().After(giveUpAt) {
+			break
+		}
 	}
-	return err
+	return nil
+}
+
+// blockers are those of a hold's two accounts that another transaction has locked.
+type blockers [2]uuid.UUID
+
+func groupByBlockers(holds []paydb.ListDueHoldsRow, locked []uuid.UUID) map[blockers][]uuid.UUID {
+	groups := map[blockers][]uuid.UUID{}
+	for _, hold := range holds {
+		var b blockers
+		for i, account := range [...]uuid.UUID{hold.FromAccountID, hold.ToAccountID} {
+			if slices.Contains(locked, account) {
+				b[i] = account
+			}
+		}
+		groups[b] = append(groups[b], hold.ID)
+	}
+	return groups
 }
