@@ -18,8 +18,11 @@ type Split struct {
 	Amount    int64
 }
 
-// Columns returns splits as the two arrays in which they are stored.
+// Columns returns splits as the two arrays in which they are stored. They are nil if splits is.
 func Columns(splits []Split) (accountIDs []uuid.UUID, amounts []int64) {
+	if splits == nil {
+		return nil, nil
+	}
 	accountIDs, amounts = make([]uuid.UUID, len(splits)), make([]int64, len(splits))
 	for i, split := range splits {
 		accountIDs[i], amounts[i] = split.AccountID, split.Amount

@@ -7,6 +7,11 @@
 // Amounts are in minor units; package money reads and writes them. The methods take the
 // generated row types, and fill in an ID or a CreatedAt that is zero. An argument that
 // could never be valid, such as an amount of zero, fails the transaction.
+//
+// Accounts stay locked until the transaction ends, so post late and commit soon. One call
+// locks its accounts in the order of their ids, but two calls can deadlock with another
+// transaction. Two that use one transfer's reference at once can get a serialisation
+// failure, at any isolation level. Run the transaction again after either error.
 package ledger
 
 import (
@@ -37,7 +42,7 @@ func (l Ledger) CreateAccount(ctx context.Context, params paydb.CreateAccountPar
 	}
 	account, err := l.q.CreateAccount(ctx, params)
 	if !errors.Is(err, pgx.ErrNoRows) || params.Reference == nil {
-		return account, err
+		return account, explainError(err)
 	}
 	holder, err := l.q.FindAccountByReference(ctx, paydb.FindAccountByReferenceParams{TenantID: l.tenant, Reference: *params.Reference})
 	if err != nil {

@@ -63,7 +63,12 @@ type Refusal struct {
 	Provider string         `json:"provider"`
 }
 
-func (r *Refusal) Error() string { return fmt.Sprintf("ledger: %s: %s %s", r.Code, r.Resource, r.ID) }
+func (r *Refusal) Error() string {
+	if r.Index != nil {
+		return fmt.Sprintf("ledger: transfer %d: %s: %s %s", *r.Index, r.Code, r.Resource, r.ID)
+	}
+	return fmt.Sprintf("ledger: %s: %s %s", r.Code, r.Resource, r.ID)
+}
 
 func (r *Refusal) Unwrap() error { return r.Code }
 
@@ -82,12 +87,13 @@ func Check(refusal string, err error) error {
 }
 
 func explainError(err error) error {
-	if errors.Is(err, pgx.ErrNoRows) {
+	// On Citus a constraint's name has a suffix, so these look for it in the message.
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	if errors.Is(err, pgx.ErrNoRows) || (ok && pgErr.Code == pgerrcode.ForeignKeyViolation && strings.Contains(pgErr.Message, "accounts_belong_to_a_tenant")) {
 		return ErrUnknownTenant
 	}
 	// Transfers take no lock on their references, since a thousand of them would fill the lock table. So
 	// two that share one but no account can collide. The loser is refused properly when it is run again.
-	pgErr, ok := errors.AsType[*pgconn.PgError](err)
 	if ok && pgErr.Code == pgerrcode.UniqueViolation && strings.Contains(pgErr.Message, "transfers_use_a_reference_once") {
 		return &pgconn.PgError{Severity: "ERROR", Code: pgerrcode.SerializationFailure, Message: "a concurrent transaction has used a transfer's reference"}
 	}

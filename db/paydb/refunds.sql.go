@@ -13,7 +13,7 @@ import (
 const createRefund = `-- name: CreateRefund :one
 SELECT coalesce(payments.create_refund(t.tenant_id, jsonb_build_object(
     'id', $1::uuid, 'payment_id', $2::uuid, 'amount', $3::bigint,
-    'split_account_ids', coalesce($4::uuid[], '{}'), 'split_amounts', coalesce($5::bigint[], '{}'),
+    'split_account_ids', $4::uuid[], 'split_amounts', $5::bigint[],
     'key_hash', $6::bytea, 'key_sequence', $7::bigint, 'provider', $8::text,
     'provider_reference', $9::text, 'digest', $10::text,
     'reference', $11::text, 'metadata', coalesce($12::jsonb, '{}')
@@ -38,6 +38,7 @@ type CreateRefundParams struct {
 }
 
 // Records the intent to refund an amount, or all that is left, and reserves it. It returns the refusal as JSON, or ”.
+// With nil splits each account gives back in proportion. With empty ones the payment's own account gives it all.
 func (q *Queries) CreateRefund(ctx context.Context, arg CreateRefundParams) (string, error) {
 	row := q.db.QueryRow(ctx, createRefund,
 		arg.ID,

@@ -50,10 +50,11 @@ func (f fields) amountOrAll(currency money.Currency, leavingOut string) *int64 {
 }
 
 // splits reads the optional parts of an amount. They are not compared with an amount that is unknown, or 0.
-func (f fields) splits(currency money.Currency, amount int64) (splits []ledger.Split) {
+func (f fields) splits(currency money.Currency, amount int64) []ledger.Split {
 	if !f.has("splits") {
 		return nil
 	}
+	splits := []ledger.Split{} // to a refund, an empty list is not the default
 	f.each("splits", 0, ledger.MaxSplits, func(f fields) {
 		splits = append(splits, ledger.Split{AccountID: id.Account.Parse(f.text("account_id", maxText)), Amount: f.amount("amount", currency)})
 	})

@@ -102,7 +102,7 @@ func holdHandler(holdID uuid.UUID, splits []ledger.Split, find func(context.Cont
 	return func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
 		hold, err := find(ctx, tx)
 		if err != nil {
-			return idempotency.Answer{}, refusal.Explain(err, append(refusal.SplitFields(splits), refusal.Field{Name: "id", ID: holdID})...)
+			return idempotency.Answer{}, refusal.Explain(err, append([]refusal.Field{{Name: "id", ID: holdID}}, refusal.SplitFields(splits)...)...)
 		}
 		return render(http.StatusOK, showHold(hold))
 	}

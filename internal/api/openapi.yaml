@@ -529,7 +529,9 @@ paths:
                 amount: { allOf: [$ref: "#/components/schemas/AmountInput"], description: Leave it out to refund all that is left. }
                 splits:
                   allOf: [$ref: "#/components/schemas/SplitsInput"]
-                  description: Which of the payment's accounts give back how much. By default each gives back in proportion to what it still has of the payment.
+                  description: >-
+                    Which of the payment's accounts give back how much. Its own account gives the rest, which with `[]` is everything.
+                    Leave it out, and each gives back in proportion to what it still has of the payment.
                 reference: { $ref: "#/components/schemas/Reference" }
                 metadata: { $ref: "#/components/schemas/Metadata" }
       responses:

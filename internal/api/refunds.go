@@ -35,7 +35,7 @@ func (s *server) createRefund(c echo.Context, req idempotency.Request, f fields)
 	params.Amount = f.amountOrAll(currency, "refund all that is left")
 	params.Splits = f.splits(currency, *cmp.Or(params.Amount, new(int64)))
 	if params.Amount == nil && len(params.Splits) > 0 && currency != "" { // this could mean all, or only the splits
-		if params.Amount = new(sumOf(params.Splits)); *params.Amount != left {
+		if params.Amount = new(sumOf(params.Splits)); *params.Amount != left && left > 0 { // with nothing left, the ledger says why
 			f.reject("amount", "is required, unless the splits come to all that is left to refund, which is "+currency.Format(left))
 		}
 	}

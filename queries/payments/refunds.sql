@@ -1,8 +1,9 @@
 -- name: CreateRefund :one
 -- Records the intent to refund an amount, or all that is left, and reserves it. It returns the refusal as JSON, or ''.
+-- With nil splits each account gives back in proportion. With empty ones the payment's own account gives it all.
 SELECT coalesce(payments.create_refund(t.tenant_id, jsonb_build_object(
     'id', @id::uuid, 'payment_id', @payment_id::uuid, 'amount', sqlc.narg(amount)::bigint,
-    'split_account_ids', coalesce(@split_account_ids::uuid[], '{}'), 'split_amounts', coalesce(@split_amounts::bigint[], '{}'),
+    'split_account_ids', @split_account_ids::uuid[], 'split_amounts', @split_amounts::bigint[],
     'key_hash', @key_hash::bytea, 'key_sequence', @key_sequence::bigint, 'provider', @provider::text,
     'provider_reference', @provider_reference::text, 'digest', @digest::text,
     'reference', sqlc.narg(reference)::text, 'metadata', coalesce(@metadata::jsonb, '{}')

@@ -56,7 +56,7 @@ BEGIN
     SELECT array_agg(locked.account ORDER BY wanted.place), jsonb_object_agg(wanted.id, wanted.place) INTO accounts, account_places
     FROM (
         SELECT id, row_number() OVER (ORDER BY id) AS place
-        FROM (SELECT DISTINCT unnest(ARRAY[from_account_id, to_account_id]) AS id FROM unnest(movements)) AS ids
+        FROM (SELECT DISTINCT unnest(ARRAY[from_account_id, to_account_id]) AS id FROM unnest(movements)) AS ids WHERE id IS NOT NULL
     ) AS wanted
     LEFT JOIN LATERAL (
         SELECT (a.id, a.currency, a.allow_negative, a.clearing, a.balance, a.reserved, a.incoming, a.entry_count, a.last_entry_at)::payments.locked_account AS account
@@ -81,7 +81,8 @@ BEGIN
         debited := accounts[debited_place];
         credited := accounts[credited_place];
         holder := holders[holder_place];
-        IF (m.amount BETWEEN 1 AND 1000000000000000 AND m.currency <> '') IS NOT TRUE OR (debited.id = credited.id AND NOT debited.clearing) THEN
+        IF (m.amount BETWEEN 1 AND 1000000000000000 AND m.currency <> '' AND num_nulls(debited_place, credited_place) = 0) IS NOT TRUE
+            OR (debited.id = credited.id AND NOT debited.clearing) THEN -- a request that names the clearing account is refused below
             RAISE invalid_parameter_value USING MESSAGE = 'a movement needs two different accounts, a currency, and 1 to 10^15 minor units';
         END IF;
 
@@ -222,10 +223,14 @@ END $$;
 -- Applies movements, all or none, and records those that post as the transaction t.
 CREATE FUNCTION payments.write_transaction(t payments.transactions, movements payments.movement[]) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
-    refusal jsonb := payments.move_money(t.tenant_id, movements, all_or_none => true, transaction_id => t.id) -> 0;
+    refusal jsonb;
 BEGIN
+    t.transfer_ids := ARRAY(SELECT m.id FROM unnest(movements) AS m WHERE m.action = 'post');
+    IF cardinality(t.transfer_ids) NOT BETWEEN 1 AND 1000 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'a transaction needs 1 to 1000 transfers';
+    END IF;
+    refusal := payments.move_money(t.tenant_id, movements, all_or_none => true, transaction_id => t.id) -> 0;
     IF refusal IS NULL THEN
-        t.transfer_ids := ARRAY(SELECT m.id FROM unnest(movements) AS m WHERE m.action = 'post');
         INSERT INTO payments.transactions (tenant_id, id, transfer_ids, reversed_transfer_id, reversed_transaction_id, reference, metadata, created_at)
         VALUES (t.tenant_id, t.id, t.transfer_ids, t.reversed_transfer_id, t.reversed_transaction_id, t.reference,
                 coalesce(t.metadata, '{}'), coalesce(t.created_at, now()));
@@ -274,6 +279,9 @@ DECLARE
     earlier_id uuid;
     refusal jsonb;
 BEGIN
+    IF num_nonnulls(transfer_id, transaction_id) <> 1 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'a reversal needs a transfer_id or a transaction_id, not both';
+    END IF;
     SELECT tenant, coalesce(id, payments.new_id()), transfer_id, transaction_id, reference, metadata
     INTO t.tenant_id, t.id, t.reversed_transfer_id, t.reversed_transaction_id, t.reference, t.metadata;
     PERFORM payments.lock_reference(tenant, 'reversal', t.reference);
@@ -537,6 +545,7 @@ DECLARE
     p payments.payments := jsonb_populate_record(NULL::payments.payments, payment || jsonb_build_object('tenant_id', tenant));
     holder payments.payments;
     o payments.orders;
+    account_currency text := currency FROM payments.accounts WHERE tenant_id = tenant AND id = p.account_id AND NOT clearing;
     refusal jsonb;
 BEGIN
     PERFORM payments.lock_reference(tenant, 'payment', p.reference);
@@ -556,6 +565,11 @@ BEGIN
             jsonb_build_object('code', 'CURRENCY_MISMATCH', 'resource', 'order', 'id', o.id, 'currency', o.currency)
         WHEN o.total <> p.amount THEN
             jsonb_build_object('code', 'AMOUNT_MISMATCH', 'resource', 'order', 'id', o.id, 'amount', o.total, 'currency', o.currency)
+        -- move_money does not see the payment's own account when the splits take the whole amount.
+        WHEN account_currency IS NULL THEN
+            jsonb_build_object('code', 'NOT_FOUND', 'resource', 'account', 'id', p.account_id)
+        WHEN account_currency <> p.currency THEN
+            jsonb_build_object('code', 'CURRENCY_MISMATCH', 'resource', 'account', 'id', p.account_id, 'currency', account_currency)
     END;
     IF refusal IS NOT NULL THEN
         RETURN refusal;
@@ -596,7 +610,7 @@ BEGIN
 END $$;
 
 -- Records the intent to refund, and reserves its amount. The members of refund are named as the columns of
--- payments.refunds are. With no amount it refunds all that is left. With no splits, each account gives back
+-- payments.refunds are. With no amount it refunds all that is left. With NULL splits, each account gives back
 -- in proportion to what it still has, and the minor units that rounding leaves go to the largest remainders.
 CREATE FUNCTION payments.create_refund(tenant text, refund jsonb) RETURNS jsonb LANGUAGE plpgsql SECURITY DEFINER AS $$
 DECLARE
@@ -618,7 +632,7 @@ BEGIN
         WHEN holder.id IS NOT NULL THEN
             jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'refund', 'id', holder.id, 'matches',
                 holder.payment_id = p.id AND CASE WHEN r.asked_for_all THEN coalesce(holder.asked_for_all, remaining = 0) ELSE holder.amount = r.amount END
-                AND (r.split_amounts = '{}' OR (holder.split_account_ids, holder.split_amounts) = (r.split_account_ids, r.split_amounts)))
+                AND (r.split_amounts IS NULL OR (holder.split_account_ids, holder.split_amounts) = (r.split_account_ids, r.split_amounts)))
         WHEN p.status <> 'succeeded' THEN
             jsonb_build_object('code', 'PAYMENT_NOT_REFUNDABLE', 'resource', 'payment', 'id', p.id, 'status', p.status)
         WHEN p.provider <> r.provider THEN
@@ -630,13 +644,15 @@ BEGIN
         RETURN refusal;
     END IF;
 
-    IF r.split_amounts <> '{}' THEN
+    IF r.split_amounts IS NOT NULL THEN
         SELECT jsonb_build_object('code', 'REFUND_EXCEEDS_PAYMENT', 'resource', 'account', 'id', part.account_id, 'amount', coalesce(has.amount, 0), 'currency', p.currency)
         INTO refusal
         FROM payments.parts(p.account_id, r.amount, r.split_account_ids, r.split_amounts) AS part
         LEFT JOIN payments.refundable(p) AS has USING (account_id)
         GROUP BY part.account_id, has.amount HAVING sum(part.amount) > coalesce(has.amount, 0);
-    ELSIF p.split_amounts <> '{}' THEN
+    ELSIF p.split_amounts = '{}' THEN
+        SELECT '{}', '{}' INTO r.split_account_ids, r.split_amounts;
+    ELSE
         SELECT coalesce(array_agg(account_id ORDER BY account_id), '{}'), coalesce(array_agg(amount ORDER BY account_id), '{}')
         INTO r.split_account_ids, r.split_amounts
         FROM (
