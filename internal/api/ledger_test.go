@@ -47,6 +47,8 @@ func TestBalanceCannotOverflow(t *testing.T) {
 	}
 	a.Transfer(NewKey(), bank, rich, 2).Fails(422, "BALANCE_OVERFLOW").IsFirst()
 	a.Transfer(NewKey(), poor, bank, 2).Fails(422, "BALANCE_OVERFLOW").IsFirst()
+	a.PlaceHold(NewKey(), bank, rich, 2).Fails(422, "BALANCE_OVERFLOW")
+	a.Transact(NewKey(), TransferBody(bank, rich, 2), TransferBody(rich, bank, 2)).Fails(422, "BALANCE_OVERFLOW").Has("index", "0")
 	a.HasBalance(bank, 0)
 }
 
@@ -71,14 +73,17 @@ func TestOppositeTransfersDoNotDeadlock(t *testing.T) {
 func TestReferenceStopsOneIntentUnderManyKeys(t *testing.T) {
 	w := NewWorld(t)
 	instances := []*Instance{w.Start(), w.Start()}
-	var transfers []string // between different accounts, so that no row lock orders them
+	var transfers, transactions []string // between different accounts, so that no row lock orders them
 	for range 2 {
+		transactions = append(transactions, TransactionBody([]string{TransferBody(instances[0].Bank(), instances[0].Account(), 1)}, `"reference":"r"`))
 		transfers = append(transfers, TransferBody(instances[0].Bank(), instances[0].Account(), 1, `"reference":"r"`))
 	}
 	for path, bodies := range map[string][]string{
-		"/v1/transfers": transfers,
-		"/v1/accounts":  {`{"name":"A","currency":"IDR","reference":"r"}`},
-		"/v1/orders":    {`{"currency":"IDR","items":[{"sku":"A","quantity":1,"unit_price":5}],"reference":"r"}`},
+		"/v1/transfers":    transfers,
+		"/v1/holds":        transfers,
+		"/v1/transactions": transactions,
+		"/v1/accounts":     {`{"name":"A","currency":"IDR","reference":"r"}`},
+		"/v1/orders":       {`{"currency":"IDR","items":[{"sku":"A","quantity":1,"unit_price":5}],"reference":"r"}`},
 	} {
 		answers := Together(20, func(i int) Response { return instances[i%2].Post(path, NewKey(), bodies[i%len(bodies)]) })
 		Equal(t, path+" created", Statuses(answers)[201], 1)
@@ -114,6 +119,12 @@ func TestListsPageThroughEverythingNewestFirst(t *testing.T) {
 		made["/v1/accounts"] = append(made["/v1/accounts"], account)
 		made["/v1/transfers"] = append(made["/v1/transfers"], a.Transfer(NewKey(), made["/v1/accounts"][0], account, 1).ID())
 		made["/v1/orders"] = append(made["/v1/orders"], a.Order(1))
+		made["/v1/holds"] = append(made["/v1/holds"], a.PlaceHold(NewKey(), made["/v1/accounts"][0], account, 1).ID())
+		sale := a.Transact(NewKey(), TransferBody(account, made["/v1/accounts"][0], 1))
+		reversal := a.Reverse(NewKey(), sale.ID())
+		made["/v1/transfers"] = append(made["/v1/transfers"], sale.Field("transfers.0.id"), reversal.Field("transfers.0.id"))
+		made["/v1/transactions"] = append(made["/v1/transactions"], sale.ID(), reversal.ID())
+		made["/v1/reversals"] = append(made["/v1/reversals"], reversal.ID())
 	}
 	for path, want := range made {
 		var got []string
@@ -142,4 +153,22 @@ func TestAmountsKeepTheirCurrencysDigits(t *testing.T) {
 		a.Post("/v1/transfers", NewKey(), fmt.Sprintf(`{"from_account_id":%q,"to_account_id":%q,"amount":%s,"currency":%q}`, from, open(), c.sent, c.currency)).Has("amount", c.shown)
 		a.Get("/v1/accounts/"+from).Has("balance", "-"+c.shown)
 	}
+}
+
+func TestHeldAccountDelaysOnlyTheTransfersThatNeedIt(t *testing.T) {
+	w := NewWorld(t)
+	a := w.Start()
+	bank, free, held := a.Bank(), a.Account(), a.Account() // the bank sorts first, so a waiter would hold it
+
+	release := holdAccount(w, held)
+	waiting := Later(func() []Response {
+		return Together(10, func(i int) Response {
+			return w.Retry(func() Response { return a.Transfer(fmt.Sprint(i), bank, held, 1) })
+		})
+	})
+	w.AwaitWaiters(1)
+	Equal(t, "successes meanwhile", Statuses(Together(30, func(int) Response { return a.Transfer(NewKey(), bank, free, 1) }))[201], 30)
+	a.HasBalance(held, 0)
+	release()
+	Equal(t, "successes afterwards", Statuses(waiting())[201], 10)
 }

@@ -1,138 +1,393 @@
 package api_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/anishathalye/porcupine"
 
+	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/money"
+	"github.com/sekali/sekali/internal/dev/sandbox"
+	"github.com/sekali/sekali/internal/expiry"
 	. "github.com/sekali/sekali/internal/testkit/apitest"
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 const (
-	modelAccounts, modelKeys, modelReferences = 3, 60, 6
-	modelFunds                                = 100
+	modelAccounts, modelKeys, modelReferences, modelClients = 3, 100, 4, 8
+	modelFunds                                              = 100
+	cents                                                   = 100 // requests are in whole rupiah, and the model's books in minor units
 )
 
-// modelOp is a transfer or, with no amount, a read of from's balance. Reference 0 is none.
-type modelOp struct{ key, from, to, amount, reference int }
+type leg struct{ from, to, amount int }
 
-// modelAnswer is a transfer's id, a balance or an error's code.
-type modelAnswer struct {
-	text     string
-	replayed bool
+// modelOp is one request. A read, a payment and a refund use only some of their one leg.
+type modelOp struct {
+	kind      string
+	key       int
+	legs      []leg
+	reference int      // 0 is none
+	split     leg      // of a capture, a payment or a refund, if it has an amount
+	target    *modelOp // the earlier request whose resource it acts on
+
+	answered func() string // it waits for the answer, and returns the resource's id
+	answer   func(id string)
 }
 
-// modelState is a ledger that does one thing at a time.
-type modelState struct {
-	balances   [modelAccounts]int
-	references [modelReferences]bool
-	requests   [modelKeys]modelOp
-	answers    [modelKeys]string
+// secondStep is the end of a refund or an expiry. Others can see the books between its two steps.
+type secondStep struct{ *modelOp }
+
+// resource is what has come of one key.
+type resource struct {
+	request *modelOp
+	answer  string
+	status  string             // "" if it was refused
+	parts   [modelAccounts]int // what each account still has of a payment, or gives for a refund
 }
 
-// step returns the state after op, and whether this ledger would have answered got.
-func (s modelState) step(op modelOp, got modelAnswer) (modelState, bool) {
-	want := "a transfer"
-	switch {
-	case op.amount == 0:
-		return s, got.text == fmt.Sprintf("%d.00", s.balances[op.from])
-	case s.answers[op.key] != "" && s.requests[op.key] != op:
-		return s, got.text == "IDEMPOTENCY_KEY_REUSED"
-	case s.answers[op.key] != "":
-		return s, got == modelAnswer{s.answers[op.key], true}
-	case s.references[op.reference]:
-		want = "DUPLICATE_REFERENCE"
-	case s.balances[op.from] < op.amount:
-		want = "INSUFFICIENT_FUNDS"
-	default:
-		s.balances[op.from] -= op.amount
-		s.balances[op.to] += op.amount
-		s.references[op.reference] = op.reference != 0
+// books is a ledger that does one thing at a time.
+type books struct {
+	balances, reserved [modelAccounts]int
+	references         [modelReferences]bool
+	resources          [modelKeys]resource
+}
+
+// step applies op, and reports whether these books would have answered got: an id, an error's code or an account's funds.
+func (b *books) step(op *modelOp, got string) bool {
+	switch own := b.resources[op.key]; {
+	case op.kind == "read":
+		account, rupiah := op.legs[0].from, money.Currency("IDR")
+		return got == rupiah.Format(int64(b.balances[account]))+" "+rupiah.Format(int64(b.balances[account]-b.reserved[account]))
+	case own.request == op:
+		return got == own.answer
+	case own.request != nil:
+		return got == "IDEMPOTENCY_KEY_REUSED"
 	}
-	s.requests[op.key], s.answers[op.key] = op, got.text
-	return s, !got.replayed && (got.text == want || (want == "a transfer" && strings.HasPrefix(got.text, "tr_")))
+	before := *b
+	code := b.apply(op, &b.resources[op.key])
+	if code != "" {
+		*b = before
+	}
+	b.resources[op.key].request, b.resources[op.key].answer = op, got
+	return code == codeOf(got)
 }
 
-func drawOps(random *rand.Rand, n int) (ops []modelOp) {
-	for len(ops) < n {
-		op := modelOp{key: random.IntN(modelKeys), from: random.IntN(modelAccounts), amount: 1 + random.IntN(modelFunds)}
-		op.to = (op.from + 1 + random.IntN(modelAccounts-1)) % modelAccounts
-		switch random.IntN(6) {
-		case 0:
-			op.amount = 0
-		case 1:
-			op.reference = random.IntN(modelReferences)
-		case 2:
-			ops = append(ops, op) // neighbours go to different clients, so this is a concurrent duplicate
+// codeOf returns an answer if it is an error's code, which is in capitals.
+func codeOf(answer string) string {
+	if answer == strings.ToUpper(answer) {
+		return answer
+	}
+	return ""
+}
+
+// apply returns a refusal's code, or "". After a refusal its changes are thrown away.
+func (b *books) apply(op *modelOp, own *resource) string {
+	var target *resource
+	if op.target != nil {
+		if target = &b.resources[op.target.key]; target.status == "" && op.kind != "expiry" {
+			return "NOT_FOUND"
 		}
-		ops = append(ops, op)
+	}
+	own.status = "open"
+	switch l := op.legs[0]; op.kind {
+	case "transfer", "transaction":
+		if b.references[op.reference] {
+			return "DUPLICATE_REFERENCE"
+		}
+		b.references[op.reference] = op.reference != 0
+		return b.post(op.legs...)
+	case "reversal":
+		if target.status == "reversed" {
+			return "ALREADY_REVERSED"
+		}
+		target.status = "reversed"
+		var back []leg
+		for _, l := range slices.Backward(op.target.legs) {
+			back = append(back, leg{l.to, l.from, l.amount})
+		}
+		return b.post(back...)
+	case "hold":
+		return b.reserve(l.from, l.amount*cents)
+	case "capture", "void":
+		held := op.target.legs[0]
+		if target.status != "open" {
+			return "HOLD_NOT_OPEN"
+		}
+		target.status = "ended"
+		if b.reserved[held.from] -= held.amount * cents; op.kind == "void" {
+			return ""
+		} else if l.amount > held.amount {
+			return "CAPTURE_EXCEEDS_HOLD"
+		}
+		return b.post(leg{held.from, held.to, l.amount - op.split.amount}, leg{held.from, op.split.to, op.split.amount})
+	case "expiry":
+		if target.status == "open" {
+			target.status = "due"
+		}
+	case "payment":
+		own.parts[l.to] += (l.amount - op.split.amount) * cents
+		own.parts[op.split.to] += op.split.amount * cents
+		for account, part := range own.parts {
+			b.balances[account] += part
+		}
+	case "refund":
+		return b.refund(op, own, target)
+	}
+	return ""
+}
+
+func (b *books) reserve(account, amount int) string {
+	if b.reserved[account] += amount; b.reserved[account] > b.balances[account] {
+		return "INSUFFICIENT_FUNDS"
+	}
+	return ""
+}
+
+func (b *books) post(legs ...leg) string {
+	for _, l := range legs {
+		b.balances[l.to] += l.amount * cents
+		if b.balances[l.from] -= l.amount * cents; b.balances[l.from] < b.reserved[l.from] {
+			return "INSUFFICIENT_FUNDS"
+		}
+	}
+	return ""
+}
+
+func (b *books) refund(op *modelOp, own, payment *resource) (code string) {
+	left := sum(payment.parts)
+	amount := cmp.Or(op.legs[0].amount*cents, left)
+	switch {
+	case left == 0 || amount > left:
+		return "REFUND_EXCEEDS_PAYMENT"
+	case op.split.amount > 0:
+		own.parts[op.target.legs[0].to] += amount - op.split.amount*cents
+		own.parts[op.split.to] += op.split.amount * cents
+	default: // each minor unit comes from the account that is furthest below its exact share
+		for range amount {
+			var behind [modelAccounts]int
+			for account := range behind {
+				behind[account] = payment.parts[account]*amount - own.parts[account]*left
+			}
+			own.parts[slices.Index(behind[:], slices.Max(behind[:]))]++
+		}
+	}
+	for account, part := range own.parts {
+		if payment.parts[account] -= part; payment.parts[account] < 0 {
+			return "REFUND_EXCEEDS_PAYMENT"
+		}
+		code = cmp.Or(code, b.reserve(account, part))
+	}
+	return code
+}
+
+func sum(parts [modelAccounts]int) (total int) {
+	for _, part := range parts {
+		total += part
+	}
+	return total
+}
+
+// finish applies op's second step, and reports whether its first has been applied.
+func (b *books) finish(op *modelOp) bool {
+	switch own, target := &b.resources[op.key], &b.resources[op.target.key]; {
+	case op.kind == "expiry" && target.status == "due":
+		target.status = "ended"
+		b.reserved[op.target.legs[0].from] -= op.target.legs[0].amount * cents
+	case op.kind == "refund" && own.status == "open":
+		own.status = "ended"
+		for account, part := range own.parts {
+			b.balances[account] -= part
+			b.reserved[account] -= part
+		}
+	}
+	return b.resources[op.key].request != nil
+}
+
+var model = porcupine.Model{
+	Init: func() any {
+		return books{balances: [...]int{modelFunds * cents, modelFunds * cents, modelFunds * cents}}
+	},
+	Step: func(state, input, answer any) (ok bool, _ any) {
+		b := state.(books)
+		if second, isSecond := input.(secondStep); isSecond {
+			ok = b.finish(second.modelOp)
+		} else {
+			ok = b.step(input.(*modelOp), answer.(string))
+		}
+		return ok, b
+	},
+}
+
+// drawOps returns random requests. Neighbours go to different clients, so they are concurrent.
+func drawOps(random *rand.Rand) (ops []*modelOp) {
+	kinds := strings.Fields("read read transfer transfer transaction reversal hold hold capture void expiry payment refund refund")
+	actsOn := map[string]string{"reversal": "posting", "capture": "hold", "void": "hold", "expiry": "hold", "refund": "payment"}
+	makes := map[string]string{"transfer": "posting", "transaction": "posting", "hold": "hold", "payment": "payment"}
+	other := func(account int) int { return (account + 1 + random.IntN(modelAccounts-1)) % modelAccounts }
+	drawLeg := func() leg {
+		from := random.IntN(modelAccounts)
+		return leg{from, other(from), 1 + random.IntN(modelFunds*2/3)}
+	}
+	draw := func(kind string, key int) *modelOp {
+		ids := make(chan string, 2)
+		return &modelOp{kind: kind, key: key, legs: []leg{drawLeg()}, answer: func(id string) { ids <- id }, answered: sync.OnceValue(func() string { return <-ids })}
+	}
+	made := map[string][]*modelOp{}
+	for key := range modelKeys {
+		op := draw(kinds[random.IntN(len(kinds))], key)
+		if kind, acts := actsOn[op.kind]; acts && len(made[kind]) == 0 {
+			continue
+		} else if acts { // one of the latest two, so that requests race for it
+			op.target = made[kind][max(0, len(made[kind])-1-random.IntN(2))]
+		}
+		switch l := &op.legs[0]; op.kind {
+		case "transfer":
+			if op.reference = max(0, random.IntN(2*modelReferences)-modelReferences); random.IntN(5) == 0 {
+				clash := draw("transfer", key) // another request under the same key
+				clash.legs[0].amount = l.amount + 1
+				ops = append(ops, op, clash)
+				continue
+			}
+		case "transaction":
+			op.legs = append(op.legs, drawLeg(), drawLeg())
+		case "capture":
+			l.amount = 1 + random.IntN(op.target.legs[0].amount*3/2)
+			op.split = leg{to: other(op.target.legs[0].from), amount: random.IntN(l.amount + 1)}
+		case "payment":
+			op.split = leg{to: other(l.to), amount: random.IntN(l.amount + 1)}
+		case "refund": // an amount of 0 is all that is left
+			if l.amount = random.IntN(op.target.legs[0].amount/2 + 1); random.IntN(4) == 0 {
+				op.split = leg{to: op.target.split.to, amount: random.IntN(l.amount + 1)}
+			}
+		}
+		made[makes[op.kind]] = append(made[makes[op.kind]], op)
+		if ops = append(ops, op); random.IntN(6) == 0 {
+			ops = append(ops, op) // a duplicate
+		}
 	}
 	return ops
 }
 
-func TestGroupedTransfersEqualSomeSerialOrder(t *testing.T) {
-	w := NewWorld(t)
-	instances := []*Instance{w.Start(), w.Start()}
-	model := porcupine.Model{
-		Init: func() any { return modelState{balances: [...]int{modelFunds, modelFunds, modelFunds}} },
-		Step: func(state, op, answer any) (bool, any) {
-			next, ok := state.(modelState).step(op.(modelOp), answer.(modelAnswer))
-			return ok, next
-		},
+// send makes a request on some accounts. target is the id that it acts on.
+func (op *modelOp) send(c Client, accounts []string, target string) Response {
+	key, l := fmt.Sprint(accounts[0], op.key), op.legs[0]
+	var members, transfers []string
+	if op.reference != 0 {
+		members = append(members, fmt.Sprintf(`"reference":"%s-%d"`, accounts[0], op.reference))
 	}
-	const clients = 10
-	for seed := range uint64(8) {
-		accounts := Together(modelAccounts, func(int) string { return instances[0].Funded(modelFunds) })
-		send := func(c Client, op modelOp) modelAnswer {
-			if op.amount == 0 {
-				return modelAnswer{text: c.Get("/v1/accounts/" + accounts[op.from]).Field("balance")}
-			}
-			var more []string
-			if op.reference != 0 {
-				more = append(more, fmt.Sprintf(`"reference":"%d-%d"`, seed, op.reference))
-			}
-			r := c.Transfer(fmt.Sprint(seed, "-", op.key), accounts[op.from], accounts[op.to], op.amount, more...)
-			return modelAnswer{r.ID() + r.Field("code"), r.Replayed()}
+	if op.split.amount > 0 {
+		members = append(members, Splits(Split(accounts[op.split.to], op.split.amount)))
+	}
+	switch op.kind {
+	case "transfer":
+		return c.Transfer(key, accounts[l.from], accounts[l.to], l.amount, members...)
+	case "transaction":
+		for _, l := range op.legs {
+			transfers = append(transfers, TransferBody(accounts[l.from], accounts[l.to], l.amount))
 		}
+		return c.Transact(key, transfers...)
+	case "reversal":
+		return c.Reverse(key, target)
+	case "hold":
+		return c.PlaceHold(key, accounts[l.from], accounts[l.to], l.amount, farFuture)
+	case "capture":
+		return c.Capture(key, target, append(members, fmt.Sprint(`"amount":`, l.amount))...)
+	case "void":
+		return c.Void(key, target)
+	case "expiry":
+		return c.Get("/v1/holds/" + target)
+	case "payment":
+		return c.Pay(key, accounts[l.to], l.amount, sandbox.MethodOK, members...)
+	case "refund":
+		if l.amount == 0 {
+			return c.Post("/v1/refunds", key, `{"payment_id":"`+target+`"}`)
+		}
+		return c.Refund(key, target, l.amount, members...)
+	}
+	return c.Get("/v1/accounts/" + accounts[l.from])
+}
 
-		ops, start := drawOps(rand.New(rand.NewPCG(seed, 0)), 120), time.Now()
-		history := slices.Concat(Together(clients, func(client int) (history []porcupine.Operation) {
-			for i := client; i < len(ops); i += clients {
-				called := time.Since(start)
-				answer := send(instances[client%2].Client, ops[i])
-				history = append(history, porcupine.Operation{ClientId: client, Input: ops[i], Output: answer, Call: int64(called), Return: int64(time.Since(start))})
+func TestConcurrentRequestsEqualSomeSerialOrder(t *testing.T) {
+	w := NewWorld(t)
+	provider := w.StartSandbox(sandbox.Config{})
+	instances := []*Instance{w.Start(provider.Use), w.Start(provider.Use)}
+	engine, err := idempotency.New(instances[0].Pool, idempotency.Config{})
+	Must(t, err)
+	worker := expiry.Worker{Pool: instances[0].Pool, Engine: engine} // beside the instances' own, so that nothing waits for their next round
+	start, seen := time.Now(), map[string]bool{}
+
+	run := func(client int, accounts []string, op *modelOp) []porcupine.Operation {
+		target := "none"
+		if op.target != nil {
+			target = cmp.Or(op.target.answered(), target)
+		}
+		called := time.Since(start)
+		if op.kind == "expiry" {
+			makeDue(w, target)
+		}
+		var r Response
+		Eventually(t, "a final answer", func() bool {
+			if op.kind == "expiry" {
+				Must(t, worker.ExpireDue(t.Context()))
+			}
+			r = op.send(instances[client%2].Client, accounts, target)
+			return r.Status != 202 && r.Field("retryable") != "true" && (op.kind != "expiry" || r.Field("status") != "held")
+		})
+		op.answer(r.ID())
+		answer := r.ID() + r.Field("code")
+		switch op.kind {
+		case "read":
+			answer = r.Field("balance") + " " + r.Field("available")
+		case "expiry":
+			answer = "done"
+		}
+		steps := []porcupine.Operation{{Input: op, Output: answer, Call: int64(called), Return: int64(time.Since(start))}}
+		if op.kind == "refund" || op.kind == "expiry" {
+			steps = append(steps, porcupine.Operation{Input: secondStep{op}, Call: steps[0].Call, Return: steps[0].Return})
+		}
+		return steps
+	}
+
+	for seed := range uint64(4) {
+		var accounts []string // in the order of their ids, which breaks ties in rounding
+		for range modelAccounts {
+			accounts = append(accounts, instances[0].Funded(modelFunds))
+		}
+		ops := drawOps(rand.New(rand.NewPCG(seed, 0)))
+		history := slices.Concat(Together(modelClients, func(client int) (history []porcupine.Operation) {
+			for i := client; i < len(ops); i += modelClients {
+				history = append(history, run(client, accounts, ops[i])...)
 			}
 			return history
 		})...)
+		for account := range accounts {
+			history = append(history, run(0, accounts, &modelOp{kind: "read", legs: []leg{{from: account}}, answer: func(string) {}})...)
+		}
+
+		var story strings.Builder
+		for _, step := range history {
+			if op, ok := step.Input.(*modelOp); ok {
+				seen[op.kind+" "+codeOf(step.Output.(string))] = true
+				fmt.Fprintf(&story, "%d-%d %p %+v: %s\n", step.Call, step.Return, op, *op, step.Output)
+			}
+		}
 		if !porcupine.CheckOperations(model, history) {
-			t.Fatalf("seed %d: no serial order explains %+v", seed, history)
+			t.Fatalf("seed %d: no serial order explains\n%s", seed, &story)
 		}
 	}
-	if transactions := Value[int](w.DB, "SELECT count(DISTINCT created_at) FROM payments.entries WHERE tenant_id = 'acme'"); transactions == w.Count("payments.transfers") {
-		t.Error("no two transfers were grouped, so this proved nothing")
+	for _, outcome := range []string{
+		"transfer ", "transaction ", "reversal ", "hold ", "capture ", "void ", "payment ", "refund ", "transfer DUPLICATE_REFERENCE",
+		"transaction INSUFFICIENT_FUNDS", "reversal ALREADY_REVERSED", "capture HOLD_NOT_OPEN", "refund REFUND_EXCEEDS_PAYMENT",
+	} {
+		Equal(t, "the run had a "+outcome, seen[outcome], true)
 	}
-}
-
-func TestHeldAccountDelaysOnlyTheTransfersThatNeedIt(t *testing.T) {
-	w := NewWorld(t)
-	a := w.Start()
-	bank, free, held := a.Bank(), a.Account(), a.Account() // the bank sorts first, so a waiter would hold it
-
-	release := holdAccount(w, held)
-	waiting := Later(func() []Response {
-		return Together(10, func(i int) Response {
-			return w.Retry(func() Response { return a.Transfer(fmt.Sprint(i), bank, held, 1) })
-		})
-	})
-	w.AwaitWaiters(1)
-	Equal(t, "successes meanwhile", Statuses(Together(30, func(int) Response { return a.Transfer(NewKey(), bank, free, 1) }))[201], 30)
-	a.HasBalance(held, 0)
-	release()
-	Equal(t, "successes afterwards", Statuses(waiting())[201], 10)
+	Equal(t, "a hold expired", w.Count("payments.holds WHERE status = 'expired'") > 0, true)
+	Equal(t, "a refund was rounded", w.Count("payments.entries WHERE amount % 100 <> 0") > 0, true)
 }

@@ -10,6 +10,7 @@ import (
 func TestDuplicateReferenceSaysWhetherTheRequestsMatch(t *testing.T) {
 	a := NewWorld(t).Start()
 	from, to, elsewhere := a.Bank(), a.Account(), a.Account()
+	there, back := TransferBody(from, to, 1), TransferBody(to, from, 1)
 	const item = `{"sku":"A","quantity":1,"unit_price":5}`
 	for path, c := range map[string]struct {
 		body    string
@@ -17,6 +18,10 @@ func TestDuplicateReferenceSaysWhetherTheRequestsMatch(t *testing.T) {
 	}{
 		"/v1/accounts":  {`{"name":"A","currency":"IDR","allow_negative":false}`, [][2]string{{`"A"`, `"B"`}, {"IDR", "USD"}, {"false", "true"}}},
 		"/v1/transfers": {TransferBody(from, to, 5), [][2]string{{":5,", ":6,"}, {to, elsewhere}, {from, elsewhere}, {"IDR", "USD"}}},
+		"/v1/holds":     {TransferBody(from, to, 5), [][2]string{{":5,", ":6,"}, {to, elsewhere}, {from, elsewhere}, {"IDR", "USD"}}},
+		"/v1/transactions": {TransactionBody([]string{there, back}), [][2]string{
+			{":1,", ":2,"}, {to, elsewhere}, {"IDR", "USD"}, {"," + back, ""}, {there + "," + back, back + "," + there},
+		}},
 		"/v1/orders": {`{"currency":"IDR","items":[` + item + `]}`, [][2]string{
 			{":5}", ":6}"}, {`"A"`, `"B"`}, {":1,", ":2,"}, {"IDR", "USD"}, {item, item + `,{"sku":"B","quantity":1,"unit_price":1}`},
 		}},

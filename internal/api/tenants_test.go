@@ -16,6 +16,7 @@ func TestAnotherTenantsIDsLookLikeUnknownOnes(t *testing.T) {
 	acme := w.Start()
 	account, order := acme.Funded(100), acme.Order(5)
 	transfer := acme.Get("/v1/transfers").Field("data.0.id")
+	hold, transaction := acme.PlaceHold(NewKey(), account, acme.Account(), 5).ID(), acme.Transact(NewKey(), TransferBody(acme.Bank(), acme.Account(), 1)).ID()
 	other := acme.As(w.Tenant("other"))
 	own := other.Bank()
 
@@ -25,8 +26,23 @@ func TestAnotherTenantsIDsLookLikeUnknownOnes(t *testing.T) {
 			func(id string) Response { return other.Get("/v1/accounts/" + id + "/entries") },
 			func(id string) Response { return other.Transfer(NewKey(), id, own, 1) },
 			func(id string) Response { return other.Transfer(NewKey(), own, id, 1) },
+			func(id string) Response { return other.PlaceHold(NewKey(), id, own, 1) },
+			func(id string) Response { return other.PlaceHold(NewKey(), own, id, 1) },
 		},
-		transfer: {func(id string) Response { return other.Get("/v1/transfers/" + id) }},
+		transfer: {
+			func(id string) Response { return other.Get("/v1/transfers/" + id) },
+			func(id string) Response { return other.Reverse(NewKey(), id) },
+		},
+		transaction: {
+			func(id string) Response { return other.Get("/v1/transactions/" + id) },
+			func(id string) Response { return other.Get("/v1/reversals/" + id) },
+			func(id string) Response { return other.Reverse(NewKey(), id) },
+		},
+		hold: {
+			func(id string) Response { return other.Get("/v1/holds/" + id) },
+			func(id string) Response { return other.Capture(NewKey(), id, `"amount":1.2345`) },
+			func(id string) Response { return other.Void(NewKey(), id) },
+		},
 		order: {
 			func(id string) Response { return other.Get("/v1/orders/" + id) },
 			func(id string) Response { return other.Delete("/v1/orders/" + id) },
@@ -42,9 +58,10 @@ func TestAnotherTenantsIDsLookLikeUnknownOnes(t *testing.T) {
 		}
 	}
 	other.Get("/v1/accounts").Has("data.0.id", own).Has("data.1", "")
-	other.Get("/v1/transfers").Has("data", "[]")
-	other.Get("/v1/orders").Has("data", "[]")
-	acme.HasBalance(account, 100)
+	for _, path := range []string{"/v1/transfers", "/v1/transactions", "/v1/holds", "/v1/orders"} {
+		other.Get(path).Has("data", "[]")
+	}
+	acme.HasFunds(account, 100, 95)
 }
 
 func TestRotatedAndRevokedKeysStopWorking(t *testing.T) {

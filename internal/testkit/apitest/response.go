@@ -132,3 +132,27 @@ func Statuses(responses []Response) map[int]int {
 	}
 	return counts
 }
+
+// Rejects checks that the answer is a 400 whose first error is about a field.
+func (r Response) Rejects(field string) Response {
+	r.t.Helper()
+	return r.Fails(http.StatusBadRequest, "INVALID_REQUEST").Has("errors.0.field", field)
+}
+
+// Blames checks that the answer is a refusal whose detail starts with a field.
+func (r Response) Blames(field string) Response {
+	r.t.Helper()
+	if !strings.HasPrefix(r.Field("detail"), field+": ") {
+		r.t.Errorf("%d %s does not blame %s", r.Status, r.Body, field)
+	}
+	return r
+}
+
+// Lists checks one field of each element of an array.
+func (r Response) Lists(array, field string, want ...string) Response {
+	r.t.Helper()
+	if got := r.Column(array, field); !slices.Equal(got, want) {
+		r.t.Errorf("each %s of %s: got %q, want %q", field, array, got, want)
+	}
+	return r
+}

@@ -1,0 +1,168 @@
+package api_test
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/sekali/sekali/db/ledger"
+	"github.com/sekali/sekali/internal/id"
+	. "github.com/sekali/sekali/internal/testkit/apitest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
+)
+
+const farFuture = `"expires_at":"2999-01-01T07:00:00+07:00"`
+
+// makeDue moves a hold's expires_at to just now.
+func makeDue(w *World, hold string) {
+	w.Exec("UPDATE payments.holds SET expires_at = now() WHERE tenant_id = 'acme' AND id = $1", id.Hold.Parse(hold))
+}
+
+// keepBusy has sessions take turns at an account's lock, so that it is never free, until stop is called.
+func keepBusy(t *testing.T, w *World, account string) (stop func()) {
+	var stopped atomic.Bool
+	sessions := w.Open(w.URL, 3)
+	wait := Later(func() []error {
+		return Together(3, func(int) (err error) {
+			for err == nil && !stopped.Load() {
+				_, err = sessions.Exec(context.Background(), `WITH locked AS (
+					SELECT id FROM payments.accounts WHERE tenant_id = 'acme' AND id = $1 FOR NO KEY UPDATE
+				) SELECT pg_sleep(0.02) FROM locked`, id.Account.Parse(account))
+			}
+			return err
+		})
+	})
+	stop = func() { stopped.Store(true); Must(t, errors.Join(wait()...)) }
+	t.Cleanup(stop)
+	w.AwaitWaiters(2)
+	return stop
+}
+
+func TestHoldLowersWhatIsAvailableAndMovesNothing(t *testing.T) {
+	a := NewWorld(t).Start()
+	buyer, seller := a.Funded(100), a.Account()
+	hold := a.PlaceHold("K", buyer, seller, 70, farFuture).Is(201).IsFirst().
+		Has("status", "held").Has("amount_captured", "0.00").Has("transaction_id", "null").Has("expires_at", "2999-01-01T00:00:00.000000Z")
+	a.PlaceHold("K", buyer, seller, 70, farFuture).Replays(hold)
+	Equal(t, "the hold", a.Get(hold.Header.Get("Location")).Body, hold.Body)
+	a.HasFunds(buyer, 100, 30)
+	a.HasFunds(seller, 0, 0)
+	a.Transfer(NewKey(), buyer, seller, 31).Fails(422, "INSUFFICIENT_FUNDS")
+	a.PlaceHold(NewKey(), buyer, seller, 31).Fails(422, "INSUFFICIENT_FUNDS").Blames("amount").Has("index", "").IsFirst()
+
+	a.Transfer(NewKey(), buyer, a.Account(), 30).Is(201)
+	a.Post("/v1/holds/"+hold.ID()+"/capture", NewKey(), "").Is(200).Has("status", "captured").Has("amount_captured", "70.00")
+	a.HasFunds(buyer, 0, 0)
+	a.HasFunds(seller, 70, 70)
+}
+
+func TestCaptureSplitsItsAmountAndReleasesTheRest(t *testing.T) {
+	a := NewWorld(t).Start()
+	buyer, seller, fees, courier := a.Funded(100), a.Account(), a.Account(), a.Account()
+	hold, splits := a.PlaceHold(NewKey(), buyer, seller, 100).ID(), Splits(Split(fees, 3), Split(courier, 7))
+	captured := a.Capture("K", hold, `"amount":60`, splits).Is(200).IsFirst().Has("amount", "100.00").Has("amount_captured", "60.00")
+	a.Capture("K", hold, `"amount":60`, splits).Replays(captured)
+	a.Get("/v1/transactions/"+captured.Field("transaction_id")).
+		Lists("transfers", "to_account_id", seller, fees, courier).Lists("transfers", "amount", "50.00", "3.00", "7.00")
+	a.HasFunds(buyer, 40, 40)
+
+	a.Capture(NewKey(), a.PlaceHold(NewKey(), buyer, seller, 40).ID(), Splits(Split(fees, 40))).Is(200) // which leaves the seller nothing
+	a.Reverse(NewKey(), captured.Field("transaction_id")).Is(201)
+	a.HasFunds(buyer, 60, 60)
+	a.HasFunds(fees, 40, 40)
+}
+
+func TestRefusedCaptureLeavesTheHoldOpen(t *testing.T) {
+	w := NewWorld(t)
+	a := w.Start()
+	buyer, seller, fees := a.Funded(100), a.Account(), a.Account()
+	hold := a.PlaceHold(NewKey(), buyer, seller, 50).ID()
+	for members, field := range map[string]string{
+		`"amount":0`:             "amount",
+		`"amount":null`:          "amount",
+		`"amount":1.001`:         "amount",
+		Splits(Split(fees, 51)):  "splits",
+		Splits(Split(fees, 0)):   "splits[0].amount",
+		Splits(Split(buyer, 10)): "splits[0].account_id",
+		`"amount":5,` + Splits(Split(fees, 3), Split(fees, 3)):                      "splits",
+		Splits(slices.Repeat([]string{`{"account_id":"a","amount":0.01}`}, 101)...): "splits",
+	} {
+		a.Capture("K", hold, members).Rejects(field)
+	}
+	a.Post("/v1/holds/"+hold+"/void", "K", `{"amount":5}`).Rejects("amount")
+	a.Capture(NewKey(), hold, `"amount":50.01`).Fails(422, "CAPTURE_EXCEEDS_HOLD").Blames("amount").IsFirst()
+	a.Capture(NewKey(), hold, Splits(Split(fees, 1), Split(dollarAccount(a.Client), 1))).Fails(422, "CURRENCY_MISMATCH").Blames("splits[1].account_id")
+	for _, unknown := range []string{"nonsense", a.As(w.Tenant("other")).Account()} {
+		a.Capture(NewKey(), hold, Splits(Split(unknown, 1))).Fails(404, "NOT_FOUND").Blames("splits[0].account_id")
+	}
+	a.Capture(NewKey(), "nonsense", Splits(Split("nonsense", 1))).Fails(404, "NOT_FOUND").Blames("id")
+	a.Get("/v1/holds/"+hold).Has("status", "held")
+	a.HasFunds(buyer, 100, 50)
+}
+
+func TestHoldChecksItsAccountsAndItsTime(t *testing.T) {
+	a := NewWorld(t).Start()
+	from, to := a.Funded(100), a.Account()
+	for _, expiresAt := range []string{`"2020-01-01T00:00:00Z"`, `"2999-01-01"`, `"2999-01-01T00:00:00"`, `32472144000`} {
+		a.PlaceHold("K", from, to, 1, `"expires_at":`+expiresAt).Rejects("expires_at")
+	}
+	a.PlaceHold("K", from, from, 1).Rejects("to_account_id")
+	a.PlaceHold(NewKey(), "some", "nonsense", 1).Fails(404, "NOT_FOUND").Blames("from_account_id")
+	a.PlaceHold(NewKey(), from, "nonsense", 1).Fails(404, "NOT_FOUND").Blames("to_account_id")
+	a.PlaceHold(NewKey(), from, dollarAccount(a.Client), 1).Fails(422, "CURRENCY_MISMATCH")
+	a.HasFunds(from, 100, 100)
+}
+
+func TestHoldEndsOnceWhenCaptureRacesVoid(t *testing.T) {
+	w := NewWorld(t)
+	a := w.Start()
+	buyer, seller := a.Funded(100), a.Account()
+	captured, voided := a.PlaceHold(NewKey(), buyer, seller, 60).ID(), a.PlaceHold(NewKey(), buyer, seller, 40).ID()
+	race(t, w,
+		func(l ledger.Ledger) error {
+			_, err := l.CaptureHold(t.Context(), id.Hold.Parse(captured), nil)
+			return err
+		},
+		func() Response { return a.Post("/v1/holds/"+captured+"/void", "K1", "") },
+	).Fails(422, "HOLD_NOT_OPEN")
+	race(t, w,
+		func(l ledger.Ledger) error { _, err := l.VoidHold(t.Context(), id.Hold.Parse(voided)); return err },
+		func() Response { return a.Capture("K2", voided) },
+	).Fails(422, "HOLD_NOT_OPEN")
+	a.Capture(NewKey(), captured).Fails(422, "HOLD_NOT_OPEN").IsFirst()
+	a.Void(NewKey(), voided).Fails(422, "HOLD_NOT_OPEN").IsFirst()
+	a.Get("/v1/holds").Lists("data", "status", "voided", "captured")
+	a.HasFunds(buyer, 40, 40)
+	a.HasFunds(seller, 60, 60)
+}
+
+func TestLockedAccountDelaysOnlyTheExpiryOfItsOwnHolds(t *testing.T) {
+	w := NewWorld(t)
+	a := w.Start()
+	locked, busy, free, seller := a.Funded(100), a.Funded(100), a.Funded(100), a.Account()
+	queued := a.PlaceHold(NewKey(), busy, seller, 60, farFuture).ID()
+	delayed, due := a.PlaceHold(NewKey(), locked, seller, 60, farFuture).ID(), a.PlaceHold(NewKey(), free, seller, 60, farFuture).ID()
+	a.PlaceHold(NewKey(), free, seller, 1, farFuture).Is(201)
+
+	release := holdAccount(w, locked)
+	stop := keepBusy(t, w, busy)
+	makeDue(w, delayed)
+	makeDue(w, queued)
+	makeDue(w, due)
+	w.Await(a.Client, "/v1/holds/"+due, "expired", 0)
+	w.Await(a.Client, "/v1/holds/"+queued, "expired", 0)
+	stop()
+	a.HasFunds(free, 100, 99)
+	a.Void(NewKey(), due).Fails(422, "HOLD_NOT_OPEN")
+	w.Retry(func() Response { return a.Capture("K", delayed) }).Fails(422, "HOLD_NOT_OPEN") // though it is not released yet
+	a.HasFunds(locked, 100, 40)
+
+	release()
+	w.Await(a.Client, "/v1/holds/"+delayed, "expired", 0)
+	a.HasFunds(locked, 100, 100)
+	a.HasFunds(seller, 0, 0)
+	Equal(t, "an error was logged", strings.Contains(a.Log(), "release expired holds"), false)
+}
