@@ -1,18 +1,32 @@
 package migrator
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
+	"regexp"
+	"strings"
+	"time"
 
 	"github.com/golang-migrate/migrate/v4/database"
+	"github.com/jackc/pgerrcode"
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
-// atomicDriver leaves the version clean after a migration that PostgreSQL refused. Each file is one
-// transaction, so such a migration, one that gave up on a lock for instance, changed nothing.
+// A migration that gives up on a lock is tried again, after a pause in which the traffic behind it catches up.
+const (
+	maxAttempts  = 5
+	attemptPause = 500 * time.Millisecond
+)
+
+// atomicDriver runs each file as one transaction. It leaves the version clean after a migration that
+// PostgreSQL refused, one that gave up on a lock for instance, since that changed nothing.
 type atomicDriver struct {
 	database.Driver
+	conn   *pgx.Conn
 	before int
 }
 
@@ -26,12 +40,47 @@ func (d *atomicDriver) SetVersion(version int, dirty bool) (err error) {
 }
 
 func (d *atomicDriver) Run(migration io.Reader) error {
-	err := d.Driver.Run(migration)
-	if failure, ok := errors.AsType[database.Error](err); ok {
-		err = failure.OrigErr // without the text of the whole file
+	file, err := io.ReadAll(migration)
+	if err != nil {
+		return err
 	}
-	if _, refused := errors.AsType[*pgconn.PgError](err); refused && d.Driver.SetVersion(d.before, false) == nil {
-		return fmt.Errorf("%w; that migration changed nothing, and can be run again", err)
+	ctx := context.Background() // a migration that has begun is finished
+	for attempt := 1; ; attempt++ {
+		err := d.exec(ctx, splitStatements(string(file)))
+		refusal, refused := errors.AsType[*pgconn.PgError](err)
+		switch {
+		case refused && attempt < maxAttempts && (refusal.Code == pgerrcode.LockNotAvailable || refusal.Code == pgerrcode.DeadlockDetected):
+			slog.InfoContext(ctx, "a migration gave up waiting for a lock, and will try again", "from_version", max(0, d.before))
+			time.Sleep(attemptPause)
+		case refused && d.Driver.SetVersion(d.before, false) == nil:
+			return fmt.Errorf("%w; that migration was not applied, and can be run again", err)
+		default:
+			return err
+		}
 	}
-	return err
+}
+
+// exec sends statements one at a time, because Citus passes a statement on to its workers together with
+// all the text that came with it. A lone statement gets no BEGIN, which CREATE INDEX CONCURRENTLY forbids.
+func (d *atomicDriver) exec(ctx context.Context, statements []string) error {
+	each := func(pgx.Tx) error {
+		for _, statement := range statements {
+			if _, err := d.conn.Exec(ctx, statement); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if len(statements) == 1 {
+		return each(nil)
+	}
+	return pgx.BeginFunc(ctx, d.conn, each)
+}
+
+// statementPattern passes over a semicolon in a comment, in quotes or between $$ and $$.
+// The files use no other kind of comment or quoting.
+var statementPattern = regexp.MustCompile(`(?s)(?:--[^\n]*|'[^']*'|"[^"]*"|\$\$.*?\$\$|[^;])+`)
+
+func splitStatements(file string) []string {
+	return statementPattern.FindAllString(strings.TrimSpace(file), -1)
 }

@@ -127,7 +127,7 @@ func (t Track) run(ctx context.Context, databaseURL string, step func(*migrate.M
 	if err != nil {
 		return err
 	}
-	m, err := migrate.NewWithInstance("iofs", files, "pgx5", &atomicDriver{Driver: driver})
+	m, err := migrate.NewWithInstance("iofs", files, "pgx5", &atomicDriver{Driver: driver, conn: s.conn})
 	if err != nil {
 		return err
 	}

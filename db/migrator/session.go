@@ -18,7 +18,7 @@ import (
 
 const lockRetryInterval = 100 * time.Millisecond
 
-// session is one connection that holds a track's lock and commits durably. golang-migrate uses it as db,
+// session is one connection that holds a track's lock and has no timeouts. golang-migrate uses it as db,
 // and this package as conn, never at the same time.
 type session struct {
 	db   *sql.DB
@@ -37,7 +37,7 @@ func (t Track) openSession(ctx context.Context, databaseURL string) (*session, e
 	s.db = stdlib.OpenDB(*config.ConnConfig, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
 		s.conn = conn
 		q := migratordb.New(conn)
-		if err := q.CommitDurably(ctx); err != nil {
+		if err := q.ConfigureSession(ctx); err != nil {
 			return err
 		}
 		return t.lock(ctx, q)

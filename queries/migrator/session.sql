@@ -10,9 +10,18 @@ SELECT pg_try_advisory_lock(@id::bigint);
 -- Releases the lock at once. Closing the connection would release it a little later.
 SELECT pg_advisory_unlock_all();
 
--- name: CommitDurably :exec
--- Makes the session's commits wait for the disk. Every setting but off does that already, and is kept.
-SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
+-- name: ConfigureSession :exec
+-- Prepares the session for migrating. It passes over a setting that this server does not have.
+SELECT set_config(wanted.name, wanted.value, false)
+FROM (VALUES
+    -- The role's timeouts would end a long index build. A migration that could block traffic sets its own.
+    ('statement_timeout', '0'), ('lock_timeout', '0'), ('transaction_timeout', '0'),
+    -- Every other value waits for the disk already, and is kept.
+    ('synchronous_commit', CASE current_setting('synchronous_commit') WHEN 'off' THEN 'on' ELSE current_setting('synchronous_commit') END),
+    -- Citus must pass SET LOCAL on to its workers, and can mix kinds of DDL only over one connection to each.
+    ('citus.propagate_set_commands', 'local'), ('citus.multi_shard_modify_mode', 'sequential')
+) AS wanted (name, value)
+WHERE current_setting(wanted.name, true) IS NOT NULL;
 
 -- name: ShouldGrant :one
 -- Reports whether to apply a track's file in schema/roles. Roles belong to the whole cluster, so it is not

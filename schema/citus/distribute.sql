@@ -1,8 +1,9 @@
--- Shards both tracks by tenant, all in one colocation group, keeping their rows. It is one transaction,
--- and passes over what is sharded already.
+-- Shards both tracks by tenant, all in one colocation group, keeping their rows, and gives the workers
+-- the ledger's functions. It is one transaction, and passes over what is sharded already.
 
 SELECT set_config('lock_timeout', '1s', true); -- give up, rather than queue traffic behind this
 SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
+SELECT set_config('citus.multi_shard_modify_mode', 'sequential', true); -- which Citus needs to copy functions as well
 
 -- API keys are read before the tenant is known, so they stay on the coordinator, from where Citus allows
 -- no foreign key to a sharded table.
@@ -31,3 +32,21 @@ BEGIN
         PERFORM truncate_local_data_after_distributing_table(relation);
     END LOOP;
 END $$;
+
+-- The functions run on their tenant's worker, inside a query on its row, and Citus cannot route a generic plan.
+DO $$
+DECLARE
+    f record;
+BEGIN
+    FOR f IN SELECT oid::regprocedure AS name, prosecdef FROM pg_proc WHERE pronamespace = 'payments'::regnamespace ORDER BY oid LOOP
+        IF f.prosecdef THEN
+            EXECUTE format('ALTER FUNCTION %s RESET plan_cache_mode SET citus.allow_nested_distributed_execution = on', f.name);
+            PERFORM create_distributed_function(f.name, 'tenant', colocate_with => 'payments.tenants');
+        ELSE
+            PERFORM create_distributed_function(f.name);
+        END IF;
+    END LOOP;
+END $$;
+
+-- Citus copies a function's grants, but not that PUBLIC has none. So run this file again after adding a worker.
+REVOKE EXECUTE ON ALL FUNCTIONS IN SCHEMA payments FROM PUBLIC;

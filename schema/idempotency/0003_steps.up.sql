@@ -1,4 +1,5 @@
-SELECT set_config('lock_timeout', '1s', true); -- give up, rather than queue traffic behind this
+LOCK idempotency.keys IN SHARE UPDATE EXCLUSIVE MODE; -- outwait autovacuum, blocking no traffic
+SET LOCAL lock_timeout = '200ms'; -- give up, rather than queue traffic behind this
 
 ALTER TABLE idempotency.keys ADD step text NOT NULL DEFAULT '';
 

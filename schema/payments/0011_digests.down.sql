@@ -1,4 +1,4 @@
-SELECT set_config('lock_timeout', '1s', true); -- give up, rather than queue traffic behind this
+SET LOCAL lock_timeout = '200ms'; -- give up, rather than queue traffic behind this
 
 DROP VIEW payments.intents;
 

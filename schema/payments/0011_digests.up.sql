@@ -1,4 +1,5 @@
-SELECT set_config('lock_timeout', '1s', true); -- give up, rather than queue traffic behind this
+LOCK payments.payments, payments.refunds, payments.discrepancies IN SHARE UPDATE EXCLUSIVE MODE; -- outwait autovacuum, blocking no traffic
+SET LOCAL lock_timeout = '200ms'; -- give up, rather than queue traffic behind this
 
 ALTER TABLE payments.payments ADD digest text NOT NULL DEFAULT '';
 ALTER TABLE payments.refunds ADD digest text NOT NULL DEFAULT '', ADD asked_for_all boolean;

@@ -1,4 +1,5 @@
-SELECT set_config('lock_timeout', '1s', true); -- give up, rather than queue traffic behind this
+LOCK payments.accounts, payments.transfers IN SHARE UPDATE EXCLUSIVE MODE; -- outwait autovacuum, blocking no traffic
+SET LOCAL lock_timeout = '200ms'; -- give up, rather than queue traffic behind this
 
 ALTER TABLE payments.accounts ADD last_entry_at timestamptz;
 ALTER TABLE payments.transfers ADD transaction_id uuid;

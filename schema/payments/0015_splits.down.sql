@@ -1,4 +1,4 @@
-SELECT set_config('lock_timeout', '1s', true); -- give up, rather than queue traffic behind this
+SET LOCAL lock_timeout = '200ms'; -- give up, rather than queue traffic behind this
 
 CREATE OR REPLACE VIEW payments.compatibility AS SELECT 7::bigint AS oldest_version;
 ALTER TABLE payments.payments RENAME amount_refunding TO amount_reserved;

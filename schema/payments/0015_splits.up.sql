@@ -1,8 +1,9 @@
-SELECT set_config('lock_timeout', '1s', true); -- give up, rather than queue traffic behind this
+LOCK payments.payments, payments.refunds, payments.entries IN SHARE UPDATE EXCLUSIVE MODE; -- outwait autovacuum, blocking no traffic
+SET LOCAL lock_timeout = '200ms'; -- give up, rather than queue traffic behind this
 
 DO $$ BEGIN
-    IF NOT (SELECT indisvalid FROM pg_index WHERE indexrelid = 'payments.entries_by_source'::regclass) THEN
-        RAISE 'the index entries_by_source was left unfinished; first run REINDEX INDEX CONCURRENTLY payments.entries_by_source';
+    IF NOT EXISTS (SELECT FROM pg_index WHERE indexrelid = to_regclass('payments.entries_by_source') AND indisvalid) THEN
+        RAISE 'migration 14 did not finish its index. Run `DROP INDEX CONCURRENTLY IF EXISTS payments.entries_by_source` and `sekali migrate force payments 13`';
     END IF;
 END $$;
 

@@ -36,7 +36,7 @@ func on(node string, address *url.URL) *url.URL {
 	return &u
 }
 
-// forming is held while nodes are added, which alters their roles.
+// forming is held while nodes are added and roles are copied to them, which alters those roles.
 var forming sync.Mutex
 
 // formCluster makes an empty database on the coordinator into a cluster. Citus copies no database, so
@@ -56,5 +56,10 @@ func (db *DB) formCluster(name string, nodes []string) {
 		host, port, err := net.SplitHostPort(node)
 		Must(db.t, errors.Join(err, execAt(on(node, db.address), "CREATE EXTENSION citus")))
 		Must(db.t, execAt(db.address, fmt.Sprintf("SELECT %s('%s', %s)", join, host, port)))
+	}
+	// Citus copies a role to the workers when it is first granted something.
+	db.Exec(script("roles"))
+	for _, role := range roles {
+		db.Exec("GRANT USAGE ON SCHEMA public TO " + role.Username())
 	}
 }

@@ -30,7 +30,8 @@ type DB struct {
 func New(t testing.TB) *DB {
 	t.Helper()
 	if db, ok := Cluster(t); ok {
-		Must(t, errors.Join(database.Migrate(t.Context(), db.URL), database.Distribute(t.Context(), db.Admin)))
+		Must(t, install(as("migrate", db.address)))
+		Must(t, database.Distribute(t.Context(), db.Open(db.Role("migrate"), 1)))
 		return db
 	}
 	name, err := template()
@@ -38,13 +39,15 @@ func New(t testing.TB) *DB {
 	return create(t, name)
 }
 
-// Cluster returns a Citus database with no tables, if DATABASE_URL names a coordinator.
+// Cluster returns a Citus database with the roles and no tables, if DATABASE_URL names a coordinator.
 func Cluster(t testing.TB) (db *DB, ok bool) {
 	t.Helper()
 	nodes, err := citusNodes()
 	if Must(t, err); len(nodes) == 0 {
 		return nil, false
 	}
+	_, err = template() // which makes the roles
+	Must(t, err)
 	db = Empty(t)
 	db.formCluster(db.address.Path[1:], nodes)
 	return db, true
@@ -76,9 +79,11 @@ func Restore(t testing.TB, dump string) *DB {
 	t.Helper()
 	_, err := template() // which makes the roles
 	Must(t, err)
-	db := Empty(t)
-	if len(roles) > 0 {
-		db.Exec(script("roles"))
+	db, ok := Cluster(t)
+	if !ok {
+		if db = Empty(t); len(roles) > 0 {
+			db.Exec(script("roles"))
+		}
 	}
 	Must(t, execAt(as("migrate", db.address), dump))
 	return db

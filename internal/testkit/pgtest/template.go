@@ -29,8 +29,12 @@ var template = sync.OnceValues(func() (string, error) {
 	}
 	atExit(func() error {
 		err := execAt(server.url, "DROP DATABASE "+name+" WITH (FORCE)")
+		nodes, _ := citusNodes()
 		for _, role := range roles {
 			err = errors.Join(err, execAt(server.url, "DROP ROLE "+role.Username()))
+			for _, node := range nodes {
+				err = errors.Join(err, execAt(on(node, server.url), "DROP ROLE IF EXISTS "+role.Username()))
+			}
 		}
 		return err
 	})

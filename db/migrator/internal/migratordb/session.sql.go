@@ -7,13 +7,22 @@ import (
 	"context"
 )
 
-const commitDurably = `-- name: CommitDurably :exec
-SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'
+const configureSession = `-- name: ConfigureSession :exec
+SELECT set_config(wanted.name, wanted.value, false)
+FROM (VALUES
+    -- The role's timeouts would end a long index build. A migration that could block traffic sets its own.
+    ('statement_timeout', '0'), ('lock_timeout', '0'), ('transaction_timeout', '0'),
+    -- Every other value waits for the disk already, and is kept.
+    ('synchronous_commit', CASE current_setting('synchronous_commit') WHEN 'off' THEN 'on' ELSE current_setting('synchronous_commit') END),
+    -- Citus must pass SET LOCAL on to its workers, and can mix kinds of DDL only over one connection to each.
+    ('citus.propagate_set_commands', 'local'), ('citus.multi_shard_modify_mode', 'sequential')
+) AS wanted (name, value)
+WHERE current_setting(wanted.name, true) IS NOT NULL
 `
 
-// Makes the session's commits wait for the disk. Every setting but off does that already, and is kept.
-func (q *Queries) CommitDurably(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, commitDurably)
+// Prepares the session for migrating. It passes over a setting that this server does not have.
+func (q *Queries) ConfigureSession(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, configureSession)
 	return err
 }
 
