@@ -66,6 +66,15 @@ func behindAWriter(t *testing.T) (db *DB, release func()) {
 	return db, db.Hold("LOCK payments.tenants IN ROW EXCLUSIVE MODE")
 }
 
+func TestMigrationThatGaveUpOnALockTriesAgain(t *testing.T) {
+	db, release := behindAWriter(t)
+	migrated := Later(func() error { return migrator.Payments.Up(t.Context(), db.URL) })
+	db.AwaitWaiters(1)
+	db.Exec("INSERT INTO payments.tenants VALUES ('queued', sha256(''))") // it returns once the migration has given up
+	release()
+	Must(t, migrated())
+}
+
 func TestMigrationGivesUpOnALockAndCanBeRunAgain(t *testing.T) {
 	db, release := behindAWriter(t)
 	if err := migrator.Payments.Up(t.Context(), db.URL); err == nil || !strings.Contains(err.Error(), "lock timeout") {

@@ -3,6 +3,7 @@
 package api_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/sekali/sekali/internal/database"
@@ -16,7 +17,8 @@ func TestShardingKeepsTheDataAndEachRequestWritesToOneWorker(t *testing.T) {
 	if !ok {
 		t.Fatal("DATABASE_URL is not a Citus coordinator")
 	}
-	Must(t, database.Migrate(t.Context(), db.URL))
+	Must(t, database.Migrate(t.Context(), db.Role("migrate")))
+	db.Grant()
 	w := WorldOn(t, db)
 	provider := w.StartSandbox(sandbox.Config{})
 	a := w.Start(provider.Use)
@@ -29,11 +31,13 @@ func TestShardingKeepsTheDataAndEachRequestWritesToOneWorker(t *testing.T) {
 	before := trade("before")
 
 	for range 2 { // the second changes nothing
-		Must(t, database.Distribute(t.Context(), db.Admin))
+		Must(t, database.Distribute(t.Context(), db.Open(db.Role("migrate"), 1)))
 	}
-	Equal(t, "tables left on the coordinator", Value[string](db, `SELECT string_agg(relname, ' ') FROM pg_stat_user_tables
-		WHERE schemaname IN ('idempotency', 'payments') AND relid NOT IN (SELECT logicalrelid FROM pg_dist_partition WHERE partmethod = 'h')`), "api_keys")
+	Equal(t, "tables left on the coordinator", Value[string](db, `SELECT string_agg(relname, ' ' ORDER BY relname) FROM pg_stat_user_tables
+		WHERE schemaname IN ('idempotency', 'payments') AND relid NOT IN (SELECT logicalrelid FROM pg_dist_partition WHERE partmethod = 'h')`), "api_keys currencies")
 	Equal(t, "bytes left behind", Value[int](db, "SELECT sum(pg_relation_size(logicalrelid))::integer FROM pg_dist_partition WHERE partmethod = 'h'"), 0)
+	Equal(t, "workers where anyone may call a function", db.Count(`run_command_on_workers($$SELECT count(*) FROM pg_proc
+		WHERE pronamespace = 'payments'::regnamespace AND has_function_privilege('public', oid, 'EXECUTE')$$) WHERE result <> '0'`), 0)
 	for i, r := range trade("before") {
 		r.Replays(before[i])
 	}
@@ -47,4 +51,22 @@ func TestShardingKeepsTheDataAndEachRequestWritesToOneWorker(t *testing.T) {
 	a.HasBalance(shop, 80)
 	a.HasBalance(savings, 100)
 	provider.HasMoved(2, 2)
+}
+
+func TestFunctionsCanBeCalledOnTheCoordinatorAsFromPsql(t *testing.T) {
+	w := NewWorld(t)
+	a := w.Start()
+	from, to := a.Bank(), a.Account()
+	legs := Value[string](w.DB, `SELECT jsonb_build_array(jsonb_build_object('from_account_id', f.id, 'to_account_id', t.id, 'amount', 100, 'currency', 'IDR'))::text
+		FROM payments.accounts f JOIN payments.accounts t USING (tenant_id) WHERE f.allow_negative AND NOT t.allow_negative`)
+	call := "SELECT payments.post_transaction('acme', '" + legs + "');"
+	run := w.Open(w.Role("run"), 1)
+	for _, sql := range []string{call, "BEGIN;" + call + call + "COMMIT", "BEGIN;" + call + "ROLLBACK"} {
+		_, err := run.Exec(t.Context(), sql)
+		Must(t, err)
+	}
+	_, err := w.Open(w.Role("read"), 1).Exec(t.Context(), call)
+	Equal(t, "the reader is refused", err != nil && strings.Contains(err.Error(), "permission denied"), true)
+	a.HasBalance(from, -3)
+	a.HasBalance(to, 3)
 }

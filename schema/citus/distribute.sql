@@ -33,6 +33,22 @@ BEGIN
     END LOOP;
 END $$;
 
+-- Citus gives a new shard its table's grants, but not those on single columns, until they are granted again.
+DO $$
+DECLARE
+    command text;
+BEGIN
+    FOR command IN
+        SELECT format('GRANT %s (%s) ON %s TO %s', privilege_type, string_agg(quote_ident(attname), ', '), logicalrelid,
+                      CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END)
+        FROM pg_dist_partition JOIN pg_class c ON c.oid = logicalrelid JOIN pg_attribute ON attrelid = c.oid, aclexplode(attacl)
+        WHERE relnamespace IN ('idempotency'::regnamespace, 'payments'::regnamespace) AND NOT attisdropped
+        GROUP BY logicalrelid, grantee, privilege_type
+    LOOP
+        EXECUTE command;
+    END LOOP;
+END $$;
+
 -- The functions run on their tenant's worker, inside a query on its row, and Citus cannot route a generic plan.
 DO $$
 DECLARE

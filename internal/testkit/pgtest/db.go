@@ -79,11 +79,9 @@ func Restore(t testing.TB, dump string) *DB {
 	t.Helper()
 	_, err := template() // which makes the roles
 	Must(t, err)
-	db, ok := Cluster(t)
-	if !ok {
-		if db = Empty(t); len(roles) > 0 {
-			db.Exec(script("roles"))
-		}
+	db := Empty(t)
+	if len(roles) > 0 {
+		db.Exec(script("roles"))
 	}
 	Must(t, execAt(as("migrate", db.address), dump))
 	return db
