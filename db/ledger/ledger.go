@@ -46,7 +46,7 @@ func (l Ledger) CreateAccount(ctx context.Context, params paydb.CreateAccountPar
 	}
 	holder, err := l.q.FindAccountByReference(ctx, paydb.FindAccountByReferenceParams{TenantID: l.tenant, Reference: *params.Reference})
 	if err != nil {
-		return paydb.Account{}, err
+		return paydb.Account{}, explainError(err)
 	}
 	matches := holder.Name == params.Name && holder.Currency == params.Currency && holder.AllowNegative == params.AllowNegative
 	return paydb.Account{}, &Refusal{Code: ErrDuplicateReference, Resource: "account", ID: holder.ID, Matches: matches}

@@ -10,14 +10,14 @@ import (
 )
 
 const createAccount = `-- name: CreateAccount :one
-INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, reference, metadata, key_hash)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-ON CONFLICT (tenant_id, reference) WHERE reference IS NOT NULL DO NOTHING
-RETURNING id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at
+SELECT account.id, account.balance, account.reserved, account.incoming, account.entry_count, account.created_at, account.allow_negative, account.clearing, account.tenant_id, account.currency, account.name, account.reference, account.metadata, account.key_hash, account.last_entry_at
+FROM payments.tenants t, payments.create_account(
+    t.tenant_id, $1::uuid, $2::text, $3::text, $4::boolean, $5::text, $6::jsonb, $7::bytea
+) AS account
+WHERE t.tenant_id = $8
 `
 
 type CreateAccountParams struct {
-	TenantID      string
 	ID            uuid.UUID
 	Name          string
 	Currency      string
@@ -25,12 +25,13 @@ type CreateAccountParams struct {
 	Reference     *string
 	Metadata      map[string]string
 	KeyHash       []byte
+	TenantID      string
 }
 
-// It waits for a transaction that is using the same reference. No rows means that the reference is taken.
+// It waits for a transaction that is using the same reference. No rows means that the reference is taken,
+// or that there is no such tenant.
 func (q *Queries) CreateAccount(ctx context.Context, arg CreateAccountParams) (Account, error) {
 	row := q.db.QueryRow(ctx, createAccount,
-		arg.TenantID,
 		arg.ID,
 		arg.Name,
 		arg.Currency,
@@ -38,6 +39,7 @@ func (q *Queries) CreateAccount(ctx context.Context, arg CreateAccountParams) (A
 		arg.Reference,
 		arg.Metadata,
 		arg.KeyHash,
+		arg.TenantID,
 	)
 	var i Account
 	err := row.Scan(

@@ -1,9 +1,11 @@
 -- name: CreateAccount :one
--- It waits for a transaction that is using the same reference. No rows means that the reference is taken.
-INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, reference, metadata, key_hash)
-VALUES (@tenant_id, @id, @name, @currency, @allow_negative, @reference, @metadata, @key_hash)
-ON CONFLICT (tenant_id, reference) WHERE reference IS NOT NULL DO NOTHING
-RETURNING *;
+-- It waits for a transaction that is using the same reference. No rows means that the reference is taken,
+-- or that there is no such tenant.
+SELECT account.*
+FROM payments.tenants t, payments.create_account(
+    t.tenant_id, @id::uuid, @name::text, @currency::text, @allow_negative::boolean, sqlc.narg(reference)::text, @metadata::jsonb, @key_hash::bytea
+) AS account
+WHERE t.tenant_id = @tenant_id;
 
 -- name: GetAccount :one
 -- No rows means that the tenant has no such account.

@@ -202,6 +202,23 @@ BEGIN
 END $$;
 
 ---------------------------------------------------------------------------------------------------------
+-- Accounts
+
+-- Opens an empty account and returns it, unless its reference is taken. A grant of INSERT on only these
+-- columns would not do: Citus names every column that has a default, the balance too.
+CREATE FUNCTION payments.create_account(
+    tenant text, id uuid, name text, currency text, allow_negative boolean, reference text DEFAULT NULL, metadata jsonb DEFAULT '{}', key_hash bytea DEFAULT NULL
+) RETURNS SETOF payments.accounts LANGUAGE plpgsql SECURITY DEFINER AS $$
+#variable_conflict use_column
+BEGIN
+    RETURN QUERY
+    INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, reference, metadata, key_hash)
+    VALUES (tenant, id, name, currency, allow_negative, reference, metadata, key_hash)
+    ON CONFLICT (tenant_id, reference) WHERE reference IS NOT NULL DO NOTHING
+    RETURNING *;
+END $$;
+
+---------------------------------------------------------------------------------------------------------
 -- Transfers, transactions and reversals
 
 -- Reads a JSON array of transfers, whose members are named as the columns of payments.transfers are.

@@ -5,8 +5,9 @@ GRANT USAGE ON SCHEMA payments TO sekali_run, sekali_read;
 GRANT SELECT ON public.payments_migrations TO sekali_run, sekali_read;
 GRANT SELECT ON ALL TABLES IN SCHEMA payments TO sekali_run;
 
--- Only these functions move money, change a status, add to an order or write an event.
+-- Only these functions open an account, move money, change a status, add to an order or write an event.
 GRANT EXECUTE ON FUNCTION
+    payments.create_account(text, uuid, text, text, boolean, text, jsonb, bytea),
     payments.post_transfers(text, jsonb),
     payments.post_transaction(text, jsonb, uuid, text, jsonb, timestamptz),
     payments.post_reversal(text, uuid, uuid, uuid, text, jsonb),
@@ -21,8 +22,8 @@ GRANT EXECUTE ON FUNCTION
     payments.settle_intent(text, uuid, payments.status, text, text, text, jsonb, timestamptz, timestamptz)
 TO sekali_run;
 
--- An account starts empty. Locking a row needs the right to update some column of it.
-GRANT INSERT (tenant_id, id, name, currency, allow_negative, reference, metadata, key_hash), UPDATE (metadata) ON payments.accounts TO sekali_run;
+-- Locking a row needs the right to update some column of it.
+GRANT UPDATE (metadata) ON payments.accounts TO sekali_run;
 GRANT UPDATE (check_at, key_sequence, provider_reference) ON payments.payments, payments.refunds TO sekali_run;
 GRANT INSERT ON payments.notifications, payments.reviews TO sekali_run;
 GRANT INSERT, UPDATE (outcome, message) ON payments.attempts TO sekali_run;
