@@ -28,6 +28,7 @@ func expand(sql string) string {
 const (
 	transfer = "INSERT INTO payments.transfers (tenant_id, id, from_account_id, to_account_id, amount, currency, reference) VALUES "
 	entry    = "INSERT INTO payments.entries (tenant_id, account_id, number, amount, balance, source, source_id) VALUES "
+	hold     = "INSERT INTO payments.holds (tenant_id, id, from_account_id, to_account_id, amount, amount_captured, currency, status) VALUES "
 	payment  = `INSERT INTO payments.payments (payment_method, key_hash, provider, provider_reference,
 		tenant_id, id, key_sequence, account_id, order_id, amount, currency, status, reference) VALUES ('', '', '', '', `
 	refund = `INSERT INTO payments.refunds (key_hash, provider, provider_reference,
@@ -75,7 +76,11 @@ func TestEachMoneyRuleRefusesABadRow(t *testing.T) {
 		{"entries_pkey", entry + "('a', #1, 1, 5, 5, 'transfer', #1)"},
 		{"entries_move_money", entry + "('a', #1, 2, 0, 100, 'transfer', #1)"},
 		{"entries_belong_to_an_account", entry + "('a', #8, 1, 5, 5, 'transfer', #1)"},
-		{"entries_settle_a_source_once", entry + "('a', #1, 2, 100, 200, 'payment', #5)"},
+		{"transactions_have_transfers", "INSERT INTO payments.transactions (tenant_id, id, transfer_ids) VALUES ('a', #9, '{}')"},
+		{"transactions_reverse_one_thing", "INSERT INTO payments.transactions VALUES ('a', #9, ARRAY[#1::uuid], #1, #2)"},
+		{"holds_reach_an_account_in_their_currency", hold + "('a', #9, #1, #3, 5, 0, 'IDR', 'held')"},
+		{"holds_capture_at_most_their_amount", hold + "('a', #9, #1, #2, 5, 6, 'IDR', 'captured')"},
+		{"holds_move_money_when_captured", hold + "('a', #9, #1, #2, 5, 5, 'IDR', 'captured')"},
 		{"orders_have_a_valid_total", "UPDATE payments.orders SET total = 0 WHERE id = #7"},
 		{"orders_use_a_reference_once", "UPDATE payments.orders SET reference = 'r' WHERE id = #7"},
 		{"order_items_have_a_quantity", "UPDATE payments.order_items SET quantity = 0"},
@@ -88,8 +93,8 @@ func TestEachMoneyRuleRefusesABadRow(t *testing.T) {
 		{"payments_use_a_reference_once", payment + "'a', #9, 1, #1, NULL, 5, 'IDR', 'processing', 'r')"},
 		{"payments_are_numbered_under_their_key", payment + "'a', #9, 0, #1, NULL, 5, 'IDR', 'processing', NULL)"},
 		{"payments_are_polled_while_pending", "UPDATE payments.payments SET status = 'pending'"},
-		{"payments_refund_at_most_their_amount", "UPDATE payments.payments SET amount_refunded = 60, amount_reserved = 41"},
-		{"payments_refund_only_once_paid", "UPDATE payments.payments SET status = 'processing', amount_reserved = 1"},
+		{"payments_refund_at_most_their_amount", "UPDATE payments.payments SET amount_refunded = 60, amount_refunding = 41"},
+		{"payments_refund_only_once_paid", "UPDATE payments.payments SET status = 'processing', amount_refunding = 1"},
 		{"refunds_have_a_valid_amount", refund + "'a', #9, 1, #5, 0, 'IDR', NULL)"},
 		{"refunds_return_a_payment_in_its_currency", refund + "'a', #9, 1, #5, 5, 'USD', NULL)"},
 		{"refunds_use_a_reference_once", refund + "'a', #9, 1, #5, 5, 'IDR', 'r')"},

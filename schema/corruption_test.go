@@ -1,0 +1,359 @@
+package schema_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/google/uuid"
+	"github.com/jackc/pgerrcode"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/sekali/sekali/db/ledger"
+	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/id"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
+)
+
+func TestServiceRoleIsRefusedEachCorruption(t *testing.T) {
+	const (
+		denied  = pgerrcode.InsufficientPrivilege
+		invalid = pgerrcode.InvalidParameterValue
+		leg     = `jsonb_build_object('from_account_id', :bank, 'to_account_id', :wallet, 'amount', 5, 'currency', 'IDR')`
+		intent  = `jsonb_build_object('id', gen_random_uuid(), 'account_id', :wallet, 'payment_id', :payment, 'amount', 10, 'currency', 'IDR',
+			'payment_method', '', 'key_hash', 'new', 'key_sequence', 0, 'provider', 'sandbox', 'provider_reference', 'new', 'digest', '',
+			'metadata', '{}'::jsonb, 'split_account_ids', '[]'::jsonb, 'split_amounts', '[]'::jsonb)`
+	)
+	// Each case is a statement, and the SQLSTATE or the refusal's code that it must get.
+	cases := [][2]string{
+		{"UPDATE payments.accounts SET balance = balance + 1", denied},
+		{"UPDATE payments.accounts SET reserved = 0", denied},
+		{"UPDATE payments.accounts SET currency = 'USD'", denied},
+		{"INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, balance) VALUES ('a', gen_random_uuid(), '', 'IDR', false, 5)", denied},
+		{"INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, clearing) VALUES ('a', gen_random_uuid(), '', 'IDR', true, true)", denied},
+		{"INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative) VALUES ('a', '" + ledger.ClearingID("USD").String() + "', '', 'USD', true)", pgerrcode.CheckViolation},
+		{"INSERT INTO payments.entries (tenant_id, account_id, number, amount, balance, source, source_id) VALUES ('a', :wallet, 99, 5, 5, 'transfer', :transfer)", denied},
+		{"UPDATE payments.payments SET status = 'failed'", denied},
+		{"UPDATE payments.payments SET amount_refunded = 0", denied},
+		{"UPDATE payments.refunds SET amount = 1000000", denied},
+		{"SELECT payments.move_money('a', '{}', true)", denied},
+		{"SELECT payments.post_transfers('a', jsonb_build_array(" + leg + " || jsonb_build_object('id', :transfer)))", pgerrcode.UniqueViolation},
+		{"SELECT payments.post_transaction('a', jsonb_build_array(" + leg + " || jsonb_build_object('to_account_id', :dollars)))", "CURRENCY_MISMATCH"},
+		{"SELECT payments.post_transaction('a', jsonb_build_array(" + leg + " || jsonb_build_object('to_account_id', :foreign)))", "NOT_FOUND"},
+		{"SELECT payments.post_transaction('a', jsonb_build_array(" + leg + " || jsonb_build_object('from_account_id', :clearing, 'source', 'payment')))", "NOT_FOUND"},
+		{"SELECT payments.post_transaction('a', '[]')", pgerrcode.CheckViolation},
+		{"SELECT payments.post_reversal('a', :reversed)", "ALREADY_REVERSED"},
+		{"SELECT payments.post_reversal('b', :transfer)", "NOT_FOUND"},
+		{"SELECT payments.end_hold('a', :hold, NULL)", invalid},
+		{"SELECT payments.end_hold('a', :hold, true, 101)", "CAPTURE_EXCEEDS_HOLD"},
+		{"SELECT payments.end_hold('a', :hold, true, -1)", invalid},
+		{"SELECT payments.settle_intent('a', :payment, 'failed', '', '', '', '{}', NULL, NULL)", pgerrcode.ObjectNotInPrerequisiteState},
+		{"SELECT payments.settle_intent('a', :payment, 'succeeded', '', '', '', '{}', NULL, NULL)", pgerrcode.ObjectNotInPrerequisiteState},
+		{"SELECT payments.create_refund('a', " + intent + ` || '{"amount": 101}')`, "REFUND_EXCEEDS_PAYMENT"},
+		{"SELECT payments.create_refund('a', " + intent + " || jsonb_build_object('id', :payment))", pgerrcode.UniqueViolation},
+		{"SELECT payments.create_payment('a', " + intent + " || jsonb_build_object('id', :refund))", pgerrcode.UniqueViolation},
+	}
+	for _, splits := range [][2]string{
+		{"ARRAY[:fees]", "'{-1}'"}, {"ARRAY[:fees]", "'{0}'"}, {"ARRAY[:fees]", "'{NULL}'"}, {"'{NULL}'", "'{1}'"},
+		{"ARRAY[:fees]", "'{}'"}, {"'{}'", "'{1}'"}, {"ARRAY[:fees]", "NULL"}, {"NULL", "'{1}'"}, {"ARRAY[[:fees]]", "'{{1}}'"},
+		{"ARRAY[:fees, :fees]", "'{6, 5}'"}, {"ARRAY[:fees, :fees]", "'{9223372036854775807, 9223372036854775807}'"},
+	} {
+		ids, amounts := splits[0]+"::uuid[]", splits[1]+"::bigint[]"
+		split := intent + " || jsonb_build_object('split_account_ids', " + ids + ", 'split_amounts', " + amounts + ")"
+		cases = append(cases, [2]string{"SELECT payments.end_hold('a', :hold, true, 10, " + ids + ", " + amounts + ")", invalid},
+			[2]string{"SELECT payments.create_payment('a', " + split + ")", invalid}, [2]string{"SELECT payments.create_refund('a', " + split + ")", invalid})
+	}
+
+	s := newShop(t)
+	var names []string
+	for name, u := range s.ids {
+		names = append(names, ":"+name, "'"+u.String()+"'::uuid")
+	}
+	for _, c := range cases {
+		var result *string
+		err := s.run.QueryRow(t.Context(), strings.NewReplacer(names...).Replace(c[0])).Scan(&result)
+		if got := refusal(err).Code; got != c[1] && (result == nil || !strings.Contains(*result, c[1])) {
+			t.Errorf("%s: got the error %v, want %s", c[0], err, c[1])
+		}
+	}
+	s.windUp()
+}
+
+// These are all the rights to write that the service has in this track. docs/database.md lists them.
+func TestServiceRoleCanWriteNoMoney(t *testing.T) {
+	s := newShop(t)
+	Equal(t, "its rights", Value[string](s.DB, `
+		SELECT string_agg(relname || ' ' || privilege || coalesce(' ' || columns, ''), '; ' ORDER BY relname, privilege)
+		FROM pg_class c, unnest('{INSERT, UPDATE, DELETE, TRUNCATE, TRIGGER}'::text[]) AS privilege, LATERAL (
+			SELECT string_agg(attname, ',' ORDER BY attname) AS columns FROM pg_attribute
+			WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped AND NOT has_table_privilege('sekali_run', c.oid, privilege)
+			  AND CASE WHEN privilege IN ('INSERT', 'UPDATE') THEN has_column_privilege('sekali_run', c.oid, attnum, privilege) END) some_columns
+		WHERE relnamespace = 'payments'::regnamespace AND relkind IN ('r', 'v') AND (columns IS NOT NULL OR has_table_privilege('sekali_run', c.oid, privilege))`),
+		"accounts INSERT allow_negative,currency,id,key_hash,metadata,name,reference,tenant_id; accounts UPDATE metadata; "+
+			"attempts INSERT; attempts UPDATE message,outcome; discrepancies INSERT; discrepancies UPDATE closed_at,closed_because; "+
+			"events DELETE; events UPDATE deliver_at,delivered_at,deliveries,last_error; notifications INSERT; "+
+			"payments UPDATE check_at,key_sequence,provider_reference; refunds UPDATE check_at,key_sequence,provider_reference; reviews INSERT")
+}
+
+func TestOnlyTheServiceCanCallFunctionsAndOnlyGuardedOnes(t *testing.T) {
+	s := newShop(t)
+	for rule, broken := range map[string]string{
+		"PUBLIC can execute":            "has_function_privilege('public', oid, 'EXECUTE')",
+		"sekali_read can execute":       "has_function_privilege('sekali_read', oid, 'EXECUTE')",
+		"sekali_run's are not definers": "has_function_privilege('sekali_run', oid, 'EXECUTE') <> prosecdef",
+		"no search_path is pinned":      "prosecdef AND ('search_path=pg_catalog, pg_temp' = ANY(proconfig)) IS NOT TRUE",
+	} {
+		Equal(t, rule, Value[string](s.DB, `SELECT coalesce(string_agg(proname, ', '), '') FROM pg_proc
+			WHERE pronamespace IN ('payments'::regnamespace, 'idempotency'::regnamespace) AND `+broken), "")
+	}
+}
+
+func TestTemporaryObjectsShadowNothingInAFunction(t *testing.T) {
+	s := newShop(t)
+	if s.Deployed() {
+		t.Skip("it needs a session of its own on one server")
+	}
+	s.run = s.Open(s.Role("run"), 1) // a new session, which has compiled no function
+	_, err := s.run.Exec(t.Context(), `
+		SET search_path = pg_temp, pg_catalog;
+		CREATE TEMP TABLE accounts (LIKE payments.accounts);
+		CREATE TEMP TABLE entries (LIKE payments.entries);
+		CREATE DOMAIN pg_temp.jsonb AS pg_catalog.jsonb CHECK (false);
+		CREATE DOMAIN pg_temp.timestamptz AS pg_catalog.timestamptz CHECK (false);
+		CREATE FUNCTION pg_temp.clock_timestamp() RETURNS pg_catalog.timestamptz LANGUAGE sql AS 'SELECT to_timestamp(1 / 0)'`)
+	Must(t, err)
+	transfer := id.New()
+	_, err = s.run.Exec(t.Context(), "SELECT payments.post_transfers('a', $1)", "["+s.leg(transfer)+"]")
+	Must(t, err)
+	Equal(t, "its entries", s.Count("payments.entries WHERE source_id = $1", transfer), 2)
+	s.audit()
+}
+
+// validCalls has, for every generated query that writes, parameters that it accepts.
+var validCalls = map[string]func(s *shop) any{
+	"CreateAccount": func(*shop) any {
+		return paydb.CreateAccountParams{TenantID: "a", ID: id.New(), Currency: "IDR", Metadata: map[string]string{}}
+	},
+	"PostTransfers": func(s *shop) any {
+		return paydb.PostTransfersParams{TenantID: "a", Transfers: "[" + s.leg(id.New()) + "," + s.leg(id.New()) + "]"}
+	},
+	"PostTransaction": func(s *shop) any {
+		return paydb.PostTransactionParams{TenantID: "a", ID: id.New(), Transfers: "[" + s.leg(id.New()) + "," + s.leg(id.New()) + "]", CreatedAt: time.Now()}
+	},
+	"PostReversal": func(s *shop) any {
+		return paydb.PostReversalParams{TenantID: "a", ID: id.New(), TransferID: new(s.transfer())}
+	},
+	"PlaceHold": func(s *shop) any { return paydb.PlaceHoldParams{TenantID: "a", Hold: s.leg(id.New())} },
+	"EndHold": func(s *shop) any {
+		return paydb.EndHoldParams{TenantID: "a", ID: s.hold(nil), Capture: true, Amount: new(int64(50)), SplitAccountIds: s.fees(), SplitAmounts: []int64{5}}
+	},
+	"ExpireHolds": func(s *shop) any {
+		return paydb.ExpireHoldsParams{TenantID: "a", Ids: []uuid.UUID{s.hold(new(time.Now().Add(-time.Hour)))}}
+	},
+	"CreateOrder":   func(*shop) any { return orderParams() },
+	"AddOrderItems": func(s *shop) any { return paydb.AddOrderItemsParams{TenantID: "a", ID: s.order(), Items: items} },
+	"CancelOrder":   func(s *shop) any { return paydb.CancelOrderParams{TenantID: "a", ID: s.order()} },
+	"CreatePayment": func(s *shop) any { return s.paymentParams() },
+	"CreateRefund":  func(s *shop) any { return s.refundParams(s.settle(s.payment())) },
+	"SettleIntent": func(s *shop) any {
+		return paydb.SettleIntentParams{TenantID: "a", ID: s.payment(), Status: paydb.StatusSucceeded}
+	},
+	"RenumberPayment":      func(s *shop) any { return paydb.RenumberPaymentParams{TenantID: "a", ID: s.ids["unsettled"]} },
+	"RenumberRefund":       func(s *shop) any { return paydb.RenumberRefundParams{TenantID: "a", ID: s.ids["refund"]} },
+	"SchedulePaymentCheck": func(s *shop) any { return paydb.SchedulePaymentCheckParams{TenantID: "a", ID: s.ids["unsettled"]} },
+	"ScheduleRefundCheck":  func(s *shop) any { return paydb.ScheduleRefundCheckParams{TenantID: "a", ID: s.ids["refund"]} },
+	"CreateAttempt":        func(*shop) any { return paydb.CreateAttemptParams{TenantID: "a", IntentID: id.New()} },
+	"FinishAttempt":        func(*shop) any { return paydb.FinishAttemptParams{TenantID: "a", Outcome: paydb.OutcomeSucceeded} },
+	"RecordNotification": func(*shop) any {
+		return paydb.RecordNotificationParams{TenantID: "a", Outcome: paydb.OutcomeSucceeded}
+	},
+	"RecordReview": func(*shop) any {
+		return paydb.RecordReviewParams{TenantID: "a", ID: id.New(), Status: paydb.StatusFailed, Reason: "why"}
+	},
+	"RecordDiscrepancy": func(*shop) any { return paydb.RecordDiscrepancyParams{TenantID: "a", Source: paydb.SourcePayment} },
+	"CloseDiscrepancy":  func(*shop) any { return paydb.CloseDiscrepancyParams{TenantID: "a", ClosedBecause: "why"} },
+	"StartDelivery":     func(s *shop) any { return paydb.StartDeliveryParams{TenantID: "a", ID: s.ids["event"]} },
+	"FinishDelivery":    func(s *shop) any { return paydb.FinishDeliveryParams{TenantID: "a", ID: s.ids["event"]} },
+	"FailDelivery":      func(s *shop) any { return paydb.FailDeliveryParams{TenantID: "a", ID: s.ids["event"]} },
+	"ResendEvents":      func(*shop) any { return paydb.ResendEventsParams{TenantID: "a", LastID: uuid.Max} },
+	"DeleteEvents":      func(*shop) any { return paydb.DeleteEventsParams{TenantID: "a", LastID: uuid.Max} },
+	"CancelDeliveries":  func(*shop) any { return "a" },
+}
+
+// ownersCalls are the queries that write, and that the service may not run at all.
+var ownersCalls = []string{"CreateTenant", "CreateAPIKey", "RevokeAPIKeys", "SetWebhook", "RotateWebhookSecret"}
+
+func TestNoGeneratedQueryCorruptsTheBooksWithHostileArguments(t *testing.T) {
+	writes := regexp.MustCompile(`(?i)\b(INSERT\s+INTO|UPDATE\s+payments|DELETE\s+FROM|MERGE\s+INTO|TRUNCATE)\b|payments\.\w+\(`)
+	covered := 0
+	for method := range reflect.TypeFor[*paydb.Queries]().Methods() {
+		if method.Name == "WithTx" || !writes.MatchString(record(method, nil).sql) {
+			continue
+		}
+		covered++
+		t.Run(method.Name, func(t *testing.T) {
+			s := newShop(t)
+			if slices.Contains(ownersCalls, method.Name) {
+				call := record(method, nil)
+				_, err := s.run.Exec(t.Context(), call.sql, call.args...)
+				Equal(t, "the SQLSTATE", refusal(err).Code, pgerrcode.InsufficientPrivilege)
+				return
+			}
+			valid, ok := validCalls[method.Name]
+			if !ok {
+				t.Fatal("this query writes, so add it to validCalls")
+			}
+			first := record(method, valid(s))
+			Must(t, s.try(first))
+			for i := range first.args {
+				for j := range s.hostile(first.args[i]) {
+					call := record(method, valid(s))
+					call.args[i] = s.hostile(call.args[i])[j]
+					// It may be refused or not, but it must reach PostgreSQL.
+					if err := s.try(call); err != nil && refusal(err).Code == "" && !errors.Is(err, errRefused) {
+						t.Errorf("with $%d as %v: %v", i+1, call.args[i], err)
+					}
+				}
+			}
+			s.windUp()
+		})
+	}
+	Equal(t, "the queries that write", covered, len(validCalls)+len(ownersCalls))
+}
+
+// statement is a database that only notes what a generated query sends to it.
+type statement struct {
+	sql  string
+	args []any
+}
+
+func (s *statement) Exec(_ context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
+	s.sql, s.args = sql, args
+	return pgconn.CommandTag{}, pgx.ErrNoRows
+}
+
+func (s *statement) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
+	_, err := s.Exec(ctx, sql, args...)
+	return nil, err
+}
+
+func (s *statement) QueryRow(_ context.Context, sql string, args ...any) pgx.Row {
+	s.sql, s.args = sql, args
+	return s
+}
+
+func (*statement) Scan(...any) error { return pgx.ErrNoRows }
+
+// record returns what a generated query sends for some parameters, or for their zero value.
+func record(method reflect.Method, params any) (sent statement) {
+	in := []reflect.Value{reflect.ValueOf(paydb.New(&sent)), reflect.ValueOf(context.Background())}
+	if params != nil {
+		in = append(in, reflect.ValueOf(params))
+	}
+	for len(in) < method.Type.NumIn() {
+		in = append(in, reflect.Zero(method.Type.In(len(in))))
+	}
+	method.Func.Call(in)
+	return sent
+}
+
+var errRefused = errors.New("refused")
+
+// try runs and commits a statement as the service. A function's refusal is errRefused.
+func (s *shop) try(call statement) error {
+	rows, _ := s.run.Query(s.t.Context(), call.sql, call.args...)
+	defer rows.Close()
+	if rows.Next() && rows.FieldDescriptions()[0].Name == "refusal" && len(rows.RawValues()[0]) > 0 {
+		return fmt.Errorf("%w: %s", errRefused, rows.RawValues()[0])
+	}
+	rows.Close()
+	return rows.Err()
+}
+
+// hostile returns what to send in place of a valid argument. The number of values depends only on its shape.
+func (s *shop) hostile(valid any) []any {
+	values := []any{nil}
+	switch valid := valid.(type) {
+	case uuid.UUID, *uuid.UUID:
+		for _, name := range slices.Sorted(maps.Keys(s.ids)) {
+			values = append(values, s.ids[name])
+		}
+		return append(values, uuid.Nil, uuid.Max, ledger.ClearingID("USD"))
+	case []uuid.UUID:
+		for _, u := range s.hostile(uuid.Nil)[1:] {
+			values = append(values, []uuid.UUID{u.(uuid.UUID)})
+		}
+		return append(values, []uuid.UUID{}, []*uuid.UUID{nil}, slices.Concat(valid, valid), [][]uuid.UUID{valid})
+	case int64, *int64:
+		return append(values, math.MinInt64, -1, 0, 1, 101, int64(1e15+1), math.MaxInt64)
+	case []int64:
+		return append(values, []int64{}, []*int64{nil}, []int64{-5}, []int64{0}, []int64{100}, []int64{101}, []int64{math.MaxInt64}, []int64{5, 5}, [][]int64{valid})
+	case int32:
+		return append(values, -1, math.MaxInt32)
+	case bool:
+		return append(values, !valid)
+	case time.Time, *time.Time:
+		return append(values, "-infinity", "infinity")
+	case time.Duration:
+		return append(values, -time.Hour)
+	case []byte:
+		return append(values, []byte{})
+	case map[string]string:
+		return append(values, "null", "[1]")
+	case paydb.Status, paydb.Outcome, paydb.Source:
+		return append(values, "processing", "pending", "failed", "needs_review", "transfer")
+	case *string:
+		return append(values, "", "taken", "taken")
+	case string:
+		if strings.HasPrefix(valid, "{") || strings.HasPrefix(valid, "[") {
+			return append(values, s.hostileJSON(valid)...)
+		}
+		return append(values, "", "b", "USD", "idr", "XXX", "RUPIAH")
+	}
+	s.t.Fatalf("add hostile values for a %T", valid)
+	return nil
+}
+
+// hostileJSON spoils an object, or the last object of an array: its shape, each member, and members that it should not have.
+func (s *shop) hostileJSON(valid string) []any {
+	values := []any{"null", "[]", "{}", "[null]", "[{}]", "[" + valid + "]"}
+	start, end := strings.LastIndex(valid, "{"), strings.LastIndex(valid, "}")+1
+	var object map[string]any
+	Must(s.t, json.Unmarshal([]byte(valid[start:end]), &object))
+	spoil := func(name string, value any) {
+		spoiled := maps.Clone(object)
+		spoiled[name] = value
+		encoded, err := json.Marshal(spoiled)
+		Must(s.t, err)
+		values = append(values, valid[:start]+string(encoded)+valid[end:])
+	}
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		member := object[name]
+		if _, isNumber := member.(float64); isNumber {
+			member = int64(0)
+			spoil(name, 0.5)
+		} else if strings.HasSuffix(name, "id") {
+			member = uuid.Nil
+		}
+		for _, value := range s.hostile(member) {
+			spoil(name, value)
+		}
+	}
+	for _, extra := range [][2]any{
+		{"action", "release"}, {"source", "payment"}, {"tenant_id", "b"}, {"status", "captured"}, {"amount_captured", 5},
+		{"transaction_id", s.ids["transaction"]}, {"number", 7}, {"reference", "taken"}, {"reference", "taken"},
+	} {
+		spoil(extra[0].(string), extra[1])
+	}
+	return values
+}
