@@ -127,6 +127,27 @@ BEGIN
     RETURN NULL;
 END $$;
 
+CREATE FUNCTION payments.check_id_is_new(tenant text, intent_id uuid) RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    IF EXISTS (SELECT FROM payments.payments WHERE tenant_id = tenant AND id = intent_id)
+        OR EXISTS (SELECT FROM payments.refunds WHERE tenant_id = tenant AND id = intent_id) THEN
+        RAISE unique_violation USING MESSAGE = format('a payment or a refund has the id %s already', intent_id);
+    END IF;
+END $$;
+
+CREATE FUNCTION payments.check_splits(account_ids uuid[], amounts bigint[]) RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    IF cardinality(account_ids) IS DISTINCT FROM cardinality(amounts) OR cardinality(amounts) > 100
+        OR array_ndims(account_ids) > 1 OR array_ndims(amounts) > 1
+        OR (cardinality(amounts) > 0 AND (1 <= ALL (amounts) AND 1000000000000000 >= ALL (amounts) AND array_position(account_ids, NULL) IS NULL) IS NOT TRUE) THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'splits are at most 100 accounts, each with 1 to 10^15 minor units';
+    END IF;
+END $$;
+
 CREATE FUNCTION payments.clearing_id(currency text) RETURNS uuid
     LANGUAGE sql IMMUTABLE
     AS $$
@@ -212,6 +233,7 @@ DECLARE
     o payments.orders;
     refusal jsonb;
 BEGIN
+    PERFORM payments.check_id_is_new(tenant, p.id), payments.check_splits(p.split_account_ids, p.split_amounts);
     PERFORM payments.lock_reference(tenant, 'payment', p.reference);
     SELECT * INTO o FROM payments.orders WHERE tenant_id = tenant AND id = p.order_id FOR UPDATE;
     SELECT * INTO holder FROM payments.payments h WHERE h.tenant_id = tenant AND h.reference = p.reference AND h.status <> 'failed';
@@ -267,6 +289,7 @@ DECLARE
     remaining bigint;
     refusal jsonb;
 BEGIN
+    PERFORM payments.check_id_is_new(tenant, r.id), payments.check_splits(r.split_account_ids, r.split_amounts);
     PERFORM payments.lock_reference(tenant, 'refund', r.reference);
     SELECT * INTO p FROM payments.payments o WHERE o.tenant_id = tenant AND o.id = r.payment_id FOR NO KEY UPDATE;
     SELECT * INTO holder FROM payments.refunds h WHERE h.tenant_id = tenant AND h.reference = r.reference AND h.status <> 'failed';
@@ -333,6 +356,10 @@ DECLARE
     t payments.transactions;
     refusal jsonb;
 BEGIN
+    IF capture IS NULL THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'capture must be true or false';
+    END IF;
+    PERFORM payments.check_splits(split_account_ids, split_amounts);
     SELECT * INTO h FROM payments.holds o WHERE o.tenant_id = tenant AND o.id = hold_id FOR NO KEY UPDATE;
     IF NOT FOUND THEN
         RETURN jsonb_build_object('code', 'NOT_FOUND', 'resource', 'hold', 'id', hold_id);
@@ -684,8 +711,8 @@ BEGIN
     )
     -- Every one of these rows exists, so only the SET counts. An upsert finds each through the primary key
     -- whatever the planner believes, where an UPDATE ... FROM may read all of the tenant's accounts.
-    INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, balance, reserved, incoming, entry_count, last_entry_at)
-    SELECT tenant, a.id, '', a.currency, a.allow_negative, a.balance, a.reserved, a.incoming, a.entry_count, a.last_entry_at
+    INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, clearing, balance, reserved, incoming, entry_count, last_entry_at)
+    SELECT tenant, a.id, '', a.currency, a.allow_negative, a.clearing, a.balance, a.reserved, a.incoming, a.entry_count, a.last_entry_at
     FROM unnest(accounts) AS a WHERE a.id IS NOT NULL
     ON CONFLICT (tenant_id, id) DO UPDATE
     SET balance = excluded.balance, reserved = excluded.reserved, incoming = excluded.incoming,
@@ -1383,6 +1410,9 @@ COMMENT ON TABLE public.payments_migrations IS 'The version of the payments trac
 
 ALTER TABLE ONLY idempotency.keys
     ADD CONSTRAINT keys_pkey PRIMARY KEY (tenant_id, key, endpoint);
+
+ALTER TABLE payments.accounts
+    ADD CONSTRAINT accounts_leave_the_last_ids_for_clearing CHECK ((clearing OR (id < 'ffffffff-ffff-ffff-ffff-ffffff000000'::uuid))) NOT VALID;
 
 ALTER TABLE ONLY payments.accounts
     ADD CONSTRAINT accounts_pkey PRIMARY KEY (tenant_id, id);

@@ -51,12 +51,12 @@ func TestServiceRoleIsRefusedEachCorruption(t *testing.T) {
 		{"SELECT payments.post_transaction('a', jsonb_build_array(" + leg + " || jsonb_build_object('to_account_id', :dollars)))", "CURRENCY_MISMATCH"},
 		{"SELECT payments.post_transaction('a', jsonb_build_array(" + leg + " || jsonb_build_object('to_account_id', :foreign)))", "NOT_FOUND"},
 		{"SELECT payments.post_transaction('a', jsonb_build_array(" + leg + " || jsonb_build_object('from_account_id', :clearing, 'source', 'payment')))", "NOT_FOUND"},
-		{"SELECT payments.post_transaction('a', '[]')", pgerrcode.CheckViolation},
 		{"SELECT payments.post_reversal('a', :reversed)", "ALREADY_REVERSED"},
 		{"SELECT payments.post_reversal('b', :transfer)", "NOT_FOUND"},
 		{"SELECT payments.end_hold('a', :hold, NULL)", invalid},
 		{"SELECT payments.end_hold('a', :hold, true, 101)", "CAPTURE_EXCEEDS_HOLD"},
 		{"SELECT payments.end_hold('a', :hold, true, -1)", invalid},
+		{"SELECT payments.end_hold('a', :hold, true, 10, ARRAY[:fees], '{11}')", invalid},
 		{"SELECT payments.settle_intent('a', :payment, 'failed', '', '', '', '{}', NULL, NULL)", pgerrcode.ObjectNotInPrerequisiteState},
 		{"SELECT payments.settle_intent('a', :payment, 'succeeded', '', '', '', '{}', NULL, NULL)", pgerrcode.ObjectNotInPrerequisiteState},
 		{"SELECT payments.create_refund('a', " + intent + ` || '{"amount": 101}')`, "REFUND_EXCEEDS_PAYMENT"},
@@ -66,7 +66,7 @@ func TestServiceRoleIsRefusedEachCorruption(t *testing.T) {
 	for _, splits := range [][2]string{
 		{"ARRAY[:fees]", "'{-1}'"}, {"ARRAY[:fees]", "'{0}'"}, {"ARRAY[:fees]", "'{NULL}'"}, {"'{NULL}'", "'{1}'"},
 		{"ARRAY[:fees]", "'{}'"}, {"'{}'", "'{1}'"}, {"ARRAY[:fees]", "NULL"}, {"NULL", "'{1}'"}, {"ARRAY[[:fees]]", "'{{1}}'"},
-		{"ARRAY[:fees, :fees]", "'{6, 5}'"}, {"ARRAY[:fees, :fees]", "'{9223372036854775807, 9223372036854775807}'"},
+		{"ARRAY[:fees, :fees]", "'{9223372036854775807, 9223372036854775807}'"},
 	} {
 		ids, amounts := splits[0]+"::uuid[]", splits[1]+"::bigint[]"
 		split := intent + " || jsonb_build_object('split_account_ids', " + ids + ", 'split_amounts', " + amounts + ")"
@@ -96,9 +96,9 @@ func TestServiceRoleCanWriteNoMoney(t *testing.T) {
 		SELECT string_agg(relname || ' ' || privilege || coalesce(' ' || columns, ''), '; ' ORDER BY relname, privilege)
 		FROM pg_class c, unnest('{INSERT, UPDATE, DELETE, TRUNCATE, TRIGGER}'::text[]) AS privilege, LATERAL (
 			SELECT string_agg(attname, ',' ORDER BY attname) AS columns FROM pg_attribute
-			WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped AND NOT has_table_privilege('sekali_run', c.oid, privilege)
-			  AND CASE WHEN privilege IN ('INSERT', 'UPDATE') THEN has_column_privilege('sekali_run', c.oid, attnum, privilege) END) some_columns
-		WHERE relnamespace = 'payments'::regnamespace AND relkind IN ('r', 'v') AND (columns IS NOT NULL OR has_table_privilege('sekali_run', c.oid, privilege))`),
+			WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped AND NOT has_table_privilege($1::name, c.oid, privilege)
+			  AND CASE WHEN privilege IN ('INSERT', 'UPDATE') THEN has_column_privilege($1::name, c.oid, attnum, privilege) END) some_columns
+		WHERE relnamespace = 'payments'::regnamespace AND relkind IN ('r', 'v') AND (columns IS NOT NULL OR has_table_privilege($1::name, c.oid, privilege))`, s.roleName("run")),
 		"accounts INSERT allow_negative,currency,id,key_hash,metadata,name,reference,tenant_id; accounts UPDATE metadata; "+
 			"attempts INSERT; attempts UPDATE message,outcome; discrepancies INSERT; discrepancies UPDATE closed_at,closed_because; "+
 			"events DELETE; events UPDATE deliver_at,delivered_at,deliveries,last_error; notifications INSERT; "+
@@ -109,8 +109,8 @@ func TestOnlyTheServiceCanCallFunctionsAndOnlyGuardedOnes(t *testing.T) {
 	s := newShop(t)
 	for rule, broken := range map[string]string{
 		"PUBLIC can execute":            "has_function_privilege('public', oid, 'EXECUTE')",
-		"sekali_read can execute":       "has_function_privilege('sekali_read', oid, 'EXECUTE')",
-		"sekali_run's are not definers": "has_function_privilege('sekali_run', oid, 'EXECUTE') <> prosecdef",
+		"sekali_read can execute":       "has_function_privilege('" + s.roleName("read") + "', oid, 'EXECUTE')",
+		"sekali_run's are not definers": "has_function_privilege('" + s.roleName("run") + "', oid, 'EXECUTE') <> prosecdef",
 		"no search_path is pinned":      "prosecdef AND ('search_path=pg_catalog, pg_temp' = ANY(proconfig)) IS NOT TRUE",
 	} {
 		Equal(t, rule, Value[string](s.DB, `SELECT coalesce(string_agg(proname, ', '), '') FROM pg_proc

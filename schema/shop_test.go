@@ -53,6 +53,10 @@ func (s *shop) must(refusal string, err error) {
 	Must(s.t, ledger.Check(refusal, err))
 }
 
+func (s *shop) roleName(role string) string {
+	return s.Open(s.Role(role), 1).Config().ConnConfig.User
+}
+
 func (s *shop) fees() []uuid.UUID { return []uuid.UUID{s.ids["fees"]} }
 
 func (s *shop) leg(legID uuid.UUID) string {
