@@ -42,6 +42,13 @@ func TestAuditExitsWithOneOnlyForWrongBooks(t *testing.T) {
 
 	exits(t, 0, "in order", "audit", env...)
 	exits(t, 2, "unknown flag", "audit --providr", env...)
+	exits(t, 0, "of acme since 2020-01-31T00:00:00Z are in order", "audit --tenant acme --since 2020-01-31", env...)
+	exits(t, 0, "since 2020-01-30T17:00:00Z", "audit --since 2020-01-31T00:00:00+07:00", env...)
+	exits(t, 2, `no tenant is named "acne"`, "audit --tenant acne", env...)
+	exits(t, 2, "needs a tenant's name", "audit --tenant=", env...)
+	exits(t, 2, `--since: "1d" is not a time`, "audit --since 1d", env...)
+	exits(t, 2, "not in the past", "audit --since=-1h", env...)
+	exits(t, 2, "--since and --provider can't be used together", "audit --since 1h --provider", env...)
 	exits(t, 2, "DATABASE_URL is not set", "audit", "DATABASE_URL=")
 	exits(t, 2, "could not be checked.*does not exist", "audit", "DATABASE_URL="+strings.Replace(w.URL, "/sekali_test_", "/absent_", 1))
 	exits(t, 2, "could not be checked.*migrate up", "audit", "DATABASE_URL="+Empty(t).URL)
@@ -50,6 +57,7 @@ func TestAuditExitsWithOneOnlyForWrongBooks(t *testing.T) {
 	w.Damaged = true
 	w.Exec("UPDATE payments.accounts SET balance = balance + 1 WHERE NOT clearing")
 	exits(t, 1, account+".*\n.*wrong in 1 places\n", "audit", env...)
+	exits(t, 1, account, "audit --tenant acme --since 25h", env...)
 	exits(t, 1, account+".*\n.*the rest could not be checked.*provider", "audit --provider", env...)
 	w.Exec("ALTER TABLE payments.order_items RENAME TO unreadable") // a later check reads it
 	exits(t, 1, account+".*\n.*the rest could not be checked.*order_items", "audit", env...)

@@ -11,6 +11,7 @@ import (
 	"github.com/sekali/sekali/internal/dev/sandbox"
 
 	"github.com/sekali/sekali/internal/audit"
+	"github.com/sekali/sekali/internal/id"
 	. "github.com/sekali/sekali/internal/testkit/apitest"
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
@@ -91,5 +92,71 @@ func TestEachKindOfDamageIsFoundAndNamed(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestScopeLeavesOutOtherTenantsAndWhatHasNotChanged(t *testing.T) {
+	w, a, rows := shop(t)
+	w.Tenant("other")
+	idle := a.Transfer(NewKey(), a.Bank(), a.Account(), 9).Is(201).ID()
+	since := time.Now().Add(time.Millisecond) // ids have milliseconds
+	Eventually(t, "the window to begin", func() bool { return time.Since(since) > time.Millisecond })
+	a.Post("/v1/holds/"+rows["open hold"]+"/capture", NewKey(), "{}").Is(200)
+	a.Refund(NewKey(), rows["payment"], 1).Is(201)
+	books := func(scope audit.Scope) []audit.Finding {
+		findings, err := audit.Books(t.Context(), w.Admin, scope)
+		Must(t, err)
+		return findings
+	}
+	Equal(t, "findings in a window of sound books", len(books(audit.Scope{Since: since})), 0)
+
+	w.Damaged = true
+	w.Exec(`UPDATE payments.transfers SET amount = 1 WHERE amount = 900; UPDATE payments.holds SET amount_captured = 1 WHERE status = 'captured';
+		UPDATE payments.payments SET amount_refunded = 0; UPDATE payments.accounts SET balance = balance + 1`)
+	recent := books(audit.Scope{Since: since})
+	Equal(t, "the whole audit finds the old transfer", finds(books(audit.Scope{}), idle, "lacks"), true)
+	Equal(t, "the window has the old transfer", finds(recent, idle, ""), false)
+	Equal(t, "it has an idle account", finds(recent, rows["bank"], ""), false)
+	Equal(t, "it has an account that moved", finds(recent, rows["wallet"], "does not match its entries"), true)
+	Equal(t, "it has the old hold that was captured in it", finds(recent, rows["open hold"], "captured amount"), true)
+	Equal(t, "it has the old payment that was refunded in it", finds(recent, rows["payment"], "its refunds"), true)
+	Equal(t, "another tenant's findings", len(books(audit.Scope{Tenant: "other"})), 0)
+}
+
+func TestCostFollowsTheWindow(t *testing.T) {
+	w := NewWorld(t)
+	if w.Deployed() {
+		t.Skip("it reads one server's statistics")
+	}
+	a := w.Start()
+	from, to := id.Account.Parse(a.Bank()), id.Account.Parse(a.Account())
+	a.Stop()
+	post := func(transactions int) {
+		w.Exec(`SELECT payments.post_transaction('acme', (
+			SELECT jsonb_agg(jsonb_build_object('from_account_id', $1::uuid, 'to_account_id', $2::uuid, 'amount', n + leg, 'currency', 'IDR')) FROM generate_series(1, 100) AS leg
+		)) FROM generate_series(1, $3) AS n`, from, to, transactions)
+	}
+	post(198)
+	since := time.Now()
+	post(2)
+	w.Exec("ANALYZE")
+
+	rowsRead := func(scope audit.Scope) int {
+		pool := w.Open(w.Role("read"), 1)
+		count := func() (rows int) {
+			_, err := pool.Exec(t.Context(), "SELECT pg_stat_force_next_flush()")
+			Must(t, err)
+			Must(t, pool.QueryRow(t.Context(), `SELECT sum(pg_stat_get_tuples_returned(oid)) FROM pg_class WHERE relnamespace = 'payments'::regnamespace`).Scan(&rows))
+			return rows
+		}
+		before := count()
+		findings, err := audit.Books(t.Context(), pool, scope)
+		Must(t, err)
+		Equal(t, "findings", len(findings), 0)
+		return count() - before
+	}
+	all, recent := rowsRead(audit.Scope{}), rowsRead(audit.Scope{Since: since})
+	if t.Logf("read %d rows for all, and %d for the last 1%%", all, recent); recent > all/20 {
+		t.Error("the window costs too much")
 	}
 }
