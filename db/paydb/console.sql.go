@@ -5,65 +5,26 @@ package paydb
 
 import (
 	"context"
-	"time"
 
 	"github.com/google/uuid"
+	"time"
 )
 
-const findEntryFrom = `-- name: FindEntryFrom :one
-SELECT account_id, number, amount, balance, created_at, source_id, source, tenant_id FROM payments.entries
-WHERE tenant_id = $1 AND account_id = $2 AND number BETWEEN $3 AND $4 AND source_id = $5
-ORDER BY number
-LIMIT 1
+const findReversalOfTransfer = `-- name: FindReversalOfTransfer :one
+SELECT reversal_id FROM payments.reversed_transfers WHERE tenant_id = $1 AND transfer_id = $2
 `
 
-type FindEntryFromParams struct {
-	TenantID    string
-	AccountID   uuid.UUID
-	FirstNumber int64
-	LastNumber  int64
-	SourceID    uuid.UUID
+type FindReversalOfTransferParams struct {
+	TenantID   string
+	TransferID uuid.UUID
 }
 
-// Reads on through part of a statement for a transfer's entry. No rows means that it is not in that part.
-func (q *Queries) FindEntryFrom(ctx context.Context, arg FindEntryFromParams) (Entry, error) {
-	row := q.db.QueryRow(ctx, findEntryFrom,
-		arg.TenantID,
-		arg.AccountID,
-		arg.FirstNumber,
-		arg.LastNumber,
-		arg.SourceID,
-	)
-	var i Entry
-	err := row.Scan(
-		&i.AccountID,
-		&i.Number,
-		&i.Amount,
-		&i.Balance,
-		&i.CreatedAt,
-		&i.SourceID,
-		&i.Source,
-		&i.TenantID,
-	)
-	return i, err
-}
-
-const getEntryTime = `-- name: GetEntryTime :one
-SELECT created_at FROM payments.entries WHERE tenant_id = $1 AND account_id = $2 AND number = $3
-`
-
-type GetEntryTimeParams struct {
-	TenantID  string
-	AccountID uuid.UUID
-	Number    int64
-}
-
-// Returns when one line of a statement was written.
-func (q *Queries) GetEntryTime(ctx context.Context, arg GetEntryTimeParams) (time.Time, error) {
-	row := q.db.QueryRow(ctx, getEntryTime, arg.TenantID, arg.AccountID, arg.Number)
-	var created_at time.Time
-	err := row.Scan(&created_at)
-	return created_at, err
+// No rows means that the transfer has not been reversed.
+func (q *Queries) FindReversalOfTransfer(ctx context.Context, arg FindReversalOfTransferParams) (uuid.UUID, error) {
+	row := q.db.QueryRow(ctx, findReversalOfTransfer, arg.TenantID, arg.TransferID)
+	var reversal_id uuid.UUID
+	err := row.Scan(&reversal_id)
+	return reversal_id, err
 }
 
 const listAttempts = `-- name: ListAttempts :many
@@ -104,45 +65,6 @@ func (q *Queries) ListAttempts(ctx context.Context, arg ListAttemptsParams) ([]A
 	return items, nil
 }
 
-const listEntriesOfIntent = `-- name: ListEntriesOfIntent :many
-SELECT account_id, number, amount, balance, created_at, source_id, source, tenant_id FROM payments.entries WHERE tenant_id = $1 AND source_id = $2 AND source <> 'transfer'
-`
-
-type ListEntriesOfIntentParams struct {
-	TenantID string
-	SourceID uuid.UUID
-}
-
-// Returns the two entries of a payment or refund that succeeded.
-func (q *Queries) ListEntriesOfIntent(ctx context.Context, arg ListEntriesOfIntentParams) ([]Entry, error) {
-	rows, err := q.db.Query(ctx, listEntriesOfIntent, arg.TenantID, arg.SourceID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Entry
-	for rows.Next() {
-		var i Entry
-		if err := rows.Scan(
-			&i.AccountID,
-			&i.Number,
-			&i.Amount,
-			&i.Balance,
-			&i.CreatedAt,
-			&i.SourceID,
-			&i.Source,
-			&i.TenantID,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const listEventsOfResource = `-- name: ListEventsOfResource :many
 SELECT tenant_id, id, type, resource_id, parent_id, status, amount, currency, reference, created_at, deliver_at, deliveries, delivered_at, last_error FROM payments.events WHERE tenant_id = $1 AND resource_id = $2 LIMIT $3
 `
@@ -153,7 +75,7 @@ type ListEventsOfResourceParams struct {
 	MaxRows    int32
 }
 
-// Returns the events of one payment, refund or order.
+// Returns the events of one resource.
 func (q *Queries) ListEventsOfResource(ctx context.Context, arg ListEventsOfResourceParams) ([]Event, error) {
 	rows, err := q.db.Query(ctx, listEventsOfResource, arg.TenantID, arg.ResourceID, arg.MaxRows)
 	if err != nil {
@@ -377,10 +299,14 @@ func (q *Queries) ListUnsettled(ctx context.Context, arg ListUnsettledParams) ([
 
 const searchResources = `-- name: SearchResources :many
 SELECT 'account'::text AS kind, a.tenant_id, a.id FROM payments.accounts a
-WHERE a.tenant_id = ANY($2::text[]) AND a.id = $3 AND NOT a.clearing
+WHERE a.tenant_id = ANY($2::text[]) AND a.id = $3
 UNION SELECT 'account', a.tenant_id, a.id FROM payments.accounts a WHERE a.tenant_id = ANY($2::text[]) AND a.reference = $4::text
 UNION SELECT 'transfer', t.tenant_id, t.id FROM payments.transfers t WHERE t.tenant_id = ANY($2::text[]) AND t.id = $3
 UNION SELECT 'transfer', t.tenant_id, t.id FROM payments.transfers t WHERE t.tenant_id = ANY($2::text[]) AND t.reference = $4::text
+UNION SELECT 'transaction', x.tenant_id, x.id FROM payments.transactions x WHERE x.tenant_id = ANY($2::text[]) AND x.id = $3
+UNION SELECT 'transaction', x.tenant_id, x.id FROM payments.transactions x WHERE x.tenant_id = ANY($2::text[]) AND x.reference = $4::text
+UNION SELECT 'hold', h.tenant_id, h.id FROM payments.holds h WHERE h.tenant_id = ANY($2::text[]) AND h.id = $3
+UNION SELECT 'hold', h.tenant_id, h.id FROM payments.holds h WHERE h.tenant_id = ANY($2::text[]) AND h.reference = $4::text
 UNION SELECT 'order', o.tenant_id, o.id FROM payments.orders o WHERE o.tenant_id = ANY($2::text[]) AND o.id = $3
 UNION SELECT 'order', o.tenant_id, o.id FROM payments.orders o WHERE o.tenant_id = ANY($2::text[]) AND o.reference = $4::text
 UNION SELECT 'payment', p.tenant_id, p.id FROM payments.payments p WHERE p.tenant_id = ANY($2::text[]) AND p.reference = $4::text

@@ -54,6 +54,37 @@ func TestKeyReferenceAndIDLeadToOneTimeline(t *testing.T) {
 	PageContains(t, search(b, "checkout-17-b"), "Charged once.", b.Payment)
 }
 
+func TestTransactionsHoldsReversalsAndSplitsHaveTimelines(t *testing.T) {
+	b := NewBusyShop(t)
+	a := b.API
+	bank, seller, fees := a.Bank(), a.Account(), a.Account()
+	splits := `"splits":[{"account_id":"` + fees + `","amount":"4"}]`
+	sale := a.Post("/v1/transactions", "sale-key", `{"reference":"sale-1","transfers":[`+TransferBody(bank, seller, 70)+","+TransferBody(seller, fees, 3)+"]}").Is(201)
+	legs := sale.Column("transfers", "id")
+	reversal := a.Post("/v1/reversals", "undo-key", `{"reference":"undo-1","transaction_id":"`+sale.ID()+`"}`).Is(201).ID()
+	hold := a.Post("/v1/holds", "hold-key", TransferBody(bank, seller, 50, `"reference":"escrow-1"`)).Is(201).ID()
+	capture := a.Post("/v1/holds/"+hold+"/capture", "capture-key", Object(`"amount":"40"`, splits)).Is(200).Field("transaction_id")
+	payment := a.Pay(NewKey(), seller, 100, sandbox.MethodOK, splits).Is(201).ID()
+	a.Refund(NewKey(), payment, 50).Is(201)
+	linked := func(label, to string) string { return label + ` <a class="id" href="./?q=` + to }
+
+	for _, text := range []string{sale.ID(), "sale-1", "sale-key"} {
+		PageContains(t, search(b, text), "POST /v1/transactions", "transaction.created", legs[0], legs[1], "-70.00 IDR on "+bank, "3.00 IDR on "+fees)
+	}
+	for _, text := range []string{reversal, "undo-1", "undo-key"} {
+		PageContains(t, search(b, text), "POST /v1/reversals", "reversal.created", linked("Reverses", sale.ID()), "-3.00 IDR on "+fees)
+	}
+	for _, text := range []string{hold, "escrow-1", "hold-key", "capture-key"} {
+		PageContains(t, search(b, text), "hold-key", "hold.created", "hold.captured", linked("40.00 IDR captured by", capture), "36.00 IDR on "+seller, "4.00 IDR on "+fees)
+	}
+	PageContains(t, search(b, legs[1]), linked("Part of", sale.ID()), linked("Reversed by", reversal), "-3.00 IDR on "+seller)
+	PageContains(t, search(b, payment), linked("Split: 4.00 IDR to", fees), linked("Split: 2.00 IDR from", fees), "96.00 IDR on "+seller, "-2.00 IDR on "+fees)
+	PageContains(t, search(b, a.Get("/v1/accounts?kind=system").Column("data", "id")[0]), "clearing", payment)
+
+	many := a.Post("/v1/transactions", NewKey(), `{"transfers":[`+strings.Repeat(TransferBody(bank, seller, 1)+",", 999)+TransferBody(bank, seller, 1)+"]}").Is(201)
+	PageContains(t, search(b, many.ID()), "Transfers: 1000", "more than this page shows")
+}
+
 func TestPageThatCannotShowEveryPaymentGivesNoVerdict(t *testing.T) {
 	b := NewBusyShop(t)
 	account := b.API.Account()

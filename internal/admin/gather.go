@@ -1,12 +1,10 @@
 package admin
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"sort"
 	"strings"
 	"time"
 
@@ -18,13 +16,9 @@ import (
 	"github.com/sekali/sekali/internal/id"
 )
 
-const (
-	// A resource's key and entries are written within these bounds of its created_at, which allow for its
-	// time in a queue and for clocks that differ.
-	earlierBy, laterBy = 2 * time.Second, 20 * time.Second
-	// maxEntriesRead is more than one account gets within those bounds.
-	maxEntriesRead = 500_000
-)
+// A resource's key is written within these bounds of its created_at, which allow for its time in a queue
+// and for clocks that differ.
+const earlierBy, laterBy = 2 * time.Second, 20 * time.Second
 
 // add puts a resource on the timeline, with its history and related resources.
 func (t *timeline) add(ctx context.Context, kind id.Kind, resourceID uuid.UUID) error {
@@ -36,7 +30,8 @@ func (t *timeline) add(ctx context.Context, kind id.Kind, resourceID uuid.UUID) 
 		return nil
 	}
 	return map[id.Kind]func(context.Context, uuid.UUID) error{
-		id.Account: t.addAccount, id.Transfer: t.addTransfer, id.Order: t.addOrder, id.Payment: t.addPayment, id.Refund: t.addRefund,
+		id.Account: t.addAccount, id.Transfer: t.addTransfer, id.Transaction: t.addTransaction, id.Hold: t.addHold,
+		id.Order: t.addOrder, id.Payment: t.addPayment, id.Refund: t.addRefund,
 	}[kind](ctx, resourceID)
 }
 
@@ -53,7 +48,7 @@ func (t *timeline) addAccount(ctx context.Context, accountID uuid.UUID) error {
 		return err
 	}
 	name := id.Account.Format(a.ID)
-	t.Resources = append(t.Resources, resource{"account", name, "", amount(a.Balance, a.Currency), a.Name, a.Reference, a.Metadata})
+	t.Resources = append(t.Resources, resource{"account", name, "", amount(a.Balance, a.Currency), a.Name, a.Reference, a.Metadata, nil})
 	latest, err := t.pay.ListEntries(ctx, paydb.ListEntriesParams{TenantID: t.Tenant, AccountID: a.ID, Before: a.EntryCount + 1, MaxRows: maxRows})
 	for _, e := range slices.Backward(latest) {
 		t.addEntry(e, a.Currency)
@@ -67,32 +62,52 @@ func (t *timeline) addTransfer(ctx context.Context, transferID uuid.UUID) error 
 		return err
 	}
 	name := id.Transfer.Format(tr.ID)
-	t.Resources = append(t.Resources, resource{"transfer", name, "", amount(tr.Amount, tr.Currency), "", tr.Reference, tr.Metadata})
-	return errors.Join(
-		t.addCreation(ctx, "/v1/transfers/"+name, tr.CreatedAt.Add(t.RetentionTransfers)),
-		t.addTransferEntry(ctx, tr, tr.FromAccountID), t.addTransferEntry(ctx, tr, tr.ToAccountID),
-	)
+	links := linkTo("Part of", id.Transaction, tr.TransactionID)
+	reversalID, err := t.pay.FindReversalOfTransfer(ctx, paydb.FindReversalOfTransferParams{TenantID: t.Tenant, TransferID: tr.ID})
+	if err == nil {
+		links = append(links, link{"Reversed by", id.Transaction.Format(reversalID)})
+	}
+	t.Resources = append(t.Resources, resource{"transfer", name, "", amount(tr.Amount, tr.Currency), "", tr.Reference, tr.Metadata, links})
+	err = errors.Join(ignoreNoRows(err), t.addEntries(ctx, paydb.SourceTransfer, tr.ID, tr.Currency))
+	if err != nil || tr.TransactionID != nil { // then the request was its transaction's
+		return err
+	}
+	return t.addCreation(ctx, "/v1/transfers/"+name, tr.CreatedAt.Add(t.RetentionTransfers))
 }
 
-// addTransferEntry finds a transfer's entry with a binary search of its account's statement, which is in order
-// of time. That saves every transfer the cost of an index on source_id.
-func (t *timeline) addTransferEntry(ctx context.Context, tr paydb.Transfer, accountID uuid.UUID) error {
-	account, err := t.pay.GetAccount(ctx, paydb.GetAccountParams{TenantID: t.Tenant, ID: accountID})
-	first := int64(sort.Search(int(account.EntryCount), func(i int) bool {
-		at, readErr := t.pay.GetEntryTime(ctx, paydb.GetEntryTimeParams{TenantID: t.Tenant, AccountID: accountID, Number: int64(i) + 1})
-		err = cmp.Or(err, readErr)
-		return at.After(tr.CreatedAt.Add(-earlierBy))
-	}))
+func (t *timeline) addTransaction(ctx context.Context, transactionID uuid.UUID) error {
+	x, err := t.pay.GetTransaction(ctx, paydb.GetTransactionParams{TenantID: t.Tenant, ID: transactionID})
 	if err != nil {
 		return err
 	}
-	entry, err := t.pay.FindEntryFrom(ctx, paydb.FindEntryFromParams{
-		TenantID: t.Tenant, AccountID: accountID, FirstNumber: first, LastNumber: first + maxEntriesRead, SourceID: tr.ID,
-	})
-	if err == nil {
-		t.addEntry(entry, tr.Currency)
+	kind, name, note := "transaction", id.Transaction.Format(x.ID), fmt.Sprint("Transfers: ", len(x.TransferIds))
+	if x.IsReversal {
+		kind = "reversal"
 	}
-	return ignoreNoRows(err)
+	links := append(linkTo("Reverses", id.Transfer, x.ReversedTransferID), linkTo("Reverses", id.Transaction, x.ReversedTransactionID)...)
+	t.Resources = append(t.Resources, resource{kind, name, "", "", note, x.Reference, x.Metadata, links})
+	return errors.Join(
+		t.addCreation(ctx, "/v1/transactions/"+name, x.CreatedAt.Add(t.RetentionTransfers)), t.addEvents(ctx, name, x.ID), t.addAll(ctx, id.Transfer, x.TransferIds, nil),
+	)
+}
+
+func (t *timeline) addHold(ctx context.Context, holdID uuid.UUID) error {
+	h, err := t.pay.GetHold(ctx, paydb.GetHoldParams{TenantID: t.Tenant, ID: holdID})
+	if err != nil {
+		return err
+	}
+	name, note := id.Hold.Format(h.ID), ""
+	if h.ExpiresAt != nil {
+		note = fmt.Sprint("Expiry: ", displayTime(*h.ExpiresAt))
+	}
+	links := slices.Concat(linkTo("From", id.Account, &h.FromAccountID), linkTo("To", id.Account, &h.ToAccountID),
+		linkTo(amount(h.AmountCaptured, h.Currency)+" captured by", id.Transaction, h.TransactionID))
+	t.Resources = append(t.Resources, resource{"hold", name, string(h.Status), amount(h.Amount, h.Currency), note, h.Reference, h.Metadata, links})
+	err = errors.Join(t.addCreation(ctx, "/v1/holds/"+name, h.CreatedAt.Add(t.RetentionTransfers)), t.addEvents(ctx, name, h.ID))
+	if err != nil || h.TransactionID == nil {
+		return err
+	}
+	return t.add(ctx, id.Transaction, *h.TransactionID)
 }
 
 func (t *timeline) addOrder(ctx context.Context, orderID uuid.UUID) error {
@@ -101,7 +116,7 @@ func (t *timeline) addOrder(ctx context.Context, orderID uuid.UUID) error {
 		return err
 	}
 	name := id.Order.Format(o.ID)
-	t.Resources = append(t.Resources, resource{"order", name, string(o.Status), amount(o.Total, o.Currency), "", o.Reference, o.Metadata})
+	t.Resources = append(t.Resources, resource{"order", name, string(o.Status), amount(o.Total, o.Currency), "", o.Reference, o.Metadata, nil})
 	payments, err := t.pay.ListPaymentIDsOfOrder(ctx, paydb.ListPaymentIDsOfOrderParams{TenantID: t.Tenant, OrderID: o.ID, MaxRows: maxMatches})
 	return errors.Join(
 		t.addCreation(ctx, "/v1/orders/"+name, o.CreatedAt.Add(t.Retention)), t.addEvents(ctx, name, o.ID), t.addAll(ctx, id.Payment, payments, err),
@@ -114,9 +129,10 @@ func (t *timeline) addPayment(ctx context.Context, paymentID uuid.UUID) error {
 		return err
 	}
 	name, note := id.Payment.Format(p.ID), strings.Join([]string{p.Provider, p.ProviderID, p.Reason, p.Message}, " ")
-	t.Resources = append(t.Resources, resource{"payment", name, string(p.Status), amount(p.Amount, p.Currency), note, p.Reference, p.Metadata})
+	splits := linkToSplits("to", p.SplitAccountIds, p.SplitAmounts, p.Currency)
+	t.Resources = append(t.Resources, resource{"payment", name, string(p.Status), amount(p.Amount, p.Currency), note, p.Reference, p.Metadata, splits})
 	refunds, err := t.pay.ListRefundIDsOfPayment(ctx, paydb.ListRefundIDsOfPaymentParams{TenantID: t.Tenant, PaymentID: p.ID, MaxRows: maxMatches})
-	err = errors.Join(t.addHistory(ctx, name, p.ID, p.ProviderReference, p.Currency), t.addAll(ctx, id.Refund, refunds, err))
+	err = errors.Join(t.addHistory(ctx, paydb.SourcePayment, p.ID, p.ProviderReference, p.Currency), t.addAll(ctx, id.Refund, refunds, err))
 	if err != nil || p.OrderID == nil {
 		return err
 	}
@@ -129,12 +145,14 @@ func (t *timeline) addRefund(ctx context.Context, refundID uuid.UUID) error {
 		return err
 	}
 	name, note := id.Refund.Format(r.ID), strings.Join([]string{r.Provider, r.ProviderID, r.Reason, r.Message}, " ")
-	t.Resources = append(t.Resources, resource{"refund", name, string(r.Status), amount(r.Amount, r.Currency), note, r.Reference, r.Metadata})
-	return errors.Join(t.addHistory(ctx, name, r.ID, r.ProviderReference, r.Currency), t.add(ctx, id.Payment, r.PaymentID))
+	splits := linkToSplits("from", r.SplitAccountIds, r.SplitAmounts, r.Currency)
+	t.Resources = append(t.Resources, resource{"refund", name, string(r.Status), amount(r.Amount, r.Currency), note, r.Reference, r.Metadata, splits})
+	return errors.Join(t.addHistory(ctx, paydb.SourceRefund, r.ID, r.ProviderReference, r.Currency), t.add(ctx, id.Payment, r.PaymentID))
 }
 
 // addHistory adds all that has happened to a payment or a refund.
-func (t *timeline) addHistory(ctx context.Context, name string, intentID uuid.UUID, providerReference, currency string) error {
+func (t *timeline) addHistory(ctx context.Context, source paydb.Source, intentID uuid.UUID, providerReference, currency string) error {
+	name := id.KindOf(source).Format(intentID)
 	key, keyErr := t.keys.FindKeyOfIntent(ctx, keydb.FindKeyOfIntentParams{TenantID: t.Tenant, Intent: name})
 	if keyErr == nil {
 		t.addKey(key)
@@ -151,15 +169,22 @@ func (t *timeline) addHistory(ctx context.Context, name string, intentID uuid.UU
 	for _, r := range reviews {
 		t.note(r.CreatedAt, "operator", name, r.Action+" left it "+string(r.Status), r.Reason)
 	}
-	entries, entriesErr := t.pay.ListEntriesOfIntent(ctx, paydb.ListEntriesOfIntentParams{TenantID: t.Tenant, SourceID: intentID})
-	for _, e := range entries {
-		t.addEntry(e, currency)
-	}
+	entriesErr := t.addEntries(ctx, source, intentID, currency)
 	discrepancies, discrepanciesErr := t.pay.FindDiscrepancies(ctx, providerReference)
 	for _, d := range discrepancies {
 		t.addDiscrepancy(d)
 	}
 	return errors.Join(ignoreNoRows(keyErr), attemptsErr, notificationsErr, reviewsErr, entriesErr, discrepanciesErr, t.addEvents(ctx, name, intentID))
+}
+
+func (t *timeline) addEntries(ctx context.Context, source paydb.Source, sourceID uuid.UUID, currency string) error {
+	entries, err := t.pay.ListEntriesOfSource(ctx, paydb.ListEntriesOfSourceParams{TenantID: t.Tenant, SourceID: sourceID})
+	for _, e := range entries {
+		if e.Source == source {
+			t.addEntry(e, currency)
+		}
+	}
+	return err
 }
 
 func (t *timeline) addEvents(ctx context.Context, name string, resourceID uuid.UUID) error {

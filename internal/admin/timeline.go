@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/sekali/sekali/db/keydb"
 	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/db/paydb"
@@ -28,6 +30,25 @@ type resource struct {
 	Kind, ID, Status, Amount, Note string
 	Reference                      *string
 	Metadata                       map[string]string
+	Links                          []link
+}
+
+// link leads to the page of a related resource.
+type link struct{ Label, ID string }
+
+// linkTo returns one link, or none if u is nil.
+func linkTo(label string, kind id.Kind, u *uuid.UUID) []link {
+	if u == nil {
+		return nil
+	}
+	return []link{{label, kind.Format(*u)}}
+}
+
+func linkToSplits(direction string, accountIDs []uuid.UUID, amounts []int64, currency string) (links []link) {
+	for i, accountID := range accountIDs {
+		links = append(links, link{"Split: " + amount(amounts[i], currency) + " " + direction, id.Account.Format(accountID)})
+	}
+	return links
 }
 
 type step struct {
@@ -99,7 +120,7 @@ func (t *timeline) addEntry(e paydb.Entry, currency string) {
 }
 
 func (t *timeline) addEvent(e paydb.Event, about string) {
-	delivery := "Not sent, as the tenant has no webhook."
+	delivery := "Not sent, as the tenant had no webhook that takes it."
 	switch {
 	case e.DeliverAt != nil:
 		delivery = fmt.Sprintf("Sent %d times, and due at %s. %s", e.Deliveries, displayTime(*e.DeliverAt), e.LastError)

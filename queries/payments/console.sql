@@ -2,10 +2,14 @@
 -- Finds what an operator's text names, in any of the tenants: by id, by reference, by the hash of its
 -- idempotency key, or by its reference at the provider. The newest come first. Every branch is a look-up in an index.
 SELECT 'account'::text AS kind, a.tenant_id, a.id FROM payments.accounts a
-WHERE a.tenant_id = ANY(@tenants::text[]) AND a.id = @id AND NOT a.clearing
+WHERE a.tenant_id = ANY(@tenants::text[]) AND a.id = @id
 UNION SELECT 'account', a.tenant_id, a.id FROM payments.accounts a WHERE a.tenant_id = ANY(@tenants::text[]) AND a.reference = @text::text
 UNION SELECT 'transfer', t.tenant_id, t.id FROM payments.transfers t WHERE t.tenant_id = ANY(@tenants::text[]) AND t.id = @id
 UNION SELECT 'transfer', t.tenant_id, t.id FROM payments.transfers t WHERE t.tenant_id = ANY(@tenants::text[]) AND t.reference = @text::text
+UNION SELECT 'transaction', x.tenant_id, x.id FROM payments.transactions x WHERE x.tenant_id = ANY(@tenants::text[]) AND x.id = @id
+UNION SELECT 'transaction', x.tenant_id, x.id FROM payments.transactions x WHERE x.tenant_id = ANY(@tenants::text[]) AND x.reference = @text::text
+UNION SELECT 'hold', h.tenant_id, h.id FROM payments.holds h WHERE h.tenant_id = ANY(@tenants::text[]) AND h.id = @id
+UNION SELECT 'hold', h.tenant_id, h.id FROM payments.holds h WHERE h.tenant_id = ANY(@tenants::text[]) AND h.reference = @text::text
 UNION SELECT 'order', o.tenant_id, o.id FROM payments.orders o WHERE o.tenant_id = ANY(@tenants::text[]) AND o.id = @id
 UNION SELECT 'order', o.tenant_id, o.id FROM payments.orders o WHERE o.tenant_id = ANY(@tenants::text[]) AND o.reference = @text::text
 UNION SELECT 'payment', p.tenant_id, p.id FROM payments.payments p WHERE p.tenant_id = ANY(@tenants::text[]) AND p.reference = @text::text
@@ -44,20 +48,9 @@ SELECT * FROM payments.notifications WHERE tenant_id = @tenant_id AND provider_r
 SELECT * FROM payments.reviews WHERE tenant_id = @tenant_id AND intent_id = @intent_id;
 
 -- name: ListEventsOfResource :many
--- Returns the events of one payment, refund or order.
+-- Returns the events of one resource.
 SELECT * FROM payments.events WHERE tenant_id = @tenant_id AND resource_id = @resource_id LIMIT @max_rows;
 
--- name: ListEntriesOfIntent :many
--- Returns the two entries of a payment or refund that succeeded.
-SELECT * FROM payments.entries WHERE tenant_id = @tenant_id AND source_id = @source_id AND source <> 'transfer';
-
--- name: GetEntryTime :one
--- Returns when one line of a statement was written.
-SELECT created_at FROM payments.entries WHERE tenant_id = @tenant_id AND account_id = @account_id AND number = @number;
-
--- name: FindEntryFrom :one
--- Reads on through part of a statement for a transfer's entry. No rows means that it is not in that part.
-SELECT * FROM payments.entries
-WHERE tenant_id = @tenant_id AND account_id = @account_id AND number BETWEEN @first_number AND @last_number AND source_id = @source_id
-ORDER BY number
-LIMIT 1;
+-- name: FindReversalOfTransfer :one
+-- No rows means that the transfer has not been reversed.
+SELECT reversal_id FROM payments.reversed_transfers WHERE tenant_id = @tenant_id AND transfer_id = @transfer_id;
