@@ -37,8 +37,13 @@ type modelOp struct {
 	split     leg      // of a capture, a payment or a refund, if it has an amount
 	target    *modelOp // the earlier request whose resource it acts on
 
-	answered func() string // it waits for the answer, and returns the resource's id
-	answer   func(id string)
+	once     sync.Once
+	answered chan struct{}
+	id       string // of what it made
+}
+
+func (op *modelOp) setID(id string) {
+	op.once.Do(func() { op.id = id; close(op.answered) })
 }
 
 // secondStep is the end of a refund or an expiry. Others can see the books between its two steps.
@@ -226,8 +231,7 @@ var model = porcupine.Model{
 }
 
 // drawOps returns random requests. Neighbours go to different clients, so they are concurrent.
-func drawOps(random *rand.Rand) (ops []*modelOp) {
-	kinds := strings.Fields("read read transfer transfer transaction reversal hold hold capture void expiry payment refund refund")
+func drawOps(random *rand.Rand, kinds []string) (ops []*modelOp) {
 	actsOn := map[string]string{"reversal": "posting", "capture": "hold", "void": "hold", "expiry": "hold", "refund": "payment"}
 	makes := map[string]string{"transfer": "posting", "transaction": "posting", "hold": "hold", "payment": "payment"}
 	other := func(account int) int { return (account + 1 + random.IntN(modelAccounts-1)) % modelAccounts }
@@ -236,8 +240,7 @@ func drawOps(random *rand.Rand) (ops []*modelOp) {
 		return leg{from, other(from), 1 + random.IntN(modelFunds*2/3)}
 	}
 	draw := func(kind string, key int) *modelOp {
-		ids := make(chan string, 2)
-		return &modelOp{kind: kind, key: key, legs: []leg{drawLeg()}, answer: func(id string) { ids <- id }, answered: sync.OnceValue(func() string { return <-ids })}
+		return &modelOp{kind: kind, key: key, legs: []leg{drawLeg()}, answered: make(chan struct{})}
 	}
 	made := map[string][]*modelOp{}
 	for key := range modelKeys {
@@ -326,7 +329,8 @@ func TestConcurrentRequestsEqualSomeSerialOrder(t *testing.T) {
 	run := func(client int, accounts []string, op *modelOp) []porcupine.Operation {
 		target := "none"
 		if op.target != nil {
-			target = cmp.Or(op.target.answered(), target)
+			<-op.target.answered
+			target = cmp.Or(op.target.id, target)
 		}
 		called := time.Since(start)
 		if op.kind == "expiry" {
@@ -338,9 +342,9 @@ func TestConcurrentRequestsEqualSomeSerialOrder(t *testing.T) {
 				Must(t, worker.ExpireDue(t.Context()))
 			}
 			r = op.send(instances[client%2].Client, accounts, target)
-			return r.Status != 202 && r.Field("retryable") != "true" && (op.kind != "expiry" || r.Field("status") != "held")
+			return !slices.Contains([]int{202, 409, 503}, r.Status) && (op.kind != "expiry" || r.Field("status") != "held")
 		})
-		op.answer(r.ID())
+		op.setID(r.ID())
 		answer := r.ID() + r.Field("code")
 		switch op.kind {
 		case "read":
@@ -355,27 +359,34 @@ func TestConcurrentRequestsEqualSomeSerialOrder(t *testing.T) {
 		return steps
 	}
 
-	for seed := range uint64(4) {
+	const everything = "read read transfer transfer transaction reversal hold hold capture void expiry payment refund refund"
+	const transfers = "read transfer transfer transfer transfer" // enough of them at once to commit in groups
+	for seed, kinds := range []string{everything, everything, everything, everything, transfers} {
 		var accounts []string // in the order of their ids, which breaks ties in rounding
 		for range modelAccounts {
 			accounts = append(accounts, instances[0].Funded(modelFunds))
 		}
-		ops := drawOps(rand.New(rand.NewPCG(seed, 0)))
+		ops := drawOps(rand.New(rand.NewPCG(uint64(seed), 0)), strings.Fields(kinds))
 		history := slices.Concat(Together(modelClients, func(client int) (history []porcupine.Operation) {
+			defer func() { // if this client ends the test, no other may be left waiting
+				for i := client; i < len(ops); i += modelClients {
+					ops[i].setID("")
+				}
+			}()
 			for i := client; i < len(ops); i += modelClients {
 				history = append(history, run(client, accounts, ops[i])...)
 			}
 			return history
 		})...)
 		for account := range accounts {
-			history = append(history, run(0, accounts, &modelOp{kind: "read", legs: []leg{{from: account}}, answer: func(string) {}})...)
+			history = append(history, run(0, accounts, &modelOp{kind: "read", legs: []leg{{from: account}}, answered: make(chan struct{})})...)
 		}
 
 		var story strings.Builder
 		for _, step := range history {
 			if op, ok := step.Input.(*modelOp); ok {
 				seen[op.kind+" "+codeOf(step.Output.(string))] = true
-				fmt.Fprintf(&story, "%d-%d %p %+v: %s\n", step.Call, step.Return, op, *op, step.Output)
+				fmt.Fprintf(&story, "%d-%d %p %+v: %s\n", step.Call, step.Return, op, op, step.Output)
 			}
 		}
 		if !porcupine.CheckOperations(model, history) {
@@ -388,6 +399,9 @@ func TestConcurrentRequestsEqualSomeSerialOrder(t *testing.T) {
 	} {
 		Equal(t, "the run had a "+outcome, seen[outcome], true)
 	}
+	Equal(t, "transfers were grouped", Value[bool](w.DB, `SELECT count(*) > count(DISTINCT e.created_at)
+		FROM payments.entries e JOIN payments.transfers t ON t.tenant_id = e.tenant_id AND t.id = e.source_id
+		WHERE e.tenant_id = 'acme' AND e.amount > 0 AND t.transaction_id IS NULL`), true)
 	Equal(t, "a hold expired", w.Count("payments.holds WHERE status = 'expired'") > 0, true)
 	Equal(t, "a refund was rounded", w.Count("payments.entries WHERE amount % 100 <> 0") > 0, true)
 }
