@@ -192,6 +192,62 @@ BEGIN
     o.total := CASE WHEN refusal IS NULL THEN total END;
 END $$;
 
+CREATE TABLE payments.accounts (
+    id uuid NOT NULL,
+    balance bigint DEFAULT 0 NOT NULL,
+    reserved bigint DEFAULT 0 NOT NULL,
+    incoming bigint DEFAULT 0 NOT NULL,
+    entry_count bigint DEFAULT 0 NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    allow_negative boolean NOT NULL,
+    clearing boolean DEFAULT false NOT NULL,
+    tenant_id text NOT NULL COLLATE pg_catalog."C",
+    currency text NOT NULL COLLATE pg_catalog."C",
+    name text NOT NULL,
+    reference text COLLATE pg_catalog."C",
+    metadata jsonb DEFAULT '{}'::jsonb NOT NULL,
+    key_hash bytea,
+    last_entry_at timestamp with time zone,
+    CONSTRAINT accounts_are_not_overdrawn CHECK ((allow_negative OR (balance >= reserved))),
+    CONSTRAINT accounts_have_room_for_holds CHECK (((balance >= (reserved - '9223372036854775807'::bigint)) AND (balance <= ('9223372036854775807'::bigint - incoming)))),
+    CONSTRAINT accounts_hold_no_negative_amount CHECK (((reserved >= 0) AND (incoming >= 0)))
+)
+WITH (fillfactor='70', autovacuum_vacuum_scale_factor='0.05');
+
+COMMENT ON TABLE payments.accounts IS 'A balance in one currency. Every amount in this schema is in minor units.';
+
+COMMENT ON COLUMN payments.accounts.balance IS 'The sum of the account''s entries.';
+
+COMMENT ON COLUMN payments.accounts.reserved IS 'What open holds and unsettled payments and refunds may take out. It cannot be spent meanwhile.';
+
+COMMENT ON COLUMN payments.accounts.incoming IS 'What open holds and unsettled payments and refunds may bring in.';
+
+COMMENT ON COLUMN payments.accounts.entry_count IS 'The number of its latest entry.';
+
+COMMENT ON COLUMN payments.accounts.clearing IS 'Whether it stands for the money at the provider. Only payments and refunds move it.';
+
+COMMENT ON COLUMN payments.accounts.reference IS 'The client''s own name for it, which outlives any idempotency key.';
+
+COMMENT ON COLUMN payments.accounts.key_hash IS 'SHA-256 of the idempotency key that made it, if that is known. Unlike the id, it is the same when the account is made again after a restore.';
+
+COMMENT ON COLUMN payments.accounts.last_entry_at IS 'The time of its latest entry, which keeps the next from going back if the clock does.';
+
+CREATE FUNCTION payments.create_account(tenant text, id uuid, name text, currency text, allow_negative boolean, reference text DEFAULT NULL::text, metadata jsonb DEFAULT '{}'::jsonb, key_hash bytea DEFAULT NULL::bytea) RETURNS SETOF payments.accounts
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+#variable_conflict use_column
+BEGIN
+    RETURN QUERY
+    INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, reference, metadata, key_hash)
+    VALUES (tenant, id, name, currency, allow_negative, reference, metadata, key_hash)
+    ON CONFLICT (tenant_id, reference) WHERE reference IS NOT NULL DO NOTHING
+    RETURNING *;
+END $$;
+
 CREATE FUNCTION payments.create_order(tenant text, new_order jsonb, items jsonb) RETURNS jsonb
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -231,6 +287,7 @@ DECLARE
     p payments.payments := jsonb_populate_record(NULL::payments.payments, payment || jsonb_build_object('tenant_id', tenant));
     holder payments.payments;
     o payments.orders;
+    account_currency text := currency FROM payments.accounts WHERE tenant_id = tenant AND id = p.account_id AND NOT clearing;
     refusal jsonb;
 BEGIN
     PERFORM payments.check_id_is_new(tenant, p.id), payments.check_splits(p.split_account_ids, p.split_amounts);
@@ -251,6 +308,11 @@ BEGIN
             jsonb_build_object('code', 'CURRENCY_MISMATCH', 'resource', 'order', 'id', o.id, 'currency', o.currency)
         WHEN o.total <> p.amount THEN
             jsonb_build_object('code', 'AMOUNT_MISMATCH', 'resource', 'order', 'id', o.id, 'amount', o.total, 'currency', o.currency)
+        -- move_money does not see the payment's own account when the splits take the whole amount.
+        WHEN account_currency IS NULL THEN
+            jsonb_build_object('code', 'NOT_FOUND', 'resource', 'account', 'id', p.account_id)
+        WHEN account_currency <> p.currency THEN
+            jsonb_build_object('code', 'CURRENCY_MISMATCH', 'resource', 'account', 'id', p.account_id, 'currency', account_currency)
     END;
     IF refusal IS NOT NULL THEN
         RETURN refusal;
@@ -302,7 +364,7 @@ BEGIN
         WHEN holder.id IS NOT NULL THEN
             jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'refund', 'id', holder.id, 'matches',
                 holder.payment_id = p.id AND CASE WHEN r.asked_for_all THEN coalesce(holder.asked_for_all, remaining = 0) ELSE holder.amount = r.amount END
-                AND (r.split_amounts = '{}' OR (holder.split_account_ids, holder.split_amounts) = (r.split_account_ids, r.split_amounts)))
+                AND (r.split_amounts IS NULL OR (holder.split_account_ids, holder.split_amounts) = (r.split_account_ids, r.split_amounts)))
         WHEN p.status <> 'succeeded' THEN
             jsonb_build_object('code', 'PAYMENT_NOT_REFUNDABLE', 'resource', 'payment', 'id', p.id, 'status', p.status)
         WHEN p.provider <> r.provider THEN
@@ -314,13 +376,15 @@ BEGIN
         RETURN refusal;
     END IF;
 
-    IF r.split_amounts <> '{}' THEN
+    IF r.split_amounts IS NOT NULL THEN
         SELECT jsonb_build_object('code', 'REFUND_EXCEEDS_PAYMENT', 'resource', 'account', 'id', part.account_id, 'amount', coalesce(has.amount, 0), 'currency', p.currency)
         INTO refusal
         FROM payments.parts(p.account_id, r.amount, r.split_account_ids, r.split_amounts) AS part
         LEFT JOIN payments.refundable(p) AS has USING (account_id)
         GROUP BY part.account_id, has.amount HAVING sum(part.amount) > coalesce(has.amount, 0);
-    ELSIF p.split_amounts <> '{}' THEN
+    ELSIF p.split_amounts = '{}' THEN
+        SELECT '{}', '{}' INTO r.split_account_ids, r.split_amounts;
+    ELSE
         SELECT coalesce(array_agg(account_id ORDER BY account_id), '{}'), coalesce(array_agg(amount ORDER BY account_id), '{}')
         INTO r.split_account_ids, r.split_amounts
         FROM (
@@ -613,7 +677,7 @@ BEGIN
     SELECT array_agg(locked.account ORDER BY wanted.place), jsonb_object_agg(wanted.id, wanted.place) INTO accounts, account_places
     FROM (
         SELECT id, row_number() OVER (ORDER BY id) AS place
-        FROM (SELECT DISTINCT unnest(ARRAY[from_account_id, to_account_id]) AS id FROM unnest(movements)) AS ids
+        FROM (SELECT DISTINCT unnest(ARRAY[from_account_id, to_account_id]) AS id FROM unnest(movements)) AS ids WHERE id IS NOT NULL
     ) AS wanted
     LEFT JOIN LATERAL (
         SELECT (a.id, a.currency, a.allow_negative, a.clearing, a.balance, a.reserved, a.incoming, a.entry_count, a.last_entry_at)::payments.locked_account AS account
@@ -638,7 +702,8 @@ BEGIN
         debited := accounts[debited_place];
         credited := accounts[credited_place];
         holder := holders[holder_place];
-        IF (m.amount BETWEEN 1 AND 1000000000000000 AND m.currency <> '') IS NOT TRUE OR (debited.id = credited.id AND NOT debited.clearing) THEN
+        IF (m.amount BETWEEN 1 AND 1000000000000000 AND m.currency <> '' AND num_nulls(debited_place, credited_place) = 0) IS NOT TRUE
+            OR (debited.id = credited.id AND NOT debited.clearing) THEN -- a request that names the clearing account is refused below
             RAISE invalid_parameter_value USING MESSAGE = 'a movement needs two different accounts, a currency, and 1 to 10^15 minor units';
         END IF;
 
@@ -790,6 +855,9 @@ DECLARE
     earlier_id uuid;
     refusal jsonb;
 BEGIN
+    IF num_nonnulls(transfer_id, transaction_id) <> 1 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'a reversal needs a transfer_id or a transaction_id, not both';
+    END IF;
     SELECT tenant, coalesce(id, payments.new_id()), transfer_id, transaction_id, reference, metadata
     INTO t.tenant_id, t.id, t.reversed_transfer_id, t.reversed_transaction_id, t.reference, t.metadata;
     PERFORM payments.lock_reference(tenant, 'reversal', t.reference);
@@ -1015,10 +1083,14 @@ CREATE FUNCTION payments.write_transaction(t payments.transactions, movements pa
     LANGUAGE plpgsql
     AS $$
 DECLARE
-    refusal jsonb := payments.move_money(t.tenant_id, movements, all_or_none => true, transaction_id => t.id) -> 0;
+    refusal jsonb;
 BEGIN
+    t.transfer_ids := ARRAY(SELECT m.id FROM unnest(movements) AS m WHERE m.action = 'post');
+    IF cardinality(t.transfer_ids) NOT BETWEEN 1 AND 1000 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'a transaction needs 1 to 1000 transfers';
+    END IF;
+    refusal := payments.move_money(t.tenant_id, movements, all_or_none => true, transaction_id => t.id) -> 0;
     IF refusal IS NULL THEN
-        t.transfer_ids := ARRAY(SELECT m.id FROM unnest(movements) AS m WHERE m.action = 'post');
         INSERT INTO payments.transactions (tenant_id, id, transfer_ids, reversed_transfer_id, reversed_transaction_id, reference, metadata, created_at)
         VALUES (t.tenant_id, t.id, t.transfer_ids, t.reversed_transfer_id, t.reversed_transaction_id, t.reference,
                 coalesce(t.metadata, '{}'), coalesce(t.created_at, now()));
@@ -1088,46 +1160,6 @@ COMMENT ON COLUMN idempotency.keys.attempting IS 'Whether the latest attempt has
 COMMENT ON COLUMN idempotency.keys.lease_until IS 'When the next attempt may start. NULL when finished, or when only an operator can finish it.';
 
 COMMENT ON COLUMN idempotency.keys.step IS 'For an intent with several steps: the one to attempt next. Empty for the first.';
-
-CREATE TABLE payments.accounts (
-    id uuid NOT NULL,
-    balance bigint DEFAULT 0 NOT NULL,
-    reserved bigint DEFAULT 0 NOT NULL,
-    incoming bigint DEFAULT 0 NOT NULL,
-    entry_count bigint DEFAULT 0 NOT NULL,
-    created_at timestamp with time zone DEFAULT now() NOT NULL,
-    allow_negative boolean NOT NULL,
-    clearing boolean DEFAULT false NOT NULL,
-    tenant_id text NOT NULL COLLATE pg_catalog."C",
-    currency text NOT NULL COLLATE pg_catalog."C",
-    name text NOT NULL,
-    reference text COLLATE pg_catalog."C",
-    metadata jsonb DEFAULT '{}'::jsonb NOT NULL,
-    key_hash bytea,
-    last_entry_at timestamp with time zone,
-    CONSTRAINT accounts_are_not_overdrawn CHECK ((allow_negative OR (balance >= reserved))),
-    CONSTRAINT accounts_have_room_for_holds CHECK (((balance >= (reserved - '9223372036854775807'::bigint)) AND (balance <= ('9223372036854775807'::bigint - incoming)))),
-    CONSTRAINT accounts_hold_no_negative_amount CHECK (((reserved >= 0) AND (incoming >= 0)))
-)
-WITH (fillfactor='70', autovacuum_vacuum_scale_factor='0.05');
-
-COMMENT ON TABLE payments.accounts IS 'A balance in one currency. Every amount in this schema is in minor units.';
-
-COMMENT ON COLUMN payments.accounts.balance IS 'The sum of the account''s entries.';
-
-COMMENT ON COLUMN payments.accounts.reserved IS 'What open holds and unsettled payments and refunds may take out. It cannot be spent meanwhile.';
-
-COMMENT ON COLUMN payments.accounts.incoming IS 'What open holds and unsettled payments and refunds may bring in.';
-
-COMMENT ON COLUMN payments.accounts.entry_count IS 'The number of its latest entry.';
-
-COMMENT ON COLUMN payments.accounts.clearing IS 'Whether it stands for the money at the provider. Only payments and refunds move it.';
-
-COMMENT ON COLUMN payments.accounts.reference IS 'The client''s own name for it, which outlives any idempotency key.';
-
-COMMENT ON COLUMN payments.accounts.key_hash IS 'SHA-256 of the idempotency key that made it, if that is known. Unlike the id, it is the same when the account is made again after a restore.';
-
-COMMENT ON COLUMN payments.accounts.last_entry_at IS 'The time of its latest entry, which keeps the next from going back if the clock does.';
 
 CREATE TABLE payments.api_keys (
     hash bytea NOT NULL,

@@ -20,6 +20,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/sekali/sekali/db/ledger"
+	"github.com/sekali/sekali/db/migrator"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
@@ -40,8 +41,7 @@ func TestServiceRoleIsRefusedEachCorruption(t *testing.T) {
 		{"UPDATE payments.accounts SET reserved = 0", denied},
 		{"UPDATE payments.accounts SET currency = 'USD'", denied},
 		{"INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, balance) VALUES ('a', gen_random_uuid(), '', 'IDR', false, 5)", denied},
-		{"INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, clearing) VALUES ('a', gen_random_uuid(), '', 'IDR', true, true)", denied},
-		{"INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative) VALUES ('a', '" + ledger.ClearingID("USD").String() + "', '', 'USD', true)", pgerrcode.CheckViolation},
+		{"SELECT name FROM payments.create_account('a', '" + ledger.ClearingID("USD").String() + "', '', 'USD', true)", pgerrcode.CheckViolation},
 		{"INSERT INTO payments.entries (tenant_id, account_id, number, amount, balance, source, source_id) VALUES ('a', :wallet, 99, 5, 5, 'transfer', :transfer)", denied},
 		{"UPDATE payments.payments SET status = 'failed'", denied},
 		{"UPDATE payments.payments SET amount_refunded = 0", denied},
@@ -99,10 +99,24 @@ func TestServiceRoleCanWriteNoMoney(t *testing.T) {
 			WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped AND NOT has_table_privilege($1::name, c.oid, privilege)
 			  AND CASE WHEN privilege IN ('INSERT', 'UPDATE') THEN has_column_privilege($1::name, c.oid, attnum, privilege) END) some_columns
 		WHERE relnamespace = 'payments'::regnamespace AND relkind IN ('r', 'v') AND (columns IS NOT NULL OR has_table_privilege($1::name, c.oid, privilege))`, s.roleName("run")),
-		"accounts INSERT allow_negative,currency,id,key_hash,metadata,name,reference,tenant_id; accounts UPDATE metadata; "+
+		"accounts UPDATE metadata; "+
 			"attempts INSERT; attempts UPDATE message,outcome; discrepancies INSERT; discrepancies UPDATE closed_at,closed_because; "+
 			"events DELETE; events UPDATE deliver_at,delivered_at,deliveries,last_error; notifications INSERT; "+
 			"payments UPDATE check_at,key_sequence,provider_reference; refunds UPDATE check_at,key_sequence,provider_reference; reviews INSERT")
+}
+
+func TestUpgradeTakesBackWhatEarlierReleasesGrantedUnderAnyName(t *testing.T) {
+	s := newShop(t)
+	if s.Deployed() {
+		t.Skip("it migrates one server")
+	}
+	Must(t, migrator.Payments.DownTo(t.Context(), s.Role("migrate"), 15))
+	s.Exec("GRANT INSERT ON payments.entries, payments.transfers TO " + s.roleName("run") + "; GRANT UPDATE (balance) ON payments.accounts TO " + s.roleName("run"))
+	Must(t, migrator.Payments.Up(t.Context(), s.Role("migrate")))
+	for _, sql := range []string{"INSERT INTO payments.entries DEFAULT VALUES", "INSERT INTO payments.transfers DEFAULT VALUES", "UPDATE payments.accounts SET balance = 0"} {
+		_, err := s.run.Exec(t.Context(), sql)
+		Equal(t, sql, refusal(err).Code, pgerrcode.InsufficientPrivilege)
+	}
 }
 
 func TestOnlyTheServiceCanCallFunctionsAndOnlyGuardedOnes(t *testing.T) {
@@ -313,7 +327,7 @@ func (s *shop) hostile(valid any) []any {
 	case paydb.Status, paydb.Outcome, paydb.Source:
 		return append(values, "processing", "pending", "failed", "needs_review", "transfer")
 	case *string:
-		return append(values, "", "taken", "taken")
+		return append(values, "", "taken", "taken") // the second time, the reference is in use
 	case string:
 		if strings.HasPrefix(valid, "{") || strings.HasPrefix(valid, "[") {
 			return append(values, s.hostileJSON(valid)...)

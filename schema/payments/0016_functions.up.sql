@@ -772,12 +772,17 @@ END $$;
 
 REVOKE EXECUTE ON ALL FUNCTIONS IN SCHEMA payments FROM PUBLIC;
 
--- Earlier releases let the service write these tables. roles/payments.sql grants what it still needs.
-DO $$ BEGIN
-    IF to_regrole('sekali_run') IS NOT NULL THEN
-        REVOKE INSERT, UPDATE ON payments.accounts, payments.transfers, payments.entries, payments.orders, payments.order_items,
-            payments.order_additions, payments.payments, payments.refunds, payments.events FROM sekali_run;
-    END IF;
+-- Earlier releases let the service's role, whatever its name, write these tables. roles/payments.sql grants what it still needs.
+DO $$
+DECLARE
+    writer regrole;
+BEGIN
+    FOR writer IN SELECT DISTINCT grantee FROM pg_class, aclexplode(relacl)
+        WHERE oid = 'payments.entries'::regclass AND privilege_type = 'INSERT' AND grantee NOT IN (relowner, 0)
+    LOOP
+        EXECUTE 'REVOKE INSERT, UPDATE ON payments.accounts, payments.transfers, payments.entries, payments.orders, payments.order_items,
+            payments.order_additions, payments.payments, payments.refunds, payments.events FROM ' || writer;
+    END LOOP;
 END $$;
 
 -- A SECURITY DEFINER function must not find names on its caller's search path. These only look rows up by
