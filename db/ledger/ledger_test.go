@@ -63,13 +63,13 @@ func transfer(from, to uuid.UUID, amount int64) *paydb.Transfer {
 	return &paydb.Transfer{FromAccountID: from, ToAccountID: to, Amount: amount, Currency: "IDR"}
 }
 
-func refusalOf(t *testing.T, err error, code ledger.Code) *ledger.Refusal {
+func refusalOf(t *testing.T, err error, code ledger.Code) ledger.Refusal {
 	t.Helper()
 	refusal, ok := errors.AsType[*ledger.Refusal](err)
 	if !ok || !errors.Is(err, code) {
 		t.Fatalf("got %v, want %s", err, code)
 	}
-	return refusal
+	return *refusal
 }
 
 func TestTransactionGoesOnAfterEveryRefusal(t *testing.T) {
@@ -77,13 +77,14 @@ func TestTransactionGoesOnAfterEveryRefusal(t *testing.T) {
 	l, tx := b.begin(t)
 
 	refused := l.Post(ctx, &paydb.Transaction{}, []*paydb.Transfer{transfer(b.wallet, b.shop, 60), transfer(b.wallet, b.shop, 60)})
-	Equal(t, "the refusal", refusalOf(t, refused, ledger.ErrInsufficientFunds).Error(), fmt.Sprintf("ledger: transfer 1: INSUFFICIENT_FUNDS: account %s", b.wallet))
+	refusalOf(t, refused, ledger.ErrInsufficientFunds)
+	Equal(t, "the refusal", refused.Error(), fmt.Sprintf("ledger: transfer 1: INSUFFICIENT_FUNDS: account %s", b.wallet))
 	refusalOf(t, l.Transfer(ctx, transfer(b.wallet, uuid.New(), 1)), ledger.ErrNotFound)
 
 	sale := paydb.Transaction{Reference: new("r")}
 	Must(t, l.Post(ctx, &sale, []*paydb.Transfer{transfer(b.wallet, b.shop, 60)}))
 	duplicate := refusalOf(t, l.Post(ctx, &paydb.Transaction{Reference: new("r")}, []*paydb.Transfer{transfer(b.wallet, b.shop, 60)}), ledger.ErrDuplicateReference)
-	Equal(t, "the duplicate", *duplicate, ledger.Refusal{Code: ledger.ErrDuplicateReference, Resource: "transaction", ID: sale.ID, Matches: true})
+	Equal(t, "the duplicate", duplicate, ledger.Refusal{Code: ledger.ErrDuplicateReference, Resource: "transaction", ID: sale.ID, Matches: true})
 
 	reversal, err := l.Reverse(ctx, paydb.PostReversalParams{TransactionID: &sale.ID})
 	Must(t, err)

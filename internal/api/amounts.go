@@ -18,12 +18,12 @@ func (f fields) currency() money.Currency {
 	return currency
 }
 
-// amount reads an amount above zero, in minor units. With no currency it can only check the form.
-func (f fields) amount(name string, currency money.Currency) int64 {
-	return f.decimal(name, currency.Parse)
+// amount reads the member "amount", which is above zero, in minor units. With no currency it can only check the form.
+func (f fields) amount(currency money.Currency) int64 {
+	return f.decimal("amount", currency.Parse)
 }
 
-// price is amount for one that may be zero or negative.
+// price reads an amount that may be zero or negative.
 func (f fields) price(name string, currency money.Currency) int64 {
 	return f.decimal(name, currency.ParsePrice)
 }
@@ -42,7 +42,7 @@ func (f fields) decimal(name string, parse func(string) (int64, error)) int64 {
 // value that is missing in the client would then move everything.
 func (f fields) amountOrAll(currency money.Currency, leavingOut string) *int64 {
 	if _, given := f.members["amount"]; f.has("amount") {
-		return new(f.amount("amount", currency))
+		return new(f.amount(currency))
 	} else if given {
 		f.reject("amount", "cannot be null; leave it out to "+leavingOut)
 	}
@@ -56,7 +56,7 @@ func (f fields) splits(currency money.Currency, amount int64) []ledger.Split {
 	}
 	splits := []ledger.Split{} // to a refund, an empty list is not the default
 	f.each("splits", 0, ledger.MaxSplits, func(f fields) {
-		splits = append(splits, ledger.Split{AccountID: id.Account.Parse(f.text("account_id", maxText)), Amount: f.amount("amount", currency)})
+		splits = append(splits, ledger.Split{AccountID: id.Account.Parse(f.text("account_id", maxText)), Amount: f.amount(currency)})
 	})
 	if sum := sumOf(splits); currency != "" && amount > 0 && sum > amount {
 		f.reject("splits", fmt.Sprintf("come to %s, which is more than the amount of %s", currency.Format(sum), currency.Format(amount)))

@@ -1,11 +1,8 @@
 package api_test
 
 import (
-	"context"
-	"errors"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/sekali/sekali/db/ledger"
@@ -19,26 +16,6 @@ const farFuture = `"expires_at":"2999-01-01T07:00:00+07:00"`
 // makeDue moves a hold's expires_at to just now.
 func makeDue(w *World, hold string) {
 	w.Exec("UPDATE payments.holds SET expires_at = now() WHERE tenant_id = 'acme' AND id = $1", id.Hold.Parse(hold))
-}
-
-// keepBusy has sessions take turns at an account's lock, so that it is never free, until stop is called.
-func keepBusy(t *testing.T, w *World, account string) (stop func()) {
-	var stopped atomic.Bool
-	sessions := w.Open(w.URL, 3)
-	wait := Later(func() []error {
-		return Together(3, func(int) (err error) {
-			for err == nil && !stopped.Load() {
-				_, err = sessions.Exec(context.Background(), `WITH locked AS (
-					SELECT id FROM payments.accounts WHERE tenant_id = 'acme' AND id = $1 FOR NO KEY UPDATE
-				) SELECT pg_sleep(0.02) FROM locked`, id.Account.Parse(account))
-			}
-			return err
-		})
-	})
-	stop = func() { stopped.Store(true); Must(t, errors.Join(wait()...)) }
-	t.Cleanup(stop)
-	w.AwaitWaiters(2)
-	return stop
 }
 
 func TestHoldLowersWhatIsAvailableAndMovesNothing(t *testing.T) {
@@ -148,13 +125,18 @@ func TestLockedAccountDelaysOnlyTheExpiryOfItsOwnHolds(t *testing.T) {
 	a.PlaceHold(NewKey(), free, seller, 1, farFuture).Is(201)
 
 	release := holdAccount(w, locked)
-	stop := keepBusy(t, w, busy)
+	releaseBusy := w.Hold("SELECT 'busy' FROM payments.accounts WHERE tenant_id = 'acme' AND id = $1 FOR UPDATE", id.Account.Parse(busy))
 	makeDue(w, delayed)
 	makeDue(w, queued)
 	makeDue(w, due)
 	w.Await(a.Client, "/v1/holds/"+due, "expired", 0)
+	// A busy account is never free, so the worker must queue for it, though the locked one sorts first.
+	Eventually(t, "the worker to wait for the busy account", func() bool {
+		return w.Deployed() || w.Count(`pg_stat_activity waiter, pg_stat_activity holder
+			WHERE waiter.datname = current_database() AND holder.pid = ANY(pg_blocking_pids(waiter.pid)) AND holder.query LIKE 'SELECT ''busy%'`) > 0
+	})
+	releaseBusy()
 	w.Await(a.Client, "/v1/holds/"+queued, "expired", 0)
-	stop()
 	a.HasFunds(free, 100, 99)
 	a.Void(NewKey(), due).Fails(422, "HOLD_NOT_OPEN")
 	w.Retry(func() Response { return a.Capture("K", delayed) }).Fails(422, "HOLD_NOT_OPEN") // though it is not released yet

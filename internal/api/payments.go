@@ -24,7 +24,7 @@ func showPayment(p paydb.Payment) paymentBody { return paymentBody(wire.ShowPaym
 func (s *server) createPayment(_ echo.Context, _ idempotency.Request, f fields) (operation, error) {
 	account, currency := id.Account.Parse(f.text("account_id", maxText)), f.currency()
 	params := payment.PayParams{
-		AccountID: account, Amount: f.amount("amount", currency), Currency: currency,
+		AccountID: account, Amount: f.amount(currency), Currency: currency,
 		Method: f.text("payment_method", maxText), Reference: f.reference(), Metadata: f.metadata(),
 	}
 	params.Splits = f.splits(currency, params.Amount)

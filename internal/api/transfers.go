@@ -78,7 +78,7 @@ func readTransfer(f fields) *paydb.Transfer {
 	}
 	return &paydb.Transfer{
 		ID: id.New(), CreatedAt: now(), FromAccountID: id.Account.Parse(from), ToAccountID: id.Account.Parse(to),
-		Amount: f.amount("amount", currency), Currency: string(currency), Reference: f.reference(), Metadata: f.metadata(),
+		Amount: f.amount(currency), Currency: string(currency), Reference: f.reference(), Metadata: f.metadata(),
 	}
 }
 
