@@ -137,6 +137,16 @@ BEGIN
     END IF;
 END $$;
 
+CREATE FUNCTION payments.check_metadata(metadata jsonb) RETURNS jsonb
+    LANGUAGE plpgsql IMMUTABLE
+    AS $_$
+BEGIN
+    IF jsonb_typeof(metadata) <> 'object' OR metadata @? 'strict $.* ? (@.type() != "string")' THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'metadata must be a JSON object whose values are strings';
+    END IF;
+    RETURN coalesce(metadata, '{}');
+END $_$;
+
 CREATE FUNCTION payments.check_splits(account_ids uuid[], amounts bigint[]) RETURNS void
     LANGUAGE plpgsql
     AS $$
@@ -243,7 +253,7 @@ CREATE FUNCTION payments.create_account(tenant text, id uuid, name text, currenc
 BEGIN
     RETURN QUERY
     INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, reference, metadata, key_hash)
-    VALUES (tenant, id, name, currency, allow_negative, reference, metadata, key_hash)
+    VALUES (tenant, id, name, currency, allow_negative, reference, payments.check_metadata(metadata), key_hash)
     ON CONFLICT (tenant_id, reference) WHERE reference IS NOT NULL DO NOTHING
     RETURNING *;
 END $$;
@@ -271,7 +281,7 @@ BEGIN
             'matches', holder.currency = o.currency AND payments.has_items(holder, 1, items));
     END IF;
     INSERT INTO payments.orders (tenant_id, id, currency, total, item_count, reference, metadata, key_hash)
-    VALUES (tenant, o.id, o.currency, o.total, o.item_count, o.reference, coalesce(o.metadata, '{}'), o.key_hash);
+    VALUES (tenant, o.id, o.currency, o.total, o.item_count, o.reference, payments.check_metadata(o.metadata), o.key_hash);
     PERFORM payments.write_items(o, items, 'order.created');
     RETURN NULL;
 END $$;
@@ -330,7 +340,7 @@ BEGIN
             key_hash, key_sequence, provider, provider_reference, digest, reference, metadata
         ) VALUES (
             tenant, p.id, p.account_id, p.order_id, p.amount, p.currency, p.split_account_ids, p.split_amounts, p.payment_method,
-            p.key_hash, p.key_sequence, p.provider, p.provider_reference, p.digest, p.reference, p.metadata
+            p.key_hash, p.key_sequence, p.provider, p.provider_reference, p.digest, p.reference, payments.check_metadata(p.metadata)
         );
         PERFORM payments.record_event(tenant, 'payment.created', p.id, p.order_id, 'processing', p.amount, p.currency, p.reference);
     END IF;
@@ -400,7 +410,7 @@ BEGIN
             key_hash, key_sequence, provider, provider_reference, digest, reference, metadata
         ) VALUES (
             tenant, r.id, p.id, r.amount, r.asked_for_all, p.currency, r.split_account_ids, r.split_amounts,
-            r.key_hash, r.key_sequence, r.provider, r.provider_reference, r.digest, r.reference, r.metadata
+            r.key_hash, r.key_sequence, r.provider, r.provider_reference, r.digest, r.reference, payments.check_metadata(r.metadata)
         );
         UPDATE payments.payments o SET amount_refunding = o.amount_refunding + r.amount WHERE o.tenant_id = tenant AND o.id = p.id;
         PERFORM payments.record_event(tenant, 'refund.created', r.id, p.id, 'processing', r.amount, p.currency, r.reference);
@@ -769,7 +779,7 @@ BEGIN
     WITH new_transfers AS (
         INSERT INTO payments.transfers (tenant_id, id, from_account_id, to_account_id, amount, currency, reference, metadata, created_at, transaction_id)
         SELECT tenant, t.id, t.from_account_id, t.to_account_id, t.amount, t.currency, t.reference,
-               coalesce(t.metadata, '{}'), coalesce(t.created_at, posted_at), move_money.transaction_id
+               payments.check_metadata(t.metadata), coalesce(t.created_at, posted_at), move_money.transaction_id
         FROM unnest(transfers) AS t
     ), new_entries AS (
         INSERT INTO payments.entries SELECT * FROM unnest(entries)
@@ -835,7 +845,7 @@ BEGIN
     IF refusal IS NULL THEN
         INSERT INTO payments.holds (tenant_id, id, from_account_id, to_account_id, amount, currency, expires_at, reference, metadata, created_at)
         VALUES (tenant, h.id, h.from_account_id, h.to_account_id, h.amount, h.currency, h.expires_at, h.reference,
-                coalesce(h.metadata, '{}'), coalesce(h.created_at, now()));
+                payments.check_metadata(h.metadata), coalesce(h.created_at, now()));
         PERFORM payments.record_event(tenant, 'hold.created', h.id, NULL, 'held', h.amount, h.currency, h.reference);
     END IF;
     RETURN refusal - 'index';
@@ -1093,7 +1103,7 @@ BEGIN
     IF refusal IS NULL THEN
         INSERT INTO payments.transactions (tenant_id, id, transfer_ids, reversed_transfer_id, reversed_transaction_id, reference, metadata, created_at)
         VALUES (t.tenant_id, t.id, t.transfer_ids, t.reversed_transfer_id, t.reversed_transaction_id, t.reference,
-                coalesce(t.metadata, '{}'), coalesce(t.created_at, now()));
+                payments.check_metadata(t.metadata), coalesce(t.created_at, now()));
         PERFORM payments.record_event(t.tenant_id, 'transaction.created', t.id, NULL, '', 0, '', t.reference);
     END IF;
     RETURN refusal;

@@ -17,11 +17,13 @@ package ledger
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/db/paydb"
 )
 
@@ -36,10 +38,11 @@ func New(db paydb.DBTX, tenant string) Ledger { return Ledger{paydb.New(db), ten
 
 // CreateAccount opens an empty account, unless its reference is taken.
 func (l Ledger) CreateAccount(ctx context.Context, params paydb.CreateAccountParams) (paydb.Account, error) {
-	params.TenantID, params.ID = l.tenant, idOrNew(params.ID)
-	if params.Metadata == nil {
-		params.Metadata = map[string]string{}
+	currency, err := money.ParseCurrency(params.Currency)
+	if err != nil {
+		return paydb.Account{}, fmt.Errorf("ledger: the currency %q %w", params.Currency, err)
 	}
+	params.TenantID, params.ID, params.Currency = l.tenant, idOrNew(params.ID), string(currency)
 	account, err := l.q.CreateAccount(ctx, params)
 	if !errors.Is(err, pgx.ErrNoRows) || params.Reference == nil {
 		return account, explainError(err)

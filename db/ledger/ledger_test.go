@@ -203,3 +203,18 @@ func TestInvalidArgumentsAreErrorsThatNameTheCause(t *testing.T) {
 	Equal(t, "an account of no tenant", err, ledger.ErrUnknownTenant)
 	Equal(t, "a transfer of no tenant", stranger.Transfer(ctx, transfer(b.wallet, b.shop, 1)), ledger.ErrUnknownTenant)
 }
+
+func TestWhatCouldNotBeReadBackIsNotStored(t *testing.T) {
+	b := newBooks(t)
+	l, tx := b.begin(t)
+	_, err := l.CreateAccount(t.Context(), paydb.CreateAccountParams{Name: "Wallet", Currency: "RP"})
+	Equal(t, "an unknown currency", fmt.Sprint(err), `ledger: the currency "RP" must be an ISO 4217 currency code, such as IDR or USD`)
+
+	for _, metadata := range []string{`{"invoice": 17}`, `["17"]`, `{"tags": ["a"]}`} {
+		err := pgx.BeginFunc(t.Context(), tx, func(tx pgx.Tx) error {
+			_, err := tx.Exec(t.Context(), "SELECT payments.create_account('acme', gen_random_uuid(), 'Wallet', 'IDR', false, metadata => $1::text::jsonb)", metadata)
+			return err
+		})
+		Equal(t, metadata+" is refused", strings.Contains(fmt.Sprint(err), "whose values are strings"), true)
+	}
+}
