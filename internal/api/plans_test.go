@@ -37,8 +37,14 @@ func grow(w *World, name string, tenants int) {
 		INSERT INTO payments.transfers (tenant_id, id, from_account_id, to_account_id, amount, currency, reference)
 			SELECT a.t, a.id, a.id, b.id, 1, a.idr, a.text FROM n a JOIN n b ON b.n = a.n + %[3]d;
 		INSERT INTO payments.entries (tenant_id, account_id, number, amount, balance, source, source_id) SELECT t, id, 1, 1, 1, 'payment', id FROM n;
+		INSERT INTO payments.transactions (tenant_id, id, transfer_ids, reversed_transfer_id, reference)
+			SELECT t, id, ARRAY[id], CASE WHEN n %% 2 = 0 THEN id END, text FROM n;
+		INSERT INTO payments.reversed_transfers SELECT t, id, id FROM n;
+		INSERT INTO payments.holds (tenant_id, id, from_account_id, to_account_id, amount, currency, status, expires_at, reference)
+			SELECT t, id, id, id, 1, idr, 'expired', at, text FROM n;
 		INSERT INTO payments.orders (tenant_id, id, currency, total, item_count, reference) SELECT t, id, idr, 1, 1, text FROM n;
 		INSERT INTO payments.order_items SELECT t, id, 1, '', 1, 1 FROM n;
+		INSERT INTO payments.order_additions SELECT t, id, 1, 1, text FROM n;
 		INSERT INTO payments.payments (tenant_id, id, account_id, order_id, amount, currency, payment_method, status, key_hash, key_sequence, provider, provider_reference, reference)
 			SELECT t, id, id, id, 1, idr, '', 'succeeded', text::bytea, 0, 'sandbox', text, text FROM n;
 		INSERT INTO payments.refunds (tenant_id, id, payment_id, amount, currency, status, key_hash, key_sequence, provider, provider_reference, reference)
@@ -87,32 +93,65 @@ func (p planned) transfers(from, to string) {
 	}
 }
 
+// ledger takes every path of a transaction, a reversal and a hold. It returns a hold that is due to expire.
+func (p planned) ledger(key, from, to, fee string) (due string) {
+	reference := fmt.Sprintf(`"reference":%q`, key)
+	legs := []string{TransferBody(from, to, 2), TransferBody(to, fee, 1)}
+	transaction := p.Post("/v1/transactions", key, TransactionBody(legs, reference)).Is(201).ID()
+	p.Post("/v1/transactions", NewKey(), TransactionBody(legs, reference)).Is(422)
+	p.Reverse(key, transaction, reference).Is(201)
+	p.Reverse(NewKey(), transaction, reference).Is(422)
+	p.Reverse(NewKey(), transaction).Is(422)
+	p.Reverse(NewKey(), p.Transfer(NewKey(), from, to, 1).ID()).Is(201)
+
+	p.Capture(key, p.PlaceHold(key, from, to, 2, reference).Is(201).ID(), Splits(Split(fee, 1))).Is(200)
+	p.PlaceHold(NewKey(), from, to, 2, reference).Is(422)
+	p.Void(NewKey(), p.PlaceHold(NewKey(), from, to, 1).ID()).Is(200)
+	due = p.PlaceHold(NewKey(), from, to, 1, `"reference":"due`+key+`"`).Is(201).ID()
+	p.Exec("UPDATE payments.holds SET expires_at = now() WHERE (tenant_id, reference) = ('acme', $1)", "due"+key)
+	return due
+}
+
 // tour takes the path of every request and of every worker. The test's own statements go by primary key.
 func (p planned) tour(t *testing.T) {
-	bank, account := p.Bank(), p.Account()
+	bank, account, fee := p.Bank(), p.Account(), p.Account()
 	p.transfers(bank, account)
-	var settling []string
+	var settling, expiring []string
 	for range 7 {
 		NewClient(t, p.Client.URL, "sekali_unknown").Get("/v1/accounts").Is(401) // a valid key would be remembered
 		key, order := NewKey(), p.Order(5)
 		reference := fmt.Sprintf(`"reference":%q`, key)
-		p.Patch("/v1/orders/"+order, key, addItem(5)).Is(200)
+		expiring = append(expiring, p.ledger(NewKey(), bank, account, fee))
+		addition := Object(`"items":[{"sku":"B","quantity":1,"unit_price":5}]`, reference)
+		p.Patch("/v1/orders/"+order, key, addition).Is(200)
+		p.Patch("/v1/orders/"+order, NewKey(), addition).Is(422)
 		p.Delete("/v1/orders/" + p.Order(1)).Is(200)
-		payment := p.Pay(key, account, 10, sandbox.MethodOK, reference, `"order_id":"`+order+`"`).Is(201).ID()
+		payment := p.Pay(key, account, 10, sandbox.MethodOK, reference, `"order_id":"`+order+`"`, Splits(Split(fee, 3))).Is(201).ID()
 		p.Pay(NewKey(), account, 10, sandbox.MethodOK, reference).Is(422)
-		refund := p.Refund(key, payment, 10, reference).Is(201).ID()
+		p.Refund(NewKey(), payment, 2, Splits(Split(fee, 1))).Is(201)
+		refund := p.Refund(key, payment, 8, reference).Is(201).ID()
 		p.Refund(NewKey(), payment, 10, reference).Is(422)
 		p.Notify(WebhookSecret, key, p.provider.Moved("charge")[0]).Is(200)
 		for _, method := range []string{sandbox.MethodLostReply, sandbox.MethodPending} {
 			settling = append(settling, p.Pay(NewKey(), account, 1, method).Header.Get("Location"))
 		}
-		for list, one := range map[string]string{"accounts": account + "/entries", "transfers": "", "orders": order, "payments": payment, "refunds": refund, "events": ""} {
+		for list, one := range map[string]string{
+			"accounts": account + "/entries", "transfers": "", "transactions": "", "reversals": "", "holds": "",
+			"orders": order, "payments": payment, "refunds": refund, "events": "",
+		} {
 			page := p.Get("/v1/" + list + "?limit=1")
 			p.Get("/v1/" + list + "?limit=5&cursor=" + page.Field("data.0.id")).Is(200)
 			p.Get("/v1/" + list + "?reference=" + key).Is(200)
 			p.Get("/v1/" + list + "/" + cmp.Or(one, page.Field("data.0.id"))).Is(200)
 		}
+		p.Get("/v1/accounts?kind=system").Is(200)
 		p.Get("/v1/idempotency-keys?key=" + key).Is(200)
+	}
+	for _, hold := range expiring {
+		Eventually(t, "expiry", func() bool {
+			time.Sleep(50 * time.Millisecond)
+			return p.Get("/v1/holds/"+hold).Field("status") == "expired"
+		})
 	}
 	for _, path := range settling {
 		Eventually(t, "recovery and polling", func() bool { time.Sleep(50 * time.Millisecond); return p.Get(path).Field("status") == "succeeded" })
@@ -120,7 +159,7 @@ func (p planned) tour(t *testing.T) {
 }
 
 // readsFewRows fails the test if work reads a large part of any table, by a scan or through an index,
-// other than the tables and indexes in except.
+// other than the tables and indexes in except. That counts the statements inside functions too.
 func (p *planned) readsFewRows(t *testing.T, work func(), except ...string) {
 	read := func() map[string]int {
 		p.Admin.Reset() // a session reports its statistics when it ends
