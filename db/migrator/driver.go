@@ -18,7 +18,7 @@ import (
 
 // A migration that gives up on a lock is tried again, after a pause in which the traffic behind it catches up.
 const (
-	maxAttempts  = 5
+	maxAttempts  = 10
 	attemptPause = 500 * time.Millisecond
 )
 

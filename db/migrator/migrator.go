@@ -78,7 +78,7 @@ func (t Track) grant(ctx context.Context, conn *pgx.Conn) error {
 // DownTo undoes the migrations after version, dropping the data that they hold.
 // Version 0 removes the track.
 func (t Track) DownTo(ctx context.Context, databaseURL string, version uint) error {
-	return t.run(ctx, databaseURL, func(m *migrate.Migrate, _ *pgx.Conn) error {
+	return t.run(ctx, databaseURL, func(m *migrate.Migrate, conn *pgx.Conn) error {
 		current, _, err := m.Version()
 		switch {
 		case errors.Is(err, migrate.ErrNilVersion) || (err == nil && current <= version):
@@ -86,6 +86,9 @@ func (t Track) DownTo(ctx context.Context, databaseURL string, version uint) err
 		case current > t.Latest():
 			return fmt.Errorf("%w: it is at version %d, and this program can undo only %d and earlier", ErrAhead, current, t.Latest())
 		case version == 0:
+			if err := migratordb.New(conn).AnnounceRemoval(ctx); err != nil {
+				return err
+			}
 			return m.Down()
 		default:
 			return m.Migrate(version)

@@ -17,7 +17,7 @@ func TestShardingKeepsTheDataAndEachRequestWritesToOneWorker(t *testing.T) {
 	if !ok {
 		t.Fatal("DATABASE_URL is not a Citus coordinator")
 	}
-	Must(t, database.Migrate(t.Context(), db.Role("migrate")))
+	Must(t, database.Migrate(t.Context(), db.Owner()))
 	db.Grant()
 	w := WorldOn(t, db)
 	provider := w.StartSandbox(sandbox.Config{})
@@ -31,7 +31,7 @@ func TestShardingKeepsTheDataAndEachRequestWritesToOneWorker(t *testing.T) {
 	before := trade("before")
 
 	for range 2 { // the second changes nothing
-		Must(t, database.Distribute(t.Context(), db.Open(db.Role("migrate"), 1)))
+		Must(t, database.Distribute(t.Context(), db.Open(db.Owner(), 1)))
 	}
 	Equal(t, "tables left on the coordinator", Value[string](db, `SELECT string_agg(relname, ' ' ORDER BY relname) FROM pg_stat_user_tables
 		WHERE schemaname IN ('idempotency', 'payments') AND relid NOT IN (SELECT logicalrelid FROM pg_dist_partition WHERE partmethod = 'h')`), "api_keys currencies")

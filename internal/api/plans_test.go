@@ -122,7 +122,7 @@ func (p planned) tour(t *testing.T) {
 		key, order := NewKey(), p.Order(5)
 		reference := fmt.Sprintf(`"reference":%q`, key)
 		expiring = append(expiring, p.ledger(NewKey(), bank, account, fee))
-		addition := Object(`"items":[{"sku":"B","quantity":1,"unit_price":5}]`, reference)
+		addition := Object(`"add_items":[{"sku":"B","quantity":1,"unit_price":5}]`, reference)
 		p.Patch("/v1/orders/"+order, key, addition).Is(200)
 		p.Patch("/v1/orders/"+order, NewKey(), addition).Is(422)
 		p.Delete("/v1/orders/" + p.Order(1)).Is(200)

@@ -23,6 +23,10 @@ FROM (VALUES
 ) AS wanted (name, value)
 WHERE current_setting(wanted.name, true) IS NOT NULL;
 
+-- name: AnnounceRemoval :exec
+-- Tells the down migrations that the whole track is going, so none needs to refuse rows that it cannot convert.
+SELECT set_config('sekali.removing_track', 'on', false);
+
 -- name: ShouldGrant :one
 -- Reports whether to apply a track's file in schema/roles. Roles belong to the whole cluster, so it is not
 -- enough that they exist: sekali_migrate must be the user, or have the right that roles.sql gives it

@@ -1,4 +1,4 @@
-SET LOCAL lock_timeout = '200ms'; -- give up, rather than queue traffic behind this
+SET LOCAL lock_timeout = '300ms'; -- give up, rather than queue traffic behind this
 
 -- A migration that earlier programs cannot run on must begin by replacing this view, with its own
 -- version. Its down migration puts the earlier number back.

@@ -1,5 +1,5 @@
 LOCK idempotency.keys IN SHARE UPDATE EXCLUSIVE MODE; -- outwait autovacuum, blocking no traffic
-SET LOCAL lock_timeout = '200ms'; -- give up, rather than queue traffic behind this
+SET LOCAL lock_timeout = '300ms'; -- give up, rather than queue traffic behind this
 
 ALTER TABLE idempotency.keys ADD step text NOT NULL DEFAULT '';
 

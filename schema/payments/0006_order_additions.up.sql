@@ -1,5 +1,5 @@
 LOCK payments.orders, payments.accounts, payments.order_items IN SHARE UPDATE EXCLUSIVE MODE; -- outwait autovacuum, blocking no traffic
-SET LOCAL lock_timeout = '200ms'; -- give up, rather than queue traffic behind this
+SET LOCAL lock_timeout = '300ms'; -- give up, rather than queue traffic behind this
 
 ALTER TABLE payments.orders ADD key_hash bytea;
 ALTER TABLE payments.accounts ADD key_hash bytea;

@@ -1,5 +1,5 @@
 LOCK payments.payments, payments.refunds, payments.discrepancies IN SHARE UPDATE EXCLUSIVE MODE; -- outwait autovacuum, blocking no traffic
-SET LOCAL lock_timeout = '200ms'; -- give up, rather than queue traffic behind this
+SET LOCAL lock_timeout = '300ms'; -- give up, rather than queue traffic behind this
 
 ALTER TABLE payments.payments ADD digest text NOT NULL DEFAULT '';
 ALTER TABLE payments.refunds ADD digest text NOT NULL DEFAULT '', ADD asked_for_all boolean;

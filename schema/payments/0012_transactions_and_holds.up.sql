@@ -1,5 +1,5 @@
 LOCK payments.accounts, payments.transfers IN SHARE UPDATE EXCLUSIVE MODE; -- outwait autovacuum, blocking no traffic
-SET LOCAL lock_timeout = '200ms'; -- give up, rather than queue traffic behind this
+SET LOCAL lock_timeout = '300ms'; -- give up, rather than queue traffic behind this
 
 ALTER TABLE payments.accounts ADD last_entry_at timestamptz;
 ALTER TABLE payments.transfers ADD transaction_id uuid;

@@ -1,4 +1,4 @@
-SET LOCAL lock_timeout = '200ms'; -- give up, rather than queue traffic behind this
+SET LOCAL lock_timeout = '300ms'; -- give up, rather than queue traffic behind this
 
 ALTER TABLE payments.tenants ADD webhook_gets_all_events boolean NOT NULL DEFAULT false;
 

@@ -1,9 +1,16 @@
-SET LOCAL lock_timeout = '200ms'; -- give up, rather than queue traffic behind this
+SET LOCAL lock_timeout = '300ms'; -- give up, rather than queue traffic behind this
 
 CREATE OR REPLACE VIEW payments.compatibility AS SELECT 7::bigint AS oldest_version;
 ALTER TABLE payments.payments RENAME amount_refunding TO amount_reserved;
+
+DO $$ BEGIN
+    IF current_setting('sekali.removing_track', true) = 'on' THEN
+        RETURN; -- the tables are about to be dropped
+    ELSIF EXISTS (SELECT FROM payments.payments WHERE split_amounts <> '{}' AND status <> 'failed') THEN
+        RAISE 'a payment was split, which the earlier schema cannot describe';
+    END IF;
+    CREATE UNIQUE INDEX entries_settle_a_source_once ON payments.entries (tenant_id, source_id, account_id) WHERE source <> 'transfer';
+END $$;
+
 ALTER TABLE payments.payments DROP split_account_ids, DROP split_amounts;
 ALTER TABLE payments.refunds DROP split_account_ids, DROP split_amounts;
-
--- If a payment was ever split this fails, since the earlier schema cannot describe its entries.
-CREATE UNIQUE INDEX entries_settle_a_source_once ON payments.entries (tenant_id, source_id, account_id) WHERE source <> 'transfer';

@@ -1,5 +1,5 @@
 LOCK payments.payments, payments.refunds, payments.entries IN SHARE UPDATE EXCLUSIVE MODE; -- outwait autovacuum, blocking no traffic
-SET LOCAL lock_timeout = '200ms'; -- give up, rather than queue traffic behind this
+SET LOCAL lock_timeout = '300ms'; -- give up, rather than queue traffic behind this
 
 DO $$ BEGIN
     IF NOT EXISTS (SELECT FROM pg_index WHERE indexrelid = to_regclass('payments.entries_by_source') AND indisvalid) THEN

@@ -31,7 +31,7 @@ func New(t testing.TB) *DB {
 	t.Helper()
 	if db, ok := Cluster(t); ok {
 		Must(t, install(as("migrate", db.address)))
-		Must(t, database.Distribute(t.Context(), db.Open(db.Role("migrate"), 1)))
+		Must(t, database.Distribute(t.Context(), db.Open(db.Owner(), 1)))
 		return db
 	}
 	name, err := template()
@@ -131,6 +131,9 @@ func (db *DB) Role(role string) string {
 	}
 	return u.String()
 }
+
+// Owner returns the URL of the role "migrate" that passes no pooler, as migrating needs.
+func (db *DB) Owner() string { return as("migrate", db.address).String() }
 
 // Open returns a pool that is closed when the test ends.
 func (db *DB) Open(url string, size int32) *pgxpool.Pool {

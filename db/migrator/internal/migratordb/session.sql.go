@@ -7,6 +7,16 @@ import (
 	"context"
 )
 
+const announceRemoval = `-- name: AnnounceRemoval :exec
+SELECT set_config('sekali.removing_track', 'on', false)
+`
+
+// Tells the down migrations that the whole track is going, so none needs to refuse rows that it cannot convert.
+func (q *Queries) AnnounceRemoval(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, announceRemoval)
+	return err
+}
+
 const configureSession = `-- name: ConfigureSession :exec
 SELECT set_config(wanted.name, wanted.value, false)
 FROM (VALUES
