@@ -41,7 +41,7 @@ func TestServiceRoleIsRefusedEachCorruption(t *testing.T) {
 		{"UPDATE payments.accounts SET reserved = 0", denied},
 		{"UPDATE payments.accounts SET currency = 'USD'", denied},
 		{"INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, balance) VALUES ('a', gen_random_uuid(), '', 'IDR', false, 5)", denied},
-		{"SELECT name FROM payments.create_account('a', '" + ledger.ClearingID("USD").String() + "', '', 'USD', true)", pgerrcode.CheckViolation},
+		{"SELECT name FROM payments.create_account('a', '" + ledger.ClearingID("USD").String() + "', '', 'USD', true)", pgerrcode.InvalidParameterValue},
 		{"INSERT INTO payments.entries (tenant_id, account_id, number, amount, balance, source, source_id) VALUES ('a', :wallet, 99, 5, 5, 'transfer', :transfer)", denied},
 		{"UPDATE payments.payments SET status = 'failed'", denied},
 		{"UPDATE payments.payments SET amount_refunded = 0", denied},

@@ -3,4 +3,3 @@ SET LOCAL lock_timeout = '300ms'; -- give up, rather than queue traffic behind t
 DROP TABLE payments.order_additions;
 ALTER TABLE payments.order_items ADD CONSTRAINT order_items_have_a_price CHECK (unit_price > 0) NOT VALID;
 ALTER TABLE payments.orders DROP key_hash;
-ALTER TABLE payments.accounts DROP key_hash;

@@ -1,11 +1,9 @@
-LOCK payments.orders, payments.accounts, payments.order_items IN SHARE UPDATE EXCLUSIVE MODE; -- outwait autovacuum, blocking no traffic
+LOCK payments.orders, payments.order_items IN SHARE UPDATE EXCLUSIVE MODE; -- outwait autovacuum, blocking no traffic
 SET LOCAL lock_timeout = '300ms'; -- give up, rather than queue traffic behind this
 
 ALTER TABLE payments.orders ADD key_hash bytea;
-ALTER TABLE payments.accounts ADD key_hash bytea;
 
 COMMENT ON COLUMN payments.orders.key_hash IS 'SHA-256 of the idempotency key that made it, if that is known. Unlike the id, it is the same when the order is made again after a restore.';
-COMMENT ON COLUMN payments.accounts.key_hash IS 'SHA-256 of the idempotency key that made it, if that is known. Unlike the id, it is the same when the account is made again after a restore.';
 
 -- An item may be free, or a discount. orders_have_a_valid_total still keeps the sum above zero.
 ALTER TABLE payments.order_items DROP CONSTRAINT order_items_have_a_price;

@@ -11,5 +11,5 @@ WHERE a.tenant_id = held.tenant_id AND a.id = held.id;
 DELETE FROM payments.events WHERE type ~ '^(transaction|reversal|hold)\.';
 DROP TABLE payments.holds, payments.reversed_transfers, payments.transactions;
 DROP TYPE payments.hold_status;
-ALTER TABLE payments.accounts DROP last_entry_at, DROP CONSTRAINT accounts_leave_the_last_ids_for_clearing;
+ALTER TABLE payments.accounts DROP key_hash, DROP last_entry_at;
 ALTER TABLE payments.transfers DROP transaction_id;

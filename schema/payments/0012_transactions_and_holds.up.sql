@@ -1,13 +1,10 @@
 LOCK payments.accounts, payments.transfers IN SHARE UPDATE EXCLUSIVE MODE; -- outwait autovacuum, blocking no traffic
 SET LOCAL lock_timeout = '300ms'; -- give up, rather than queue traffic behind this
 
-ALTER TABLE payments.accounts ADD last_entry_at timestamptz;
+ALTER TABLE payments.accounts ADD key_hash bytea, ADD last_entry_at timestamptz;
 ALTER TABLE payments.transfers ADD transaction_id uuid;
 
--- No existing row can break this, so none is read. An account with such an id would block its currency's payments.
-ALTER TABLE payments.accounts ADD CONSTRAINT accounts_leave_the_last_ids_for_clearing
-    CHECK (clearing OR id < 'ffffffff-ffff-ffff-ffff-ffffff000000') NOT VALID;
-
+COMMENT ON COLUMN payments.accounts.key_hash IS 'SHA-256 of the idempotency key that made it, if that is known. Unlike the id, it is the same when the account is made again after a restore.';
 COMMENT ON COLUMN payments.accounts.last_entry_at IS 'The time of its latest entry, which keeps the next from going back if the clock does.';
 COMMENT ON COLUMN payments.accounts.reserved IS 'What open holds and unsettled payments and refunds may take out. It cannot be spent meanwhile.';
 COMMENT ON COLUMN payments.accounts.incoming IS 'What open holds and unsettled payments and refunds may bring in.';

@@ -18,8 +18,6 @@ ALTER TABLE payments.refunds ADD split_account_ids uuid[] NOT NULL DEFAULT '{}',
 -- A split payment has a pair of entries for each part, so it meets the clearing account more than once.
 DROP INDEX payments.entries_settle_a_source_once;
 
-UPDATE payments.accounts SET name = 'clearing' WHERE clearing AND id > 'ffffffff-ffff-ffff-ffff-ffffff000000';
-
 COMMENT ON COLUMN payments.payments.account_id IS 'The account that it credits with what its splits leave.';
 COMMENT ON COLUMN payments.payments.split_account_ids IS 'The accounts that get parts of the amount.';
 COMMENT ON COLUMN payments.payments.split_amounts IS 'Those parts, in the same order.';

@@ -230,6 +230,9 @@ CREATE FUNCTION payments.create_account(
 ) RETURNS SETOF payments.accounts LANGUAGE plpgsql SECURITY DEFINER AS $$
 #variable_conflict use_column
 BEGIN
+    IF id >= 'ffffffff-ffff-ffff-ffff-ffffff000000' THEN -- such an account would block its currency's payments
+        RAISE invalid_parameter_value USING MESSAGE = 'the last ids are kept for clearing accounts';
+    END IF;
     RETURN QUERY
     INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, reference, metadata, key_hash)
     VALUES (tenant, id, name, currency, allow_negative, reference, payments.check_metadata(metadata), key_hash)
@@ -806,3 +809,7 @@ BEGIN
             CASE WHEN to_regclass('pg_dist_partition') IS NULL THEN 'plan_cache_mode = force_generic_plan' ELSE 'citus.allow_nested_distributed_execution = on' END);
     END LOOP;
 END $$;
+
+-- Earlier releases wrote 'Clearing'. This comes last because on Citus it blocks writes to accounts until the commit.
+SET LOCAL lock_timeout = '300ms';
+UPDATE payments.accounts SET name = 'clearing' WHERE clearing AND id > 'ffffffff-ffff-ffff-ffff-ffffff000000';
