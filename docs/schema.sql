@@ -251,6 +251,9 @@ CREATE FUNCTION payments.create_account(tenant text, id uuid, name text, currenc
     AS $$
 #variable_conflict use_column
 BEGIN
+    IF id >= 'ffffffff-ffff-ffff-ffff-ffffff000000' THEN -- such an account would block its currency's payments
+        RAISE invalid_parameter_value USING MESSAGE = 'the last ids are kept for clearing accounts';
+    END IF;
     RETURN QUERY
     INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, reference, metadata, key_hash)
     VALUES (tenant, id, name, currency, allow_negative, reference, payments.check_metadata(metadata), key_hash)
@@ -1452,9 +1455,6 @@ COMMENT ON TABLE public.payments_migrations IS 'The version of the payments trac
 
 ALTER TABLE ONLY idempotency.keys
     ADD CONSTRAINT keys_pkey PRIMARY KEY (tenant_id, key, endpoint);
-
-ALTER TABLE payments.accounts
-    ADD CONSTRAINT accounts_leave_the_last_ids_for_clearing CHECK ((clearing OR (id < 'ffffffff-ffff-ffff-ffff-ffffff000000'::uuid))) NOT VALID;
 
 ALTER TABLE ONLY payments.accounts
     ADD CONSTRAINT accounts_pkey PRIMARY KEY (tenant_id, id);
