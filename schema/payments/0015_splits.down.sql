@@ -6,7 +6,7 @@ ALTER TABLE payments.payments RENAME amount_refunding TO amount_reserved;
 DO $$ BEGIN
     IF current_setting('sekali.removing_track', true) = 'on' THEN
         RETURN; -- the tables are about to be dropped
-    ELSIF EXISTS (SELECT FROM payments.payments WHERE split_amounts <> '{}' AND status <> 'failed') THEN
+    ELSIF EXISTS (SELECT 1 FROM payments.payments WHERE split_amounts <> '{}' AND status <> 'failed') THEN
         RAISE 'a payment was split, which the earlier schema cannot describe';
     END IF;
     CREATE UNIQUE INDEX entries_settle_a_source_once ON payments.entries (tenant_id, source_id, account_id) WHERE source <> 'transfer';

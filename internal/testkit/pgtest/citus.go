@@ -57,9 +57,10 @@ func (db *DB) formCluster(name string, nodes []string) {
 		Must(db.t, errors.Join(err, execAt(on(node, db.address), "CREATE EXTENSION citus")))
 		Must(db.t, execAt(db.address, fmt.Sprintf("SELECT %s('%s', %s)", join, host, port)))
 	}
-	// Citus copies a role to the workers when it is first granted something.
+	// Citus copies a role to the workers when it first needs it. Make that happen now, under the lock.
 	db.Exec(script("roles"))
 	for _, role := range roles {
-		db.Exec("GRANT USAGE ON SCHEMA public TO " + role.Username())
+		db.Exec("CREATE SCHEMA owned AUTHORIZATION " + role.Username())
+		db.Exec("DROP SCHEMA owned")
 	}
 }
