@@ -10,8 +10,8 @@
 //
 // Accounts stay locked until the transaction ends, so post late and commit soon. One call
 // locks its accounts in the order of their ids, but two calls can deadlock with another
-// transaction. Two that use one transfer's reference at once can get a serialisation
-// failure, at any isolation level. Run the transaction again after either error.
+// transaction. Two that use one reference at once can get a serialisation failure, at any
+// isolation level. Run the transaction again after either error.
 package ledger
 
 import (

@@ -218,3 +218,34 @@ func TestWhatCouldNotBeReadBackIsNotStored(t *testing.T) {
 		Equal(t, metadata+" is refused", strings.Contains(fmt.Sprint(err), "whose values are strings"), true)
 	}
 }
+
+func TestReferenceThatAnOlderSnapshotCannotSeeAsksForARetry(t *testing.T) {
+	b, ctx := newBooks(t), t.Context()
+	for _, level := range []pgx.TxIsoLevel{pgx.RepeatableRead, pgx.Serializable} {
+		reference := new(string(level))
+		for resource, use := range map[string]func(ledger.Ledger, *paydb.Transfer) error{
+			"transaction": func(l ledger.Ledger, like *paydb.Transfer) error {
+				return l.Post(ctx, &paydb.Transaction{Reference: reference}, []*paydb.Transfer{transfer(like.FromAccountID, like.ToAccountID, 1)})
+			},
+			"hold": func(l ledger.Ledger, like *paydb.Transfer) error {
+				return l.PlaceHold(ctx, &paydb.Hold{FromAccountID: like.FromAccountID, ToAccountID: like.ToAccountID, Amount: 1, Currency: "IDR", Reference: reference})
+			},
+			"reversal": func(l ledger.Ledger, original *paydb.Transfer) error {
+				_, err := l.Reverse(ctx, paydb.PostReversalParams{TransferID: &original.ID, Reference: reference})
+				return err
+			},
+		} {
+			winner, loser := transfer(b.wallet, b.shop, 1), transfer(b.bank, b.open(t, false), 1) // they share no account
+			Must(t, errors.Join(b.Transfer(ctx, winner), b.Transfer(ctx, loser)))
+			err := pgx.BeginTxFunc(ctx, b.pool, pgx.TxOptions{IsoLevel: level}, func(tx pgx.Tx) error {
+				_, err := paydb.New(tx).GetTransfer(ctx, paydb.GetTransferParams{TenantID: "acme", ID: loser.ID}) // this takes the snapshot
+				Must(t, errors.Join(err, use(b.Ledger, winner)))
+				return use(ledger.New(tx, "acme"), loser)
+			})
+			if pgErr, ok := errors.AsType[*pgconn.PgError](err); !ok || pgErr.Code != pgerrcode.SerializationFailure {
+				t.Errorf("a %s at %s: got %v, want a serialisation failure", resource, level, err)
+			}
+			refusalOf(t, use(b.Ledger, loser), ledger.ErrDuplicateReference)
+		}
+	}
+}

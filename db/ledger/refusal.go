@@ -92,10 +92,11 @@ func explainError(err error) error {
 	if errors.Is(err, pgx.ErrNoRows) || (ok && pgErr.Code == pgerrcode.ForeignKeyViolation && strings.Contains(pgErr.Message, "accounts_belong_to_a_tenant")) {
 		return ErrUnknownTenant
 	}
-	// Transfers take no lock on their references, since a thousand of them would fill the lock table. So
-	// two that share one but no account can collide. The loser is refused properly when it is run again.
-	if ok && pgErr.Code == pgerrcode.UniqueViolation && strings.Contains(pgErr.Message, "transfers_use_a_reference_once") {
-		return &pgconn.PgError{Severity: "ERROR", Code: pgerrcode.SerializationFailure, Message: "a concurrent transaction has used a transfer's reference"}
+	// A function misses a reference that was used after its snapshot was taken. At READ COMMITTED only a
+	// transfer's can be missed: those are not locked, since a thousand of them would fill the lock table.
+	// The loser is refused properly when it is run again.
+	if ok && pgErr.Code == pgerrcode.UniqueViolation && strings.Contains(pgErr.Message, "_use_a_reference_once") {
+		return &pgconn.PgError{Severity: "ERROR", Code: pgerrcode.SerializationFailure, Message: "a concurrent transaction has used the same reference"}
 	}
 	return err
 }
