@@ -52,8 +52,12 @@ func (f fields) check(name string, err error) {
 // close reports the members that no getter took, and returns everything reported so far.
 func (f fields) close() error {
 	if len(f.members) > 0 {
+		hint := "the known ones are " + strings.Join(*f.known, ", ")
+		if len(*f.known) == 0 {
+			hint = "this request takes none"
+		}
 		for _, name := range slices.Sorted(maps.Keys(f.members)) {
-			f.reject(name, "is not a known field; the known ones are "+strings.Join(*f.known, ", "))
+			f.reject(name, "is not a known field; "+hint)
 		}
 	}
 	if len(*f.errs) > 0 {

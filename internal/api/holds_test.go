@@ -69,7 +69,7 @@ func TestRefusedCaptureLeavesTheHoldOpen(t *testing.T) {
 	} {
 		a.Capture("K", hold, members).Rejects(field)
 	}
-	a.Post("/v1/holds/"+hold+"/void", "K", `{"amount":5}`).Rejects("amount")
+	a.Post("/v1/holds/"+hold+"/void", "K", `{"amount":5}`).Has("detail", "amount is not a known field; this request takes none.")
 	a.Capture(NewKey(), hold, `"amount":50.01`).Fails(422, "CAPTURE_EXCEEDS_HOLD").Blames("amount").IsFirst()
 	a.Capture(NewKey(), hold, Splits(Split(fees, 1), Split(dollarAccount(a.Client), 1))).Fails(422, "CURRENCY_MISMATCH").Blames("splits[1].account_id")
 	for _, unknown := range []string{"nonsense", a.As(w.Tenant("other")).Account()} {

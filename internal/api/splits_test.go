@@ -104,6 +104,7 @@ func TestNoAccountGivesBackMoreThanItGot(t *testing.T) {
 	m.refundAll("K", payment, Splits(Split(m.fees, 6))).Rejects("amount")
 	m.Refund(NewKey(), payment, 12, Splits(Split(m.fees, 6), Split(m.fees, 5))).Fails(422, "REFUND_EXCEEDS_PAYMENT").Blames("splits[0].account_id")
 	m.Refund(NewKey(), payment, 1, Splits(Split(m.Bank(), 1))).Fails(422, "REFUND_EXCEEDS_PAYMENT").Blames("splits[0].account_id")
+	m.Refund(NewKey(), payment, 1, Splits(Split("nonsense", 1))).Has("detail", "splits[0].account_id: no account with this id got a part of the payment.")
 	m.Refund(NewKey(), payment, 72, Splits(Split(m.fees, 1))).Fails(422, "REFUND_EXCEEDS_PAYMENT")
 	m.provider.HasMoved(2, 0)
 

@@ -112,6 +112,9 @@ func describe(r *ledger.Refusal) (field, sentence string) {
 		}
 		return "", fmt.Sprintf("the status of %s is %s, and only one that has succeeded can be refunded.", row, r.Status)
 	case ledger.ErrRefundExceedsPayment:
+		if r.ID == uuid.Nil { // the request's id was malformed, so there is none to show
+			return "splits", "no account with this id got a part of the payment."
+		}
 		if kind == id.Account {
 			return "splits", fmt.Sprintf("%s has only %s of this payment left to give back.", row, amount)
 		}
