@@ -217,6 +217,10 @@ func TestWhatCouldNotBeReadBackIsNotStored(t *testing.T) {
 		})
 		Equal(t, metadata+" is refused", strings.Contains(fmt.Sprint(err), "whose values are strings"), true)
 	}
+
+	_, err = tx.Exec(t.Context(), `SELECT payments.place_hold(tenant_id, jsonb_build_object('from_account_id', $1::uuid, 'to_account_id', $2::uuid,
+		'amount', 1, 'currency', 'IDR', 'expires_at', 'infinity')) FROM payments.tenants WHERE tenant_id = 'acme'`, b.wallet, b.shop)
+	Equal(t, "an infinite time is refused", strings.Contains(fmt.Sprint(err), "holds_expire_at_a_finite_time"), true)
 }
 
 func TestReferenceThatAnOlderSnapshotCannotSeeAsksForARetry(t *testing.T) {

@@ -66,6 +66,7 @@ CREATE TABLE payments.holds (
 
     CONSTRAINT holds_pkey PRIMARY KEY (tenant_id, id),
     CONSTRAINT holds_capture_at_most_their_amount CHECK (amount_captured BETWEEN 0 AND amount),
+    CONSTRAINT holds_expire_at_a_finite_time CHECK (isfinite(expires_at)),
     CONSTRAINT holds_move_money_when_captured CHECK (
         (status = 'captured') = (amount_captured > 0) AND (status = 'captured') = (transaction_id IS NOT NULL)
     )
