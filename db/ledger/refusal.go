@@ -53,7 +53,8 @@ type Refusal struct {
 	ID       uuid.UUID `json:"id"`
 	// Index is the place of the refused transfer in its list, from 0.
 	Index *int `json:"index"`
-	// Matches reports whether the holder of a duplicate reference asked for the same thing.
+	// Matches reports whether the holder of a duplicate reference asked for the same thing. From
+	// [Ledger.Post] that means all of its transfers, even if the reference is only one's.
 	Matches bool `json:"matches"`
 
 	// These are the row's, where they are the reason. Amount is what it could have given.

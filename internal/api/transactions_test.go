@@ -79,6 +79,23 @@ func TestRefusedTransactionNamesItsTransferAndPostsNothing(t *testing.T) {
 	a.Get("/v1/transfers?reference=fresh").Has("data", "[]")
 }
 
+func TestTransfersReferenceMatchesOnlyIfTheWholeTransactionWasPosted(t *testing.T) {
+	a := NewWorld(t).Start()
+	bank, seller, fees := a.Bank(), a.Account(), a.Account()
+	alone, sale, fee := TransferBody(bank, seller, 1, `"reference":"alone"`), TransferBody(bank, seller, 90, `"reference":"sale"`), TransferBody(bank, fees, 10)
+	a.Post("/v1/transfers", NewKey(), alone).Is(201)
+	a.Transact(NewKey(), fee, sale).Is(201)
+	for matches, transactions := range map[string][][]string{
+		"true":  {{alone}, {fee, sale}},
+		"false": {{fee, alone}, {sale}, {fee, sale, fee}},
+	} {
+		for _, transfers := range transactions {
+			a.Transact(NewKey(), transfers...).Fails(422, "DUPLICATE_REFERENCE").Has("matches", matches)
+		}
+	}
+	a.HasBalance(fees, 10)
+}
+
 func TestInvalidTransactionIsNamedByItsPath(t *testing.T) {
 	a := NewWorld(t).Start()
 	from, to := a.Bank(), a.Account()

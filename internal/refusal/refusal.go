@@ -85,6 +85,8 @@ func describe(r *ledger.Refusal) (field, sentence string) {
 		advice := "That request asked for something else, so give this one a reference of its own."
 		if r.Matches {
 			advice = "That request asked for the same thing, so there is no need to send this one again."
+		} else if r.Index != nil {
+			advice = "That request was not the same as this whole transaction. Leave this transfer out if it is that one, or give it a reference of its own."
 		}
 		return "reference", fmt.Sprintf("it was already used for %s. %s", kind.Format(r.ID), advice)
 	case ledger.ErrCurrencyMismatch:

@@ -286,16 +286,28 @@ DECLARE
     movements payments.movement[] := payments.parse_transfers(transfers);
     t payments.transactions;
     holder payments.transactions;
+    earlier_ids uuid[]; -- the transfers of the request that used the reference
+    refusal jsonb;
 BEGIN
     SELECT tenant, coalesce(id, payments.new_id()), reference, metadata, created_at INTO t.tenant_id, t.id, t.reference, t.metadata, t.created_at;
     PERFORM payments.lock_reference(tenant, 'transaction', t.reference);
     SELECT * INTO holder FROM payments.transactions h WHERE h.tenant_id = tenant AND h.reference = t.reference AND NOT h.is_reversal;
     IF FOUND THEN
-        RETURN jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'transaction', 'id', holder.id, 'matches',
-            ARRAY(SELECT (m.from_account_id, m.to_account_id, m.amount, m.currency) FROM unnest(movements) AS m)::text =
-            ARRAY(SELECT (m.from_account_id, m.to_account_id, m.amount, m.currency) FROM payments.read_transfers(tenant, holder.transfer_ids) AS m)::text);
+        refusal := jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'transaction', 'id', holder.id);
+        earlier_ids := holder.transfer_ids;
+    ELSE
+        refusal := payments.write_transaction(t, movements);
+        IF refusal ->> 'code' IS DISTINCT FROM 'DUPLICATE_REFERENCE' THEN
+            RETURN refusal;
+        END IF;
+        -- One transfer's reference is taken. That it matches does not show that the others were ever posted.
+        earlier_ids := ARRAY[refusal ->> 'id'];
+        SELECT transaction_id INTO holder.id FROM payments.read_transfers(tenant, earlier_ids);
+        earlier_ids := coalesce((SELECT h.transfer_ids FROM payments.transactions h WHERE h.tenant_id = tenant AND h.id = holder.id), earlier_ids);
     END IF;
-    RETURN payments.write_transaction(t, movements);
+    RETURN refusal || jsonb_build_object('matches',
+        ARRAY(SELECT (m.from_account_id, m.to_account_id, m.amount, m.currency) FROM unnest(movements) AS m)::text =
+        ARRAY(SELECT (m.from_account_id, m.to_account_id, m.amount, m.currency) FROM payments.read_transfers(tenant, earlier_ids) AS m)::text);
 END $$;
 
 -- Returns transfers in the order of their ids in the array.
