@@ -153,19 +153,21 @@ func (q *Queries) ListIntentsToPoll(ctx context.Context, maxRows int32) ([]ListI
 }
 
 const listStableAccountNames = `-- name: ListStableAccountNames :many
-SELECT jsonb_build_array(encode(key_hash, 'hex'), name, reference)::text FROM payments.accounts
-WHERE tenant_id = $1 AND id = ANY($2::uuid[])
-ORDER BY array_position($2::uuid[], id)
+SELECT jsonb_build_array(encode(account.key_hash, 'hex'), account.name, account.reference)::text
+FROM (SELECT DISTINCT unnest($1::uuid[]) AS id) AS wanted,
+    -- LIMIT stops the planner from turning these look-ups into a join over all of the tenant's accounts.
+    LATERAL (SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at FROM payments.accounts a WHERE a.tenant_id = $2 AND a.id = wanted.id LIMIT 1) AS account
+ORDER BY array_position($1::uuid[], account.id)
 `
 
 type ListStableAccountNamesParams struct {
-	TenantID string
 	Ids      []uuid.UUID
+	TenantID string
 }
 
 // Names some accounts, in the order given, by what a restore does not change: their key, name and reference.
 func (q *Queries) ListStableAccountNames(ctx context.Context, arg ListStableAccountNamesParams) ([]string, error) {
-	rows, err := q.db.Query(ctx, listStableAccountNames, arg.TenantID, arg.Ids)
+	rows, err := q.db.Query(ctx, listStableAccountNames, arg.Ids, arg.TenantID)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/internal/dev/sandbox"
+	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/server"
 	"github.com/sekali/sekali/internal/tenant"
 	. "github.com/sekali/sekali/internal/testkit/apitest"
@@ -107,8 +108,8 @@ func (p planned) ledger(key, from, to, fee string) (due string) {
 	p.Capture(key, p.PlaceHold(key, from, to, 2, reference).Is(201).ID(), Splits(Split(fee, 1))).Is(200)
 	p.PlaceHold(NewKey(), from, to, 2, reference).Is(422)
 	p.Void(NewKey(), p.PlaceHold(NewKey(), from, to, 1).ID()).Is(200)
-	due = p.PlaceHold(NewKey(), from, to, 1, `"reference":"due`+key+`"`).Is(201).ID()
-	p.Exec("UPDATE payments.holds SET expires_at = now() WHERE (tenant_id, reference) = ('acme', $1)", "due"+key)
+	due = p.PlaceHold(NewKey(), from, to, 1).Is(201).ID()
+	p.Exec("UPDATE payments.holds SET expires_at = now() WHERE tenant_id = 'acme' AND id = $1", id.Hold.Parse(due))
 	return due
 }
 
@@ -221,8 +222,8 @@ func TestHandlersKeepTheirPlannerSettingsUnlessTheyAsk(t *testing.T) {
 
 // A table can grow a great deal before autovacuum analyses it again, and one tenant's part of it for far longer.
 func TestPlansStayRightAsATenantOutgrowsTheStatistics(t *testing.T) {
-	// Until a table has been analysed with rows in it, the planner cannot tell these from its primary key.
-	ties := []string{"payments_are_numbered_under_their_key", "refunds_by_payment"}
+	// Until a table has been analysed with rows in it, the planner cannot tell these from the index that a look-up needs.
+	ties := []string{"payments_are_numbered_under_their_key", "refunds_by_payment", "transactions_that_reverse", "transactions_pkey"}
 	for _, c := range []struct {
 		statistics string
 		fill       func(*testing.T, planned) // nil leaves the tables unanalysed

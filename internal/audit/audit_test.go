@@ -69,7 +69,7 @@ func TestEachKindOfDamageIsFoundAndNamed(t *testing.T) {
 		{"UPDATE payments.transactions SET transfer_ids = transfer_ids[1:1]", "transaction", "does not list"},
 		{"UPDATE payments.transfers SET amount = amount + 1 WHERE id = " + first, "reversal", "does not mirror"},
 		{"UPDATE payments.transactions SET transfer_ids = ARRAY[transfer_ids[2], transfer_ids[1]] WHERE is_reversal", "reversal", "does not mirror"},
-		{"UPDATE payments.reversed_transfers SET reversal_id = (SELECT transaction_id FROM payments.holds WHERE status = 'captured')", "reversal", "only reversal"},
+		{"UPDATE payments.reversed_transfers r SET reversal_id = h.transaction_id FROM payments.holds h WHERE h.tenant_id = r.tenant_id AND h.status = 'captured'", "reversal", "only reversal"},
 		{"UPDATE payments.holds SET amount_captured = 1 WHERE status = 'captured'", "hold", "captured amount"},
 		{"UPDATE payments.holds SET from_account_id = to_account_id WHERE status = 'captured'", "hold", "captured amount"},
 		{"UPDATE payments.holds SET status = 'voided' WHERE status = 'held'", "wallet", "other amounts"},

@@ -48,7 +48,7 @@ func (w *Worker) Run(ctx context.Context) {
 func (w *Worker) ExpireDue(ctx context.Context) (failed error) {
 	for page := (paydb.ListDueHoldsParams{MaxRows: batchSize}); ; {
 		listing, cancel := context.WithTimeout(ctx, timeout)
-		due, err := paydb.New(w.Pool).ListDueHolds(listing, page)
+		due, err := paydb.New(idempotency.Lookups(w.Pool)).ListDueHolds(listing, page)
 		cancel()
 		byTenant := map[string][]paydb.ListDueHoldsRow{}
 		for _, hold := range due {

@@ -19,9 +19,11 @@ WHERE t.tenant_id = @tenant_id;
 
 -- name: ListStableAccountNames :many
 -- Names some accounts, in the order given, by what a restore does not change: their key, name and reference.
-SELECT jsonb_build_array(encode(key_hash, 'hex'), name, reference)::text FROM payments.accounts
-WHERE tenant_id = @tenant_id AND id = ANY(@ids::uuid[])
-ORDER BY array_position(@ids::uuid[], id);
+SELECT jsonb_build_array(encode(account.key_hash, 'hex'), account.name, account.reference)::text
+FROM (SELECT DISTINCT unnest(@ids::uuid[]) AS id) AS wanted,
+    -- LIMIT stops the planner from turning these look-ups into a join over all of the tenant's accounts.
+    LATERAL (SELECT * FROM payments.accounts a WHERE a.tenant_id = @tenant_id AND a.id = wanted.id LIMIT 1) AS account
+ORDER BY array_position(@ids::uuid[], account.id);
 
 -- name: LockProviderReferences :exec
 -- Makes giving a reference to an intent, and recording it as unknown, take turns.

@@ -30,6 +30,8 @@ type DB struct {
 func New(t testing.TB) *DB {
 	t.Helper()
 	if db, ok := Cluster(t); ok {
+		forming.Lock() // Citus may copy a role again
+		defer forming.Unlock()
 		Must(t, install(as("migrate", db.address)))
 		Must(t, database.Distribute(t.Context(), db.Open(db.Owner(), 1)))
 		return db
