@@ -1613,9 +1613,6 @@ ALTER TABLE ONLY payments.accounts
 ALTER TABLE ONLY payments.api_keys
     ADD CONSTRAINT api_keys_belong_to_a_tenant FOREIGN KEY (tenant_id) REFERENCES payments.tenants(tenant_id);
 
-ALTER TABLE ONLY payments.entries
-    ADD CONSTRAINT entries_belong_to_an_account FOREIGN KEY (tenant_id, account_id) REFERENCES payments.accounts(tenant_id, id);
-
 ALTER TABLE ONLY payments.holds
     ADD CONSTRAINT holds_are_captured_by_a_transaction FOREIGN KEY (tenant_id, transaction_id) REFERENCES payments.transactions(tenant_id, id);
 

@@ -75,7 +75,6 @@ func TestEachMoneyRuleRefusesABadRow(t *testing.T) {
 		{"transfers_use_a_reference_once", transfer + "('a', #9, #1, #2, 5, 'IDR', 'r')"},
 		{"entries_pkey", entry + "('a', #1, 1, 5, 5, 'transfer', #1)"},
 		{"entries_move_money", entry + "('a', #1, 2, 0, 100, 'transfer', #1)"},
-		{"entries_belong_to_an_account", entry + "('a', #8, 1, 5, 5, 'transfer', #1)"},
 		{"transactions_have_transfers", "INSERT INTO payments.transactions (tenant_id, id, transfer_ids) VALUES ('a', #9, '{}')"},
 		{"transactions_reverse_one_thing", "INSERT INTO payments.transactions VALUES ('a', #9, ARRAY[#1::uuid], #1, #2)"},
 		{"holds_reach_an_account_in_their_currency", hold + "('a', #9, #1, #3, 5, 0, 'IDR', 'held')"},
