@@ -30,6 +30,9 @@ func (r results) median(w *workload, s subject, measure func(sample) float64) fl
 
 // ratio returns sekali's median over another server's, and the range of that ratio among the rounds.
 func (r results) ratio(w *workload, s subject, measure func(sample) float64) string {
+	if r.median(w, s, measure) == 0 {
+		return ""
+	}
 	var rounds []float64
 	for i, theirs := range r[series{w, s}] {
 		rounds = append(rounds, measure(r[series{w, sekali}][i])/measure(theirs))
