@@ -271,8 +271,9 @@ func TestDuplicateThatOutwaitsTheLockTimeoutIsReplayedAtEveryIsolationLevel(t *t
 			w.AwaitWaiters(1)
 			firstTry := Value[time.Time](w.DB, "SELECT now()")
 			Eventually(t, "the duplicate to wait in a second try", func() bool {
-				return w.Count("pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock' AND xact_start > $1", firstTry) > 0
+				return w.Count("pg_stat_activity WHERE datname = current_database() AND query LIKE '-- name: ClaimKeys%' AND xact_start > $1", firstTry) > 0
 			})
+			w.AwaitWaiters(1)
 			resume()
 
 			Must(t, errors.Join(winner().err, loser().err))
