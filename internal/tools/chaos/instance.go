@@ -46,7 +46,7 @@ func (r *rig) newInstance(name, databaseURL string) (_ *instance, err error) {
 	if databaseURL == "" {
 		in.database, databaseURL = before(r.postgres.URL)
 	}
-	in.env = []string{"DATABASE_URL=" + databaseURL, "SEKALI_PROVIDER_URL=" + providerURL}
+	in.env = []string{"DATABASE_URL=" + as(runRole, databaseURL), "SEKALI_PROVIDER_URL=" + providerURL}
 	r.undos = append(r.undos, func() {
 		if in.process != nil {
 			_ = in.process.End(os.Kill)

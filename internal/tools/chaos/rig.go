@@ -53,6 +53,9 @@ func (r *rig) open(ctx context.Context) (err error) {
 		return err
 	}
 	r.undos = append(r.undos, r.receiver.close)
+	if err := r.createRoles(ctx); err != nil {
+		return err
+	}
 	if _, err := r.runCommand(ctx, "migrate", "up"); err != nil {
 		return err
 	}
@@ -112,7 +115,7 @@ func (r *rig) close() {
 func (r *rig) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, r.Sekali, args...)
 	cmd.Env = []string{
-		"DATABASE_URL=" + r.postgres.URL, "SEKALI_LOG_LEVEL=warn", "SEKALI_WEBHOOK_SECRET=" + r.secret,
+		"DATABASE_URL=" + as(roleFor(args[0]), r.postgres.URL), "SEKALI_LOG_LEVEL=warn", "SEKALI_WEBHOOK_SECRET=" + r.secret,
 		"SEKALI_PROVIDER=sandbox", "SEKALI_PROVIDER_URL=" + r.sandboxURL,
 		"SEKALI_PROVIDER_TIMEOUT=1s", "SEKALI_LEASE=3s", "SEKALI_PENDING_TIMEOUT=5s",
 	}
