@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/sekali/sekali/internal/dev/localpg"
@@ -31,6 +32,8 @@ type rig struct {
 	receiver   *receiver
 	history    check.History
 	undos      []func()
+	// released is set while any instance may be the first release. Clients then send only what that knows.
+	released atomic.Bool
 }
 
 type tenant struct {
