@@ -27,6 +27,14 @@ type fault struct {
 // errMissed means that the traffic a fault was waiting for never came, so the fault does not count.
 var errMissed = errors.New("the fault missed")
 
+// missedUnless returns errMissed if a fault had no effect.
+func missedUnless(hit bool) error {
+	if hit {
+		return nil
+	}
+	return errMissed
+}
+
 var faults = []fault{
 	{"server killed", func(ctx context.Context, in *instance, d time.Duration) error {
 		_ = in.process.End(os.Kill)
@@ -39,7 +47,10 @@ var faults = []fault{
 		return errors.Join(err, in.process.Signal(syscall.SIGCONT))
 	}},
 	{"server restarted", func(ctx context.Context, in *instance, _ time.Duration) error { return in.restart(ctx) }},
-	{"PostgreSQL crashed", func(ctx context.Context, in *instance, _ time.Duration) error { return in.rig.crashPostgres(ctx) }},
+
+	{"PostgreSQL crashed", crashPostgres},
+	{"PostgreSQL read-only", turnReadOnly},
+	{"account locked", lockAccount},
 
 	{"clients cut", cut(clients)},
 	{"clients delayed", delay(clients, 300*time.Millisecond)},
@@ -52,6 +63,8 @@ var faults = []fault{
 	{"provider cut", cut(provider)},
 	{"provider delayed", delay(provider, 700*time.Millisecond)},
 	{"provider's success reply dropped", dropReply(provider, `"status":"succeeded"`)},
+	{"provider hung", hangProvider},
+	{"provider rate-limited", rateLimit},
 
 	{"webhook cut", cut(func(in *instance) *faultproxy.Proxy { return in.rig.receiver.proxy })},
 }
@@ -84,30 +97,22 @@ func delay(proxy link, by time.Duration) func(context.Context, *instance, time.D
 // dropReply drops up to twenty replies that hold marker.
 func dropReply(proxy link, marker string) func(context.Context, *instance, time.Duration) error {
 	return func(ctx context.Context, in *instance, d time.Duration) error {
-		err := errMissed
+		dropped := false
 		for range 20 {
 			proxy(in).DropReply(marker)
-			if sleep.For(ctx, d/20); proxy(in).Disarm() {
-				err = nil
-			}
+			sleep.For(ctx, d/20)
+			dropped = proxy(in).Disarm() || dropped
 		}
-		return err
+		return missedUnless(dropped)
 	}
 }
 
-var crashing sync.Mutex
-
-// crashPostgres ends every backend at once, with no checkpoint, so that the restart replays the WAL.
-func (r *rig) crashPostgres(ctx context.Context) error {
-	crashing.Lock()
-	defer crashing.Unlock()
-	r.postgres.Signal(syscall.SIGQUIT)
-	return r.postgres.Restart(ctx)
-}
+// overlap is how many faults there are at once, at most.
+const overlap = 3
 
 type faultsCommand struct {
 	Intents int `default:"5000" help:"The minimum number of intents to send."`
-	Faults  int `default:"28"   help:"The minimum number of faults to cause, spread evenly among the intents."`
+	Faults  int `default:"36"   help:"The minimum number of faults to cause, spread evenly among the intents."`
 }
 
 func (c *faultsCommand) Run(ctx context.Context, r *rig) error {
@@ -133,10 +138,12 @@ func (c *faultsCommand) Run(ctx context.Context, r *rig) error {
 	err := r.shop(ctx, func(ctx context.Context) error {
 		random := rand.New(rand.NewPCG(r.Seed, shoppers))
 		group, ctx := errgroup.WithContext(ctx)
-		group.SetLimit(2)   // faults overlap
+		group.SetLimit(overlap)
 		var remaining []int // every kind is used once before any is repeated
 		for n := 1; n <= c.Faults && ctx.Err() == nil; n++ {
-			r.awaitIntents(ctx, n*c.Intents/c.Faults)
+			if (n-1)%overlap == 0 { // faults start together, since clients stall during one and would never reach the next
+				r.awaitIntents(ctx, min(n+overlap-1, c.Faults)*c.Intents/c.Faults)
+			}
 			if len(remaining) == 0 {
 				remaining = random.Perm(len(faults))
 				fmt.Fprintf(os.Stderr, "%v: %d intents, %d faults\n", time.Since(r.started).Round(time.Second), r.history.Len(), n-1)

@@ -22,7 +22,7 @@ type cli struct {
 	NoKeys      bool          `help:"Use a provider that ignores idempotency keys."`
 	Limit       time.Duration `default:"1h" help:"Fail if the run takes longer."`
 
-	Faults   faultsCommand   `cmd:"" help:"Kill, freeze, crash, cut and delay at random."`
+	Faults   faultsCommand   `cmd:"" help:"Kill, freeze, crash, lock, cut and delay at random."`
 	Failover failoverCommand `cmd:"" help:"Stall a synchronous standby, and then promote it."`
 	Restart  restartCommand  `cmd:"" help:"Restart each instance in turn."`
 	Overload overloadCommand `cmd:"" help:"Offer ten times the load that an instance can carry."`

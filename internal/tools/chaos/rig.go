@@ -19,6 +19,9 @@ import (
 
 const tenantCount = 4
 
+// providerTimeout is how long an instance waits for the provider.
+const providerTimeout = time.Second
+
 // rig is everything that a scenario runs on.
 type rig struct {
 	*cli
@@ -120,7 +123,7 @@ func (r *rig) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd.Env = []string{
 		"DATABASE_URL=" + as(roleFor(args[0]), r.postgres.URL), "SEKALI_LOG_LEVEL=warn", "SEKALI_WEBHOOK_SECRET=" + r.secret,
 		"SEKALI_PROVIDER=sandbox", "SEKALI_PROVIDER_URL=" + r.sandboxURL,
-		"SEKALI_PROVIDER_TIMEOUT=1s", "SEKALI_LEASE=3s", "SEKALI_PENDING_TIMEOUT=5s",
+		"SEKALI_PROVIDER_TIMEOUT=" + providerTimeout.String(), "SEKALI_LEASE=3s", "SEKALI_PENDING_TIMEOUT=5s",
 	}
 	if r.NoKeys {
 		cmd.Env = append(cmd.Env, "SEKALI_REVIEW_AFTER=45s")

@@ -3,6 +3,7 @@
 package faultproxy
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"net/url"
@@ -16,10 +17,12 @@ import (
 type Proxy struct {
 	listener          net.Listener
 	target            string
+	detour            atomic.Pointer[string]
 	delay             atomic.Int64
 	down              atomic.Bool
 	roundTrips        atomic.Int64
 	requests, replies trap
+	watched           trap // fires on a reply, and cuts nothing
 	pumps             sync.WaitGroup
 
 	mu    sync.Mutex
@@ -81,6 +84,16 @@ func (p *Proxy) SetDown(down bool) {
 	}
 }
 
+// Divert cuts every connection, and forwards new ones to another host and port. undo does the same for the first target.
+func (p *Proxy) Divert(target string) (undo func()) {
+	p.detour.Store(&target)
+	p.Cut()
+	return func() {
+		p.detour.Store(nil)
+		p.Cut()
+	}
+}
+
 // Cut closes the connections that are open.
 func (p *Proxy) Cut() {
 	p.mu.Lock()
@@ -103,7 +116,7 @@ func (p *Proxy) accept() {
 		if err != nil {
 			return
 		}
-		server, err := new(net.Dialer).DialContext(context.Background(), "tcp", p.target)
+		server, err := new(net.Dialer).DialContext(context.Background(), "tcp", *cmp.Or(p.detour.Load(), &p.target))
 		if err != nil {
 			_ = client.Close()
 			continue
@@ -134,6 +147,9 @@ func (p *Proxy) pump(l *link, from, to net.Conn, t *trap) {
 		time.Sleep(time.Duration(p.delay.Load()))
 		if err != nil || t.fires(buffer[:n]) {
 			return
+		}
+		if from == l.server {
+			p.watched.fires(buffer[:n])
 		}
 		if asks := from == l.client; l.asked.Swap(asks) && !asks {
 			p.roundTrips.Add(1)

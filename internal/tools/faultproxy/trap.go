@@ -21,6 +21,12 @@ func (p *Proxy) DropRequest(marker string) { p.requests.set(marker) }
 // DropReply cuts the next connection whose server sends marker, before the client sees it.
 func (p *Proxy) DropReply(marker string) { p.replies.set(marker) }
 
+// Watch looks for marker in what servers send. stop reports whether it came.
+func (p *Proxy) Watch(marker string) (stop func() (seen bool)) {
+	p.watched.set(marker)
+	return func() bool { return p.watched.marker.Swap(nil) == nil }
+}
+
 // Commit marks both PostgreSQL's COMMIT statement and the reply that says it has committed.
 const Commit = "COMMIT\x00"
 
