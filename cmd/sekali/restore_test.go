@@ -153,7 +153,7 @@ func TestRestoreRunbookChargesNobodyTwice(t *testing.T) {
 	provider.HasMoved(6, 2)
 	a.HasBalance(shop, 2+4+8+10+32)
 	Equal(t, "what the books still lack", w.Count("payments.discrepancies WHERE closed_at IS NULL"), 0)
-	findings, err := audit.Provider(t.Context(), w.Admin, adapter.New(provider.URL, nil), time.Minute)
+	findings, err := audit.Provider(t.Context(), w.PoolAs("read"), adapter.New(provider.URL, nil), time.Minute)
 	Must(t, err)
 	Equal(t, "findings", fmt.Sprint(findings), "[]")
 }

@@ -99,7 +99,7 @@ func TestCommitIsNeverCancelled(t *testing.T) {
 			w := newTeam(t)
 			w.Exec(`CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql SET lock_timeout = 0 AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END';
 				CREATE CONSTRAINT TRIGGER stall AFTER INSERT ON effects INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION stall()`)
-			proxy, url, err := faultproxy.Before(w.URL)
+			proxy, url, err := faultproxy.Before(w.Role("run"))
 			Must(t, err)
 			t.Cleanup(proxy.Close)
 			pool := w.Open(url, 1)
@@ -163,7 +163,7 @@ func TestOnceRunsARedeliveredMessageOnce(t *testing.T) {
 
 func TestConnectionOnANodeThatTurnedReadOnlyIsDropped(t *testing.T) {
 	w := newTeam(t)
-	pool := w.Open(w.URL, 1)
+	pool := w.Open(w.Role("run"), 1)
 	e, err := idempotency.New(pool, idempotency.Config{})
 	Must(t, err)
 	_, err = pool.Exec(t.Context(), "SET default_transaction_read_only = on")

@@ -170,7 +170,7 @@ func TestSettlementIsKeptWhenTheAnswerAsksForARetry(t *testing.T) {
 
 func TestReportWaitsForAPoolThatOtherCodeHasEmptied(t *testing.T) {
 	w := newTeam(t)
-	pool := w.Open(w.URL, 1)
+	pool := w.Open(w.Role("run"), 1)
 	e, err := idempotency.New(pool, idempotency.Config{Timeout: 2 * time.Second})
 	Must(t, err)
 	calling, emptied := make(chan struct{}), make(chan struct{})

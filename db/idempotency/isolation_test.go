@@ -33,7 +33,7 @@ func TestLockedRowsOfManyScopesLeaveThePoolToOthers(t *testing.T) {
 
 func TestRequestsThatNameALockedRowWaitInMemory(t *testing.T) {
 	w := newTeam(t)
-	pool := w.Open(w.URL, 16)
+	pool := w.Open(w.Role("run"), 16)
 	e, err := idempotency.New(pool, idempotency.Config{Timeout: 2 * time.Minute})
 	Must(t, err)
 	send := func(key string) outcome {

@@ -10,8 +10,8 @@ import (
 func TestEndpointFromKeydbAloneHasOneEffect(t *testing.T) {
 	t.Parallel()
 	db := New(t)
-	db.Exec("CREATE TABLE tickets (number serial, seat text CHECK (seat <> ''))")
-	pool := db.Open(db.URL, 8)
+	db.Exec("CREATE TABLE tickets (number serial, seat text CHECK (seat <> '')); GRANT ALL ON tickets, tickets_number_seq TO PUBLIC")
+	pool := db.Open(db.Role("run"), 8)
 	book := func(seat string) string {
 		ticket, err := bookSeat(t.Context(), pool, "ana", "k", seat)
 		if err != nil {

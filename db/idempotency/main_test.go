@@ -21,13 +21,13 @@ type team struct {
 func newTeam(t *testing.T) team {
 	t.Parallel()
 	db := New(t)
-	db.Exec("CREATE TABLE effects (name text PRIMARY KEY, n integer NOT NULL)")
+	db.Exec("CREATE TABLE effects (name text PRIMARY KEY, n integer NOT NULL); GRANT ALL ON effects TO PUBLIC")
 	return team{db, t}
 }
 
 // engine returns an engine with a pool of its own, as another process would have.
 func (w team) engine(config idempotency.Config) *idempotency.Engine {
-	e, err := idempotency.New(w.Open(w.URL, 4), config)
+	e, err := idempotency.New(w.Open(w.Role("run"), 4), config)
 	Must(w.t, err)
 	return e
 }

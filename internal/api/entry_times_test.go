@@ -16,7 +16,7 @@ func TestATransactionThatBeganFirstAndPostsLastHasTheLaterTime(t *testing.T) {
 	w := NewWorld(t)
 	a := w.Start()
 	bank, wallet := a.Bank(), a.Account()
-	tx, err := w.Admin.Begin(t.Context())
+	tx, err := w.PoolAs("run").Begin(t.Context())
 	Must(t, err)
 	defer func() { Must(t, tx.Rollback(t.Context())) }()
 

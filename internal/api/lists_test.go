@@ -124,7 +124,7 @@ func TestRangeOfTimesIsExactWhateverTheIDsSay(t *testing.T) {
 		a.PlaceHold(NewKey(), bank, a.Account(), 1).Is(201)
 		a.Refund(NewKey(), a.Pay(NewKey(), shop, 2, sandbox.MethodOK, `"order_id":"`+a.Order(2)+`"`).ID(), 1).Is(201)
 	}
-	Must(t, ledger.New(w.Admin, "acme").Transfer(t.Context(), &paydb.Transfer{
+	Must(t, ledger.New(w.PoolAs("run"), "acme").Transfer(t.Context(), &paydb.Transfer{
 		ID: uuid.New(), FromAccountID: id.Account.Parse(bank), ToAccountID: id.Account.Parse(shop), Amount: 1, Currency: "IDR",
 	}))
 	for _, table := range []string{"accounts", "transfers", "transactions", "holds", "orders", "payments", "refunds", "events"} {
@@ -185,7 +185,7 @@ func TestBalanceAsOfWaitsForEntriesThatAreDatedButNotCommitted(t *testing.T) {
 	earlier := Value[time.Time](w.DB, "SELECT clock_timestamp()")
 	a.Transfer(NewKey(), bank, shop, 1).Is(201)
 
-	tx, err := w.Admin.Begin(t.Context())
+	tx, err := w.PoolAs("run").Begin(t.Context())
 	Must(t, err)
 	defer tx.Rollback(t.Context()) //nolint:errcheck // it has committed, unless the test has failed
 	Must(t, ledger.New(tx, "acme").Transfer(t.Context(), &paydb.Transfer{

@@ -22,7 +22,7 @@ func TestBooksSurviveGoingDownToTheFirstReleaseAndUpAgain(t *testing.T) {
 	shop, fees := a.Account(), a.Account()
 	hook := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	t.Cleanup(hook.Close)
-	_, err := tenant.SetWebhook(t.Context(), w.Admin, "acme", hook.URL)
+	_, err := tenant.SetWebhook(t.Context(), w.PoolAs("migrate"), "acme", hook.URL)
 	Must(t, err)
 	payment := a.Pay(NewKey(), shop, 100, sandbox.MethodOK).Is(201).ID()
 	a.Transact(NewKey(), TransferBody(shop, fees, 10)).Is(201)

@@ -83,7 +83,7 @@ func newPlanned(t *testing.T) planned {
 	}
 	hook := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	t.Cleanup(hook.Close)
-	_, err := tenant.SetWebhook(t.Context(), p.Admin, "acme", hook.URL)
+	_, err := tenant.SetWebhook(t.Context(), p.PoolAs("migrate"), "acme", hook.URL)
 	Must(t, err)
 	p.provider = p.StartSandbox(sandbox.Config{})
 	return p

@@ -70,19 +70,19 @@ func TestRotatedAndRevokedKeysStopWorking(t *testing.T) {
 	from, to := a.Bank(), a.Account()
 	first := a.Transfer("K1", from, to, 5)
 
-	second, err := tenant.Rotate(t.Context(), w.Admin, "acme", time.Hour)
+	second, err := tenant.Rotate(t.Context(), w.PoolAs("migrate"), "acme", time.Hour)
 	Must(t, err)
 	w.Start().Get("/v1/accounts").Is(200) // within its grace period
 	a.As(second).Transfer("K1", from, to, 5).Replays(first)
 
-	third, err := tenant.Rotate(t.Context(), w.Admin, "acme", 0)
+	third, err := tenant.Rotate(t.Context(), w.PoolAs("migrate"), "acme", 0)
 	Must(t, err)
 	for _, old := range []string{a.APIKey, second} {
 		Eventually(t, "an old key to fail", func() bool { return a.As(old).Get("/v1/accounts").Status == 401 })
 	}
 	a.As(third).Get("/v1/accounts").Is(200)
 
-	Must(t, tenant.Revoke(t.Context(), w.Admin, "acme"))
+	Must(t, tenant.Revoke(t.Context(), w.PoolAs("migrate"), "acme"))
 	Eventually(t, "the revoked key to fail", func() bool { return a.As(third).Transfer("K1", from, to, 5).Status == 401 })
 	Equal(t, "keys stored as they are", w.Count("payments.api_keys WHERE position($1::bytea IN hash) > 0", []byte(third)), 0)
 }

@@ -19,7 +19,7 @@ import (
 func race(t *testing.T, w *World, winner func(ledger.Ledger) error, loser func() Response) Response {
 	t.Helper()
 	var answer func() Response
-	Must(t, pgx.BeginFunc(t.Context(), w.Admin, func(tx pgx.Tx) error {
+	Must(t, pgx.BeginFunc(t.Context(), w.PoolAs("run"), func(tx pgx.Tx) error {
 		Must(t, winner(ledger.New(tx, "acme")))
 		answer = Later(func() Response { return w.Retry(loser) })
 		w.AwaitWaiters(1)

@@ -85,7 +85,7 @@ func TestEachKindOfDamageIsFoundAndNamed(t *testing.T) {
 			w.Damaged = true
 			w.Exec(c.damage)
 			for _, scope := range []audit.Scope{{}, {Tenant: "acme", Since: start}} {
-				findings, err := audit.Books(t.Context(), w.Admin, scope)
+				findings, err := audit.Books(t.Context(), w.PoolAs("read"), scope)
 				Must(t, err)
 				if !finds(findings, rows[c.row], c.problem) {
 					t.Errorf("in %v the findings are %v", scope, findings)
@@ -103,7 +103,7 @@ func TestEventThatIsMissingFromAFeedIsFound(t *testing.T) {
 	w.Audit()
 	w.Damaged = true
 	w.Exec("DELETE FROM payments.events WHERE position = 2")
-	findings, err := audit.Books(t.Context(), w.Admin, audit.Scope{})
+	findings, err := audit.Books(t.Context(), w.PoolAs("read"), audit.Scope{})
 	Must(t, err)
 	Equal(t, "found", finds(findings, "the feed", "each position up to 3"), true)
 }
@@ -137,7 +137,7 @@ func TestEachKindOfDamageToAnAdjustmentIsFound(t *testing.T) {
 		{"UPDATE payments.refunds SET made_at_provider = false", "pay_", "refunds and adjustments"},
 	} {
 		w.Exec(c.damage)
-		findings, err := audit.Books(t.Context(), w.Admin, audit.Scope{})
+		findings, err := audit.Books(t.Context(), w.PoolAs("read"), audit.Scope{})
 		if Must(t, err); !finds(findings, c.row, c.problem) {
 			t.Errorf("after %s the findings are %v", c.damage, findings)
 		}
@@ -154,7 +154,7 @@ func TestScopeLeavesOutOtherTenantsAndWhatHasNotChanged(t *testing.T) {
 	a.Post("/v1/holds/"+rows["open hold"]+"/capture", NewKey(), "{}").Is(200)
 	a.Refund(NewKey(), rows["payment"], 1).Is(201)
 	books := func(scope audit.Scope) []audit.Finding {
-		findings, err := audit.Books(t.Context(), w.Admin, scope)
+		findings, err := audit.Books(t.Context(), w.PoolAs("read"), scope)
 		Must(t, err)
 		return findings
 	}

@@ -95,7 +95,7 @@ func TestDeliveryIsSignedAndRepeatedUnderOneIDUntilItIsAccepted(t *testing.T) {
 			panic(http.ErrAbortHandler)
 		}
 	})
-	secret, err := tenant.SetWebhook(t.Context(), w.Admin, "acme", r.url)
+	secret, err := tenant.SetWebhook(t.Context(), w.PoolAs("migrate"), "acme", r.url)
 	Must(t, err)
 	a := w.Start()
 	w.Start()
@@ -104,7 +104,7 @@ func TestDeliveryIsSignedAndRepeatedUnderOneIDUntilItIsAccepted(t *testing.T) {
 	Equal(t, "verified", first.signedWith(secret), true)
 	Equal(t, "the body", first.Body+"\n", a.Get("/v1/events/"+first.header.Get("Webhook-Id")).Body)
 
-	newSecret, err := tenant.RotateWebhookSecret(t.Context(), w.Admin, "acme")
+	newSecret, err := tenant.RotateWebhookSecret(t.Context(), w.PoolAs("migrate"), "acme")
 	Must(t, err)
 	for _, failure := range []string{"%307%", "%EOF%"} {
 		Eventually(t, "the failure to be recorded", func() bool { return w.Count("payments.deliveries WHERE last_error LIKE $1", failure) == 1 })
@@ -211,7 +211,7 @@ func TestTenantsURLReachesNoPrivateAddressUnlessTheOperatorSetIt(t *testing.T) {
 	isRefused(addEndpoint(a.Client, r.url))
 	isRefused(addEndpoint(a.Client, strings.Replace(r.url, "127.0.0.1", "localhost", 1)))
 
-	_, err := tenant.SetWebhook(t.Context(), w.Admin, "acme", r.url)
+	_, err := tenant.SetWebhook(t.Context(), w.PoolAs("migrate"), "acme", r.url)
 	Must(t, err)
 	a.Order(1)
 	r.next()
@@ -360,7 +360,7 @@ func TestEndpointThatIsGoneOrFailsForDaysIsDisabledAndCanCatchUp(t *testing.T) {
 func TestOperatorsEndpointCountsAsBehindUntilItIsFixed(t *testing.T) {
 	w := NewWorld(t)
 	gone, moved := listen(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusGone) }), listen(t, accept)
-	_, err := tenant.SetWebhook(t.Context(), w.Admin, "acme", gone.url)
+	_, err := tenant.SetWebhook(t.Context(), w.PoolAs("migrate"), "acme", gone.url)
 	Must(t, err)
 	a := w.Start()
 	isBehind := func() bool {
@@ -369,7 +369,7 @@ func TestOperatorsEndpointCountsAsBehindUntilItIsFixed(t *testing.T) {
 	order := a.Order(1)
 	Eventually(t, "it to be disabled", func() bool { return a.Get("/v1/webhook-endpoints").Field("data.0.status") == "disabled" })
 	Equal(t, "behind", isBehind(), true)
-	_, err = tenant.SetWebhook(t.Context(), w.Admin, "acme", moved.url)
+	_, err = tenant.SetWebhook(t.Context(), w.PoolAs("migrate"), "acme", moved.url)
 	Must(t, err)
 	Equal(t, "delivered", moved.next().Field("data.id"), order)
 	awaitDeliveries(t, w)

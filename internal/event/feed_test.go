@@ -71,7 +71,7 @@ func TestReadersThatRaceGetTheSameOrder(t *testing.T) {
 	late, commit := openTransfer(t, w, from, to)
 	order := a.Order(1)
 
-	winner, err := w.Admin.Begin(t.Context())
+	winner, err := w.PoolAs("run").Begin(t.Context())
 	Must(t, err)
 	defer winner.Rollback(t.Context()) //nolint:errcheck // it has usually committed
 	Must(t, paydb.New(winner).NumberEvents(t.Context(), paydb.NumberEventsParams{TenantID: "acme", MaxRows: 10}))

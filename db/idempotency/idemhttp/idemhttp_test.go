@@ -32,8 +32,8 @@ type app struct {
 func newApp(t *testing.T, config idempotency.Config) *app {
 	t.Parallel()
 	a := &app{DB: New(t), mux: http.NewServeMux(), respond: created}
-	a.Exec("CREATE TABLE effects (n integer)")
-	engine, err := idempotency.New(a.Admin, config)
+	a.Exec("CREATE TABLE effects (n integer); GRANT ALL ON effects TO PUBLIC")
+	engine, err := idempotency.New(a.PoolAs("run"), config)
 	Must(t, err)
 	guard, err := idemhttp.New(engine, idemhttp.Config{Scope: func(*http.Request) string { return "ana" }})
 	Must(t, err)
@@ -187,7 +187,7 @@ func TestHandlerThatIsRunAgainStartsAfresh(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := newApp(t, idempotency.Config{Isolation: pgx.Serializable})
-			a.Exec("CREATE TABLE counter AS SELECT 0 AS n")
+			a.Exec("CREATE TABLE counter AS SELECT 0 AS n; GRANT ALL ON counter TO PUBLIC")
 			runs := 0
 			a.respond = func(w http.ResponseWriter, r *http.Request, tx *idempotency.Tx) error {
 				if runs++; runs == 1 {

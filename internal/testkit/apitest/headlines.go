@@ -109,7 +109,7 @@ func (s *headlineShop) differences() {
 
 	returned := s.recordOf(s.pay("returned", sandbox.MethodDeclined).Is(402).Field("payment_id"))
 	s.notify(returned)
-	pgtest.Must(s.t, payment.CloseDiscrepancies(s.t.Context(), paydb.New(s.Admin), returned.Reference, payment.Review{By: "dewi", Reason: "refunded by hand"}))
+	pgtest.Must(s.t, payment.CloseDiscrepancies(s.t.Context(), paydb.New(s.PoolAs("run")), returned.Reference, payment.Review{By: "dewi", Reason: "refunded by hand"}))
 	s.want("closed", "returned", "The provider's books differed from ours. An operator's note below says what was done.", "closed by dewi", "refunded by hand")
 
 	second.ID, second.Reference = "sb_stranger", "-x'; reboot"

@@ -32,8 +32,7 @@ type World struct {
 	// Damaged is set by a test that spoils the books on purpose.
 	Damaged bool
 
-	t      testing.TB
-	reader *pgxpool.Pool
+	t testing.TB
 }
 
 // NewWorld returns a world with no instance running.
@@ -48,7 +47,6 @@ func WorldOn(t testing.TB, db *pgtest.DB) *World {
 	t.Helper()
 	w := &World{DB: db, t: t}
 	w.APIKey = w.Tenant("acme")
-	w.reader = w.Open(w.Role("read"), 1)
 	t.Cleanup(func() {
 		if !w.Damaged {
 			w.Audit()
@@ -60,7 +58,7 @@ func WorldOn(t testing.TB, db *pgtest.DB) *World {
 // Audit fails the test if the books are wrong.
 func (w *World) Audit() {
 	w.t.Helper()
-	if findings, err := audit.Books(context.Background(), w.reader, audit.Scope{}); err != nil || len(findings) > 0 {
+	if findings, err := audit.Books(context.Background(), w.PoolAs("read"), audit.Scope{}); err != nil || len(findings) > 0 {
 		w.t.Errorf("audit: %v %v", err, findings)
 	}
 }
@@ -68,7 +66,7 @@ func (w *World) Audit() {
 // Tenant makes a tenant, and returns its API key.
 func (w *World) Tenant(name string) string {
 	w.t.Helper()
-	key, err := tenant.Create(context.Background(), w.Admin, name)
+	key, err := tenant.Create(context.Background(), w.PoolAs("migrate"), name)
 	pgtest.Must(w.t, err)
 	return key
 }

@@ -3,64 +3,99 @@ package pgtest
 import (
 	"context"
 	"errors"
-	"fmt"
-	"net"
 	"net/url"
 	"sync"
+	"testing"
 
-	"github.com/jackc/pgerrcode"
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/sekali/sekali/internal/database"
+	"github.com/sekali/sekali/internal/tools/citus"
 )
 
-// citusNodes returns the nodes of the cluster that DATABASE_URL names, the coordinator first, or none
-// if that is a plain PostgreSQL.
-var citusNodes = sync.OnceValues(func() ([]string, error) {
-	ctx := context.Background()
-	conn, err := pgx.Connect(ctx, server.url.String())
+// citusNodes returns the nodes of the cluster that DATABASE_URL names, or none if that is a plain PostgreSQL.
+var citusNodes = sync.OnceValues(func() (citus.Nodes, error) { return citus.ListNodes(context.Background(), server.url) })
+
+// Cluster returns a Citus database with the roles and no tables, if DATABASE_URL names a coordinator.
+func Cluster(t testing.TB) (db *DB, ok bool) {
+	t.Helper()
+	if !onCitus(t) {
+		return nil, false
+	}
+	_, err := template() // which makes the roles
+	Must(t, err)
+	db = createOnNodes(t, "template0 ENCODING 'UTF8'")
+	Must(t, formCluster(db.nodes, db.address))
+	return db, true
+}
+
+func onCitus(t testing.TB) bool {
+	t.Helper()
+	nodes, err := citusNodes()
+	Must(t, err)
+	return len(nodes) > 0
+}
+
+// newSharded is New for Citus.
+func newSharded(t testing.TB) *DB {
+	t.Helper()
+	name, err := shardedTemplate()
+	Must(t, err)
+	return createOnNodes(t, name)
+}
+
+// shardedTemplate returns the name of a database that the role "migrate" has migrated and sharded. Citus's
+// metadata names nodes and not databases, so a copy on each node makes another cluster.
+var shardedTemplate = sync.OnceValues(func() (string, error) {
+	if _, err := template(); err != nil { // which makes the roles
+		return "", err
+	}
+	ctx, name := context.Background(), server.prefix+"sharded"
+	nodes, _ := citusNodes()
+	atExit(func() error { return nodes.Exec(ctx, server.url, "DROP DATABASE IF EXISTS "+name+" WITH (FORCE)") })
+	if err := nodes.Exec(ctx, server.url, "CREATE DATABASE "+name+" TEMPLATE template0 ENCODING 'UTF8'"); err != nil {
+		return "", err
+	}
+	if err := formCluster(nodes, urlOf(name)); err != nil {
+		return "", err
+	}
+	owner := as("migrate", urlOf(name))
+	pool, err := database.Open(ctx, owner.String(), 1)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	defer conn.Close(ctx)
-	rows, _ := conn.Query(ctx, "SELECT nodename || ':' || nodeport FROM pg_dist_node WHERE noderole = 'primary' ORDER BY groupid")
-	nodes, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == pgerrcode.UndefinedTable {
-		return nil, nil
-	}
-	return nodes, err
+	forming.Lock() // Citus may copy a role again
+	defer forming.Unlock()
+	err = errors.Join(install(owner), database.Distribute(ctx, pool))
+	pool.Close()
+	// A database cannot be copied while Citus's maintenance daemon is connected to it.
+	return name, errors.Join(err, nodes.Exec(ctx, server.url, "ALTER DATABASE "+name+" ALLOW_CONNECTIONS false",
+		"SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE datname = '"+name+"'"))
 })
 
-func on(node string, address *url.URL) *url.URL {
-	u := *address
-	u.Host = node
-	return &u
+// createOnNodes is create for every node of the cluster.
+func createOnNodes(t testing.TB, template string) *DB {
+	t.Helper()
+	db := create(t, template)
+	db.nodes, _ = citusNodes()
+	ctx, name, workers := context.Background(), db.address.Path[1:], db.nodes[1:]
+	t.Cleanup(func() { Must(t, workers.Exec(ctx, server.url, "DROP DATABASE IF EXISTS "+name+" WITH (FORCE)")) })
+	Must(t, workers.Exec(ctx, server.url, "CREATE DATABASE "+name+" TEMPLATE "+template))
+	return db
 }
 
 // forming is held while nodes are added and roles are copied to them, which alters those roles.
 var forming sync.Mutex
 
-// formCluster makes an empty database on the coordinator into a cluster. Citus copies no database, so
-// each node needs its own.
-func (db *DB) formCluster(name string, nodes []string) {
-	db.t.Helper()
+// formCluster makes an empty database into a cluster that has the roles.
+func formCluster(nodes citus.Nodes, address *url.URL) error {
 	forming.Lock()
 	defer forming.Unlock()
-	db.nodes = nodes
-	for i, node := range nodes {
-		join := "citus_set_coordinator_host"
-		if i > 0 {
-			join = "citus_add_node"
-			Must(db.t, execAt(on(node, server.url), "CREATE DATABASE "+name))
-			db.t.Cleanup(func() { Must(db.t, execAt(on(node, server.url), "DROP DATABASE "+name+" WITH (FORCE)")) })
-		}
-		host, port, err := net.SplitHostPort(node)
-		Must(db.t, errors.Join(err, execAt(on(node, db.address), "CREATE EXTENSION citus")))
-		Must(db.t, execAt(db.address, fmt.Sprintf("SELECT %s('%s', %s)", join, host, port)))
+	if err := nodes.Form(context.Background(), address); err != nil {
+		return err
 	}
 	// Citus copies a role to the workers when it first needs it. Make that happen now, under the lock.
-	db.Exec(script("roles"))
+	statements := []string{script("roles")}
 	for _, role := range roles {
-		db.Exec("CREATE SCHEMA owned AUTHORIZATION " + role.Username())
-		db.Exec("DROP SCHEMA owned")
+		statements = append(statements, "CREATE SCHEMA owned AUTHORIZATION "+role.Username(), "DROP SCHEMA owned")
 	}
+	return execAt(address, statements...)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/sekali/sekali/internal/database"
+	"github.com/sekali/sekali/internal/tools/citus"
 )
 
 // DB is a database that is dropped when its test ends.
@@ -23,36 +24,19 @@ type DB struct {
 
 	t       testing.TB
 	address *url.URL
-	nodes   []string // on Citus
+	nodes   citus.Nodes
+	pools   map[string]*pgxpool.Pool // by role
 }
 
 // New returns a database with both tracks.
 func New(t testing.TB) *DB {
 	t.Helper()
-	if db, ok := Cluster(t); ok {
-		forming.Lock() // Citus may copy a role again
-		defer forming.Unlock()
-		Must(t, install(as("migrate", db.address)))
-		Must(t, database.Distribute(t.Context(), db.Open(db.Owner(), 1)))
-		return db
+	if onCitus(t) {
+		return newSharded(t)
 	}
 	name, err := template()
 	Must(t, err)
 	return create(t, name)
-}
-
-// Cluster returns a Citus database with the roles and no tables, if DATABASE_URL names a coordinator.
-func Cluster(t testing.TB) (db *DB, ok bool) {
-	t.Helper()
-	nodes, err := citusNodes()
-	if Must(t, err); len(nodes) == 0 {
-		return nil, false
-	}
-	_, err = template() // which makes the roles
-	Must(t, err)
-	db = Empty(t)
-	db.formCluster(db.address.Path[1:], nodes)
-	return db, true
 }
 
 // Deployed reports whether the service reaches db through a pooler, a choice of hosts or Citus.
@@ -101,7 +85,10 @@ func create(t testing.TB, template string) *DB {
 	Must(t, execAt(server.url, "CREATE DATABASE "+name+" TEMPLATE "+template))
 	t.Cleanup(func() { Must(t, execAt(server.url, "DROP DATABASE "+name+" WITH (FORCE)")) })
 	db := &DB{URL: urlOf(name).String(), t: t, address: urlOf(name)}
-	db.Admin = db.Open(db.URL, 4)
+	db.Admin, db.pools = db.Open(db.URL, 4), map[string]*pgxpool.Pool{}
+	for _, role := range []string{"migrate", "run", "read"} {
+		db.pools[role] = db.Open(db.Role(role), 4) // it connects when it is first used
+	}
 	return db
 }
 
@@ -136,6 +123,9 @@ func (db *DB) Role(role string) string {
 
 // Owner returns the URL of the role "migrate" that passes no pooler, as migrating needs.
 func (db *DB) Owner() string { return as("migrate", db.address).String() }
+
+// PoolAs returns the test's pool on [DB.Role]. Product code gets this, and not Admin.
+func (db *DB) PoolAs(role string) *pgxpool.Pool { return db.pools[role] }
 
 // Open returns a pool that is closed when the test ends.
 func (db *DB) Open(url string, size int32) *pgxpool.Pool {

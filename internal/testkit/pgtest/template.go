@@ -31,10 +31,8 @@ var template = sync.OnceValues(func() (string, error) {
 		err := execAt(server.url, "DROP DATABASE "+name+" WITH (FORCE)")
 		nodes, _ := citusNodes()
 		for _, role := range roles {
-			err = errors.Join(err, execAt(server.url, "DROP ROLE "+role.Username()))
-			for _, node := range nodes {
-				err = errors.Join(err, execAt(on(node, server.url), "DROP ROLE IF EXISTS "+role.Username()))
-			}
+			drop := "DROP ROLE IF EXISTS " + role.Username()
+			err = errors.Join(err, execAt(server.url, drop), nodes.Exec(context.Background(), server.url, drop))
 		}
 		return err
 	})

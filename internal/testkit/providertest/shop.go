@@ -80,7 +80,7 @@ func (s *Shop[S]) HasDiscrepancies(want string) {
 // Findings returns what an audit against the provider's books finds.
 func (s *Shop[S]) Findings() (problems string) {
 	s.t.Helper()
-	findings, err := audit.Provider(s.t.Context(), s.World.Admin, s.Provider, time.Minute)
+	findings, err := audit.Provider(s.t.Context(), s.World.PoolAs("read"), s.Provider, time.Minute)
 	pgtest.Must(s.t, err)
 	for _, finding := range findings {
 		problems += fmt.Sprintln(finding.Problem)
