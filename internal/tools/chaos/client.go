@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -45,14 +46,30 @@ func send(ctx context.Context, url string, t *tenant, in *check.Intent, body str
 	return reply
 }
 
+// leastBusy returns the instance that owes the fewest replies, as a load balancer would. If clients chose at
+// random, one frozen instance would soon have all of them waiting.
+func (r *rig) leastBusy() int {
+	best := rand.IntN(len(r.instances))
+	for i, in := range r.instances {
+		if in.awaited.Load() < r.instances[best].awaited.Load() {
+			best = i
+		}
+	}
+	return best
+}
+
 // retryUntilFinal sends a request to one instance after another until its answer is final, and returns every reply.
 func (r *rig) retryUntilFinal(ctx context.Context, t *tenant, in *check.Intent, body string) (replies []check.Reply) {
 	ctx, cancel := context.WithTimeout(ctx, giveUpAfter)
 	defer cancel()
-	for try, first := 0, rand.IntN(len(r.instances)); ctx.Err() == nil; try++ {
+	for try, first := 0, r.leastBusy(); ctx.Err() == nil; try++ {
+		instance, released := r.instances[(first+try)%len(r.instances)], r.released.Load()
 		waiting, cancel := context.WithTimeout(ctx, replyTimeouts[rand.IntN(2)])
-		reply := send(waiting, r.instances[(first+try)%len(r.instances)].url, t, in, body)
+		instance.awaited.Add(1)
+		reply := send(waiting, instance.url, t, in, body)
+		instance.awaited.Add(-1)
 		cancel()
+		reply.Released = released
 		if replies = append(replies, reply); reply.Final() {
 			break
 		}
@@ -61,8 +78,21 @@ func (r *rig) retryUntilFinal(ctx context.Context, t *tenant, in *check.Intent, 
 	return replies
 }
 
-// runIntent sends several copies of an intent at once, and returns the id that its final answer names, if any.
-func (r *rig) runIntent(ctx context.Context, t *tenant, in *check.Intent, copies int) (id string, err error) {
+// resource is what a client reads of an answer. It is empty after a refusal or a decline.
+type resource struct {
+	ID, Status, Secret string
+	ProviderID         string `json:"provider_id"`
+}
+
+func resourceOf(answer check.Reply) (made resource, err error) {
+	if answer.Status/100 == 2 {
+		err = json.Unmarshal([]byte(answer.Body), &made)
+	}
+	return made, err
+}
+
+// runIntent sends several copies of an intent at once, and returns what its final answer shows.
+func (r *rig) runIntent(ctx context.Context, t *tenant, in *check.Intent, copies int) (resource, error) {
 	in.Tenant = t.name
 	r.history.Add(in)
 	var senders sync.WaitGroup
@@ -71,17 +101,28 @@ func (r *rig) runIntent(ctx context.Context, t *tenant, in *check.Intent, copies
 	}
 	senders.Wait()
 	answer, ok := in.Answer()
-	if !ok {
-		return "", errors.Join(fmt.Errorf("%s had no final answer", in), ctx.Err())
+	if !ok && !in.Abandoned {
+		return resource{}, errors.Join(fmt.Errorf("%s had no final answer", in), ctx.Err())
 	}
-	return answer.ID(), nil
+	return resourceOf(answer)
 }
 
 // sendOnce sends an intent that will never be sent again.
 func (r *rig) sendOnce(ctx context.Context, url string, t *tenant, in *check.Intent) check.Reply {
 	in.Tenant, in.Abandoned = t.name, true
 	r.history.Add(in)
+	released := r.released.Load()
 	reply := send(ctx, url, t, in, in.Body)
+	reply.Released = released
 	in.Record(reply)
 	return reply
+}
+
+// askSandbox posts to the sandbox, with no proxy in the way.
+func (r *rig) askSandbox(ctx context.Context, path, body string) (resource, error) {
+	reply := send(ctx, r.sandboxURL, &tenant{}, &check.Intent{Method: http.MethodPost, Path: path}, body)
+	if reply.Status != http.StatusOK {
+		return resource{}, fmt.Errorf("the sandbox answered %s with %d %s", path, reply.Status, reply.Body)
+	}
+	return resourceOf(reply)
 }

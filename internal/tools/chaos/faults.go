@@ -136,7 +136,7 @@ func (c *faultsCommand) Run(ctx context.Context, r *rig) error {
 	}
 
 	err := r.shop(ctx, func(ctx context.Context) error {
-		random := rand.New(rand.NewPCG(r.Seed, shoppers))
+		random := rand.New(rand.NewPCG(r.Seed, r.Clients))
 		group, ctx := errgroup.WithContext(ctx)
 		group.SetLimit(overlap)
 		var remaining []int // every kind is used once before any is repeated

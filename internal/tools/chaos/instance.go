@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/sekali/sekali/internal/sleep"
@@ -17,6 +18,9 @@ type instance struct {
 	name, addr                  string
 	url                         string // through clients
 	clients, database, provider *faultproxy.Proxy
+
+	// awaited counts the replies that clients are waiting for.
+	awaited atomic.Int32
 
 	rig *rig
 	env []string

@@ -21,6 +21,7 @@ type cli struct {
 	Seed        uint64        `default:"1" help:"Chooses the requests and the faults. Their timing still varies from run to run."`
 	NoKeys      bool          `help:"Use a provider that ignores idempotency keys."`
 	Limit       time.Duration `default:"1h" help:"Fail if the run takes longer."`
+	load
 
 	Faults   faultsCommand   `cmd:"" help:"Kill, freeze, crash, lock, cut and delay at random."`
 	Failover failoverCommand `cmd:"" help:"Stall a synchronous standby, and then promote it."`

@@ -90,7 +90,7 @@ func (c *overloadCommand) Run(ctx context.Context, r *rig) error {
 
 func (f *flood) run(ctx context.Context, d time.Duration) error {
 	for f.target != nil && len(f.targets) < targetCount {
-		if f.targets = append(f.targets, f.shopper.send(f.target(f.shopper))); f.shopper.err != nil {
+		if f.targets = append(f.targets, f.shopper.send(f.target(f.shopper)).ID); f.shopper.err != nil {
 			return f.shopper.err
 		}
 	}

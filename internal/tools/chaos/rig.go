@@ -43,6 +43,10 @@ type tenant struct {
 	name, apiKey string
 	// accounts may not go below zero, except the first.
 	accounts []string
+	// keys and endpoints count those that its clients have made.
+	keys, endpoints atomic.Int64
+	// cursor is how far its feed has been read.
+	cursor string
 }
 
 // open starts PostgreSQL, and prepares it as an operator would.
@@ -70,11 +74,13 @@ func (r *rig) open(ctx context.Context) (err error) {
 		if t.apiKey, err = r.runCommand(ctx, "tenant", "create", t.name); err != nil {
 			return err
 		}
+		if r.tenants = append(r.tenants, t); r.Mix == "ledger" { // the operator's webhook would be sent every transfer
+			continue
+		}
 		secret, err := r.runCommand(ctx, "webhook", "set", t.name, r.receiver.url+"/"+t.name)
 		if err != nil {
 			return err
 		}
-		r.tenants = append(r.tenants, t)
 		r.receiver.setSecret(t.name, secret)
 	}
 	return nil
@@ -122,6 +128,7 @@ func (r *rig) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, r.Sekali, args...)
 	cmd.Env = []string{
 		"DATABASE_URL=" + as(roleFor(args[0]), r.postgres.URL), "SEKALI_LOG_LEVEL=warn", "SEKALI_WEBHOOK_SECRET=" + r.secret,
+		"SEKALI_PAYOUT_PROVIDER=sandbox", "SEKALI_WEBHOOK_ALLOW=127.0.0.1/32",
 		"SEKALI_PROVIDER=sandbox", "SEKALI_PROVIDER_URL=" + r.sandboxURL,
 		"SEKALI_PROVIDER_TIMEOUT=" + providerTimeout.String(), "SEKALI_LEASE=3s", "SEKALI_PENDING_TIMEOUT=5s",
 	}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"encoding/base32"
@@ -12,50 +13,58 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 )
 
 var (
 	//go:embed rows.sql
-	rowsQuery string
+	rowsQueries string
 	//go:embed stuck.sql
 	stuckQuery string
 )
 
 // books are what the database and the provider hold at the end.
 type books struct {
-	rows      []row
-	byID      map[string]row
-	added     map[id]int64          // to each order, by its later items
-	additions map[id]int            // counts those items
-	maker     map[id]*Intent        // filled in by checkRows
-	moved     map[string][]Movement // at the provider, by the kind of row that should match
+	rows     []*row
+	byID     map[id]*row
+	children map[id][]*row         // the rows that have it as their Parent, but not a hold
+	feeds    map[string][]id       // each tenant's events, by position
+	moved    map[string][]Movement // at the provider, by the kind of row that should match
 }
 
-// row is anything that an intent makes. rows.sql says what each field holds for each kind.
+// row is anything that an intent or the provider makes. rows.sql says what each field holds for each kind.
 type row struct {
-	Kind, Tenant, Key string
-	ID, Parent, Other id
-	Amount            int64
-	Status, Reference string
+	Kind, Tenant string
+	// Key is that of the intent that made it. It is empty if no client named it.
+	Key                                   string
+	ID, Parent, Account, Other            id
+	Amount                                int64
+	Status, Detail, Reference, ProviderID string
+	SplitAccountIDs, ShortfallAccountIDs  []id
+	SplitAmounts, ShortfallAmounts        []int64
+	EventTypes                            []string
+
+	maker *Intent // is set by checkRows
 }
 
-func (r row) String() string { return fmt.Sprintf("%s's %s %s of %s", r.Tenant, r.Kind, r.ID, r.Key) }
+func (r *row) String() string {
+	return fmt.Sprintf("%s's %s %s", r.Tenant, r.Kind, cmp.Or(r.Key, r.ProviderID, string(r.ID)))
+}
 
 // id is the part of an API id that follows its prefix.
 type id string
 
-// ScanBytes encodes a UUID's bytes as the API does.
-func (i *id) ScanBytes(uuid []byte) error {
-	*i = id(crockford.EncodeToString(uuid))
+// ScanUUID encodes a UUID as the API does. NULL is the empty id.
+func (i *id) ScanUUID(uuid pgtype.UUID) error {
+	if uuid.Valid {
+		*i = id(crockford.EncodeToString(uuid.Bytes[:]))
+	}
 	return nil
 }
 
 var crockford = base32.NewEncoding("0123456789abcdefghjkmnpqrstvwxyz").WithPadding(base32.NoPadding)
 
-func idOf(prefixed string) id {
-	_, rest, _ := strings.Cut(prefixed, "_")
-	return id(rest)
-}
+func idOf(prefixed string) id { return id(prefixed[strings.LastIndex(prefixed, "_")+1:]) }
 
 // minor returns an amount of rupiah in hundredths. The harness sends only whole ones.
 func minor(amount json.Number) int64 {
@@ -63,50 +72,94 @@ func minor(amount json.Number) int64 {
 	return 100 * whole
 }
 
-func (c Checker) readBooks(ctx context.Context) (*books, error) {
-	rows, rowsErr := query[row](ctx, c.DatabaseURL, rowsQuery)
-	charges, chargesErr := c.Moved(ctx, "charges")
-	refunds, refundsErr := c.Moved(ctx, "refunds")
-	b := &books{
-		rows: rows, byID: map[string]row{}, added: map[id]int64{}, additions: map[id]int{},
-		maker: map[id]*Intent{}, moved: map[string][]Movement{"payment": charges, "refund": refunds},
+func (c Checker) readBooks(ctx context.Context) (b *books, err error) {
+	b = &books{byID: map[id]*row{}, children: map[id][]*row{}, feeds: map[string][]id{}, moved: map[string][]Movement{}}
+	for sql := range strings.SplitSeq(rowsQueries, ";") {
+		rows, err := query(ctx, c.DatabaseURL, sql, pgx.RowToAddrOfStructByNameLax[row])
+		if err != nil {
+			return nil, err
+		}
+		b.add(rows...)
 	}
-	for _, r := range rows {
-		b.byID[r.Kind+string(r.ID)] = r
-		if r.Kind == "item" {
-			b.added[r.ID] += r.Amount
-			b.additions[r.ID]++
+	for kind, list := range map[string]string{"payment": "charges", "refund": "refunds", "payout": "payouts"} {
+		if b.moved[kind], err = c.Moved(ctx, list); err != nil {
+			return nil, err
 		}
 	}
-	return b, errors.Join(rowsErr, chargesErr, refundsErr)
+	events, err := query(ctx, c.DatabaseURL, "SELECT tenant_id, id FROM payments.events ORDER BY position", pgx.RowToStructByPos[struct {
+		Tenant string
+		ID     id
+	}])
+	for _, e := range events {
+		b.feeds[e.Tenant] = append(b.feeds[e.Tenant], e.ID)
+	}
+	return b, err
 }
 
-func (b *books) find(kind string, i id) row { return b.byID[kind+string(i)] }
+func (b *books) add(rows ...*row) {
+	b.rows = append(b.rows, rows...)
+	for _, r := range rows {
+		if r.ID != "" {
+			b.byID[r.ID] = r
+		}
+		if r.Parent != "" && r.Kind != "hold" {
+			b.children[r.Parent] = append(b.children[r.Parent], r)
+		}
+	}
+}
+
+// find returns an empty row if none has the id.
+func (b *books) find(i id) *row {
+	if r, found := b.byID[i]; found {
+		return r
+	}
+	return &row{}
+}
+
+// added returns what an order's later items come to, and their number.
+func (b *books) added(order id) (total int64, items int) {
+	for _, r := range b.children[order] {
+		if r.Kind == "item" {
+			total, items = total+r.Amount, items+1
+		}
+	}
+	return total, items
+}
 
 // Unfinished is something that the service, or its operator, has yet to deal with.
 type Unfinished struct{ Kind, ID, State string }
 
 // Stuck returns what is unfinished.
 func (c Checker) Stuck(ctx context.Context) (stuck []Unfinished, err error) {
-	rows, err := query[struct {
+	rows, err := query(ctx, c.DatabaseURL, stuckQuery, pgx.RowToStructByPos[struct {
 		Kind, Name string
 		ID         id
 		State      string
-	}](ctx, c.DatabaseURL, stuckQuery)
+	}])
 	for _, r := range rows {
 		stuck = append(stuck, Unfinished{r.Kind, r.Name + string(r.ID), r.State})
 	}
 	return stuck, err
 }
 
-func query[T any](ctx context.Context, url, sql string) ([]T, error) {
+// Settled reports whether as much has been posted as the provider has adjusted, and nothing is unfinished.
+func (c Checker) Settled(ctx context.Context) (bool, error) {
+	const sql = "SELECT (SELECT count(*) FROM payments.adjustments) + (SELECT count(*) FROM payments.refunds WHERE made_at_provider)"
+	posted, postedErr := query(ctx, c.DatabaseURL, sql, pgx.RowTo[int])
+	stuck, err := c.Stuck(ctx)
+	c.History.mu.Lock()
+	defer c.History.mu.Unlock()
+	return len(posted) == 1 && posted[0] >= len(c.History.adjustments) && len(stuck) == 0, errors.Join(postedErr, err)
+}
+
+func query[T any](ctx context.Context, url, sql string, scan pgx.RowToFunc[T]) ([]T, error) {
 	conn, err := pgx.Connect(ctx, url)
 	if err != nil {
 		return nil, err
 	}
 	defer conn.Close(ctx)
 	rows, _ := conn.Query(ctx, sql) // CollectRows returns its error
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[T])
+	return pgx.CollectRows(rows, scan)
 }
 
 // Movement is one time that the provider moved money.
@@ -115,7 +168,7 @@ type Movement struct {
 	Amount    json.Number
 }
 
-// Moved returns the provider's "charges" or "refunds".
+// Moved returns the provider's "charges", "refunds" or "payouts".
 func (c Checker) Moved(ctx context.Context, list string) ([]Movement, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, c.ProviderURL+"/"+list, nil)
 	if err != nil {

@@ -60,9 +60,13 @@ func (c Checker) Check(ctx context.Context) ([]Violation, error) {
 		v.checkReplies(in)
 	}
 	v.checkRows(c.History.intents, b)
+	v.checkActions(c.History.intents, b)
+	v.checkTransactions(b)
+	v.checkAdjustments(c.History.adjustments, b)
 	v.checkProvider(b)
 	v.checkBalances(b)
 	v.checkOrders(b)
-	v.checkEvents(c.History.deliveries, b)
+	v.checkFeeds(c.History.feeds, b)
+	v.checkDeliveries(c.History.deliveries, c.History.feeds, b)
 	return v, nil
 }

@@ -1,94 +1,158 @@
 package check
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
+	"hash/crc32"
+	"slices"
 	"strings"
+	"time"
 )
 
-type event struct {
-	tenant, kind string
-	about        id
+// Event is what the checker keeps of an event's body.
+type Event struct {
+	ID, Type string
+	about    id
+	status   string
+	amount   int64
+	at       int64  // in microseconds since 1970
+	checksum uint32 // of the body, unless the first release wrote the event
 }
 
-// checkEvents compares the events that were delivered with those that the rows require. Repeats under one
-// id count as one.
-func (v *verdict) checkEvents(deliveries []Delivery, b *books) {
-	required, allowed := b.events()
-	bodies := map[string]string{}
-	for _, d := range deliveries {
-		first, repeat := bodies[d.ID]
-		bodies[d.ID] = d.Body
-		sent := parse(d.Body)
-		if !d.Signed || sent.ID != d.ID || (repeat && first != d.Body) || !b.describes(sent) {
-			v.add(Wrong, fmt.Sprintf("the delivery %+v is badly signed, differs under its id, or is not true", d))
-		} else if !repeat {
-			required[event{d.Tenant, sent.Type, idOf(sent.Data.ID)}]--
-		}
+// ParseEvent reads an event of the feed, or the body of a delivery.
+func ParseEvent(text []byte) Event {
+	var e struct {
+		ID, Type  string
+		Timestamp time.Time
+		Data      body
 	}
-	for e, n := range required {
-		if n > 0 {
-			v.add(Lost, fmt.Sprintf("the event %v was not delivered", e))
-		}
-		if n < -allowed[e] {
-			v.add(Unexpected, fmt.Sprintf("the event %v was delivered for no change", e))
-		}
+	_ = json.Unmarshal(text, &e) // what is missing then fails its check
+	event := Event{
+		ID: e.ID, Type: e.Type, about: idOf(e.Data.ID), status: e.Data.Status, amount: minor(cmp.Or(e.Data.Amount, e.Data.Balance)), at: e.Timestamp.UnixMicro(),
 	}
+	if e.Data.CreatedAt != "" {
+		event.checksum = crc32.ChecksumIEEE(text)
+	}
+	return event
 }
 
-// events counts the events that must have been sent, and those that may have been although no row shows it.
-func (b *books) events() (required, allowed map[event]int) {
-	required, allowed = map[event]int{}, map[event]int{}
-	for _, r := range b.rows {
-		named := func(what string) event { return event{r.Tenant, r.Kind + "." + what, r.ID} }
-		switch r.Kind {
-		case "account", "transfer":
-			required[named("created")]++
-		case "order":
-			if required[named("created")]++; r.Status == "cancelled" {
-				required[named("cancelled")]++
+// change is what an event reports.
+type change struct {
+	tenant, kind, what string
+	about              id
+}
+
+// endings are the changes after which a resource has no other.
+var endings = []string{"succeeded", "failed", "captured", "voided", "expired", "paid", "cancelled", "deleted"}
+
+// mayFollow reports whether a resource's changes can come in this order. A reversal is created as a transaction too.
+func mayFollow(before, next string) bool {
+	if next == "created" {
+		return before == "" || before == "created"
+	}
+	return before != "" && !slices.Contains(endings, before)
+}
+
+// checkFeeds compares what each follower read with the order of the events in the database, and with the changes
+// that the rows show.
+func (v *verdict) checkFeeds(feeds map[string][]Event, b *books) {
+	required, allowed := b.changes()
+	for tenant, feed := range feeds {
+		seen, latest, inOrder := make(map[string]bool, len(feed)), map[id]string{}, true
+		for i, e := range feed {
+			if seen[e.ID] {
+				v.add(Twice, fmt.Sprintf("%s's feed repeated %s", tenant, e.ID))
+				continue
 			}
-		case "item":
-			required[event{r.Tenant, "order.updated", r.ID}]++
-		case "payment", "refund":
-			required[named("created")]++
-			required[named(r.Status)]++
-			allowed[named("needs_review")]++
+			if stored := b.feeds[tenant]; inOrder && (i >= len(stored) || stored[i] != idOf(e.ID)) {
+				v.add(Changed, fmt.Sprintf("%s's feed had %s as event %d, and the database does not", tenant, e.ID, i+1))
+				inOrder = false
+			}
+			kind, what, _ := strings.Cut(e.Type, ".")
+			if before := latest[e.about]; !mayFollow(before, what) {
+				v.add(Wrong, fmt.Sprintf("%s's feed is out of order: %s of %s came after %q", tenant, e.Type, b.find(e.about), before))
+			}
+			if !b.describes(e) {
+				v.add(Wrong, fmt.Sprintf("%s's feed had %+v, which is not true of %s", tenant, e, b.find(e.about)))
+			}
+			seen[e.ID], latest[e.about] = true, what
+			required[change{tenant, kind, what, e.about}]--
 		}
-		if in := b.maker[r.ID]; r.Kind == "payment" && in != nil {
-			answer, _ := in.Answer()
-			if method := parse(in.Body).Method; parse(answer.Body).Status == "pending" {
-				required[named("pending")]++
+	}
+	for c, n := range required {
+		if n > 0 {
+			v.add(Lost, fmt.Sprintf("%s has no %s.%s in the feed", b.find(c.about), c.kind, c.what))
+		}
+		if n < -allowed[c] {
+			v.add(Unexpected, fmt.Sprintf("%s's feed had %s.%s of %s for no change", c.tenant, c.kind, c.what, c.about))
+		}
+	}
+}
+
+// changes counts the events that there must be, and those that there may be although no row shows it.
+func (b *books) changes() (required, allowed map[change]int) {
+	required, allowed = make(map[change]int, len(b.rows)), map[change]int{}
+	for _, r := range b.rows {
+		own := func(what string) change { return change{r.Tenant, r.Kind, what, r.ID} }
+		order := func(what string) change { return change{r.Tenant, "order", what, r.Parent} }
+		switch {
+		case r.Kind == "system account":
+		case r.Kind == "item":
+			required[order("updated")]++
+		case r.Detail == "operator", // the first release had no events of these
+			(r.Kind == "account" || r.Kind == "transfer") && r.maker != nil && r.maker.released():
+			allowed[own("created")]++
+		default:
+			required[own("created")]++
+		}
+		if r.Kind == "reversal" {
+			required[change{r.Tenant, "transaction", "created", r.ID}]++
+		}
+		if slices.Contains(endings, r.Status) && r.Status != "paid" {
+			required[own(r.Status)]++
+		}
+		if _, goesToProvider := b.moved[r.Kind]; goesToProvider && r.maker != nil {
+			allowed[own("needs_review")]++
+			answer, _ := r.maker.Answer()
+			asked := parse(r.maker.Body)
+			if method := cmp.Or(asked.Method, asked.Destination.Number); parse(answer.Body).Status == "pending" {
+				required[own("pending")]++
 			} else if method == "pm_pending" || method == "pm_abandoned" {
-				allowed[named("pending")]++
+				allowed[own("pending")]++
 			}
 		}
 		if r.Kind == "payment" && r.Parent != "" {
-			required[event{r.Tenant, "order.paying", r.Parent}]++
-			required[event{r.Tenant, map[string]string{"succeeded": "order.paid", "failed": "order.open"}[r.Status], r.Parent}]++
+			required[order("paying")]++
+			required[order(map[string]string{"succeeded": "paid", "failed": "open"}[r.Status])]++
 		}
 	}
 	return required, allowed
 }
 
+// firstStatuses has the status with which each kind of resource starts.
+var firstStatuses = map[string]string{
+	"hold": "held", "order": "open", "payment": "processing", "refund": "processing", "payout": "processing", "webhook_endpoint": "enabled",
+}
+
 // describes reports whether an event has the status that its type says, and its resource's amount.
-func (b *books) describes(e body) bool {
-	kind, what, _ := strings.Cut(e.Type, ".")
-	if e.Data == nil {
-		return false
+func (b *books) describes(e Event) bool {
+	kind, status, _ := strings.Cut(e.Type, ".")
+	r := b.find(e.about)
+	if status == "created" || status == "updated" || status == "deleted" {
+		status = firstStatuses[kind]
 	}
-	r := b.find(kind, idOf(e.Data.ID))
-	if kind == "account" { // it starts empty
-		r.Amount, e.Data.Amount = 0, e.Data.Balance
+	if r.Detail == "provider_refund" {
+		status = "succeeded"
 	}
-	if e.Type == "order.created" {
-		r.Amount -= b.added[r.ID]
+	amount := r.Amount
+	switch added, items := b.added(r.ID); {
+	case kind == "account": // it starts empty
+		amount = 0
+	case e.Type == "order.created":
+		amount -= added
+	case e.Type == "order.updated" && items > 1 && e.amount > amount-added: // it had other totals on the way
+		amount = min(amount, e.amount)
 	}
-	// An order that has grown several times had other totals on the way.
-	if total := minor(e.Data.Amount); e.Type == "order.updated" && b.additions[r.ID] > 1 && total > r.Amount-b.added[r.ID] {
-		r.Amount = min(r.Amount, total)
-	}
-	if what == "created" || what == "updated" {
-		what = map[string]string{"order": "open", "payment": "processing", "refund": "processing"}[kind]
-	}
-	return r.Kind == "" || (e.Data.Status == what && minor(e.Data.Amount) == r.Amount) // with no row, it is unexpected
+	return r.Kind == "" || (e.status == status && e.amount == amount) // with no row, it is unexpected
 }

@@ -11,11 +11,13 @@ import (
 	"time"
 )
 
-// History is all that clients and webhooks saw.
+// History is all that clients, followers of the feed and webhooks saw, and what the provider did by itself.
 type History struct {
-	mu         sync.Mutex
-	intents    []*Intent
-	deliveries []Delivery
+	mu          sync.Mutex
+	intents     []*Intent
+	adjustments []Adjustment
+	feeds       map[string][]Event // by tenant, as they were read
+	deliveries  []Delivery
 }
 
 // Intent is one thing that a client meant to do, with each reply that it got.
@@ -23,10 +25,12 @@ type Intent struct {
 	Tenant, Method, Path, Key, Body string
 	// Abandoned is set by a client that does not retry.
 	Abandoned bool
+	// Expires is the expires_at of a hold. A send that arrives later gets a 400, which is not stored.
+	Expires time.Time
 	// Misuses are the replies to another body under the same key, after the final answer.
 	Misuses []Reply
-	// Cancels are the replies to a DELETE of the order that it made.
-	Cancels []Reply
+	// Deletes are the replies to a DELETE of the order or the webhook endpoint that it made.
+	Deletes []Reply
 
 	mu      sync.Mutex
 	replies []Reply
@@ -38,12 +42,27 @@ type Reply struct {
 	Status         int
 	Body, Location string
 	Replayed       bool
+	// Released is set if the send may have reached the first release.
+	Released bool
 }
 
-// Delivery is a request to a tenant's webhook.
+// Adjustment is money that the provider has moved by itself.
+type Adjustment struct {
+	// Kind is an adjustment's kind in the API, or provider_refund.
+	Kind string
+	// ProviderID is the provider's id for it, and Of is its id for the payment or the payout.
+	ProviderID, Of string
+	// Amount is in whole rupiah, and has the sign that the API gives it.
+	Amount int
+}
+
+// Delivery is a request to a webhook endpoint.
 type Delivery struct {
-	Tenant, ID, Body string
-	Signed           bool
+	// Endpoint is the key of the intent that made the endpoint. It is empty for the operator's.
+	Tenant, Endpoint string
+	Event            Event
+	// Signed is set if the signature is good, and for this event's id.
+	Signed bool
 }
 
 // Add records an intent, before it is sent.
@@ -60,6 +79,23 @@ func (h *History) Len() int {
 	return len(h.intents)
 }
 
+// Adjust records an adjustment, once the provider has made it.
+func (h *History) Adjust(a Adjustment) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.adjustments = append(h.adjustments, a)
+}
+
+// Follow records the next events of a tenant's feed.
+func (h *History) Follow(tenant string, events ...Event) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.feeds == nil {
+		h.feeds = map[string][]Event{}
+	}
+	h.feeds[tenant] = append(h.feeds[tenant], events...)
+}
+
 // Deliver records a delivery.
 func (h *History) Deliver(d Delivery) {
 	h.mu.Lock()
@@ -67,21 +103,29 @@ func (h *History) Deliver(d Delivery) {
 	h.deliveries = append(h.deliveries, d)
 }
 
-// Summary counts the intents and their replies.
+// Summary counts the intents of each kind, their replies, the adjustments and the events.
 func (h *History) Summary() string {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	counts := map[string]int{"deliveries of events": len(h.deliveries), "intents": len(h.intents)}
+	counts := map[string]int{"events delivered to webhooks": len(h.deliveries), "intents": len(h.intents)}
+	for _, feed := range h.feeds {
+		counts["events read from the feeds"] += len(feed)
+	}
+	for _, a := range h.adjustments {
+		counts["adjustments: "+a.Kind]++
+	}
 	for _, in := range h.intents {
-		counts["intents: "+in.kind()]++
-		for _, r := range slices.Concat(in.replies, in.Misuses, in.Cancels) {
+		if counts["intents: "+in.kind()]++; strings.Contains(in.Body, `"splits"`) {
+			counts["intents with splits"]++
+		}
+		for _, r := range slices.Concat(in.replies, in.Misuses, in.Deletes) {
 			switch {
 			case r.Status == 0:
 				counts["replies: none came"]++
 			case r.Replayed:
 				counts["replies: replayed"]++
 			default:
-				counts[fmt.Sprintf("replies: %d %s", r.Status, parse(r.Body).Code)]++
+				counts[fmt.Sprintf("replies: %d %s", r.Status, r.Code())]++
 			}
 		}
 	}
@@ -92,11 +136,17 @@ func (h *History) Summary() string {
 	return out.String()
 }
 
-// Record adds replies.
+// Record adds replies. A hold that was sent too late is abandoned, since an earlier send may still place it.
 func (in *Intent) Record(replies ...Reply) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	in.replies = append(in.replies, replies...)
+	for _, r := range replies {
+		if r.Status == http.StatusBadRequest && !in.Expires.IsZero() && r.Received.After(in.Expires) {
+			in.Abandoned = true
+		} else {
+			in.replies = append(in.replies, r)
+		}
+	}
 }
 
 // Answer returns the first final reply, when no send is still running.
@@ -111,12 +161,21 @@ func (in *Intent) Answer() (answer Reply, ok bool) {
 
 func (in *Intent) String() string { return fmt.Sprintf("%s's %s %s", in.Tenant, in.kind(), in.Key) }
 
-// kind returns what the intent makes: an account, transfer, order, item, payment or refund.
+// kind returns the kind of row that the intent makes, or else its action: a capture, a void or a cancel.
 func (in *Intent) kind() string {
 	if in.Method == http.MethodPatch {
 		return "item"
 	}
-	return strings.TrimSuffix(strings.TrimPrefix(in.Path, "/v1/"), "s")
+	last := in.Path[strings.LastIndex(in.Path, "/")+1:]
+	return strings.ReplaceAll(strings.TrimSuffix(last, "s"), "-", "_")
+}
+
+// target returns the id in the intent's path, which must have one.
+func (in *Intent) target() id { return idOf(strings.Split(in.Path, "/")[3]) }
+
+// released reports whether the first release may have done the intent.
+func (in *Intent) released() bool {
+	return slices.ContainsFunc(in.replies, func(r Reply) bool { return r.Released })
 }
 
 // Final reports whether the reply ends a client's retries.
@@ -124,25 +183,39 @@ func (r Reply) Final() bool {
 	return r.Status != 0 && r.Status != http.StatusAccepted && r.Status != http.StatusConflict && r.Status < http.StatusInternalServerError
 }
 
-// ID returns the id of what the reply shows, if anything.
-func (r Reply) ID() string { return parse(r.Body).ID }
+// Code returns the code of a problem.
+func (r Reply) Code() string {
+	if r.Status < http.StatusBadRequest {
+		return ""
+	}
+	return parse(r.Body).Code
+}
 
 // body has the members of every request, answer and event that the checker reads.
 type body struct {
-	ID, Code, Status, Type string
-	Amount, Balance        json.Number
-	From                   string `json:"from_account_id"`
-	To                     string `json:"to_account_id"`
-	Account                string `json:"account_id"`
-	Order                  string `json:"order_id"`
-	Payment                string `json:"payment_id"`
-	Refund                 string `json:"refund_id"`
-	Method                 string `json:"payment_method"`
-	AllowNegative          bool   `json:"allow_negative"`
-	Items                  []struct {
+	ID, Code, Status string
+	Amount, Balance  json.Number
+	Captured         json.Number `json:"amount_captured"`
+	From             string      `json:"from_account_id"`
+	To               string      `json:"to_account_id"`
+	Account          string      `json:"account_id"`
+	Transfer         string      `json:"transfer_id"`
+	Transaction      string      `json:"transaction_id"`
+	Order            string      `json:"order_id"`
+	Payment          string      `json:"payment_id"`
+	Refund           string      `json:"refund_id"`
+	Payout           string      `json:"payout_id"`
+	Method           string      `json:"payment_method"`
+	AllowNegative    bool        `json:"allow_negative"`
+	EventTypes       []string    `json:"event_types"`
+	CreatedAt        string      `json:"created_at"`
+	Destination      struct {
+		Number string `json:"account_number"`
+	}
+	Items []struct {
 		Price json.Number `json:"unit_price"`
 	}
-	Data *body // of an event
+	Transfers, Splits []body
 }
 
 func parse(text string) (b body) {

@@ -10,9 +10,22 @@ var expectedStatuses = []int{0, 200, 201, 202, 402, 409, 422, 503}
 
 // refusals are the codes that the harness's requests may correctly get.
 var refusals = map[string][]string{
-	"transfer": {"INSUFFICIENT_FUNDS", "DUPLICATE_REFERENCE"},
-	"payment":  {"ORDER_NOT_OPEN", "PAYMENT_DECLINED", "PROVIDER_UNAVAILABLE"},
-	"refund":   {"INSUFFICIENT_FUNDS", "PAYMENT_NOT_REFUNDABLE", "REFUND_EXCEEDS_PAYMENT", "REFUND_DECLINED", "PROVIDER_UNAVAILABLE"},
+	"transfer":         {"INSUFFICIENT_FUNDS", "DUPLICATE_REFERENCE"},
+	"transaction":      {"INSUFFICIENT_FUNDS"},
+	"reversal":         {"INSUFFICIENT_FUNDS", "ALREADY_REVERSED"},
+	"hold":             {"INSUFFICIENT_FUNDS"},
+	"capture":          {"HOLD_NOT_OPEN"},
+	"void":             {"HOLD_NOT_OPEN"},
+	"payment":          {"ORDER_NOT_OPEN", "PAYMENT_DECLINED", "PROVIDER_UNAVAILABLE"},
+	"cancel":           {"PAYMENT_NOT_CANCELLABLE"},
+	"refund":           {"INSUFFICIENT_FUNDS", "PAYMENT_NOT_REFUNDABLE", "REFUND_EXCEEDS_PAYMENT", "REFUND_DECLINED", "PROVIDER_UNAVAILABLE"},
+	"payout":           {"INSUFFICIENT_FUNDS", "PAYOUT_DECLINED", "PROVIDER_UNAVAILABLE"},
+	"webhook_endpoint": {"TOO_MANY_ENDPOINTS"},
+}
+
+// expected reports whether a client may get the reply's status. The first release answers 500 on the new schema.
+func (r Reply) expected() bool {
+	return slices.Contains(expectedStatuses, r.Status) || (r.Released && r.Status == http.StatusInternalServerError)
 }
 
 // checkReplies finds a key with two final answers, or none, and any reply that no client should get.
@@ -24,8 +37,8 @@ func (v *verdict) checkReplies(in *Intent) {
 	firsts := 0
 	for _, r := range in.replies {
 		switch {
-		case !slices.Contains(expectedStatuses, r.Status),
-			r.Final() && r.Status >= http.StatusBadRequest && !slices.Contains(refusals[in.kind()], parse(r.Body).Code):
+		case !r.expected(),
+			r.Final() && r.Status >= http.StatusBadRequest && !slices.Contains(refusals[in.kind()], r.Code()):
 			v.add(Wrong, fmt.Sprintf("%s got %d %s", in, r.Status, r.Body))
 		case r.Final() && (r.Status != answer.Status || r.Body != answer.Body || r.Location != answer.Location),
 			r.Status == http.StatusAccepted && answered && r.Sent.After(answer.Received):
@@ -37,13 +50,13 @@ func (v *verdict) checkReplies(in *Intent) {
 	if firsts > 1 {
 		v.add(Twice, fmt.Sprintf("%s had %d answers that were not replays", in, firsts))
 	}
-	for _, r := range in.Cancels {
-		if !slices.Contains(expectedStatuses, r.Status) {
-			v.add(Wrong, fmt.Sprintf("cancelling %s got %d %s", in, r.Status, r.Body))
+	for _, r := range in.Deletes {
+		if !r.expected() && r.Status != http.StatusNotFound { // which a second DELETE of an endpoint gets
+			v.add(Wrong, fmt.Sprintf("deleting %s got %d %s", in, r.Status, r.Body))
 		}
 	}
 	for _, r := range in.Misuses {
-		if (r.Final() && parse(r.Body).Code != "IDEMPOTENCY_KEY_REUSED") || r.Status == http.StatusAccepted || !slices.Contains(expectedStatuses, r.Status) {
+		if (r.Final() && r.Code() != "IDEMPOTENCY_KEY_REUSED") || r.Status == http.StatusAccepted || !r.expected() {
 			v.add(Wrong, fmt.Sprintf("%s, with another body, got %d %s", in, r.Status, r.Body))
 		}
 	}
