@@ -107,7 +107,10 @@ func (c *devCommand) Run(ctx context.Context, a *app) error {
 			return err
 		}
 	}
-	if err := errors.Join(env.Publish(dir), env.Welcome(a.out)); err != nil {
+	if err := env.Publish(dir); err != nil {
+		return err
+	}
+	if err := env.Welcome(a.out); err != nil {
 		return err
 	}
 	return s.Run(ctx, listener, admin)

@@ -24,11 +24,11 @@ type show struct {
 
 // Narrate makes four things go wrong, and prints each real answer, with the balance
 // and the provider's charges after it.
-func (env Env) Narrate(ctx context.Context, out io.Writer) (err error) {
+func (env *Env) Narrate(ctx context.Context, out io.Writer) (err error) {
 	if env.SandboxURL == "" {
 		return errors.New("the demo needs dev's own sandbox; start dev without SEKALI_PROVIDER")
 	}
-	s := &show{Env: env, out: out, run: strings.ToLower(rand.Text()[:6])}
+	s := &show{Env: *env, out: out, run: strings.ToLower(rand.Text()[:6])}
 	opened, err := s.post(ctx, "/v1/accounts", "account", `{"name":"Demo","currency":"IDR"}`)
 	if err != nil {
 		return fmt.Errorf("is `sekali dev` running? %w", err)

@@ -9,6 +9,7 @@ var welcome = template.Must(template.New("").Parse(`
 Sekali is running at {{.URL}}
 
   API key    {{.APIKey}}
+  Variables  source '{{.VariablesFile}}'
   Reference  {{.URL}}/docs
   Console    {{.ConsoleURL}}
 {{- with .SandboxURL}}
@@ -41,9 +42,12 @@ curl -i {{.URL}}/v1/payments \
 
 With the same DATABASE_URL, "sekali payment recheck ID" and "sekali audit --provider" ask this sandbox.
 {{end}}
+The variables are SEKALI_URL, SEKALI_API_KEY, SEKALI_SANDBOX_URL and SEKALI_ACCOUNT.
+The examples in the README and in docs/guides use them.
+
 Ctrl-C stops it. The data and the key are kept.
 
 `))
 
 // Welcome prints how to use env, with requests that need no editing.
-func (env Env) Welcome(w io.Writer) error { return welcome.Execute(w, env) }
+func (env *Env) Welcome(w io.Writer) error { return welcome.Execute(w, env) }
