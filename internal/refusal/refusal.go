@@ -105,7 +105,7 @@ func describe(r *ledger.Refusal) (field, sentence string) {
 	case ledger.ErrCaptureExceedsHold:
 		return "amount", fmt.Sprintf("%s is for only %s.", row, amount)
 	case ledger.ErrOrderNotOpen:
-		return "", fmt.Sprintf("%s is %s, and this needs an open one.", row, r.Status)
+		return "", fmt.Sprintf("%s is %s, and only an open order can be paid, changed or cancelled.", row, r.Status)
 	case ledger.ErrAmountMismatch:
 		return "amount", fmt.Sprintf("it must be the total of %s, which is %s.", row, amount)
 	case ledger.ErrPaymentNotRefundable:
