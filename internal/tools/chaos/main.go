@@ -27,6 +27,8 @@ type cli struct {
 	Failover failoverCommand `cmd:"" help:"Stall a synchronous standby, and then promote it."`
 	Restart  restartCommand  `cmd:"" help:"Restart each instance in turn."`
 	Overload overloadCommand `cmd:"" help:"Offer ten times the load that an instance can carry."`
+
+	Rebalance rebalanceCommand `cmd:"" help:"On a Citus cluster, add a worker and move shards to it."`
 }
 
 func main() {

@@ -54,7 +54,7 @@ func (r *rig) open(ctx context.Context) (err error) {
 	if r.dir, err = os.MkdirTemp("", "sekali-chaos-"); err != nil {
 		return err
 	}
-	postgres, remove, err := localpg.StartTemp(ctx, localpg.Config{Bin: r.PostgresBin, Settings: []string{"max_connections=200"}})
+	postgres, remove, err := r.startPostgres(ctx)
 	if err != nil {
 		return err
 	}
@@ -84,6 +84,13 @@ func (r *rig) open(ctx context.Context) (err error) {
 		r.receiver.setSecret(t.name, secret)
 	}
 	return nil
+}
+
+func (r *rig) startPostgres(ctx context.Context) (_ *localpg.Server, remove func(), err error) {
+	if r.Rebalance.Coordinator != nil {
+		return r.Rebalance.createDatabase(ctx, r.PostgresBin)
+	}
+	return localpg.StartTemp(ctx, localpg.Config{Bin: r.PostgresBin, Settings: []string{"max_connections=200"}})
 }
 
 // deploy starts the sandbox and n instances on databaseURL, and opens the tenants' accounts.
