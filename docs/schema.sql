@@ -114,6 +114,18 @@ CREATE TYPE payments.settlement AS (
 	deadline timestamp with time zone
 );
 
+CREATE FUNCTION idempotency.pin_shard(tenant text, wait_ms bigint) RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    IF NOT current_setting('transaction_read_only')::boolean AND has_table_privilege('idempotency.keys', 'DELETE') THEN
+        PERFORM set_config('lock_timeout', wait_ms::text, true);
+        DELETE FROM idempotency.keys WHERE tenant_id = tenant AND key IS NULL; -- a write that matches no row
+    END IF;
+END $$;
+
+COMMENT ON FUNCTION idempotency.pin_shard(tenant text, wait_ms bigint) IS 'On Citus, keeps a tenant''s shards on their worker until the transaction ends.';
+
 CREATE FUNCTION payments.add_order_items(tenant text, order_id uuid, items jsonb, reference text) RETURNS jsonb
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -907,6 +919,7 @@ DECLARE
     refusal jsonb;
     refusals jsonb;
 BEGIN
+    PERFORM payments.pin_shard(tenant);
     FOR place IN 0 .. jsonb_array_length(endings) - 1 LOOP
         e := jsonb_populate_record(NULL::payments.hold_ending, endings -> place);
         e.tenant_id := coalesce(e.tenant_id, tenant);
@@ -971,6 +984,7 @@ DECLARE
     expired payments.holds[] := '{}';
     movements payments.movement[];
 BEGIN
+    PERFORM payments.pin_shard(tenant);
     FOR h IN
         SELECT locked.* FROM (SELECT DISTINCT unnest(hold_ids) AS id) AS wanted,
             LATERAL (SELECT * FROM payments.holds o WHERE o.tenant_id = tenant AND o.id = wanted.id LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED) AS locked
@@ -1122,6 +1136,7 @@ BEGIN
         has_references := has_references OR m.reference IS NOT NULL;
     END LOOP;
 
+    PERFORM payments.pin_shard(only_tenant);
     SELECT array_agg(locked.account ORDER BY wanted.place), jsonb_object_agg(wanted.id::text || wanted.tenant_id, wanted.place)
     INTO locked_accounts, account_places
     FROM (
@@ -1363,6 +1378,15 @@ BEGIN
         SELECT payments.new_movement(o.tenant_id, request, action, 'payout', o.id, o.account_id, payments.payout_clearing_id(o.currency), o.amount, o.currency)
         FROM unnest(actions) AS action
     );
+END $$;
+
+CREATE FUNCTION payments.pin_shard(tenant text) RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    IF current_setting('citus.version', true) IS NOT NULL THEN
+        DELETE FROM payments.accounts WHERE tenant_id = tenant AND id IS NULL; -- a write that matches no row
+    END IF;
 END $$;
 
 CREATE FUNCTION payments.place_holds(tenant text, holds jsonb) RETURNS jsonb

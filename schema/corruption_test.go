@@ -149,8 +149,9 @@ func TestOnlyTheServiceCanCallFunctionsAndOnlyGuardedOnes(t *testing.T) {
 		"sekali_run's are not definers": "has_function_privilege('" + s.roleName("run") + "', oid, 'EXECUTE') <> prosecdef AND proname <> 'is_skewed'",
 		"no search_path is pinned":      "prosecdef AND ('search_path=pg_catalog, pg_temp' = ANY(proconfig)) IS NOT TRUE",
 	} {
+		// The engine's one function is for everybody, and has only its caller's rights.
 		Equal(t, rule, Value[string](s.DB, `SELECT coalesce(string_agg(proname, ', '), '') FROM pg_proc
-			WHERE pronamespace IN ('payments'::regnamespace, 'idempotency'::regnamespace) AND `+broken), "")
+			WHERE (pronamespace = 'payments'::regnamespace OR pronamespace = 'idempotency'::regnamespace AND prosecdef) AND `+broken), "")
 	}
 }
 

@@ -74,7 +74,7 @@ func (e *Engine) run(ctx context.Context, b batch) error {
 		if err != nil || len(withVerdict(b.requests, undecided)) == 0 {
 			return err
 		}
-		e.begin(ctx, tx)
+		e.begin(ctx, tx, b.scope)
 		if b.beforeClaim != nil {
 			err = b.beforeClaim(ctx, tx)
 		}

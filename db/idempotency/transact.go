@@ -25,7 +25,7 @@ func (e *Engine) Transact(ctx context.Context, scope string, fn func(context.Con
 func (e *Engine) transact(ctx context.Context, j job, fn func(context.Context, *Tx) error) error {
 	return e.retry(ctx, j, func() error {
 		return e.withConnection(ctx, j, func(ctx context.Context, tx *Tx) error {
-			e.begin(ctx, tx)
+			e.begin(ctx, tx, j.scope)
 			return tx.lend(ctx, fn)
 		})
 	})
@@ -107,11 +107,11 @@ func (e *Engine) withConnection(ctx context.Context, j job, fn func(context.Cont
 
 // begin queues the statements that start a transaction, to be sent with its first query. The level is
 // explicit so that the database's default does not matter.
-func (e *Engine) begin(ctx context.Context, tx *Tx) {
+func (e *Engine) begin(ctx context.Context, tx *Tx, scope string) {
 	tx.began = true
 	_ = tx.queue("BEGIN ISOLATION LEVEL " + string(e.config.Isolation)) // a queued statement reports its error later
 	q := keydb.New(tx.Pipeline())
-	_ = q.ConfigureTransaction(ctx, e.config.Timeout.Milliseconds())
+	_ = q.ConfigureTransaction(ctx, keydb.ConfigureTransactionParams{TenantID: scope, TimeoutMs: e.config.Timeout.Milliseconds()})
 	_ = q.ForbidCommit(ctx)
 	tx.setLockTimeout(tx.lockTimeout)
 	if e.config.PlanForLookups {

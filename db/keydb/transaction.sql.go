@@ -21,14 +21,20 @@ const configureTransaction = `-- name: ConfigureTransaction :exec
 SELECT set_config('statement_timeout', $1::bigint::text, true),
        set_config('idle_in_transaction_session_timeout', $1::bigint::text, true),
        CASE WHEN current_setting('synchronous_commit') = 'off' THEN set_config('synchronous_commit', 'on', true) END,
-       set_config('citus.propagate_set_commands', 'local', true)
+       set_config('citus.propagate_set_commands', 'local', true),
+       CASE WHEN current_setting('citus.version', true) IS NOT NULL THEN idempotency.pin_shard($2::text, $1::bigint / 2) END
 `
 
+type ConfigureTransactionParams struct {
+	TimeoutMs int64
+	TenantID  string
+}
+
 // Bounds each statement, and the time that a frozen server can keep its locks. Makes the commit durable
-// if the database has switched that off, and has Citus pass SET LOCAL on to its workers. Nothing outlives
-// the transaction, so this is safe behind a pooler.
-func (q *Queries) ConfigureTransaction(ctx context.Context, timeoutMs int64) error {
-	_, err := q.db.Exec(ctx, configureTransaction, timeoutMs)
+// if the database has switched that off, and has Citus pass SET LOCAL on to its workers and keep the tenant's
+// shards where they are. Nothing outlives the transaction, so this is safe behind a pooler.
+func (q *Queries) ConfigureTransaction(ctx context.Context, arg ConfigureTransactionParams) error {
+	_, err := q.db.Exec(ctx, configureTransaction, arg.TimeoutMs, arg.TenantID)
 	return err
 }
 

@@ -3,11 +3,18 @@
 package api_test
 
 import (
+	"context"
+	"errors"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/ledger"
+	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/database"
 	"github.com/sekali/sekali/internal/dev/sandbox"
+	"github.com/sekali/sekali/internal/id"
 	. "github.com/sekali/sekali/internal/testkit/apitest"
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
@@ -69,4 +76,50 @@ func TestFunctionsCanBeCalledOnTheCoordinatorAsFromPsql(t *testing.T) {
 	Equal(t, "the reader is refused", err != nil && strings.Contains(err.Error(), "permission denied"), true)
 	a.HasBalance(from, -3)
 	a.HasBalance(to, 3)
+}
+
+// A row lock does not follow its shard. If the shard moved, the transaction would write to the new copy what it
+// had decided from the old one, over whatever had been written there since.
+func TestAShardDoesNotMoveWhileATransactionDecides(t *testing.T) {
+	w := NewWorld(t)
+	a := w.Start()
+	bank, shop := a.Bank(), a.Account()
+	hold := id.Hold.Parse(a.PlaceHold(NewKey(), bank, shop, 1).Is(201).ID())
+	engine, err := idempotency.New(w.PoolAs("run"), idempotency.Config{Timeout: 10 * time.Minute})
+	Must(t, err)
+	a.Stop() // so that only this test's sessions wait for locks
+
+	ctx, books := t.Context(), ledger.New(w.PoolAs("run"), "acme")
+	for _, c := range []struct {
+		table string // whose rows it waits for
+		run   func() error
+	}{
+		{"payments.accounts", func() error {
+			return engine.Transact(ctx, "acme", func(ctx context.Context, tx *idempotency.Tx) error {
+				_, err := tx.Exec(ctx, "SELECT FROM payments.accounts WHERE tenant_id = 'acme' FOR NO KEY UPDATE")
+				return err
+			})
+		}},
+		{"payments.accounts", func() error {
+			return books.PlaceHold(ctx, &paydb.Hold{FromAccountID: id.Account.Parse(bank), ToAccountID: id.Account.Parse(shop), Amount: 7, Currency: "IDR"})
+		}},
+		{"payments.holds", func() error {
+			_, err := books.VoidHold(ctx, hold)
+			return err
+		}},
+	} {
+		release := w.Hold("SELECT FROM " + c.table + " WHERE tenant_id = 'acme' FOR UPDATE")
+		decided := Later(c.run)
+		w.AwaitWaiters(1)
+		moved := Later(func() error {
+			_, err := w.Admin.Exec(ctx, `SELECT citus_move_shard_placement(shardid, here.nodeid, there.nodeid, 'block_writes')
+				FROM pg_dist_placement JOIN pg_dist_node here USING (groupid) JOIN pg_dist_node there ON there.groupid NOT IN (0, here.groupid)
+				WHERE shardid = get_shard_id_for_distribution_column('payments.tenants', 'acme') LIMIT 1`)
+			return err
+		})
+		w.AwaitWaiters(2)
+		release()
+		Must(t, errors.Join(decided(), moved()))
+	}
+	w.Start().Transfer(NewKey(), bank, shop, 1).Is(201)
 }

@@ -1,11 +1,12 @@
 -- name: ConfigureTransaction :exec
 -- Bounds each statement, and the time that a frozen server can keep its locks. Makes the commit durable
--- if the database has switched that off, and has Citus pass SET LOCAL on to its workers. Nothing outlives
--- the transaction, so this is safe behind a pooler.
+-- if the database has switched that off, and has Citus pass SET LOCAL on to its workers and keep the tenant's
+-- shards where they are. Nothing outlives the transaction, so this is safe behind a pooler.
 SELECT set_config('statement_timeout', sqlc.arg(timeout_ms)::bigint::text, true),
        set_config('idle_in_transaction_session_timeout', sqlc.arg(timeout_ms)::bigint::text, true),
        CASE WHEN current_setting('synchronous_commit') = 'off' THEN set_config('synchronous_commit', 'on', true) END,
-       set_config('citus.propagate_set_commands', 'local', true);
+       set_config('citus.propagate_set_commands', 'local', true),
+       CASE WHEN current_setting('citus.version', true) IS NOT NULL THEN idempotency.pin_shard(@tenant_id::text, sqlc.arg(timeout_ms)::bigint / 2) END;
 
 -- name: ForbidCommit :exec
 -- Makes COMMIT fail until AllowCommit, so that a handler cannot commit its effect without the answer.

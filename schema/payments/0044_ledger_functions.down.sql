@@ -9,6 +9,7 @@ DROP FUNCTION
     payments.parts,
     payments.check_splits,
     payments.lock_reference,
+    payments.pin_shard,
     payments.secure_functions,
     payments.create_account,
     payments.parse_transfers,

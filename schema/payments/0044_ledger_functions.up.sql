@@ -91,6 +91,7 @@ BEGIN
         has_references := has_references OR m.reference IS NOT NULL;
     END LOOP;
 
+    PERFORM payments.pin_shard(only_tenant);
     SELECT array_agg(locked.account ORDER BY wanted.place), jsonb_object_agg(wanted.id::text || wanted.tenant_id, wanted.place)
     INTO locked_accounts, account_places
     FROM (
@@ -287,6 +288,15 @@ END $$;
 CREATE FUNCTION payments.lock_reference(tenant text, resource text, reference text) RETURNS void LANGUAGE sql STRICT AS $$
     SELECT pg_advisory_xact_lock(hashtextextended(concat_ws(' ', 'sekali', tenant, resource, reference), 0))
 $$;
+
+-- Is idempotency.pin_shard for the ledger, which can be used without the engine. It comes before a row lock,
+-- because Citus waits only for writers when it moves a shard, and the lock would stay behind on the old copy.
+CREATE FUNCTION payments.pin_shard(tenant text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    IF current_setting('citus.version', true) IS NOT NULL THEN
+        DELETE FROM payments.accounts WHERE tenant_id = tenant AND id IS NULL; -- a write that matches no row
+    END IF;
+END $$;
 
 -- Every migration that creates a function ends by calling this. A SECURITY DEFINER function must not find
 -- names on its caller's search path. These only look rows up by key, so they are planned once and never as
@@ -561,6 +571,7 @@ DECLARE
     refusal jsonb;
     refusals jsonb;
 BEGIN
+    PERFORM payments.pin_shard(tenant);
     FOR place IN 0 .. jsonb_array_length(endings) - 1 LOOP
         e := jsonb_populate_record(NULL::payments.hold_ending, endings -> place);
         e.tenant_id := coalesce(e.tenant_id, tenant);
@@ -613,6 +624,7 @@ DECLARE
     expired payments.holds[] := '{}';
     movements payments.movement[];
 BEGIN
+    PERFORM payments.pin_shard(tenant);
     FOR h IN
         SELECT locked.* FROM (SELECT DISTINCT unnest(hold_ids) AS id) AS wanted,
             LATERAL (SELECT * FROM payments.holds o WHERE o.tenant_id = tenant AND o.id = wanted.id LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED) AS locked

@@ -1,0 +1,1 @@
+DROP FUNCTION idempotency.pin_shard;
