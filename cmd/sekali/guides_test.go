@@ -48,14 +48,15 @@ func TestGuidesPrintWhatTheyShow(t *testing.T) {
 	t.Parallel()
 	guides, err := filepath.Glob("../../docs/guides/[a-z]*.md")
 	Must(t, err)
-	pages := map[string][]step{
-		// The README's other commands, such as make test, show no output.
-		"README.md": slices.DeleteFunc(readSteps(t, "../../README.md"), func(s step) bool { return s.output == "" }),
-	}
+	Equal(t, "some guides were found", len(guides) > 0, true)
+	pages := map[string][]step{}
 	for _, guide := range guides {
 		pages[filepath.Base(guide)] = readSteps(t, guide)
 	}
-	Equal(t, "some guides were found", len(guides) > 0, true)
+	// These open with an example. Their other commands, such as make test, show no output and are not run.
+	for _, page := range []string{"README.md", "docs/api.md", "docs/ledger.md", "docs/payments.md", "docs/payouts.md", "docs/adjustments.md"} {
+		pages[filepath.Base(page)] = slices.DeleteFunc(readSteps(t, "../../"+page), func(s step) bool { return s.output == "" })
+	}
 
 	databaseURL := New(t).URL
 	root := runningCheckout(t, databaseURL)

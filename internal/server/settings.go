@@ -13,9 +13,9 @@ import (
 type Settings struct {
 	Addr               string        `default:"127.0.0.1:8080" env:"SEKALI_ADDR"                help:"Where the API listens."`
 	PoolSize           int32         `default:"16"             env:"SEKALI_POOL_SIZE"           help:"The most database connections."`
-	Wait               time.Duration `default:"5s"             env:"SEKALI_WAIT"                help:"How long a duplicate waits for the first attempt; 0 answers 409 at once."`
+	Wait               time.Duration `default:"5s"             env:"SEKALI_WAIT"                help:"How long a duplicate waits for the first request, and a request for an unknown outcome; 0 answers 409 or 202 at once."`
 	Retention          time.Duration `default:"24h"            env:"SEKALI_RETENTION"           help:"How long an answer is replayed."`
-	RetentionTransfers time.Duration `default:"48h"            env:"SEKALI_RETENTION_TRANSFERS" help:"The same, for transfers."`
+	RetentionTransfers time.Duration `default:"48h"            env:"SEKALI_RETENTION_TRANSFERS" help:"The same, for transfers, transactions, reversals and holds."`
 	RetentionPayments  time.Duration `default:"168h"           env:"SEKALI_RETENTION_PAYMENTS"  help:"The same, for payments, refunds and payouts."`
 	RetentionEvents    time.Duration `default:"720h" env:"SEKALI_RETENTION_EVENTS" help:"How long an event is kept, once it needs no delivery."`
 
