@@ -22,7 +22,7 @@ func (s *shopper) splits(accounts []string, amount int) string {
 }
 
 func (s *shopper) transfer(more string) *check.Intent {
-	return s.create("/v1/transfers", move(s.accounts(), s.amount())+more)
+	return s.create("/v1/transfers", move(s.accounts(2), s.amount())+more)
 }
 
 func (s *shopper) transferUnderTwoKeys() {
@@ -32,7 +32,7 @@ func (s *shopper) transferUnderTwoKeys() {
 
 // transaction passes money along a chain of accounts, so that a later transfer can be the one that is refused.
 func (s *shopper) transaction() *check.Intent {
-	accounts, transfers := s.accounts(), make([]string, 2+s.random.IntN(3))
+	accounts, transfers := s.accounts(5), make([]string, 2+s.random.IntN(3))
 	for i := range transfers {
 		transfers[i] = "{" + move(accounts[i:], s.amount()) + "}"
 	}
@@ -52,7 +52,7 @@ func (s *shopper) reverse() {
 
 // hold places a hold and ends it. One in four has only a moment, and half of those are left to expire.
 func (s *shopper) hold() {
-	accounts, amount := s.accounts(), s.amount()
+	accounts, amount := s.accounts(4), s.amount()
 	members, expires := move(accounts, amount), time.Time{}
 	if s.oneIn(4) {
 		expires = time.Now().Add(time.Duration(200+s.random.IntN(3000)) * time.Millisecond).Truncate(time.Millisecond)

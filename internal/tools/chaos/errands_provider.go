@@ -22,7 +22,7 @@ func (s *shopper) order(price int) *check.Intent {
 }
 
 func (s *shopper) payment(amount int, method, order string) *check.Intent {
-	accounts := s.accounts()
+	accounts := s.accounts(3)
 	members := fmt.Sprintf(`"account_id":%q,"amount":%d,"currency":"IDR","payment_method":%q`, accounts[0], amount, method)
 	if order != "" {
 		members += fmt.Sprintf(`,"order_id":%q`, order)
@@ -88,7 +88,7 @@ func (s *shopper) payOut() {
 	amount := s.amount()
 	payout := s.send(s.create("/v1/payouts", fmt.Sprintf(
 		`"account_id":%q,"amount":%d,"currency":"IDR","destination":{"channel":"ID_BCA","account_number":%q,"holder_name":"Siti"}`,
-		s.accounts()[0], amount, s.method())))
+		s.accounts(1)[0], amount, s.method())))
 	if payout.Status == "succeeded" && s.oneIn(2) {
 		s.adjust("/payouts/"+payout.ProviderID+"/reverse", "", check.Adjustment{Kind: "payout_returned", Of: payout.ProviderID, Amount: amount})
 	}

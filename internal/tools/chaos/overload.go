@@ -42,7 +42,7 @@ func floods() []*flood {
 	const ms = time.Millisecond
 	order := func(s *shopper) *check.Intent { return s.order(1000) }
 	pay := func(s *shopper) *check.Intent {
-		account := s.tenant.accounts[s.random.IntN(accountsPerTenant)]
+		account := s.accounts(1)[0]
 		return s.create("/v1/payments", fmt.Sprintf(`"account_id":%q,"amount":10000000,"currency":"IDR","payment_method":"pm_ok"`, account))
 	}
 	return []*flood{

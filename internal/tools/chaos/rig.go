@@ -41,7 +41,7 @@ type rig struct {
 
 type tenant struct {
 	name, apiKey string
-	// accounts may not go below zero, except the first.
+	// accounts may not go below zero, except the first and every fourth after it.
 	accounts []string
 	// keys and endpoints count those that its clients have made.
 	keys, endpoints atomic.Int64

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -13,12 +14,19 @@ import (
 	"github.com/sekali/sekali/internal/tools/chaos/check"
 )
 
-const accountsPerTenant = 12 // few, so that requests contend for them
-
 // load has the flags that choose what the clients send.
 type load struct {
-	Clients uint64 `default:"96"                    help:"How many clients send at once."`
-	Mix     string `default:"even" enum:"even,ledger" help:"Send every kind of request often (even), or mostly transfers and holds, which are cheaper (ledger)."`
+	Clients  uint64 `default:"96"                    help:"How many clients send at once."`
+	Accounts int    `default:"12" help:"How many accounts each tenant has. The fewer they are, the more requests contend for them."`
+	Mix      string `default:"even" enum:"even,ledger" help:"Send every kind of request often (even), or mostly transfers and holds, which are cheaper (ledger)."`
+}
+
+// Validate is called by kong.
+func (l load) Validate() error {
+	if l.Clients < tenantCount || l.Accounts < 5 { // the longest transaction names five
+		return fmt.Errorf("--clients must be at least %d, and --accounts at least 5", tenantCount)
+	}
+	return nil
 }
 
 // shopper is a client that does one errand after another. Each intent's key is also written into what it
@@ -69,30 +77,33 @@ func (r *rig) shop(ctx context.Context, scenario func(context.Context) error) er
 	return group.Wait()
 }
 
+// openAccounts opens each tenant's accounts. One in four may go below zero, and those are where money comes from.
 func (r *rig) openAccounts(ctx context.Context) error {
+	var group errgroup.Group
 	for _, t := range r.tenants {
-		s := r.newShopper(ctx, t, "founder", 0)
-		for n := range accountsPerTenant {
-			t.accounts = append(t.accounts, s.send(s.create("/v1/accounts", fmt.Sprintf(`"name":"Account","currency":"IDR","allow_negative":%t`, n == 0))).ID)
-		}
-		if s.err != nil {
+		group.Go(func() error {
+			s := r.newShopper(ctx, t, "founder", 0)
+			for n := range r.Accounts {
+				t.accounts = append(t.accounts, s.send(s.create("/v1/accounts", fmt.Sprintf(`"name":"Account","currency":"IDR","allow_negative":%t`, n%4 == 0))).ID)
+			}
 			return s.err
-		}
+		})
 	}
-	return nil
+	return group.Wait()
 }
 
 func (s *shopper) oneIn(n int) bool { return s.random.IntN(n) == 0 }
 
 func (s *shopper) amount() int { return 1000 * (1 + s.random.IntN(200)) }
 
-// accounts returns the tenant's accounts in a random order.
-func (s *shopper) accounts() []string {
-	shuffled := make([]string, accountsPerTenant)
-	for i, n := range s.random.Perm(accountsPerTenant) {
-		shuffled[i] = s.tenant.accounts[n]
+// accounts returns n different accounts of the tenant.
+func (s *shopper) accounts(n int) (chosen []string) {
+	for len(chosen) < n {
+		if account := s.tenant.accounts[s.random.IntN(len(s.tenant.accounts))]; !slices.Contains(chosen, account) {
+			chosen = append(chosen, account)
+		}
 	}
-	return shuffled
+	return chosen
 }
 
 func (s *shopper) key() string { return fmt.Sprint(s.name, "-", s.tenant.keys.Add(1)) }
