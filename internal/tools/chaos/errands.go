@@ -8,7 +8,7 @@ import (
 
 // errand is one thing that a shopper does, with one intent or several.
 type errand struct {
-	// even and ledger are how often it is chosen in each mix, out of 1,000.
+	// even and ledger are how often it is chosen in each mix, out of 10,000.
 	even, ledger int
 	// released is set if the first release can serve it.
 	released bool
@@ -16,43 +16,45 @@ type errand struct {
 }
 
 var errands = []errand{
-	{360, 860, true, func(s *shopper) { s.send(s.transfer("")) }},
-	{20, 6, true, (*shopper).transferUnderTwoKeys},
-	{60, 8, false, func(s *shopper) { s.send(s.transaction()) }},
-	{40, 4, false, (*shopper).reverse},
-	{120, 50, false, (*shopper).hold},
+	{3600, 9156, true, func(s *shopper) { s.send(s.transfer("")) }},
+	{200, 20, true, (*shopper).transferUnderTwoKeys},
+	{600, 30, false, func(s *shopper) { s.send(s.transaction()) }},
+	{400, 20, false, (*shopper).reverse},
+	{1200, 300, false, (*shopper).hold},
 
-	{70, 6, true, (*shopper).checkOut},
-	{30, 3, true, func(s *shopper) { s.pay(s.amount(), "") }},
-	{10, 1, true, (*shopper).payAndLeave},
-	{30, 3, false, (*shopper).payAndCancel},
-	{50, 6, false, (*shopper).payOut},
+	{700, 40, true, (*shopper).checkOut},
+	{300, 5, true, func(s *shopper) { s.pay(s.amount(), "") }},
+	{100, 5, true, (*shopper).payAndLeave},
+	{300, 20, false, (*shopper).payAndCancel},
+	{500, 30, false, (*shopper).payOut},
 
-	{30, 4, false, (*shopper).payAndDispute},
-	{20, 2, false, (*shopper).payAndRefundAtProvider},
-	{10, 2, false, (*shopper).payAndReverseAtProvider},
-	{10, 2, false, (*shopper).refundAndFail},
-	{20, 3, false, (*shopper).subscribe},
+	{300, 15, false, (*shopper).payAndDispute},
+	{200, 10, false, (*shopper).payAndRefundAtProvider},
+	{100, 5, false, (*shopper).payAndReverseAtProvider},
+	{100, 5, false, (*shopper).refundAndFail},
+	{200, 24, false, (*shopper).subscribe},
 
-	{90, 32, true, (*shopper).retryLate},
-	{30, 8, true, (*shopper).misuseKey},
+	{900, 255, true, (*shopper).retryLate},
+	{300, 60, true, (*shopper).misuseKey},
 }
 
-func (s *shopper) chooseErrand() errand {
-	for {
-		roll := s.random.IntN(1000)
-		for _, e := range errands {
-			share := e.even
-			if s.Mix == "ledger" {
-				share = e.ledger
-			}
-			if roll -= share; roll >= 0 {
-				continue
-			}
+// inMix returns the one of two values that is for the run's mix.
+func (l load) inMix(even, ledger int) int {
+	if l.Mix == "ledger" {
+		return ledger
+	}
+	return even
+}
+
+// runErrand chooses an errand, and does it if the servers can.
+func (s *shopper) runErrand() {
+	roll := s.random.IntN(10_000)
+	for _, e := range errands {
+		if roll -= s.inMix(e.even, e.ledger); roll < 0 {
 			if e.released || !s.released.Load() {
-				return e
+				e.do(s)
 			}
-			break
+			return
 		}
 	}
 }

@@ -40,7 +40,7 @@ func (s *shopper) checkOut() {
 	total := s.amount()
 	maker := s.order(total)
 	order := s.send(maker).ID
-	if s.oneIn(3) {
+	if s.oneIn(2) {
 		in := &check.Intent{Method: http.MethodPatch, Path: "/v1/orders/" + order, Key: s.key()}
 		in.Body = fmt.Sprintf(`{"add_items":[{"sku":%q,"quantity":1,"unit_price":500}]}`, in.Key)
 		s.send(in)

@@ -62,7 +62,7 @@ func (r *rig) shop(ctx context.Context, scenario func(context.Context) error) er
 		group.Go(func() error {
 			s := r.newShopper(ctx, r.tenants[n%tenantCount], fmt.Sprint("shopper", n), n)
 			for !over.Load() && s.err == nil {
-				s.chooseErrand().do(s)
+				s.runErrand()
 			}
 			return s.err
 		})
@@ -118,7 +118,7 @@ func (s *shopper) act(path, members string) *check.Intent {
 	return &check.Intent{Method: http.MethodPost, Path: path, Key: s.key(), Body: "{" + members + "}"}
 }
 
-// send runs intents concurrently, and sends one in five as a double or a triple click. It returns
+// send runs intents concurrently, and sends some as a double or a triple click. It returns
 // something that they made, if they did.
 func (s *shopper) send(intents ...*check.Intent) resource {
 	if s.err != nil {
@@ -127,7 +127,10 @@ func (s *shopper) send(intents ...*check.Intent) resource {
 	var group errgroup.Group
 	made := make([]resource, len(intents))
 	for i, in := range intents {
-		copies := max(1, s.random.IntN(10)-6)
+		copies := 1
+		if s.oneIn(s.inMix(5, 40)) {
+			copies = 2 + s.random.IntN(2)
+		}
 		group.Go(func() (err error) {
 			made[i], err = s.runIntent(s.ctx, s.tenant, in, copies)
 			return err
