@@ -37,9 +37,11 @@ func TestShardingKeepsTheDataAndEachRequestWritesToOneWorker(t *testing.T) {
 	}
 	before := trade("before")
 
-	for range 2 { // the second changes nothing
-		Must(t, database.Distribute(t.Context(), db.Open(db.Owner(), 1)))
-	}
+	Must(t, database.Distribute(t.Context(), db.PoolAs("migrate")))
+	// Running it again, as after adding a worker, waits for no request.
+	release := db.Hold("LOCK payments.api_keys, payments.accounts IN ROW EXCLUSIVE MODE")
+	Must(t, database.Distribute(t.Context(), db.PoolAs("migrate")))
+	release()
 	Equal(t, "tables left on the coordinator", Value[string](db, `SELECT string_agg(relname, ' ' ORDER BY relname) FROM pg_stat_user_tables
 		WHERE schemaname IN ('idempotency', 'payments') AND relid NOT IN (SELECT logicalrelid FROM pg_dist_partition WHERE partmethod = 'h')`), "api_keys currencies")
 	Equal(t, "bytes left behind", Value[int](db, "SELECT sum(pg_relation_size(logicalrelid))::integer FROM pg_dist_partition WHERE partmethod = 'h'"), 0)

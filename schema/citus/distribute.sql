@@ -1,13 +1,9 @@
 -- Shards both tracks by tenant, all in one colocation group, keeping their rows, and gives the workers
--- the ledger's functions. It is one transaction, and passes over what is sharded already.
+-- the ledger's functions. It is one transaction. Once every table is sharded, it blocks no traffic.
 
 SELECT set_config('lock_timeout', '1s', true); -- give up, rather than queue traffic behind this
 SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
 SELECT set_config('citus.multi_shard_modify_mode', 'sequential', true); -- which Citus needs to copy functions as well
-
--- API keys are read before the tenant is known, so they stay on the coordinator, from where Citus allows
--- no foreign key to a sharded table.
-ALTER TABLE payments.api_keys DROP CONSTRAINT IF EXISTS api_keys_belong_to_a_tenant;
 
 DO $$
 DECLARE
@@ -23,6 +19,14 @@ DECLARE
         'payments.feeds', 'payments.webhook_endpoints', 'payments.deliveries'
     ];
 BEGIN
+    IF relations <@ ARRAY(SELECT logicalrelid FROM pg_dist_partition WHERE partmethod = 'h') THEN
+        RETURN;
+    END IF;
+
+    -- API keys are read before the tenant is known, so they stay on the coordinator, from where Citus allows
+    -- no foreign key to a sharded table.
+    ALTER TABLE payments.api_keys DROP CONSTRAINT IF EXISTS api_keys_belong_to_a_tenant;
+
     FOREACH relation IN ARRAY relations LOOP
         CONTINUE WHEN EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = relation AND partmethod = 'h');
         PERFORM create_distributed_table(relation, 'tenant_id',
