@@ -76,7 +76,7 @@ test-citus: ## Test on the Citus coordinator at CITUS_URL
 	DATABASE_URL="$$CITUS_URL" go test -tags citus -count=1 -run Citus ./schema
 
 test-rebalance: build ## Add the spare worker CITUS_WORKER to the cluster at CITUS_URL, and rebalance under load
-	@$(CHAOS) rebalance --coordinator "$${CITUS_URL:?give the URL of a coordinator}" --worker "$${CITUS_WORKER:?give the host:port of a spare worker}" $(ARGS)
+	@$(CHAOS) --clients 16 rebalance --coordinator "$${CITUS_URL:?give the URL of a coordinator}" --worker "$${CITUS_WORKER:?give the host:port of a spare worker}" $(ARGS)
 
 chaos: build ## Inject faults under load and check the result (1 minute; ARGS=--help for more)
 	$(CHAOS) $(or $(ARGS),faults)
