@@ -41,39 +41,51 @@ func New(ctx context.Context, databaseURL string, settings Settings, log *slog.L
 	if err := settings.validate(); err != nil {
 		return nil, err
 	}
-	adapter, err := settings.NewProvider()
-	if err != nil {
-		return nil, err
-	}
 	s := &Server{API: api.Config{Log: log}, settings: settings, traces: newTraces(ctx, log)}
 	var sqlTracer pgx.QueryTracer
 	if s.traces != nil {
 		s.API.Traces, sqlTracer = s.traces, tracing.SQL{}
-	}
-	payoutAdapter, err := settings.NewPayoutProvider()
-	if err != nil {
-		return nil, err
 	}
 	pool, err := database.OpenTraced(ctx, databaseURL, settings.PoolSize, sqlTracer)
 	if err != nil {
 		s.flushTraces()
 		return nil, err
 	}
-	s.API.Pool = pool
-	if err = database.Check(ctx, pool); err == nil {
-		s.API.AcrossTenants, err = database.CanLockAcrossTenants(ctx, pool)
-	}
-	if err == nil {
-		err = s.wire(pool, adapter, payoutAdapter, log)
-	}
-	if err != nil {
+	if err := s.wire(ctx, pool, log); err != nil {
 		s.Close()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *Server) wire(pool *pgxpool.Pool, adapter, payoutAdapter provider.Provider, log *slog.Logger) error {
+// NewOnPool is New on a pool that is open already. It sends no traces, and needs no Close.
+func NewOnPool(ctx context.Context, pool *pgxpool.Pool, settings Settings, log *slog.Logger) (*Server, error) {
+	if err := settings.validate(); err != nil {
+		return nil, err
+	}
+	s := &Server{API: api.Config{Log: log}, settings: settings}
+	if err := s.wire(ctx, pool, log); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Server) wire(ctx context.Context, pool *pgxpool.Pool, log *slog.Logger) error {
+	s.API.Pool = pool
+	adapter, err := s.settings.NewProvider()
+	if err != nil {
+		return err
+	}
+	payoutAdapter, err := s.settings.NewPayoutProvider()
+	if err != nil {
+		return err
+	}
+	if err := database.Check(ctx, pool); err != nil {
+		return err
+	}
+	if s.API.AcrossTenants, err = database.CanLockAcrossTenants(ctx, pool); err != nil {
+		return err
+	}
 	measured := metrics.New(pool, log)
 	s.API.Responded = measured.Responded
 	if s.traces != nil {
