@@ -24,11 +24,6 @@ func exits(t *testing.T, status int, pattern, command string, env ...string) {
 	}
 }
 
-// setDefault gives a setting to every new session of db, as a DBA's ALTER ROLE or ALTER DATABASE does.
-func setDefault(db *DB, setting string) {
-	db.Exec("ALTER DATABASE " + Value[string](db, "SELECT current_database()") + " SET " + setting)
-}
-
 func TestAuditExitsWithOneOnlyForWrongBooks(t *testing.T) {
 	w := NewWorld(t)
 	provider := w.StartSandbox(sandbox.Config{})
@@ -75,7 +70,7 @@ func TestAuditOutlastsTheTimeoutsOfItsRole(t *testing.T) {
 			release := w.Hold("LOCK payments." + table)
 			for _, timeout := range Value[[]string](w.DB, `SELECT array_agg(name) FROM pg_settings
 				WHERE name IN ('statement_timeout', 'idle_in_transaction_session_timeout', 'transaction_timeout')`) {
-				setDefault(w.DB, timeout+" = '2s'")
+				w.SetDefault(timeout, "2s")
 			}
 			ended := make(chan struct{})
 			go func() {

@@ -18,7 +18,7 @@ func TestCommandsCommitDurablyWhereTheDatabaseWouldNot(t *testing.T) {
 	w.Exec(`INSERT INTO payments.discrepancies (tenant_id, provider, provider_reference, provider_id, problem, source, amount, currency)
 		VALUES ('acme', 'sandbox', 'stranger', 'ch_1', 'unknown_reference', 'payment', 1, 'IDR')`)
 
-	setDefault(w.DB, "synchronous_commit = off")
+	w.SetDefault("synchronous_commit", "off")
 	w.Exec(`CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'this commit is not durable'; END $$`)
 	for _, table := range []string{"tenants", "api_keys", "accounts", "events", "discrepancies"} {
 		w.Exec("CREATE TRIGGER durable BEFORE INSERT OR UPDATE ON payments." + table +

@@ -58,7 +58,7 @@ func TestWaitingDuplicateGetsTheWinnersOutcome(t *testing.T) {
 
 func TestClaimHoldsWhateverTheDatabasesIsolationLevel(t *testing.T) {
 	w := newTeam(t)
-	w.Exec("ALTER DATABASE " + Value[string](w.DB, "SELECT current_database()::text") + " SET default_transaction_isolation = 'serializable'")
+	w.SetDefault("default_transaction_isolation", "serializable")
 	engines := []*idempotency.Engine{w.engine(idempotency.Config{}), w.engine(idempotency.Config{})}
 	for _, o := range Together(40, func(i int) outcome {
 		return outcomeOf(engines[i%2].Do(t.Context(), request(fmt.Sprint(i/2)), effect("x", 201)))

@@ -208,7 +208,7 @@ func TestCommitIsDurableAndAStrongerSettingIsKept(t *testing.T) {
 	for set, want := range map[string]string{"off": "on", "remote_apply": "remote_apply"} {
 		t.Run(set, func(t *testing.T) {
 			w := newTeam(t)
-			w.Exec("ALTER DATABASE " + Value[string](w.DB, "SELECT current_database()::text") + " SET synchronous_commit = " + set)
+			w.SetDefault("synchronous_commit", set)
 			result, err := w.engine(idempotency.Config{}).Do(t.Context(), request("k"), func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
 				var setting []byte
 				err := tx.QueryRow(ctx, "SELECT current_setting('synchronous_commit')").Scan(&setting)

@@ -74,7 +74,8 @@ type planned struct {
 }
 
 func newPlanned(t *testing.T) planned {
-	p := planned{World: NewWorld(t)}
+	t.Parallel()
+	p := planned{World: WorldOn(t, Fresh(t))}
 	if p.Deployed() {
 		t.Skip("it reads one plain server's statistics")
 	}
@@ -90,7 +91,7 @@ func newPlanned(t *testing.T) planned {
 }
 
 func (p *planned) start() {
-	p.Instance = p.Start(p.provider.Use, p.provider.UseForPayouts, func(s *server.Settings) {
+	p.Instance = p.StartOn(p.Role("run"), p.provider.Use, p.provider.UseForPayouts, func(s *server.Settings) {
 		s.PoolSize, s.RetentionEvents, s.ReconcileEvery = 1, 100*365*24*time.Hour, time.Second
 	})
 }

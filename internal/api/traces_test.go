@@ -70,7 +70,7 @@ func (c *collector) trace(t *testing.T, number int) (lines []string) {
 func TestTraceHasARequestsWaitsSQLAndProviderCallButNoneOfItsData(t *testing.T) {
 	c := startCollector(t)
 	w := WorldOn(t, New(t))
-	a := w.Start(w.StartSandbox(sandbox.Config{}).Use)
+	a := w.StartOn(w.Role("run"), w.StartSandbox(sandbox.Config{}).Use)
 	bank, shop := a.Bank(), a.Account()
 	send := func(number int, flags, path, body string) Response {
 		req := a.Request(http.MethodPost, path, fmt.Sprint("private-key-", number), body)

@@ -174,7 +174,8 @@ func TestScopeLeavesOutOtherTenantsAndWhatHasNotChanged(t *testing.T) {
 }
 
 func TestCostFollowsTheWindow(t *testing.T) {
-	w := NewWorld(t)
+	t.Parallel()
+	w := WorldOn(t, Fresh(t))
 	if w.Deployed() {
 		t.Skip("it reads one server's statistics")
 	}

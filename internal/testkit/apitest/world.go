@@ -92,7 +92,7 @@ func NoWait(settings *server.Settings) { settings.Wait = 0 }
 // Start runs an instance until the test ends.
 func (w *World) Start(options ...Option) *Instance {
 	w.t.Helper()
-	return w.StartOn(w.Role("run"), options...)
+	return w.StartOn("", options...)
 }
 
 // StartBehindProxy runs an instance whose database connections can be broken.
@@ -105,7 +105,8 @@ func (w *World) StartBehindProxy(options ...Option) (*Instance, *faultproxy.Prox
 	return w.StartOn(url+"&default_query_exec_mode=cache_describe", options...), proxy
 }
 
-// StartOn runs an instance on another URL of the database.
+// StartOn runs an instance that opens and closes its own pool, as serve does, on a URL of the database.
+// With no URL it borrows a pool, which is much faster.
 func (w *World) StartOn(databaseURL string, options ...Option) *Instance {
 	w.t.Helper()
 	var settings server.Settings
@@ -118,8 +119,7 @@ func (w *World) StartOn(databaseURL string, options ...Option) *Instance {
 	log := &lockedBuffer{}
 	ctx, cancel := context.WithCancel(context.Background())
 	w.t.Cleanup(cancel)
-	s, err := server.New(ctx, databaseURL, settings, slog.New(slog.NewJSONHandler(log, nil)))
-	pgtest.Must(w.t, err)
+	s, closeServer := w.newServer(ctx, databaseURL, settings, slog.New(slog.NewJSONHandler(log, nil)))
 	listener, admin, err := settings.Listen(ctx)
 	pgtest.Must(w.t, err)
 
@@ -132,7 +132,7 @@ func (w *World) StartOn(databaseURL string, options ...Option) *Instance {
 		if err := ended(); err != nil {
 			w.t.Errorf("the service ended with %v", err)
 		}
-		s.Close()
+		closeServer()
 	})
 	w.t.Cleanup(func() {
 		if i.Stop(); w.t.Failed() {
@@ -141,6 +141,18 @@ func (w *World) StartOn(databaseURL string, options ...Option) *Instance {
 		}
 	})
 	return i
+}
+
+func (w *World) newServer(ctx context.Context, databaseURL string, settings server.Settings, log *slog.Logger) (_ *server.Server, closeServer func()) {
+	w.t.Helper()
+	if databaseURL == "" {
+		s, err := server.NewOnPool(ctx, w.Borrow(settings.PoolSize), settings, log)
+		pgtest.Must(w.t, err)
+		return s, func() {}
+	}
+	s, err := server.New(ctx, databaseURL, settings, log)
+	pgtest.Must(w.t, err)
+	return s, s.Close
 }
 
 // Log returns all that the instance has logged.

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
+	"slices"
 	"sync"
 	"testing"
 
@@ -15,7 +17,7 @@ import (
 	"github.com/sekali/sekali/internal/tools/citus"
 )
 
-// DB is a database that is dropped when its test ends.
+// DB is a database that one test has to itself until it ends.
 type DB struct {
 	// URL reaches it directly, with every right.
 	URL string
@@ -26,10 +28,26 @@ type DB struct {
 	address *url.URL
 	nodes   citus.Nodes
 	pools   map[string]*pgxpool.Pool // by role
+
+	borrowable *borrowable
+	baseline   *baseline // nil if it is not to be reused
 }
 
-// New returns a database with both tracks.
+// New returns a database with both tracks, and with no rows but those that the migrations add.
 func New(t testing.TB) *DB {
+	t.Helper()
+	if db, ok := takeSpare(); ok {
+		db.t = t
+		t.Cleanup(db.release)
+		return &db
+	}
+	db := Fresh(t)
+	db.baseline = db.readBaseline()
+	return db
+}
+
+// Fresh is New for a test that reads the server's counters or sessions. No other test uses the database before or after.
+func Fresh(t testing.TB) *DB {
 	t.Helper()
 	if onCitus(t) {
 		return newSharded(t)
@@ -58,6 +76,14 @@ func Encoded(t testing.TB, encoding string) *DB {
 func (db *DB) SetDefault(setting, value string) {
 	db.t.Helper()
 	db.Exec(fmt.Sprintf("ALTER DATABASE %s SET %s = '%s'", db.address.Path[1:], setting, value))
+	db.renewSessions()
+}
+
+// renewSessions closes the sessions that an earlier test may have opened, except those of Admin and of running instances.
+func (db *DB) renewSessions() {
+	for _, pool := range slices.AppendSeq(slices.Clone(db.borrowable.spare), maps.Values(db.pools)) {
+		pool.Reset()
+	}
 }
 
 // Restore returns a database in which the role "migrate" has run dump.
@@ -83,13 +109,25 @@ func create(t testing.TB, template string) *DB {
 	t.Helper()
 	name := server.prefix + randomName()
 	Must(t, execAt(server.url, "CREATE DATABASE "+name+" TEMPLATE "+template))
-	t.Cleanup(func() { Must(t, execAt(server.url, "DROP DATABASE "+name+" WITH (FORCE)")) })
-	db := &DB{URL: urlOf(name).String(), t: t, address: urlOf(name)}
-	db.Admin, db.pools = db.Open(db.URL, 4), map[string]*pgxpool.Pool{}
+	db := &DB{URL: urlOf(name).String(), t: t, address: urlOf(name), pools: map[string]*pgxpool.Pool{}, borrowable: &borrowable{}}
+	db.Admin = db.open(db.URL, 4)
 	for _, role := range []string{"migrate", "run", "read"} {
-		db.pools[role] = db.Open(db.Role(role), 4) // it connects when it is first used
+		db.pools[role] = db.open(db.Role(role), 4) // it connects when it is first used
 	}
+	t.Cleanup(db.release)
 	return db
+}
+
+func (db *DB) drop() error {
+	for _, pool := range db.allPools() {
+		pool.Close()
+	}
+	return execAt(server.url, "DROP DATABASE "+db.address.Path[1:]+" WITH (FORCE)")
+}
+
+// allPools returns the pools that last as long as the database.
+func (db *DB) allPools() []*pgxpool.Pool {
+	return slices.Concat(slices.Collect(maps.Values(db.pools)), db.borrowable.spare, db.borrowable.lent, []*pgxpool.Pool{db.Admin})
 }
 
 // ExamplePool is for Example functions, which have no test. It returns a pool on a
@@ -130,9 +168,15 @@ func (db *DB) PoolAs(role string) *pgxpool.Pool { return db.pools[role] }
 // Open returns a pool that is closed when the test ends.
 func (db *DB) Open(url string, size int32) *pgxpool.Pool {
 	db.t.Helper()
+	pool := db.open(url, size)
+	db.t.Cleanup(pool.Close)
+	return pool
+}
+
+func (db *DB) open(url string, size int32) *pgxpool.Pool {
+	db.t.Helper()
 	pool, err := database.Open(context.Background(), url, size)
 	Must(db.t, err)
-	db.t.Cleanup(pool.Close)
 	return pool
 }
 
@@ -193,6 +237,7 @@ func (db *DB) SetReadOnly(on bool) {
 	Must(db.t, execAt(server.url, fmt.Sprintf("ALTER DATABASE %s SET default_transaction_read_only = %t", name, on),
 		"SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE backend_type = 'client backend' AND datname = '"+name+"'"))
 	db.Admin.Reset()
+	db.renewSessions()
 }
 
 // ExpireKeys moves every finished key past its retention.

@@ -36,6 +36,9 @@ func Main(m *testing.M) int {
 	err := connect()
 	if err == nil {
 		code = m.Run()
+		for _, db := range spares.dbs {
+			err = errors.Join(err, db.drop())
+		}
 	}
 	for i := len(server.undos) - 1; i >= 0; i-- {
 		err = errors.Join(err, server.undos[i]())
