@@ -32,7 +32,7 @@ func newShop(t *testing.T) *shop {
 		t.Skip("DATABASE_URL's user cannot create roles")
 	}
 	db.Exec("INSERT INTO payments.tenants (tenant_id, salt) VALUES ('a', sha256('')), ('b', sha256(''))")
-	s := &shop{DB: db, t: t, run: db.Open(db.Role("run"), 1), ids: map[string]uuid.UUID{"clearing": ledger.ClearingID("IDR")}}
+	s := &shop{DB: db, t: t, run: db.Borrow(1), ids: map[string]uuid.UUID{"clearing": ledger.ClearingID("IDR")}}
 	s.q = paydb.New(s.run)
 	endpoint := endpointParams()
 	s.must(s.q.CreateWebhookEndpoint(t.Context(), endpoint))
@@ -64,7 +64,7 @@ func (s *shop) must(refusal string, err error) {
 }
 
 func (s *shop) roleName(role string) string {
-	return s.Open(s.Role(role), 1).Config().ConnConfig.User
+	return s.PoolAs(role).Config().ConnConfig.User
 }
 
 func (s *shop) leg(legID uuid.UUID) string {
@@ -133,7 +133,7 @@ func (s *shop) settle(u uuid.UUID) uuid.UUID {
 
 func (s *shop) audit() {
 	s.t.Helper()
-	if findings, err := audit.Books(s.t.Context(), s.Open(s.Role("read"), 1), audit.Scope{}); err != nil || len(findings) > 0 {
+	if findings, err := audit.Books(s.t.Context(), s.PoolAs("read"), audit.Scope{}); err != nil || len(findings) > 0 {
 		s.t.Errorf("audit: %v %v", err, findings)
 	}
 }

@@ -31,7 +31,8 @@ const bulk = 10_000
 func grow(w *World, name string, tenants int) {
 	w.Damaged = true
 	w.Exec(fmt.Sprintf(`
-		CREATE TABLE n AS
+		SELECT set_config('session_replication_role', 'replica', true) WHERE current_setting('is_superuser')::boolean; -- checking foreign keys is slow
+		CREATE UNLOGGED TABLE n AS
 			SELECT n, t, ('01900000' || text::char(24))::uuid AS id, text, 'IDR' AS idr, now() - interval '1 day' AS at
 			FROM generate_series(1, %d) n, concat('%s', nullif(n %% %d, 0)) t, md5(t || n) text;
 		INSERT INTO payments.tenants (tenant_id, salt) SELECT DISTINCT t, sha256('') FROM n ON CONFLICT DO NOTHING;
@@ -214,6 +215,7 @@ func (p planned) tour(t *testing.T) {
 func (p *planned) readsFewRows(t *testing.T, work func(), except ...string) {
 	read := func() map[string]int {
 		p.Admin.Reset() // a session reports its statistics when it ends
+		p.PoolAs("migrate").Reset()
 		Eventually(t, "sessions to end", func() bool {
 			return p.Count("pg_stat_activity WHERE datname = current_database() AND usename = current_user") == 1
 		})

@@ -32,6 +32,7 @@ var (
 
 // fleet is two instances, each of which can be killed and replaced.
 type fleet struct {
+	t        *testing.T
 	w        *World
 	provider *Sandbox
 	mu       sync.Mutex
@@ -47,7 +48,10 @@ type member struct {
 // replace starts an instance in a place. The one that was there loses the database for good, in the
 // middle of its transactions, which is all that the database sees of a process that is killed.
 func (f *fleet) replace(place int) {
-	i, proxy := f.w.StartBehindProxy(f.provider.Use, f.provider.UseForPayouts, func(s *server.Settings) {
+	proxy, url, err := faultproxy.Before(f.w.Role("run"))
+	Must(f.t, err)
+	f.t.Cleanup(proxy.Close)
+	i := f.w.StartOn(url, f.provider.Use, f.provider.UseForPayouts, func(s *server.Settings) {
 		s.Wait, s.ProviderTimeout, s.Lease = time.Second, time.Second, 1500*time.Millisecond
 	})
 	f.mu.Lock()
@@ -237,7 +241,7 @@ func (b *books) follow(f *fleet, rng *rand.Rand, done *atomic.Bool) {
 func TestFollowersGetEachEventOnceAndRebuildEveryBalance(t *testing.T) {
 	const writers, writesPerKill = 6, 40
 	w := NewWorld(t)
-	f := &fleet{w: w, provider: w.StartSandbox(sandbox.Config{})}
+	f := &fleet{t: t, w: w, provider: w.StartSandbox(sandbox.Config{})}
 	f.replace(0)
 	f.replace(1)
 	a := f.members[0]

@@ -6,11 +6,12 @@ import (
 	"time"
 )
 
-// Eventually returns once done does, and fails the test if that takes a minute.
+// Eventually returns once done does, and fails the test if that takes a minute. The longer
+// it has waited, the less often it asks, so that a long wait leaves the processor to other tests.
 func Eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	for start := time.Now(); !done(); time.Sleep(min(2*time.Millisecond+time.Since(start)/10, 100*time.Millisecond)) {
+		if time.Since(start) > time.Minute {
 			t.Fatalf("gave up waiting for %s", what)
 		}
 	}

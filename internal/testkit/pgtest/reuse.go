@@ -56,7 +56,7 @@ func (db *DB) readBaseline() *baseline {
 		FROM pg_class, cast(oid AS regclass) name,
 			LATERAL (SELECT relnamespace::regnamespace::text IN ('idempotency', 'payments') AND relname <> 'currencies') kind (written)
 		WHERE relkind = 'r' AND NOT relisshared`).Scan(&b.deleteRows, &b.readSchema, &b.size))
-	b.deleteRows = "SET LOCAL session_replication_role = replica;" + b.deleteRows // or the triggers would refuse
+	b.deleteRows = "SET LOCAL session_replication_role = replica;" + b.deleteRows // so that no foreign key is checked
 	b.readSchema = `SELECT count(*) || ' ' || sum(xmin::text::bigint) FROM (` + b.readSchema + `
 		UNION ALL SELECT xmin FROM pg_database WHERE datname = current_database()
 		UNION ALL SELECT s.xmin FROM pg_db_role_setting s JOIN pg_database d ON d.oid = setdatabase WHERE datname = current_database()) versions`

@@ -27,9 +27,8 @@ func (s *Shop[S]) reconcile() {
 	var settings server.Settings
 	pgtest.Must(s.t, kong.ApplyDefaults(&settings))
 	s.Use(&settings)
-	instance, err := server.New(s.t.Context(), s.World.Role("run"), settings, slog.New(slog.DiscardHandler))
+	instance, err := server.NewOnPool(s.t.Context(), s.World.PoolAs("run"), settings, slog.New(slog.DiscardHandler))
 	pgtest.Must(s.t, err)
-	defer instance.Close()
 	_, err = instance.API.Payments.Reconcile(s.t.Context())
 	pgtest.Must(s.t, err)
 }
