@@ -34,7 +34,7 @@ func onCitus(t testing.TB) bool {
 	return len(nodes) > 0
 }
 
-// newSharded is New for Citus.
+// newSharded is Fresh for Citus.
 func newSharded(t testing.TB) *DB {
 	t.Helper()
 	name, err := shardedTemplate()
@@ -76,9 +76,7 @@ func createOnNodes(t testing.TB, template string) *DB {
 	t.Helper()
 	db := create(t, template)
 	db.nodes, _ = citusNodes()
-	ctx, name, workers := context.Background(), db.address.Path[1:], db.nodes[1:]
-	t.Cleanup(func() { Must(t, workers.Exec(ctx, server.url, "DROP DATABASE IF EXISTS "+name+" WITH (FORCE)")) })
-	Must(t, workers.Exec(ctx, server.url, "CREATE DATABASE "+name+" TEMPLATE "+template))
+	Must(t, db.nodes[1:].Exec(t.Context(), server.url, "CREATE DATABASE "+db.address.Path[1:]+" TEMPLATE "+template))
 	return db
 }
 

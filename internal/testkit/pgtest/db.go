@@ -122,7 +122,8 @@ func (db *DB) drop() error {
 	for _, pool := range db.allPools() {
 		pool.Close()
 	}
-	return execAt(server.url, "DROP DATABASE "+db.address.Path[1:]+" WITH (FORCE)")
+	drop := "DROP DATABASE IF EXISTS " + db.address.Path[1:] + " WITH (FORCE)"
+	return errors.Join(execAt(server.url, drop), db.nodes.Exec(context.Background(), server.url, drop))
 }
 
 // allPools returns the pools that last as long as the database.

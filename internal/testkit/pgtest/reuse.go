@@ -42,20 +42,21 @@ type baseline struct {
 	size       int64
 }
 
-// readBaseline returns nil for a database that cannot be emptied, which needs a superuser and a single node.
+// readBaseline returns nil for a database that cannot be emptied, which needs a superuser.
 func (db *DB) readBaseline() *baseline {
 	db.t.Helper()
-	if len(db.nodes) > 0 || !Value[bool](db, "SELECT current_setting('is_superuser')::boolean") {
+	if !Value[bool](db, "SELECT current_setting('is_superuser')::boolean") {
 		return nil
 	}
+	// Citus records each two-phase commit in pg_dist_transaction. Its workers check foreign keys, hence the order.
 	var b baseline
 	Must(db.t, db.Admin.QueryRow(context.Background(), `
-		SELECT string_agg(format('DELETE FROM %s;', name), '') FILTER (WHERE written),
+		SELECT string_agg(format('DELETE FROM %s;', name), '' ORDER BY oid DESC) FILTER (WHERE written),
 			string_agg(format('SELECT xmin FROM %s', name), ' UNION ALL ') FILTER (WHERE NOT written),
 			pg_database_size(current_database())
 		FROM pg_class, cast(oid AS regclass) name,
 			LATERAL (SELECT relnamespace::regnamespace::text IN ('idempotency', 'payments') AND relname <> 'currencies') kind (written)
-		WHERE relkind = 'r' AND NOT relisshared`).Scan(&b.deleteRows, &b.readSchema, &b.size))
+		WHERE relkind = 'r' AND NOT relisshared AND relname <> 'pg_dist_transaction'`).Scan(&b.deleteRows, &b.readSchema, &b.size))
 	b.deleteRows = "SET LOCAL session_replication_role = replica;" + b.deleteRows // so that no foreign key is checked
 	b.readSchema = `SELECT count(*) || ' ' || sum(xmin::text::bigint) FROM (` + b.readSchema + `
 		UNION ALL SELECT xmin FROM pg_database WHERE datname = current_database()
@@ -83,7 +84,8 @@ func (db *DB) empty() bool {
 	// A session whose client has left could still commit.
 	Eventually(db.t, "the test's other sessions to end", func() bool {
 		return Value[int](db, `SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity
-			WHERE datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid() AND pid <> ALL ($1::bigint[])`, sessions) == 0
+			WHERE datname = current_database() AND backend_type = 'client backend' AND application_name NOT LIKE 'citus%'
+				AND pid <> pg_backend_pid() AND pid <> ALL ($1::bigint[])`, sessions) == 0
 	})
 	var schema string
 	err := db.Admin.QueryRow(context.Background(), db.baseline.readSchema).Scan(&schema) // it fails if the test dropped a table
