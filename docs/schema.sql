@@ -2168,7 +2168,7 @@ COMMENT ON COLUMN payments.attempts.provider_account IS 'The mode and a hash of 
 COMMENT ON COLUMN payments.attempts.rate_limited IS 'Whether a rate limit kept it from doing anything. Such an attempt does not count towards giving up.';
 
 CREATE VIEW payments.compatibility AS
- SELECT (38)::bigint AS oldest_version;
+ SELECT (40)::bigint AS oldest_version;
 
 COMMENT ON VIEW payments.compatibility IS 'Which earlier releases can run on this version of the track.';
 

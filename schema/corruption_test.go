@@ -132,7 +132,7 @@ func TestUpgradeTakesBackWhatEarlierReleasesGrantedUnderAnyName(t *testing.T) {
 	Must(t, s.q.SettleIntents(t.Context(), paydb.SettleIntentsParams{ // the earlier schema has no place for a live payout
 		TenantID: "a", Settlements: strings.Replace(s.settleParams(s.ids["payout"]).Settlements, "succeeded", "failed", 1),
 	}))
-	Must(t, migrator.Payments.DownTo(t.Context(), s.Role("migrate"), 38))
+	Must(t, migrator.Payments.DownTo(t.Context(), s.Role("migrate"), 40))
 	s.Exec("GRANT INSERT ON payments.entries, payments.transfers TO " + s.roleName("run") + "; GRANT UPDATE (balance) ON payments.accounts TO " + s.roleName("run"))
 	Must(t, migrator.Payments.Up(t.Context(), s.Role("migrate")))
 	for _, sql := range []string{"INSERT INTO payments.entries DEFAULT VALUES", "INSERT INTO payments.transfers DEFAULT VALUES", "UPDATE payments.accounts SET balance = 0"} {

@@ -17,16 +17,24 @@ import (
 )
 
 // A migration that gives up on a lock is tried again, after a pause in which the traffic behind it catches up.
+// Each attempt waits one lockWait longer: where requests queue for an account, some are always older than that.
 const (
-	maxAttempts  = 10
+	maxAttempts  = 6
 	attemptPause = 500 * time.Millisecond
+	lockWait     = 300 * time.Millisecond
 )
+
+// lockTimeout returns the setting for an attempt. The files have the first attempt's.
+func lockTimeout(attempt int) string {
+	return fmt.Sprintf("lock_timeout = '%dms'", int64(attempt)*lockWait.Milliseconds())
+}
 
 // atomicDriver runs each file as one transaction. It leaves the version clean after a migration that
 // PostgreSQL refused, one that gave up on a lock for instance, since that changed nothing.
 type atomicDriver struct {
 	database.Driver
-	conn   *pgx.Conn
+	conn *pgx.Conn
+	// before is the version from which the running migration starts.
 	before int
 }
 
@@ -46,14 +54,14 @@ func (d *atomicDriver) Run(migration io.Reader) error {
 	}
 	ctx := context.Background() // a migration that has begun is finished
 	for attempt := 1; ; attempt++ {
-		err := d.exec(ctx, splitStatements(string(file)))
+		err := d.exec(ctx, splitStatements(strings.ReplaceAll(string(file), lockTimeout(1), lockTimeout(attempt))))
 		refusal, refused := errors.AsType[*pgconn.PgError](err)
 		switch {
 		case refused && attempt < maxAttempts && (refusal.Code == pgerrcode.LockNotAvailable || refusal.Code == pgerrcode.DeadlockDetected):
 			slog.InfoContext(ctx, "a migration gave up waiting for a lock, and will try again", "from_version", max(0, d.before))
 			time.Sleep(attemptPause)
 		case refused && d.Driver.SetVersion(d.before, false) == nil:
-			return fmt.Errorf("%w; that migration was not applied, and can be run again", err)
+			return fmt.Errorf("%w; that migration was not applied, and can be run again from version %d", err, max(0, d.before))
 		default:
 			return err
 		}

@@ -59,7 +59,7 @@ func TestCancelledIndexBuildSaysHowToGoOn(t *testing.T) {
 
 func TestNoIndexIsDroppedUntilItsReplacementIsBuilt(t *testing.T) {
 	t.Parallel()
-	files, err := filepath.Glob("../../schema/payments/*_splits.up.sql")
+	files, err := filepath.Glob("../../schema/payments/*_webhook_endpoints.up.sql")
 	Must(t, err)
 	var version uint
 	_, err = fmt.Sscanf(filepath.Base(files[0]), "%d", &version)

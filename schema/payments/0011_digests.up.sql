@@ -1,5 +1,17 @@
 LOCK payments.payments, payments.refunds, payments.discrepancies IN SHARE UPDATE EXCLUSIVE MODE; -- outwait autovacuum, blocking no traffic
+
+-- Requests take payments and refunds in either order, so locking one and then the other would deadlock with them.
+-- A request that writes takes its key first, so this waits for those that have begun and holds the rest back.
+DO $$ BEGIN
+    IF to_regclass('idempotency.keys') IS NOT NULL THEN
+        LOCK idempotency.keys IN SHARE UPDATE EXCLUSIVE MODE;
+        SET LOCAL lock_timeout = '300ms';
+        LOCK idempotency.keys IN EXCLUSIVE MODE;
+    END IF;
+END $$;
+
 SET LOCAL lock_timeout = '300ms'; -- give up, rather than queue traffic behind this
+LOCK payments.intents; -- the view and then its tables, as its readers do
 
 ALTER TABLE payments.payments ADD digest text NOT NULL DEFAULT '';
 ALTER TABLE payments.refunds ADD digest text NOT NULL DEFAULT '', ADD asked_for_all boolean;

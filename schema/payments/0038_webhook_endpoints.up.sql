@@ -1,6 +1,22 @@
 LOCK payments.tenants, payments.events IN SHARE UPDATE EXCLUSIVE MODE; -- outwait autovacuum, blocking no traffic
 SET LOCAL lock_timeout = '300ms'; -- give up, rather than queue traffic behind this
 
+DO $$
+DECLARE
+    name text;
+BEGIN
+    FOREACH name IN ARRAY ARRAY[
+        'entries_by_source', 'accounts_skewed', 'transfers_skewed', 'entries_skewed', 'orders_skewed', 'orders_by_status',
+        'payments_skewed', 'payments_by_status', 'payments_by_account', 'refunds_skewed', 'refunds_by_status', 'events_skewed',
+        'events_by_type', 'events_to_number', 'events_by_position', 'payments_by_provider_id', 'refunds_by_provider_id', 'payments_by_key',
+        'refunds_by_key', 'refunds_of_payment', 'entries_by_type', 'events_of_transfers', 'events_of_resource'
+    ] LOOP
+        IF NOT EXISTS (SELECT FROM pg_index WHERE indexrelid = to_regclass('payments.' || name) AND indisvalid) THEN
+            RAISE 'an earlier migration did not finish its index. Run `DROP INDEX CONCURRENTLY IF EXISTS payments.%` and `sekali migrate force payments 13`', name;
+        END IF;
+    END LOOP;
+END $$;
+
 CREATE TABLE payments.webhook_endpoints (
     tenant_id       text COLLATE "C" NOT NULL,
     id              uuid NOT NULL,
@@ -72,22 +88,7 @@ SELECT tenant_id, (lpad(to_hex((extract(epoch FROM created_at) * 1000)::bigint),
        webhook_url, webhook_url, '{order.*, payment.*, refund.*}', webhook_secret, previous_secret, rotated_at
 FROM payments.tenants WHERE webhook_url <> '';
 
--- The finished deliveries are many, so they are copied before the lock. The waiting ones are copied under it.
+-- The finished deliveries are many, so they are copied now, while the earlier release still serves every request.
 INSERT INTO payments.deliveries (tenant_id, event_id, endpoint_id, created_at, delivered_at, attempts, last_error)
 SELECT tenant_id, e.id, w.id, e.created_at, e.delivered_at, e.deliveries, e.last_error
 FROM payments.events e JOIN payments.webhook_endpoints w USING (tenant_id) WHERE e.deliver_at IS NULL AND e.deliveries > 0;
-
-LOCK payments.tenants, payments.events;
-
-INSERT INTO payments.deliveries (tenant_id, event_id, endpoint_id, created_at, deliver_at, attempts, last_error)
-SELECT tenant_id, e.id, w.id, e.created_at, e.deliver_at, e.deliveries, e.last_error
-FROM payments.events e JOIN payments.webhook_endpoints w USING (tenant_id) WHERE e.deliver_at IS NOT NULL
-ON CONFLICT (tenant_id, event_id, endpoint_id) DO UPDATE SET deliver_at = excluded.deliver_at;
-
--- NOT VALID spares reading the rows above again under the lock. It holds for all later ones.
-ALTER TABLE payments.deliveries ADD CONSTRAINT deliveries_belong_to_an_event
-    FOREIGN KEY (tenant_id, event_id) REFERENCES payments.events ON DELETE CASCADE NOT VALID;
-ALTER TABLE payments.events DROP deliver_at, DROP deliveries, DROP delivered_at, DROP last_error;
-ALTER TABLE payments.tenants DROP webhook_url, DROP previous_secret, DROP rotated_at;
-
-COMMENT ON COLUMN payments.tenants.webhook_secret IS 'The secret that `sekali webhook set` gives its endpoint. It outlasts `sekali webhook remove`.';

@@ -14,6 +14,10 @@ END $$;
 
 ALTER TABLE payments.payments DROP split_account_ids, DROP split_amounts;
 ALTER TABLE payments.refunds DROP split_account_ids, DROP split_amounts;
+ALTER TABLE payments.payments DROP customer, DROP off_session, DROP cancel_requested;
+ALTER TABLE payments.attempts DROP provider_account, DROP rate_limited;
+
+COMMENT ON COLUMN payments.payments.deadline IS 'When to cancel it at the provider, while it is pending.';
 
 DROP INDEX payments.transactions_skewed;
 DROP INDEX payments.holds_skewed;

@@ -14,4 +14,4 @@ UPDATE payments.events e SET deliver_at = d.deliver_at, deliveries = d.attempts,
 FROM payments.deliveries d JOIN payments.webhook_endpoints w ON w.tenant_id = d.tenant_id AND w.id = d.endpoint_id
 WHERE e.tenant_id = d.tenant_id AND e.id = d.event_id AND w.url = w.operator_url;
 
-DROP TABLE payments.deliveries, payments.webhook_endpoints;
+ALTER TABLE payments.deliveries DROP CONSTRAINT deliveries_belong_to_an_event;

@@ -1,0 +1,1 @@
+DROP TABLE payments.deliveries, payments.webhook_endpoints;
