@@ -34,9 +34,21 @@ demo: build ## Show what happens when requests go wrong, while make run is runni
 	@.bin/sekali demo --data-dir .data
 
 test: ## Run the tests, on DATABASE_URL or on a private PostgreSQL
-	go test $(RACE) ./db/idempotency/...
-	go test $$(go list ./... | grep -v /db/idempotency)
-	$(if $(DATABASE_URL),,$(WITH) postgres) go -C docs/example test -count=1 ./...
+ifdef DATABASE_URL
+	$(MAKE) test-service test-engine test-example
+else
+	$(WITH) postgres $(MAKE) --jobs test-service test-engine test-example PARALLEL='-p 3 -parallel 4'
+endif
+
+# The slowest packages start first. make lint runs vet.
+test-service:
+	go test -count=1 -vet=off $(PARALLEL) ./internal/{payment,api} ./cmd/sekali ./db/migrator ./internal/provider/... $$(go list ./... | grep -v /db/idempotency)
+
+test-engine:
+	go test -count=1 -vet=off $(PARALLEL) $(RACE) ./db/idempotency/...
+
+test-example:
+	go -C docs/example test -count=1 -vet=off ./...
 
 test-race: ## Run all of the tests under the race detector, which make test keeps for the engine
 	go test $(RACE) -timeout=30m ./...
@@ -88,7 +100,7 @@ chaos-long: build ## The same at length, then a failover, a restart, an overload
 	$(CHAOS) restart
 	$(CHAOS) overload
 	go test ./db/idempotency -v -count=1 -timeout=30m -run Sweepers -expired-keys 1000000
-	go test ./internal/api -count=1 -run Plans -all-plans
+	go test ./internal/api -count=1 -run Plans -all-plans -bulk 10000
 
 bench: build ## Measure Sekali against two baselines (about an hour; ARGS=--help for options)
 	go run ./internal/tools/bench --sekali .bin/sekali $(ARGS)

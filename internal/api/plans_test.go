@@ -21,10 +21,10 @@ import (
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
-var allPlans = flag.Bool("all-plans", false, "check the plans under every kind of statistics")
-
-// bulk is how many rows grow adds to each table. One scan of them is more than all that a tour may read.
-const bulk = 10_000
+var (
+	allPlans = flag.Bool("all-plans", false, "check the plans under every kind of statistics")
+	bulk     = flag.Int("bulk", 3000, "how many rows a table grows by; one scan of them must be more than all that a tour may read")
+)
 
 // grow adds a long, settled history and as many API keys, shared among some tenants, of which the first has the name.
 // It uses no temporary table, since creating the first one makes every session drop its cached plans.
@@ -64,7 +64,7 @@ func grow(w *World, name string, tenants int) {
 		INSERT INTO payments.events (tenant_id, id, type, resource_id, status, amount, currency) SELECT t, overlay(id::text PLACING '1' FROM 8)::uuid, 'order.paid', id, 'paid', 1, idr FROM n;
 		INSERT INTO payments.webhook_endpoints (tenant_id, id, url, event_types, secret) SELECT DISTINCT ON (t) t, id, '', '{}', 's' FROM n;
 		INSERT INTO payments.deliveries (tenant_id, event_id, endpoint_id, delivered_at) SELECT t, id, id, at FROM n;
-		DROP TABLE n`, bulk, name, tenants))
+		DROP TABLE n`, *bulk, name, tenants))
 }
 
 // planned is an instance with one connection, so that every plan which it caches is used again.
@@ -233,7 +233,7 @@ func (p *planned) readsFewRows(t *testing.T, work func(), except ...string) {
 		t.Error("no reads were counted")
 	}
 	for table, rows := range after {
-		if rows -= before[table]; rows > bulk*9/10 && !slices.Contains(except, table) {
+		if rows -= before[table]; rows > *bulk*9/10 && !slices.Contains(except, table) {
 			t.Errorf("%d rows of %s were read", rows, table)
 		}
 	}
@@ -287,7 +287,7 @@ func TestPlansStayRightAsATenantOutgrowsTheStatistics(t *testing.T) {
 		{"empty tables", func(*testing.T, planned) {}, nil},
 		{"tiny tables", func(t *testing.T, p planned) { p.tour(t) }, nil},
 		{"one other tenant", func(_ *testing.T, p planned) { grow(p.World, "large", 1) }, nil},
-		{"many small tenants", func(_ *testing.T, p planned) { grow(p.World, "small", 2000) }, nil},
+		{"many small tenants", func(_ *testing.T, p planned) { grow(p.World, "small", *bulk/5) }, nil},
 	} {
 		t.Run(c.statistics, func(t *testing.T) {
 			if !*allPlans && (c.statistics == "tiny tables" || c.statistics == "one other tenant" || c.statistics == "none") {
@@ -314,9 +314,9 @@ func TestRareTypeIsFoundWithoutReadingPastTheOthers(t *testing.T) {
 	p.Stop()
 	p.Damaged = true
 	p.Exec(`INSERT INTO payments.entries (tenant_id, account_id, number, amount, balance, source, source_id)
-		SELECT 'acme', $1, n + 2, 1, 1, 'refund', gen_random_uuid() FROM generate_series(1, $2) n`, id.Account.Parse(shop), bulk)
+		SELECT 'acme', $1, n + 2, 1, 1, 'refund', gen_random_uuid() FROM generate_series(1, $2) n`, id.Account.Parse(shop), *bulk)
 	p.Exec(`INSERT INTO payments.events (tenant_id, id, type, resource_id, status, amount, currency)
-		SELECT 'acme', payments.new_id(), 'order.paid', gen_random_uuid(), 'paid', 1, 'IDR' FROM generate_series(1, $1)`, bulk)
+		SELECT 'acme', payments.new_id(), 'order.paid', gen_random_uuid(), 'paid', 1, 'IDR' FROM generate_series(1, $1)`, *bulk)
 	p.readsFewRows(t, func() {
 		p.start()
 		p.Account() // so that a key is read
