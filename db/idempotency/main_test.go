@@ -20,8 +20,7 @@ type team struct {
 
 func newTeam(t *testing.T) team {
 	t.Parallel()
-	db := New(t)
-	db.Exec("CREATE TABLE effects (name text PRIMARY KEY, n integer NOT NULL); GRANT ALL ON effects TO PUBLIC")
+	db := NewWith(t, "CREATE TABLE effects (name text PRIMARY KEY, n integer NOT NULL); GRANT ALL ON effects TO PUBLIC")
 	return team{db, t}
 }
 

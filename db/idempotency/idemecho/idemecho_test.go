@@ -33,8 +33,7 @@ type app struct {
 
 func newApp(t *testing.T, config idemecho.Config) *app {
 	t.Parallel()
-	a := &app{DB: New(t), echo: echo.New(), respond: created}
-	a.Exec("CREATE TABLE effects (n integer); GRANT ALL ON effects TO PUBLIC")
+	a := &app{DB: NewWith(t, "CREATE TABLE effects (n integer); GRANT ALL ON effects TO PUBLIC"), echo: echo.New(), respond: created}
 	engine, err := idempotency.New(a.PoolAs("run"), idempotency.Config{})
 	Must(t, err)
 	config.Scope = func(c echo.Context) string { return c.Request().Header.Get("User") }

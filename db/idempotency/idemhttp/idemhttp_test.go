@@ -31,8 +31,7 @@ type app struct {
 
 func newApp(t *testing.T, config idempotency.Config) *app {
 	t.Parallel()
-	a := &app{DB: New(t), mux: http.NewServeMux(), respond: created}
-	a.Exec("CREATE TABLE effects (n integer); GRANT ALL ON effects TO PUBLIC")
+	a := &app{DB: NewWith(t, "CREATE TABLE effects (n integer); GRANT ALL ON effects TO PUBLIC"), mux: http.NewServeMux(), respond: created}
 	engine, err := idempotency.New(a.PoolAs("run"), config)
 	Must(t, err)
 	guard, err := idemhttp.New(engine, idemhttp.Config{Scope: func(*http.Request) string { return "ana" }})

@@ -25,6 +25,9 @@ import (
 // startTimeout leaves room for crash recovery.
 const startTimeout = 2 * time.Minute
 
+// TestSettings make a server fast for tests, and unable to survive a crash of its machine.
+var TestSettings = []string{"max_connections=500", "fsync=off", "full_page_writes=off", "autovacuum=off"}
+
 // Config describes a server.
 type Config struct {
 	// Dir holds the cluster, its password and its log. They are made on first use.

@@ -36,13 +36,20 @@ type DB struct {
 // New returns a database with both tracks, and with no rows but those that the migrations add.
 func New(t testing.TB) *DB {
 	t.Helper()
-	if db, ok := takeSpare(); ok {
+	return NewWith(t, "")
+}
+
+// NewWith is New with the empty tables that ddl adds, which must have no sequences.
+func NewWith(t testing.TB, ddl string) *DB {
+	t.Helper()
+	if db, ok := takeSpare(ddl); ok {
 		db.t = t
 		t.Cleanup(db.release)
 		return &db
 	}
 	db := Fresh(t)
-	db.baseline = db.readBaseline()
+	db.Exec(ddl)
+	db.baseline = db.readBaseline(ddl)
 	return db
 }
 

@@ -25,17 +25,21 @@ var spares struct {
 	dbs []DB
 }
 
-func takeSpare() (db DB, ok bool) {
+func takeSpare(ddl string) (db DB, ok bool) {
 	spares.Lock()
 	defer spares.Unlock()
-	if ok = len(spares.dbs) > 0; ok {
-		db, spares.dbs = spares.dbs[0], spares.dbs[1:]
+	i := slices.IndexFunc(spares.dbs, func(db DB) bool { return db.baseline.ddl == ddl })
+	if i < 0 {
+		return DB{}, false
 	}
-	return db, ok
+	db = spares.dbs[i]
+	spares.dbs = slices.Delete(spares.dbs, i, i+1)
+	return db, true
 }
 
 // baseline describes a database that no test has used.
 type baseline struct {
+	ddl        string // what it has beside the tracks
 	deleteRows string // empties the tables that tests write to
 	readSchema string // selects a value that changes with any other table, and so with any DDL, grant, setting or statistic
 	schema     string // what that selected
@@ -43,19 +47,20 @@ type baseline struct {
 }
 
 // readBaseline returns nil for a database that cannot be emptied, which needs a superuser.
-func (db *DB) readBaseline() *baseline {
+func (db *DB) readBaseline(ddl string) *baseline {
 	db.t.Helper()
 	if !Value[bool](db, "SELECT current_setting('is_superuser')::boolean") {
 		return nil
 	}
 	// Citus records each two-phase commit in pg_dist_transaction. Its workers check foreign keys, hence the order.
-	var b baseline
+	b := baseline{ddl: ddl}
 	Must(db.t, db.Admin.QueryRow(context.Background(), `
 		SELECT string_agg(format('DELETE FROM %s;', name), '' ORDER BY oid DESC) FILTER (WHERE written),
 			string_agg(format('SELECT xmin FROM %s', name), ' UNION ALL ') FILTER (WHERE NOT written),
 			pg_database_size(current_database())
 		FROM pg_class, cast(oid AS regclass) name,
-			LATERAL (SELECT relnamespace::regnamespace::text IN ('idempotency', 'payments') AND relname <> 'currencies') kind (written)
+			LATERAL (SELECT relnamespace::regnamespace::text IN ('idempotency', 'payments', 'public')
+				AND relname NOT IN ('currencies', 'idempotency_migrations', 'payments_migrations')) kind (written)
 		WHERE relkind = 'r' AND NOT relisshared AND relname <> 'pg_dist_transaction'`).Scan(&b.deleteRows, &b.readSchema, &b.size))
 	b.deleteRows = "SET LOCAL session_replication_role = replica;" + b.deleteRows // so that no foreign key is checked
 	b.readSchema = `SELECT count(*) || ' ' || sum(xmin::text::bigint) FROM (` + b.readSchema + `

@@ -60,9 +60,7 @@ func connect() (err error) {
 	server.prefix = "sekali_test_" + randomName() + "_"
 	address := os.Getenv("DATABASE_URL")
 	if address == "" {
-		postgres, stop, err := localpg.StartTemp(context.Background(), localpg.Config{
-			Bin: os.Getenv("SEKALI_POSTGRES_BIN"), Settings: []string{"max_connections=300", "fsync=off"},
-		})
+		postgres, stop, err := localpg.StartTemp(context.Background(), localpg.Config{Bin: os.Getenv("SEKALI_POSTGRES_BIN"), Settings: localpg.TestSettings})
 		if err != nil {
 			return err
 		}

@@ -16,7 +16,7 @@ type withCommand struct {
 
 func (c *withCommand) Run(ctx context.Context) error {
 	// A test uses its database at once, so a standby must have replayed its creation.
-	settings := []string{"max_connections=500", "fsync=off", "synchronous_commit=remote_apply"}
+	settings := append([]string{"synchronous_commit=remote_apply"}, localpg.TestSettings...)
 	primary, stop, err := localpg.StartTemp(ctx, localpg.Config{Bin: c.PostgresBin, Settings: settings})
 	if err != nil {
 		return err
