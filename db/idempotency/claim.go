@@ -50,8 +50,8 @@ func (v verdict) err() error {
 type batch struct {
 	job
 	requests []*request
-	// skipLookUp saves a round trip when the requests are expected to be new.
-	skipLookUp bool
+	// lookUpFirst spends a round trip on finding replays before the transaction begins.
+	lookUpFirst bool
 	// savepoint makes handlerSavepoint in the round trip of the claim.
 	savepoint bool
 	// beforeClaim is optional. It runs first in the transaction, and may give requests their verdicts.
@@ -67,8 +67,8 @@ func (e *Engine) run(ctx context.Context, b batch) error {
 		r.verdict, r.result = undecided, Result{}
 	}
 	err := e.withConnection(ctx, b.job, func(ctx context.Context, tx *Tx) (err error) {
-		// A replay needs no transaction, so it writes no WAL and works on a read-only database.
-		if !b.skipLookUp && !b.essential {
+		// Replays come in storms, and need no transaction. Otherwise the claim finds them, and writes no WAL for them either.
+		if (b.lookUpFirst || e.expectReplays.Load()) && !b.essential {
 			err = lookUp(ctx, tx, b.requests...)
 		}
 		if err != nil || len(withVerdict(b.requests, undecided)) == 0 {
@@ -86,6 +86,9 @@ func (e *Engine) run(ctx context.Context, b batch) error {
 		}
 		return b.handle(ctx, tx)
 	})
+	if !b.essential {
+		e.expectReplays.Store(b.requests[len(b.requests)-1].verdict != won)
+	}
 	for _, r := range b.requests {
 		r.claimed = r.claimed || (err == nil && r.verdict == won && !b.essential)
 	}
@@ -103,19 +106,27 @@ func (e *Engine) runAlone(ctx context.Context, r *request, b batch) error {
 	// A replay need not wait its turn at a row that it will not lock. And overload refuses a request
 	// here, before it has waited for the row or kept others from it.
 	if r.lookUpOnly || e.wouldWaitWithRow(r.job) {
-		r.verdict = undecided
-		err := e.withConnection(ctx, job{scope: r.scope, continues: b.continues}, func(ctx context.Context, tx *Tx) error { return lookUp(ctx, tx, r) })
-		if err != nil || r.lookUpOnly || r.verdict != undecided {
+		if err := e.lookUpAlone(ctx, r, b.continues); err != nil || r.lookUpOnly || r.verdict != undecided {
 			return cmp.Or(err, r.verdict.err())
 		}
-		b.continues, b.skipLookUp = firstTry, true
+		b.continues = firstTry
 	}
 	// An invalid request claims its key too, since only the claim waits for a first attempt that has not committed.
 	if r.Invalid != nil {
 		b.handle = func(context.Context, *Tx) error { return r.Invalid }
 	}
 	err := e.run(ctx, b)
+	// A read-only database refuses the claim, but can still replay.
+	if sqlState(err) == pgerrcode.ReadOnlySQLTransaction && e.lookUpAlone(ctx, r, true) == nil && r.verdict != undecided {
+		err = nil
+	}
 	return cmp.Or(err, r.verdict.err())
+}
+
+// lookUpAlone is lookUp for one request, on a connection of its own.
+func (e *Engine) lookUpAlone(ctx context.Context, r *request, continues bool) error {
+	r.verdict = undecided
+	return e.withConnection(ctx, job{scope: r.scope, continues: continues}, func(ctx context.Context, tx *Tx) error { return lookUp(ctx, tx, r) })
 }
 
 // claim gives every request a verdict. It takes two statements because a first attempt that has not

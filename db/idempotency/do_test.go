@@ -176,6 +176,24 @@ func TestConnectionOnANodeThatTurnedReadOnlyIsDropped(t *testing.T) {
 	Equal(t, "effects", w.effects("x"), 1)
 }
 
+func TestReadOnlyDatabaseStillReplays(t *testing.T) {
+	w := newTeam(t)
+	if w.Deployed() {
+		t.Skip("a pooler keeps its own sessions")
+	}
+	_, err := w.engine(idempotency.Config{}).Do(t.Context(), request("k"), effect("x", 201))
+	Must(t, err)
+	w.SetDefault("default_transaction_read_only", "on")
+	e, err := idempotency.New(w.Open(w.Role("run"), 1), idempotency.Config{})
+	Must(t, err)
+
+	result, err := e.Do(t.Context(), request("k"), effect("x", 201))
+	Must(t, err)
+	Equal(t, "replayed", result.Replayed, true)
+	_, err = e.Do(t.Context(), request("new"), effect("x", 201))
+	wantError(t, err, idempotency.ErrUnavailable)
+}
+
 func TestKeyOfANewerReleaseIsNeitherRunNorCalledAMismatch(t *testing.T) {
 	w := newTeam(t)
 	e := w.engine(idempotency.Config{})

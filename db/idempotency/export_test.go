@@ -4,12 +4,25 @@ package idempotency
 func (g *Group[T]) Queued() (n int) {
 	g.queues.mu.Lock()
 	defer g.queues.mu.Unlock()
-	for _, queue := range g.queues.waiting {
-		for _, m := range queue {
+	for _, queue := range g.queues.byOwner {
+		for _, m := range queue.waiting {
 			if !m.taken.Load() {
 				n++
 			}
 		}
 	}
 	return n
+}
+
+// PreventOverlap keeps a second group from starting beside the one that is running, until allow is called.
+func (g *Group[T]) PreventOverlap() (allow func()) {
+	add := func(n int) {
+		g.queues.mu.Lock()
+		defer g.queues.mu.Unlock()
+		for _, queue := range g.queues.byOwner {
+			queue.running += n
+		}
+	}
+	add(1)
+	return func() { add(-1) }
 }

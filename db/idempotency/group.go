@@ -27,10 +27,13 @@ type Grouping[T any] struct {
 	// Exclusive names what an item cannot share with another of its scope, such as a row
 	// that both would change. Of two that have a name in common, the later waits for the next group.
 	Exclusive func(item T) []string
-	// Held is called after a group of one scope has met a lock. It reports without waiting
-	// which items need a row that is locked, as SKIP LOCKED can. Those wait, and the others
-	// stay together. Without it every member of that group runs alone.
-	Held func(ctx context.Context, tx *Tx, scope string, items []T) ([]bool, error)
+	// Held is called after a group of one scope has met a lock. For each item it names a
+	// locked row that the item needs, or gives "". It must not wait, so use SKIP LOCKED.
+	// Those items wait, and the others stay together. Without it they all run alone.
+	Held func(ctx context.Context, tx *Tx, scope string, items []T) ([]string, error)
+	// Rows names the rows that an item needs, as Held does. With it, an item that needs a row
+	// that Held has named waits before it joins a group, and so delays no other.
+	Rows func(item T) []string
 }
 
 // Group commits concurrent requests together. Whatever requests arrive while a

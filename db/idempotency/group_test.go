@@ -71,8 +71,10 @@ func (g *grouped) stall() (release func(queued int)) {
 	groups := len(g.groupSizes())
 	gate := g.send(context.Background(), "gate", "gate")
 	Eventually(g.t, "the group to be busy", func() bool { return len(g.groupSizes()) > groups })
+	allowOverlap := g.group.PreventOverlap()
 	return func(queued int) {
 		Eventually(g.t, "requests to queue", func() bool { return g.group.Queued() == queued })
+		allowOverlap()
 		close(g.open)
 		Must(g.t, gate().err)
 	}
@@ -180,12 +182,7 @@ func TestReplayWritesNothing(t *testing.T) {
 
 func TestHeldKeepsTheOthersInGroups(t *testing.T) {
 	g := newGrouped(t)
-	g.group.Held = func(_ context.Context, _ *idempotency.Tx, _ string, items []string) (held []bool, _ error) {
-		for _, item := range items {
-			held = append(held, item == "held")
-		}
-		return held, nil
-	}
+	g.group.Held = findHeld
 	releaseRow, release := g.Hold("INSERT INTO effects VALUES ('held', 0)"), g.stall()
 	var blocked, free []func() outcome
 	for i := range 50 {

@@ -22,8 +22,8 @@ type job struct {
 	group      string // the endpoint, if the work is a group's
 	essential  bool   // the work records what an outside call learned, and must not be refused
 	continues  bool   // the request has just had a connection for an earlier step
-	// committing is optional, and is told when the transaction has only its commit left.
-	committing chan<- struct{}
+	// committing is optional, and is called when the transaction has only its commit left.
+	committing func()
 
 	answerBy time.Time // ends the wait for another request's answer
 	lockBy   time.Time // ends the wait for other transactions' locks

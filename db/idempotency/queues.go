@@ -14,6 +14,8 @@ import (
 const (
 	// maxGroup bounds the time for which a group holds its locks, and the work that one failure wastes.
 	maxGroup = 256
+	// minOverlap is how many members are worth a second group while one is still at work.
+	minOverlap = 24
 	// isolateFor is how long a scope has a queue of its own after its group has failed.
 	isolateFor = 5 * time.Second
 	// checkLocksFor is how long a scope's groups call [Grouping.Held] first after one has met a lock.
@@ -31,22 +33,32 @@ type queues[T any] struct {
 	handle func(context.Context, *Tx, []*member[T]) error
 	places admission.Limiter // bounds the members that are waiting or running
 
-	mu sync.Mutex
-	// Each queue has a goroutine, which removes it when it is empty. It starts a group when the one before is
-	// committing: sooner they would only wait for each other's rows, and the later, the more share the next.
-	waiting  map[admission.Owner][]*ticket[T]
+	locked lockedRows
+
+	mu       sync.Mutex
+	byOwner  map[admission.Owner]*queue[T]
 	troubled map[string]trouble // by scope
+}
+
+// queue exists while it has a group that is not yet committing.
+type queue[T any] struct {
+	waiting []*ticket[T]
+	running int // the groups that are not yet committing
 }
 
 // trouble is when a scope's group last failed or left a member out, and when one last met a lock.
 type trouble struct{ at, metLockAt time.Time }
 
+func (t trouble) metLockLately() bool { return time.Since(t.metLockAt) < checkLocksFor }
+
 // member is a request with its item.
 type member[T any] struct {
 	*request
 	item     T
-	ownScope bool // it has been in a group that failed, so it joins only its scope's queue
-	alone    bool // a group of its own scope has failed too, so it joins no queue
+	rows     []string // are from Rows and Held
+	waits    bool     // it has been found to need a locked row, and to have no answer to replay
+	ownScope bool     // it has been in a group that failed, so it joins only its scope's queue
+	alone    bool     // a group of its own scope has failed too, so it joins no queue
 }
 
 // ticket is one place of a member in a queue.
@@ -67,18 +79,33 @@ func newQueues[T any](engine *Engine, grouping *Grouping[T], handle func(context
 			defer recoverAsError(&err)
 			return handle(ctx, tx, members)
 		},
-		waiting: map[admission.Owner][]*ticket[T]{}, troubled: map[string]trouble{},
+		byOwner: map[admission.Owner]*queue[T]{}, troubled: map[string]trouble{}, locked: lockedRows{rows: map[keyID]lockedRow{}},
 		places: admission.Limiter{Capacity: 3 * maxGroup, MaxWait: engine.waitTimeout()},
 	}
 }
 
 // try runs m once, in the largest group that does not fail.
 func (q *queues[T]) try(ctx context.Context, m *member[T]) error {
-	for !m.alone && m.Invalid == nil && !m.lookUpOnly {
+	if m.Invalid != nil || m.lookUpOnly {
+		return q.runAlone(ctx, m)
+	}
+	if m.rows == nil && q.Rows != nil {
+		m.rows = q.Rows(m.item)
+	}
+	if locked, turn := q.locked.takeTurn(m.Scope, m.rows); turn {
+		return q.tryLockedRows(ctx, m)
+	} else if locked {
+		return q.waitForLockedRows(ctx, m)
+	}
+	for !m.alone {
 		if err := q.join(ctx, m); !errors.Is(err, errGroupFailed) {
 			return err
 		}
 	}
+	return q.runAlone(ctx, m)
+}
+
+func (q *queues[T]) runAlone(ctx context.Context, m *member[T]) error {
 	return q.engine.runAlone(ctx, m.request, batch{handle: func(ctx context.Context, tx *Tx) error {
 		tx.planForLookups(ctx)
 		return q.handle(ctx, tx, []*member[T]{m})
@@ -87,9 +114,9 @@ func (q *queues[T]) try(ctx context.Context, m *member[T]) error {
 
 // join queues m for the next group, and waits until that has ended.
 func (q *queues[T]) join(ctx context.Context, m *member[T]) error {
-	queue := admission.Owner{Tenant: m.Scope, Name: m.Endpoint, Essential: m.essential}
+	owner := admission.Owner{Tenant: m.Scope, Name: m.Endpoint, Essential: m.essential}
 	endWait := q.engine.config.Observer.startWait(ctx, "its group")
-	release, err := q.places.Acquire(ctx, queue, 1)
+	release, err := q.places.Acquire(ctx, owner, 1)
 	if err != nil {
 		endWait()
 		return unavailable(err)
@@ -107,14 +134,17 @@ func (q *queues[T]) join(ctx context.Context, m *member[T]) error {
 	if time.Since(q.troubled[m.Scope].at) > isolateFor {
 		delete(q.troubled, m.Scope)
 		if q.AcrossScopes && !m.ownScope {
-			queue.Tenant = ""
+			owner.Tenant = ""
 		}
 	}
-	waiting, running := q.waiting[queue]
-	q.waiting[queue] = append(waiting, t)
+	if q.byOwner[owner] == nil {
+		q.byOwner[owner] = &queue[T]{}
+	}
+	q.byOwner[owner].waiting = append(q.byOwner[owner].waiting, t)
+	group := q.nextGroup(owner)
 	q.mu.Unlock()
-	if !running {
-		go q.drain(queue)
+	if group != nil { // another goroutine would only add to a lone request's time
+		q.run(owner, group)
 	}
 	select {
 	case err := <-t.done:
@@ -128,44 +158,51 @@ func (q *queues[T]) join(ctx context.Context, m *member[T]) error {
 	}
 }
 
-// drain runs groups until the queue is empty.
-func (q *queues[T]) drain(queue admission.Owner) {
-	var expectReplays atomic.Bool // retries come in storms
-	for tickets := q.take(queue); len(tickets) > 0; tickets = q.take(queue) {
-		next := make(chan struct{}, 2)
-		go func() {
-			q.run(job{scope: queue.Tenant, group: queue.Name, essential: queue.Essential, committing: next}, tickets, &expectReplays)
-			next <- struct{}{}
-		}()
-		<-next
+// nextGroup takes a group from a queue if one should start, and removes the queue if it is idle. q.mu must be held.
+//
+// A group starts when the one before is committing, so that as many as possible share it. One that is large
+// already starts sooner, unless it would check for locks and find those of the one before.
+func (q *queues[T]) nextGroup(owner admission.Owner) (group []*ticket[T]) {
+	queue := q.byOwner[owner]
+	if queue.running > 1 || queue.running == 1 && (len(queue.waiting) < minOverlap || q.troubled[owner.Tenant].metLockLately()) {
+		return nil
 	}
-}
-
-// take returns a queue's next group, or else removes the queue.
-func (q *queues[T]) take(queue admission.Owner) (group []*ticket[T]) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	used := map[[2]string]bool{}
-	q.waiting[queue] = slices.DeleteFunc(q.waiting[queue], func(t *ticket[T]) bool {
-		if len(group) == maxGroup || slices.ContainsFunc(t.names, func(name string) bool { return used[[2]string{t.Scope, name}] }) {
+	used := map[keyID]bool{}
+	queue.waiting = slices.DeleteFunc(queue.waiting, func(t *ticket[T]) bool {
+		if len(group) == maxGroup || slices.ContainsFunc(t.names, func(name string) bool { return used[keyID{t.Scope, name}] }) {
 			return false
 		}
 		if !t.taken.Swap(true) {
 			group = append(group, t)
 			for _, name := range t.names {
-				used[[2]string{t.Scope, name}] = true
+				used[keyID{t.Scope, name}] = true
 			}
 		}
 		return true
 	})
-	if len(group) == 0 {
-		delete(q.waiting, queue)
+	if group != nil {
+		queue.running++
+	} else if queue.running == 0 {
+		delete(q.byOwner, owner)
 	}
 	return group
 }
 
+// startNext follows a group that has only its commit left, or has ended.
+func (q *queues[T]) startNext(owner admission.Owner) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.byOwner[owner].running--
+	if group := q.nextGroup(owner); group != nil {
+		go q.run(owner, group)
+	}
+}
+
 // run runs one group, and tells each member how it ended.
-func (q *queues[T]) run(j job, tickets []*ticket[T], expectReplays *atomic.Bool) {
+func (q *queues[T]) run(owner admission.Owner, tickets []*ticket[T]) {
+	startNext := sync.OnceFunc(func() { q.startNext(owner) })
+	defer startNext()
+	j := job{scope: owner.Tenant, group: owner.Name, essential: owner.Essential, committing: startNext}
 	if observe := q.engine.config.Observer.Group; observe != nil && !j.essential {
 		observe(j.group, len(tickets))
 	}
@@ -182,7 +219,7 @@ func (q *queues[T]) run(j job, tickets []*ticket[T], expectReplays *atomic.Bool)
 	}
 	start := time.Now()
 	err := q.engine.run(q.groupContext(tickets), batch{
-		job: j, requests: requests, skipLookUp: !expectReplays.Load() && !checkLocks,
+		job: j, requests: requests, lookUpFirst: checkLocks,
 		beforeClaim: func(ctx context.Context, tx *Tx) error {
 			tx.planForLookups(ctx)
 			if !checkLocks {
@@ -192,7 +229,6 @@ func (q *queues[T]) run(j job, tickets []*ticket[T], expectReplays *atomic.Bool)
 		},
 		handle: func(ctx context.Context, tx *Tx) error { return q.handle(ctx, tx, selectMembers(members, won)) },
 	})
-	expectReplays.Store(requests[len(requests)-1].verdict == replay)
 	if time.Since(start) > maxPause {
 		q.isolateMajority(requests)
 	}
@@ -230,19 +266,6 @@ func (q *queues[T]) groupContext(tickets []*ticket[T]) context.Context {
 	return observe(requests)
 }
 
-// markHeld gives a verdict to the members that need a locked row.
-func (q *queues[T]) markHeld(ctx context.Context, tx *Tx, members []*member[T]) (err error) {
-	defer recoverAsError(&err)
-	areHeld, err := callForEach(ctx, tx, members, q.Held)
-	for i, isHeld := range areHeld {
-		if isHeld {
-			members[i].verdict = held
-			q.noteTrouble(members[i].Scope, false)
-		}
-	}
-	return err
-}
-
 // isolateMajority follows a slow group. A scope that had over half of it keeps the others waiting, and gains
 // little from sharing.
 func (q *queues[T]) isolateMajority(requests []*request) {
@@ -267,5 +290,5 @@ func (q *queues[T]) noteTrouble(scope string, metLock bool) {
 func (q *queues[T]) shouldCheckLocks(scope string) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return time.Since(q.troubled[scope].metLockAt) < checkLocksFor
+	return q.troubled[scope].metLockLately()
 }

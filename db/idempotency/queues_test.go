@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/sekali/sekali/db/idempotency"
@@ -75,4 +76,61 @@ func TestItemsWithAnExclusiveNameNeverShareAGroup(t *testing.T) {
 		Must(t, s().err)
 	}
 	Equal(t, "group sizes", fmt.Sprint(g.groupSizes()), "[1 3 1 1]")
+}
+
+// findHeld says that the item "held" needs a locked row of that name.
+func findHeld(_ context.Context, _ *idempotency.Tx, _ string, items []string) ([]string, error) {
+	rows := make([]string, len(items))
+	for i, item := range items {
+		if item == "held" {
+			rows[i] = item
+		}
+	}
+	return rows, nil
+}
+
+func TestRequestsForARowThatIsKnownToBeLockedJoinNoGroup(t *testing.T) {
+	g := newGrouped(t)
+	ctx := t.Context()
+	var found, arrived atomic.Int32
+	g.group.Held = func(ctx context.Context, tx *idempotency.Tx, scope string, items []string) ([]string, error) {
+		found.Add(1)
+		return findHeld(ctx, tx, scope, items)
+	}
+	g.group.Rows = func(item string) []string {
+		arrived.Add(1)
+		return []string{strings.TrimSuffix(item, " earlier")}
+	}
+	Must(t, g.send(ctx, "earlier", "held earlier")().err)
+	release := g.Hold("INSERT INTO effects VALUES ('held', 0)")
+	blocked := []func() outcome{g.send(ctx, "first", "held")}
+	Eventually(t, "the lock to be found", func() bool { return found.Load() > 0 })
+	Must(t, g.send(ctx, "free", "x")().err) // it follows the group that found the lock
+
+	groups := len(g.groupSizes())
+	for i := range 20 {
+		blocked = append(blocked, g.send(ctx, fmt.Sprint(i), "held"))
+	}
+	Eventually(t, "all to arrive", func() bool { return arrived.Load() == 23 })
+	Equal(t, "a retry is replayed meanwhile", g.send(ctx, "earlier", "held earlier")().Replayed, true)
+	Equal(t, "groups while the row is locked", len(g.groupSizes()), groups)
+
+	release()
+	for _, s := range blocked {
+		Must(t, s().err)
+	}
+	Equal(t, "effects", g.effects("held"), 21)
+	Equal(t, "groups have resumed", len(g.groupSizes()) > groups, true)
+}
+
+func TestLargeGroupStartsWhileTheOneBeforeIsAtWork(t *testing.T) {
+	g := newGrouped(t)
+	gate := g.send(t.Context(), "gate", "gate")
+	Eventually(t, "the group to be busy", func() bool { return len(g.groupSizes()) == 1 })
+	for _, sent := range Together(24, func(i int) outcome { return g.send(t.Context(), fmt.Sprint(i), "x")() }) {
+		Must(t, sent.err)
+	}
+	close(g.open)
+	Must(t, gate().err)
+	Equal(t, "group sizes", fmt.Sprint(g.groupSizes()), "[1 24]")
 }

@@ -78,7 +78,7 @@ func (e *Engine) withConnection(ctx context.Context, j job, fn func(context.Cont
 		answers = e.keyParams(tx.answered, func(r *request) Answer { return r.result.Answer })
 	}
 	if j.committing != nil {
-		j.committing <- struct{}{}
+		j.committing()
 	}
 
 	// The wait for COMMIT's reply may end, but COMMIT is never cancelled. One that is cancelled while it waits

@@ -61,13 +61,15 @@ func (l Ledger) CreateAccount(ctx context.Context, params paydb.CreateAccountPar
 	return paydb.Account{}, &Refusal{Code: ErrDuplicateReference, Resource: "account", ID: holder.ID, Matches: matches}
 }
 
-// Locked reports, for each list of accounts, whether another transaction has locked one of them.
+// Locked returns, for each list of accounts, the id of one that another transaction has locked, or "".
 // It waits for nothing, and locks the others.
-func (l Ledger) Locked(ctx context.Context, lists [][]uuid.UUID) ([]bool, error) {
+func (l Ledger) Locked(ctx context.Context, lists [][]uuid.UUID) ([]string, error) {
 	locked, err := l.q.FindLockedAccounts(ctx, paydb.FindLockedAccountsParams{TenantID: l.tenant, Ids: slices.Concat(lists...)})
-	each := make([]bool, len(lists))
+	each := make([]string, len(lists))
 	for i, list := range lists {
-		each[i] = slices.ContainsFunc(list, func(id uuid.UUID) bool { return slices.Contains(locked, id) })
+		if found := slices.IndexFunc(list, func(id uuid.UUID) bool { return slices.Contains(locked, id) }); found >= 0 {
+			each[i] = list[found].String()
+		}
 	}
 	return each, err
 }

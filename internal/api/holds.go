@@ -14,6 +14,7 @@ import (
 	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/grouping"
 	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/refusal"
 )
@@ -57,15 +58,12 @@ func groupPlacements(engine *idempotency.Engine, acrossTenants bool) *idempotenc
 			return items[i].success, refusal.Explain(refused, accountFields(items[i].hold.FromAccountID, items[i].hold.ToAccountID)...)
 		})
 	})
-	group.AcrossScopes = acrossTenants
+	group.Grouping = grouping.ByAccounts(acrossTenants, func(p placement) uuid.UUIDs { return uuid.UUIDs{p.hold.FromAccountID, p.hold.ToAccountID} })
 	group.Exclusive = func(p placement) []string {
 		if p.hold.Reference == nil {
 			return nil
 		}
 		return []string{*p.hold.Reference}
-	}
-	group.Held = func(ctx context.Context, tx *idempotency.Tx, tenant string, items []placement) ([]bool, error) {
-		return ledger.New(tx, tenant).Locked(ctx, showAll(items, func(p placement) []uuid.UUID { return []uuid.UUID{p.hold.FromAccountID, p.hold.ToAccountID} }))
 	}
 	return group
 }
@@ -83,7 +81,7 @@ func groupEndings(engine *idempotency.Engine, acrossTenants bool) *idempotency.G
 	})
 	group.AcrossScopes = acrossTenants
 	group.Exclusive = func(e ledger.Ending) []string { return []string{e.ID.String()} }
-	group.Held = func(ctx context.Context, tx *idempotency.Tx, tenant string, endings []ledger.Ending) ([]bool, error) {
+	group.Held = func(ctx context.Context, tx *idempotency.Tx, tenant string, endings []ledger.Ending) ([]string, error) {
 		holds, err := paydb.New(tx).ListHoldsByID(ctx, paydb.ListHoldsByIDParams{TenantID: tenant, Ids: showAll(endings, func(e ledger.Ending) uuid.UUID { return e.ID })})
 		if err != nil {
 			return nil, err

@@ -11,6 +11,7 @@ import (
 	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/grouping"
 	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/refusal"
 )
@@ -51,10 +52,7 @@ func GroupTransfers(engine *idempotency.Engine, acrossTenants bool) TransferFunc
 			return items[i].success, refusal.Explain(refused, accountFields(t.FromAccountID, t.ToAccountID)...)
 		})
 	})
-	group.AcrossScopes = acrossTenants
-	group.Held = func(ctx context.Context, tx *idempotency.Tx, tenant string, items []item) ([]bool, error) {
-		return ledger.New(tx, tenant).Locked(ctx, showAll(items, func(i item) []uuid.UUID { return []uuid.UUID{i.transfer.FromAccountID, i.transfer.ToAccountID} }))
-	}
+	group.Grouping = grouping.ByAccounts(acrossTenants, func(i item) uuid.UUIDs { return uuid.UUIDs{i.transfer.FromAccountID, i.transfer.ToAccountID} })
 	return func(ctx context.Context, req idempotency.Request, transfer *paydb.Transfer, success idempotency.Answer) (idempotency.Result, error) {
 		transfer.TenantID = req.Scope
 		return group.Do(ctx, req, item{transfer, success}, success)

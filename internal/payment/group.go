@@ -1,37 +1,23 @@
 package payment
 
 import (
-	"context"
-
 	"github.com/google/uuid"
 
 	"github.com/sekali/sekali/db/idempotency"
-	"github.com/sekali/sekali/db/ledger"
+	"github.com/sekali/sekali/internal/grouping"
 )
 
 // newGroup says which intents of one kind may share each of their two transactions.
 func (s *Service) newGroup(external *idempotency.External) *idempotency.ExternalGroup[*draft, reply] {
 	group := idempotency.NewExternalGroup(external, s.create, s.report)
-	group.Starts = idempotency.Grouping[*draft]{
-		AcrossScopes: s.AcrossTenants,
-		Exclusive:    func(d *draft) []string { return d.links.exclusive() },
-		Held: func(ctx context.Context, tx *idempotency.Tx, tenant string, drafts []*draft) ([]bool, error) {
-			return ledger.New(tx, tenant).Locked(ctx, mapAll(drafts, func(d *draft) []uuid.UUID {
-				return append([]uuid.UUID{d.links.account}, d.links.splitAccounts...)
-			}))
-		},
-	}
-	group.Reports = idempotency.Grouping[idempotency.Reported[reply]]{
-		AcrossScopes: s.AcrossTenants,
-		Held: func(ctx context.Context, tx *idempotency.Tx, tenant string, replies []idempotency.Reported[reply]) ([]bool, error) {
-			return ledger.New(tx, tenant).Locked(ctx, mapAll(replies, func(r idempotency.Reported[reply]) []uuid.UUID {
-				if !r.Value.result.Found() { // it moves no money
-					return nil
-				}
-				return []uuid.UUID{r.Value.accountID}
-			}))
-		},
-	}
+	group.Starts = grouping.ByAccounts(s.AcrossTenants, func(d *draft) uuid.UUIDs { return append(uuid.UUIDs{d.links.account}, d.links.splitAccounts...) })
+	group.Starts.Exclusive = func(d *draft) []string { return d.links.exclusive() }
+	group.Reports = grouping.ByAccounts(s.AcrossTenants, func(r idempotency.Reported[reply]) uuid.UUIDs {
+		if !r.Value.result.Found() { // it moves no money
+			return nil
+		}
+		return uuid.UUIDs{r.Value.accountID}
+	})
 	return group
 }
 
