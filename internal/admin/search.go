@@ -64,7 +64,7 @@ func (s *searcher) Timelines() (found []*timeline) {
 
 // LogCommand returns how to find the query in the log, if it looks like a request's id.
 func (s *searcher) LogCommand() string {
-	if text := strings.TrimSpace(s.Query); strings.HasPrefix(text, string(id.Request)) {
+	if text := strings.TrimSpace(s.Query); strings.HasPrefix(text, id.RequestPrefix) {
 		return "grep -F " + shellWord(text)
 	}
 	return ""
@@ -94,11 +94,11 @@ func (s *searcher) findKeys(ctx context.Context, tenants []string, text string) 
 // findRequest finds the key that a request claimed. No index has request ids, but the time in
 // the id says roughly when the key expires, or else what the id of its intent is.
 func (s *searcher) findRequest(ctx context.Context, tenants []string, text string) error {
-	request := id.Request.Parse(text)
-	if request == uuid.Nil {
+	arrived, ok := id.TimeOfRequest(text)
+	if !ok {
 		return nil
 	}
-	earliest, latest := id.TimeOf(request).Add(-earlierBy), id.TimeOf(request).Add(laterBy)
+	earliest, latest := arrived.Add(-earlierBy), arrived.Add(laterBy)
 	key, err := keydb.Key{}, pgx.ErrNoRows
 	for _, kind := range []id.Kind{id.Payment, id.Refund, id.Payout} {
 		if errors.Is(err, pgx.ErrNoRows) {

@@ -105,8 +105,9 @@ func (t *timeline) addKey(k keydb.Key) {
 		return
 	}
 	s := step{At: displayTime(k.CreatedAt), Kind: "request", About: k.Key, What: strings.Replace(k.Endpoint, ":id", "{id}", 1), RequestID: k.RequestID, Body: withoutSecrets(k.Body)}
-	if request := id.Request.Parse(k.RequestID); request != uuid.Nil { // it arrived before all that it caused
-		s.At = displayTime(slices.MinFunc([]time.Time{id.TimeOf(request), k.CreatedAt}, time.Time.Compare))
+	// A request arrived before all that it caused. The ids that version 1 stored are random, and give some distant time.
+	if arrived, ok := id.TimeOfRequest(k.RequestID); ok && arrived.Sub(k.CreatedAt).Abs() < time.Hour {
+		s.At = displayTime(slices.MinFunc([]time.Time{arrived, k.CreatedAt}, time.Time.Compare))
 	}
 	var problem struct {
 		Code string `json:"code"`

@@ -48,7 +48,7 @@ func (s *server) authenticate(next echo.HandlerFunc) echo.HandlerFunc {
 // the route's template and no text of the client's.
 func (s *server) logRequests(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		start, requestID := time.Now(), id.Request.Format(id.New())
+		start, requestID := time.Now(), id.NewRequest()
 		header := c.Response().Header()
 		header.Set(echo.HeaderXRequestID, requestID)
 		header.Set(echo.HeaderXContentTypeOptions, "nosniff")

@@ -1183,7 +1183,7 @@ components:
     Transfer:
       type: object
       example: { id: tr_06hcv3nr0svg50nke1k6q9gmaw, from_account_id: acct_06hcv3nqvsydq3pywkhxyrhsxc, to_account_id: acct_06hcv3nqw5tb1c7m2r9fj4x8ek,
-        amount: "125000.00", currency: IDR, transaction_id: null, reference: null, metadata: {}, created_at: "2026-03-02T09:30:00.123456Z" }
+        amount: "125000.00", currency: IDR, reference: null, metadata: {}, created_at: "2026-03-02T09:30:00.123456Z" }
       additionalProperties: false
       required: [id, from_account_id, to_account_id, amount, currency, reference, metadata, created_at]
       properties:
@@ -1192,7 +1192,7 @@ components:
         to_account_id: { type: string }
         amount: { $ref: "#/components/schemas/Amount" }
         currency: { $ref: "#/components/schemas/Currency" }
-        transaction_id: { type: string, nullable: true, description: The transaction that it is part of. }
+        transaction_id: { type: string, description: The transaction that it is part of. A transfer that was made alone does not have this member. }
         reference: { $ref: "#/components/schemas/Reference" }
         metadata: { $ref: "#/components/schemas/Metadata" }
         created_at: { $ref: "#/components/schemas/Time" }
@@ -1430,7 +1430,7 @@ components:
     KeyUse:
       type: object
       example: { key: example-1, endpoint: POST /v1/transfers, state: completed, response_status: 201, location: /v1/transfers/tr_06hcv3nr0svg50nke1k6q9gmaw,
-        request_id: req_06hcv3nr0hs6k2d9ma4t7c1xw0, created_at: "2026-03-02T09:30:00.123456Z", expires_at: "2026-03-04T09:30:00.123456Z" }
+        request_id: req_06hcv3nr0hs6k2d9, created_at: "2026-03-02T09:30:00.123456Z", expires_at: "2026-03-04T09:30:00.123456Z" }
       additionalProperties: false
       required: [key, endpoint, state, response_status, location, request_id, created_at, expires_at]
       properties:

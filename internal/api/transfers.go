@@ -22,7 +22,7 @@ type transferBody struct {
 	ToAccountID   string  `json:"to_account_id"`
 	Amount        string  `json:"amount"`
 	Currency      string  `json:"currency"`
-	TransactionID *string `json:"transaction_id"`
+	TransactionID *string `json:"transaction_id,omitzero"`
 	labels
 }
 
@@ -96,17 +96,33 @@ func (s *server) getTransfer(c echo.Context) error {
 	})
 }
 
+// transferRow is a transfer in a CSV file, where every row has every column.
+type transferRow struct {
+	transferBody
+	TransactionID *string `json:"transaction_id"`
+}
+
 func (s *server) listTransfers(c echo.Context) error {
-	return listResources(s, c, id.Transfer, func(ctx context.Context, q *paydb.Queries, p *page) ([]transferBody, error) {
+	if !prefersCSV(c.Request().Header) {
+		return listTransfersAs(s, c, showTransfer)
+	}
+	return listTransfersAs(s, c, func(t paydb.Transfer) transferRow {
+		body := showTransfer(t)
+		return transferRow{body, body.TransactionID}
+	})
+}
+
+func listTransfersAs[T listed](s *server, c echo.Context, show func(paydb.Transfer) T) error {
+	return listResources(s, c, id.Transfer, func(ctx context.Context, q *paydb.Queries, p *page) ([]T, error) {
 		if p.index == byAccount.name {
 			rows, err := transfersOfAccount(ctx, q, p, *p.id("account_id"))
-			return showAll(rows, showTransfer), err
+			return showAll(rows, show), err
 		}
 		rows, err := q.ListTransfers(ctx, paydb.ListTransfersParams{
 			TenantID: p.tenant, Index: p.index, Before: p.before, MaxRows: p.rows(),
 			HasTimes: p.hasTimes, CreatedFrom: p.createdFrom, CreatedBefore: p.createdBefore, FirstID: p.firstID, LastID: p.lastID,
 			Reference: p.text("reference"), TransactionID: p.id("transaction_id"), AccountID: p.id("account_id"),
 		})
-		return showAll(rows, showTransfer), err
+		return showAll(rows, show), err
 	}, byTransaction, byAccount)
 }

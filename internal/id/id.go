@@ -31,9 +31,6 @@ const (
 	WebhookEndpoint Kind = "we_"
 )
 
-// Request is the kind of a request's id. The console finds a request by the time in it.
-const Request Kind = "req_"
-
 var resources = map[string]Kind{
 	"account": Account, "transfer": Transfer, "transaction": Transaction, "hold": Hold,
 	"order": Order, "payment": Payment, "refund": Refund, "payout": Payout, "adjustment": Adjustment, "event": Event,
