@@ -13,7 +13,7 @@ func move(accounts []string, amount int) string {
 	return fmt.Sprintf(`"from_account_id":%q,"to_account_id":%q,"amount":%d,"currency":"IDR"`, accounts[0], accounts[1], amount)
 }
 
-// splits half of the time returns a member that gives the first two accounts a tenth and a twentieth of an amount.
+// splits returns a member that gives the first two accounts a tenth and a twentieth of an amount, or half of the time none.
 func (s *shopper) splits(accounts []string, amount int) string {
 	if s.released.Load() || s.oneIn(2) {
 		return ""

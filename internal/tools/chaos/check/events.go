@@ -66,7 +66,7 @@ func (v *verdict) checkFeeds(feeds map[string][]Event, b *books) {
 				continue
 			}
 			if stored := b.feeds[tenant]; inOrder && (i >= len(stored) || stored[i] != idOf(e.ID)) {
-				v.add(Changed, fmt.Sprintf("%s's feed had %s as event %d, and the database does not", tenant, e.ID, i+1))
+				v.add(Changed, fmt.Sprintf("%s's feed had another event %d than the database: %s", tenant, i+1, e.ID))
 				inOrder = false
 			}
 			kind, what, _ := strings.Cut(e.Type, ".")
@@ -85,7 +85,7 @@ func (v *verdict) checkFeeds(feeds map[string][]Event, b *books) {
 			v.add(Lost, fmt.Sprintf("%s has no %s.%s in the feed", b.find(c.about), c.kind, c.what))
 		}
 		if n < -allowed[c] {
-			v.add(Unexpected, fmt.Sprintf("%s's feed had %s.%s of %s for no change", c.tenant, c.kind, c.what, c.about))
+			v.add(Unexpected, fmt.Sprintf("%s's feed had, for no change, %s.%s of %s", c.tenant, c.kind, c.what, c.about))
 		}
 	}
 }

@@ -18,7 +18,7 @@ func (v *verdict) checkTransactions(b *books) {
 	for _, r := range b.rows {
 		switch {
 		case reversals[r] > 1:
-			v.add(Twice, fmt.Sprintf("%s was reversed %d times", r, reversals[r]))
+			v.add(Twice, fmt.Sprintf("a transfer of %s was reversed %d times: %s", r.Tenant, reversals[r], r))
 		case r.Kind == "transaction" && r.Key == "" && !captures[r.ID]:
 			v.add(Unexpected, fmt.Sprint(r, " has no intent, and captures no hold"))
 		case r.Kind == "transfer" && r.Parent != "" && b.byID[r.Parent] == nil:
