@@ -93,14 +93,23 @@ test-rebalance: build ## Add the spare worker CITUS_WORKER to the cluster at CIT
 chaos: build ## Inject faults under load and check the result (1 minute; ARGS=--help for more)
 	$(CHAOS) $(or $(ARGS),faults)
 
-chaos-long: build ## The same at length, then a failover, a restart, an overload and a sweep (30 minutes)
+chaos-long: build ## The same at length, then a failover, a restart, a restore, an overload and a sweep (30 minutes)
 	$(CHAOS) faults --intents 200000 --faults 308
 	$(CHAOS) faults --intents 20000 --faults 56 --no-keys
 	$(CHAOS) failover
 	$(CHAOS) restart
+	$(CHAOS) restore
 	$(CHAOS) overload
 	go test ./db/idempotency -v -count=1 -timeout=30m -run Sweepers -expired-keys 1000000
 	go test ./internal/api -count=1 -run Plans -all-plans -bulk 10000
+
+chaos-upgrade: build .bin/$(RELEASED)/sekali ## Upgrade from the first release under load (3 minutes; needs the git history)
+	$(CHAOS) upgrade --from .bin/$(RELEASED) $(ARGS)
+
+.bin/$(RELEASED)/sekali:
+	mkdir -p $(@D)
+	git archive $(RELEASED) | tar -x -C $(@D)
+	go -C $(@D) build -o sekali ./cmd/sekali
 
 bench: build ## Measure Sekali against two baselines (about an hour; ARGS=--help for options)
 	go run ./internal/tools/bench --sekali .bin/sekali $(ARGS)

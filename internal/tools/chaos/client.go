@@ -120,7 +120,8 @@ func (r *rig) sendOnce(ctx context.Context, url string, t *tenant, in *check.Int
 
 // askSandbox posts to the sandbox, with no proxy in the way.
 func (r *rig) askSandbox(ctx context.Context, path, body string) (resource, error) {
-	reply := send(ctx, r.sandboxURL, &tenant{}, &check.Intent{Method: http.MethodPost, Path: path}, body)
+	// It is never cut short, since the history must know whether the sandbox has done it.
+	reply := send(context.WithoutCancel(ctx), r.sandboxURL, &tenant{}, &check.Intent{Method: http.MethodPost, Path: path}, body)
 	if reply.Status != http.StatusOK {
 		return resource{}, fmt.Errorf("the sandbox answered %s with %d %s", path, reply.Status, reply.Body)
 	}

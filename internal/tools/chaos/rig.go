@@ -37,6 +37,8 @@ type rig struct {
 	undos      []func()
 	// released is set while any instance may be the first release. Clients then send only what that knows.
 	released atomic.Bool
+	// upgraded is set once an upgrade has begun. Commands and new instances then run the binary under test.
+	upgraded atomic.Bool
 }
 
 type tenant struct {
@@ -132,7 +134,7 @@ func (r *rig) close() {
 
 // command returns sekali with the harness's settings. They are short, so that faults outlast them.
 func (r *rig) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, r.Sekali, args...)
+	cmd := exec.CommandContext(ctx, r.binaryFor(args[0]), args...)
 	cmd.Env = []string{
 		"DATABASE_URL=" + as(roleFor(args[0]), r.postgres.URL), "SEKALI_LOG_LEVEL=warn", "SEKALI_WEBHOOK_SECRET=" + r.secret,
 		"SEKALI_PAYOUT_PROVIDER=sandbox", "SEKALI_WEBHOOK_ALLOW=127.0.0.1/32",

@@ -63,6 +63,7 @@ func (c Checker) Check(ctx context.Context) ([]Violation, error) {
 	v.checkActions(c.History.intents, b)
 	v.checkTransactions(b)
 	v.checkAdjustments(c.History.adjustments, b)
+	v.checkRestore(c.History.restore, b)
 	v.checkProvider(b)
 	v.checkBalances(b)
 	v.checkOrders(b)

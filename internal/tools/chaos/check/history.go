@@ -18,6 +18,7 @@ type History struct {
 	adjustments []Adjustment
 	feeds       map[string][]Event // by tenant, as they were read
 	deliveries  []Delivery
+	restore     restore
 }
 
 // Intent is one thing that a client meant to do, with each reply that it got.
@@ -34,6 +35,8 @@ type Intent struct {
 
 	mu      sync.Mutex
 	replies []Reply
+	// forgotten is set if a restore may have lost it, so that it need not have an answer.
+	forgotten bool
 }
 
 // Reply is what one send got. Its Status is 0 if no reply came.

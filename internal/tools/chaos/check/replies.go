@@ -31,7 +31,7 @@ func (r Reply) expected() bool {
 // checkReplies finds a key with two final answers, or none, and any reply that no client should get.
 func (v *verdict) checkReplies(in *Intent) {
 	answer, answered := in.Answer()
-	if !answered && !in.Abandoned {
+	if !answered && !in.Abandoned && !in.forgotten {
 		v.add(Stuck, fmt.Sprint(in, " never had a final answer"))
 	}
 	firsts := 0

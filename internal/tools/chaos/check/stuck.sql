@@ -13,4 +13,4 @@ SELECT 'event', 'evt_', event_id, 'undelivered' FROM payments.deliveries WHERE d
 UNION ALL
 SELECT 'key', key, NULL, 'unfinished' FROM idempotency.keys WHERE expires_at IS NULL
 UNION ALL
-SELECT 'discrepancy', provider_reference, NULL, problem FROM payments.discrepancies;
+SELECT 'discrepancy', provider_reference, NULL, problem FROM payments.discrepancies WHERE closed_at IS NULL OR problem <> 'unknown_reference';
