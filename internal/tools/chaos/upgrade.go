@@ -133,7 +133,7 @@ func (u *upgrade) report(history *check.History) {
 // compares the answers.
 func (r *rig) retryAll(ctx context.Context, intents []*check.Intent) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(int(r.Clients))
+	group.SetLimit(32)
 	for _, in := range intents {
 		group.Go(func() error {
 			replies := r.retryUntilFinal(ctx, r.tenantNamed(in.Tenant), in, in.Body)
