@@ -546,11 +546,11 @@ DECLARE
     ended jsonb[];
 BEGIN
     FOREACH h IN ARRAY holds LOOP
-        UPDATE payments.holds o SET status = h.status, amount_captured = h.amount_captured, transaction_id = h.transaction_id
-        WHERE o.tenant_id = h.tenant_id AND o.id = h.id;
         types := types || ('hold.' || h.status);
         ended := ended || to_jsonb(h);
     END LOOP;
+    INSERT INTO payments.holds SELECT * FROM unnest(holds) -- they all exist; see the upsert in move_money
+    ON CONFLICT (tenant_id, id) DO UPDATE SET status = excluded.status, amount_captured = excluded.amount_captured, transaction_id = excluded.transaction_id;
     PERFORM payments.record_events(types, ended);
 END $$;
 
@@ -579,7 +579,9 @@ BEGIN
             RAISE invalid_parameter_value USING MESSAGE = 'capture must be true or false, and its amount at least 1';
         END IF;
         named := payments.name_once(named, e.tenant_id, e.id);
-        PERFORM payments.check_splits(e.split_account_ids, e.split_amounts);
+        IF num_nonnulls(e.split_account_ids, e.split_amounts) > 0 THEN
+            PERFORM payments.check_splits(e.split_account_ids, e.split_amounts);
+        END IF;
         SELECT * INTO h FROM payments.holds o WHERE o.tenant_id = e.tenant_id AND o.id = e.id FOR NO KEY UPDATE;
         refusal := CASE
             WHEN h.id IS NULL THEN
