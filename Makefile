@@ -34,12 +34,9 @@ demo: build ## Show what happens when requests go wrong, while make run is runni
 	@.bin/sekali demo --data-dir .data
 
 test: ## Run the tests, on DATABASE_URL or on a private PostgreSQL
-ifdef DATABASE_URL
-	$(MAKE) test-service test-engine test-example
-else
-	$(WITH) postgres $(MAKE) --jobs test-service test-engine test-example PARALLEL='-p 3 -parallel 4'
-endif
+	@$(MAKE) --no-print-directory test-service test-engine test-example $(if $(DATABASE_URL),,--jobs PARALLEL='-p 3 -parallel 4')
 
+# Many tests wait for a timeout, so more run at once than there are cores, unless DATABASE_URL may lack the connections.
 # The slowest packages start first. make lint runs vet.
 test-service:
 	go test -count=1 -vet=off $(PARALLEL) ./internal/{payment,api} ./cmd/sekali ./db/migrator ./internal/provider/... $$(go list ./... | grep -v /db/idempotency)
@@ -48,7 +45,7 @@ test-engine:
 	go test -count=1 -vet=off $(PARALLEL) $(RACE) ./db/idempotency/...
 
 test-example:
-	go -C docs/example test -count=1 -vet=off ./...
+	$(if $(DATABASE_URL),,$(WITH) postgres) go -C docs/example test -count=1 -vet=off ./...
 
 test-race: ## Run all of the tests under the race detector, which make test keeps for the engine
 	go test $(RACE) -timeout=30m ./...

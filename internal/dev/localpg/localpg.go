@@ -15,6 +15,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -123,6 +124,9 @@ func prepare(ctx context.Context, config *Config) (password string, err error) {
 		return "", err
 	}
 	initdb := unprivileged(filepath.Join(config.Bin, "initdb"), "--username=sekali", "--auth=scram-sha-256", "--encoding=UTF8", "--locale=C")
+	if slices.Contains(config.Settings, "fsync=off") {
+		initdb.Args = append(initdb.Args, "--no-sync")
+	}
 	defer closeExtraFiles(initdb)
 	if err := errors.Join(passFile(initdb, "-D", fresh), passFile(initdb, "--pwfile", passwordFile)); err != nil {
 		return "", err
