@@ -225,7 +225,7 @@ func TestRefusalThatHidesAConflictIsNotStored(t *testing.T) {
 		sql  string
 		want int
 	}{
-		"a lock timeout":          {"SET LOCAL lock_timeout = 1; SELECT FROM effects FOR UPDATE", 201},
+		"a lock timeout":          {"SELECT set_config('lock_timeout', '1', true); SELECT FROM effects FOR UPDATE", 201},
 		"a serialisation failure": {"DO 'BEGIN RAISE serialization_failure; END'", 201},
 		"NOWAIT, which it chose":  {"SELECT FROM effects FOR UPDATE NOWAIT", 422},
 	} {
