@@ -67,8 +67,9 @@ func (e *Engine) run(ctx context.Context, b batch) error {
 		r.verdict, r.result = undecided, Result{}
 	}
 	err := e.withConnection(ctx, b.job, func(ctx context.Context, tx *Tx) (err error) {
-		// Replays come in storms, and need no transaction. Otherwise the claim finds them, and writes no WAL for them either.
-		if (b.lookUpFirst || e.expectReplays.Load()) && !b.essential {
+		// Replays come in storms, and need no transaction, so a read-only database can give them. One that is
+		// not expected is found by the claim, which writes no WAL for it either.
+		if (b.lookUpFirst || !e.expectNew.Load()) && !b.essential {
 			err = lookUp(ctx, tx, b.requests...)
 		}
 		if err != nil || len(withVerdict(b.requests, undecided)) == 0 {
@@ -87,7 +88,7 @@ func (e *Engine) run(ctx context.Context, b batch) error {
 		return b.handle(ctx, tx)
 	})
 	if !b.essential {
-		e.expectReplays.Store(b.requests[len(b.requests)-1].verdict != won)
+		e.expectNew.Store(b.requests[len(b.requests)-1].verdict == won)
 	}
 	for _, r := range b.requests {
 		r.claimed = r.claimed || (err == nil && r.verdict == won && !b.essential)
@@ -116,10 +117,6 @@ func (e *Engine) runAlone(ctx context.Context, r *request, b batch) error {
 		b.handle = func(context.Context, *Tx) error { return r.Invalid }
 	}
 	err := e.run(ctx, b)
-	// A read-only database refuses the claim, but can still replay.
-	if sqlState(err) == pgerrcode.ReadOnlySQLTransaction && e.lookUpAlone(ctx, r, true) == nil && r.verdict != undecided {
-		err = nil
-	}
 	return cmp.Or(err, r.verdict.err())
 }
 

@@ -46,13 +46,13 @@ type Config struct {
 // Engine runs requests at most once for each key. It is safe for concurrent use,
 // and any number of engines, in any number of processes, may share a database.
 type Engine struct {
-	config        Config
-	pool          *pgxpool.Pool
-	connections   *admission.Limiter // shares the pool between scopes
-	rows          *admission.Limiter // makes the transactions that name one row take turns
-	leaders       *sync.Map          // holds the request that is running for each key
-	groupTime     *atomic.Int64      // see noteGroupTime
-	expectReplays *atomic.Bool       // is set while the latest request did not win its key
+	config      Config
+	pool        *pgxpool.Pool
+	connections *admission.Limiter // shares the pool between scopes
+	rows        *admission.Limiter // makes the transactions that name one row take turns
+	leaders     *sync.Map          // holds the request that is running for each key
+	groupTime   *atomic.Int64      // see noteGroupTime
+	expectNew   *atomic.Bool       // is set while the latest request won its key
 }
 
 // New returns an engine on pool, or an error that names the option at fault.
@@ -72,7 +72,7 @@ func New(pool *pgxpool.Pool, config Config) (*Engine, error) {
 	config.Timeout = cmp.Or(config.Timeout, 10*time.Second)
 	config.Logger = cmp.Or(config.Logger, slog.Default())
 
-	e := &Engine{config: config, pool: pool, leaders: &sync.Map{}, groupTime: &atomic.Int64{}, expectReplays: &atomic.Bool{}}
+	e := &Engine{config: config, pool: pool, leaders: &sync.Map{}, groupTime: &atomic.Int64{}, expectNew: &atomic.Bool{}}
 	// One connection is left for what uses the pool directly, such as a health check.
 	connections := max(1, int(pool.Config().MaxConns)-1)
 	e.connections = &admission.Limiter{Capacity: connections, Reserved: min(1, connections/4), MaxWait: e.waitTimeout()}

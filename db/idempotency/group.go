@@ -25,20 +25,24 @@ type Grouping[T any] struct {
 	// Leave it off on Citus, which cannot lock rows of several shards in one statement.
 	AcrossScopes bool
 	// Exclusive names what an item cannot share with another of its scope, such as a row
-	// that both would change. Of two that have a name in common, the later waits for the next group.
+	// that both would change. Of two that have a name in common, the later goes in a later group.
 	Exclusive func(item T) []string
-	// Held is called after a group of one scope has met a lock. For each item it names a
-	// locked row that the item needs, or gives "". It must not wait, so use SKIP LOCKED.
+	// Held is called for a second after a group of one scope has met a lock. For each item it
+	// names a locked row that the item needs, or gives "". It must not wait, so use SKIP LOCKED.
 	// Those items wait, and the others stay together. Without it they all run alone.
 	Held func(ctx context.Context, tx *Tx, scope string, items []T) ([]string, error)
-	// Rows names the rows that an item needs, as Held does. With it, an item that needs a row
-	// that Held has named waits before it joins a group, and so delays no other.
+	// Lock waits for a row that Held has named. With it, the row is remembered until Lock
+	// gets it, and the items that need it wait in memory instead of coming back to Held.
+	Lock func(ctx context.Context, tx *Tx, scope, row string) error
+	// Rows names the rows that an item needs, as Held does. With it, even a new item that
+	// needs a remembered row joins no group, and so delays no other.
 	Rows func(item T) []string
 }
 
 // Group commits concurrent requests together. Whatever requests arrive while a
-// transaction is running share the next one. There is no timer, so a lone request
-// loses nothing, and no request can tell that it was grouped.
+// transaction is running share the next one, which may begin before that has ended.
+// There is no timer, so a lone request loses nothing, and no request can tell that
+// it was grouped.
 type Group[T any] struct {
 	Grouping[T]
 	queues *queues[T]

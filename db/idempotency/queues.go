@@ -33,11 +33,10 @@ type queues[T any] struct {
 	handle func(context.Context, *Tx, []*member[T]) error
 	places admission.Limiter // bounds the members that are waiting or running
 
-	locked lockedRows
-
 	mu       sync.Mutex
 	byOwner  map[admission.Owner]*queue[T]
-	troubled map[string]trouble // by scope
+	troubled map[string]trouble  // by scope
+	locked   map[keyID]lockedRow // by scope and name
 }
 
 // queue exists while it has a group that is not yet committing.
@@ -56,7 +55,6 @@ type member[T any] struct {
 	*request
 	item     T
 	rows     []string // are from Rows and Held
-	waits    bool     // it has been found to need a locked row, and to have no answer to replay
 	ownScope bool     // it has been in a group that failed, so it joins only its scope's queue
 	alone    bool     // a group of its own scope has failed too, so it joins no queue
 }
@@ -79,33 +77,26 @@ func newQueues[T any](engine *Engine, grouping *Grouping[T], handle func(context
 			defer recoverAsError(&err)
 			return handle(ctx, tx, members)
 		},
-		byOwner: map[admission.Owner]*queue[T]{}, troubled: map[string]trouble{}, locked: lockedRows{rows: map[keyID]lockedRow{}},
+		byOwner: map[admission.Owner]*queue[T]{}, troubled: map[string]trouble{}, locked: map[keyID]lockedRow{},
 		places: admission.Limiter{Capacity: 3 * maxGroup, MaxWait: engine.waitTimeout()},
 	}
 }
 
 // try runs m once, in the largest group that does not fail.
 func (q *queues[T]) try(ctx context.Context, m *member[T]) error {
-	if m.Invalid != nil || m.lookUpOnly {
-		return q.runAlone(ctx, m)
-	}
 	if m.rows == nil && q.Rows != nil {
 		m.rows = q.Rows(m.item)
 	}
-	if locked, turn := q.locked.takeTurn(m.Scope, m.rows); turn {
-		return q.tryLockedRows(ctx, m)
-	} else if locked {
-		return q.waitForLockedRows(ctx, m)
-	}
-	for !m.alone {
-		if err := q.join(ctx, m); !errors.Is(err, errGroupFailed) {
+	if m.Invalid == nil && !m.lookUpOnly {
+		if waits, err := q.waitOutsideGroups(ctx, m); waits {
 			return err
 		}
+		for !m.alone {
+			if err := q.join(ctx, m); !errors.Is(err, errGroupFailed) {
+				return err
+			}
+		}
 	}
-	return q.runAlone(ctx, m)
-}
-
-func (q *queues[T]) runAlone(ctx context.Context, m *member[T]) error {
 	return q.engine.runAlone(ctx, m.request, batch{handle: func(ctx context.Context, tx *Tx) error {
 		tx.planForLookups(ctx)
 		return q.handle(ctx, tx, []*member[T]{m})
@@ -143,8 +134,11 @@ func (q *queues[T]) join(ctx context.Context, m *member[T]) error {
 	q.byOwner[owner].waiting = append(q.byOwner[owner].waiting, t)
 	group := q.nextGroup(owner)
 	q.mu.Unlock()
-	if group != nil { // another goroutine would only add to a lone request's time
+	switch {
+	case len(group) == 1 && group[0] == t: // another goroutine would only add to a lone request's time
 		q.run(owner, group)
+	case group != nil:
+		go q.run(owner, group)
 	}
 	select {
 	case err := <-t.done:
@@ -164,7 +158,8 @@ func (q *queues[T]) join(ctx context.Context, m *member[T]) error {
 // already starts sooner, unless it would check for locks and find those of the one before.
 func (q *queues[T]) nextGroup(owner admission.Owner) (group []*ticket[T]) {
 	queue := q.byOwner[owner]
-	if queue.running > 1 || queue.running == 1 && (len(queue.waiting) < minOverlap || q.troubled[owner.Tenant].metLockLately()) {
+	mayOverlap := queue.running == 1 && len(queue.waiting) >= minOverlap && !q.troubled[owner.Tenant].metLockLately()
+	if queue.running > 0 && !mayOverlap {
 		return nil
 	}
 	used := map[keyID]bool{}
@@ -213,7 +208,9 @@ func (q *queues[T]) run(owner admission.Owner, tickets []*ticket[T]) {
 	}
 	requests := requestsOf(members)
 	scope := commonScope(requests)
-	checkLocks := q.shouldCheckLocks(scope)
+	q.mu.Lock()
+	checkLocks := q.troubled[owner.Tenant].metLockLately()
+	q.mu.Unlock()
 	if checkLocks {
 		j.committing = nil // or the next group would find this one's locks
 	}
@@ -285,10 +282,4 @@ func (q *queues[T]) noteTrouble(scope string, metLock bool) {
 		t.metLockAt = t.at
 	}
 	q.troubled[scope] = t
-}
-
-func (q *queues[T]) shouldCheckLocks(scope string) bool {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return q.troubled[scope].metLockLately()
 }

@@ -89,20 +89,30 @@ func findHeld(_ context.Context, _ *idempotency.Tx, _ string, items []string) ([
 	return rows, nil
 }
 
-func TestRequestsForARowThatIsKnownToBeLockedJoinNoGroup(t *testing.T) {
-	g := newGrouped(t)
-	ctx := t.Context()
-	var found, arrived atomic.Int32
+// rememberLocks gives the group all that it needs to remember rows. An item's rows are its words.
+func (g *grouped) rememberLocks() (found, arrived *atomic.Int32) {
+	found, arrived = &atomic.Int32{}, &atomic.Int32{}
 	g.group.Held = func(ctx context.Context, tx *idempotency.Tx, scope string, items []string) ([]string, error) {
 		found.Add(1)
 		return findHeld(ctx, tx, scope, items)
 	}
+	g.group.Lock = func(ctx context.Context, tx *idempotency.Tx, _, row string) error {
+		_, err := tx.Exec(ctx, "SELECT FROM effects WHERE name = $1 FOR UPDATE", row)
+		return err
+	}
 	g.group.Rows = func(item string) []string {
 		arrived.Add(1)
-		return []string{strings.TrimSuffix(item, " earlier")}
+		return strings.Fields(item)
 	}
-	Must(t, g.send(ctx, "earlier", "held earlier")().err)
-	release := g.Hold("INSERT INTO effects VALUES ('held', 0)")
+	return found, arrived
+}
+
+func TestRequestsForARowThatIsKnownToBeLockedJoinNoGroup(t *testing.T) {
+	g := newGrouped(t)
+	ctx := t.Context()
+	found, arrived := g.rememberLocks()
+	Must(t, g.send(ctx, "earlier", "held")().err)
+	release := g.Hold("SELECT FROM effects WHERE name = 'held' FOR UPDATE")
 	blocked := []func() outcome{g.send(ctx, "first", "held")}
 	Eventually(t, "the lock to be found", func() bool { return found.Load() > 0 })
 	Must(t, g.send(ctx, "free", "x")().err) // it follows the group that found the lock
@@ -112,15 +122,18 @@ func TestRequestsForARowThatIsKnownToBeLockedJoinNoGroup(t *testing.T) {
 		blocked = append(blocked, g.send(ctx, fmt.Sprint(i), "held"))
 	}
 	Eventually(t, "all to arrive", func() bool { return arrived.Load() == 23 })
-	Equal(t, "a retry is replayed meanwhile", g.send(ctx, "earlier", "held earlier")().Replayed, true)
+	Equal(t, "a retry is replayed meanwhile", g.send(ctx, "earlier", "held")().Replayed, true)
 	Equal(t, "groups while the row is locked", len(g.groupSizes()), groups)
 
 	release()
+	Eventually(t, "the row to be found free, though only replays try it", func() bool {
+		Must(t, g.send(ctx, "earlier", "held")().err)
+		return len(g.groupSizes()) > groups
+	})
 	for _, s := range blocked {
 		Must(t, s().err)
 	}
-	Equal(t, "effects", g.effects("held"), 21)
-	Equal(t, "groups have resumed", len(g.groupSizes()) > groups, true)
+	Equal(t, "effects", g.effects("held"), 22)
 }
 
 func TestLargeGroupStartsWhileTheOneBeforeIsAtWork(t *testing.T) {

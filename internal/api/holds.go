@@ -81,6 +81,7 @@ func groupEndings(engine *idempotency.Engine, acrossTenants bool) *idempotency.G
 	})
 	group.AcrossScopes = acrossTenants
 	group.Exclusive = func(e ledger.Ending) []string { return []string{e.ID.String()} }
+	group.Lock = grouping.LockAccount
 	group.Held = func(ctx context.Context, tx *idempotency.Tx, tenant string, endings []ledger.Ending) ([]string, error) {
 		holds, err := paydb.New(tx).ListHoldsByID(ctx, paydb.ListHoldsByIDParams{TenantID: tenant, Ids: showAll(endings, func(e ledger.Ending) uuid.UUID { return e.ID })})
 		if err != nil {

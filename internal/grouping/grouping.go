@@ -8,6 +8,7 @@ import (
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/ledger"
+	"github.com/sekali/sekali/db/paydb"
 )
 
 // ByAccounts returns the grouping in which a locked account delays only the items that need it.
@@ -15,6 +16,7 @@ func ByAccounts[T any](acrossTenants bool, accountsOf func(T) uuid.UUIDs) idempo
 	return idempotency.Grouping[T]{
 		AcrossScopes: acrossTenants,
 		Rows:         func(item T) []string { return accountsOf(item).Strings() },
+		Lock:         LockAccount,
 		Held: func(ctx context.Context, tx *idempotency.Tx, tenant string, items []T) ([]string, error) {
 			accounts := make([][]uuid.UUID, len(items))
 			for i, item := range items {
@@ -23,4 +25,9 @@ func ByAccounts[T any](acrossTenants bool, accountsOf func(T) uuid.UUIDs) idempo
 			return ledger.New(tx, tenant).Locked(ctx, accounts)
 		},
 	}
+}
+
+// LockAccount is [idempotency.Grouping.Lock] for the accounts that [ledger.Ledger.Locked] names.
+func LockAccount(ctx context.Context, tx *idempotency.Tx, tenant, account string) error {
+	return paydb.New(tx).AwaitAccount(ctx, paydb.AwaitAccountParams{TenantID: tenant, ID: uuid.MustParse(account)})
 }

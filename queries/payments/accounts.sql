@@ -23,3 +23,7 @@ CROSS JOIN LATERAL (SELECT e.id FROM payments.accounts e WHERE e.tenant_id = @te
 WHERE NOT EXISTS (
     SELECT FROM payments.accounts l WHERE l.tenant_id = @tenant_id AND l.id = existing.id FOR NO KEY UPDATE SKIP LOCKED
 );
+
+-- name: AwaitAccount :exec
+-- Waits for the lock that moving an account's money takes.
+SELECT FROM payments.accounts WHERE tenant_id = @tenant_id AND id = @id FOR NO KEY UPDATE;
