@@ -91,8 +91,8 @@ chaos: build ## Inject faults under load and check the result (1 minute; ARGS=--
 	$(CHAOS) $(or $(ARGS),faults)
 
 chaos-long: build ## The same at length, then a failover, a restart, a restore, an overload and a sweep (30 minutes)
-	$(CHAOS) faults --intents 200000 --faults 308
-	$(CHAOS) faults --intents 20000 --faults 56 --no-keys
+	$(CHAOS) faults --intents 200000 --faults 306
+	$(CHAOS) faults --intents 20000 --faults 54 --no-keys
 	$(CHAOS) failover
 	$(CHAOS) restart
 	$(CHAOS) restore

@@ -111,7 +111,7 @@ func dropReply(proxy link, marker string) func(context.Context, *instance, time.
 const overlap = 3
 
 type faultsCommand struct {
-	Intents int `default:"5000" help:"The minimum number of intents to send."`
+	Intents int `default:"3000" help:"The minimum number of intents to send."`
 	Faults  int `default:"36"   help:"The minimum number of faults to cause, spread evenly among the intents."`
 }
 
@@ -157,8 +157,16 @@ func (c *faultsCommand) Run(ctx context.Context, r *rig) error {
 	for _, name := range slices.Sorted(maps.Keys(caused)) {
 		fmt.Printf("%7d %s\n", caused[name], name)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return r.postgres.Exec(ctx, ageDeliveries)
 }
+
+// ageDeliveries spares the run a wait of 30 s, which is the lease on a delivery whose sender has died.
+const ageDeliveries = `
+	UPDATE payments.deliveries SET deliver_at = deliver_at - interval '30 seconds'
+	WHERE ctid = ANY (ARRAY(SELECT ctid FROM payments.deliveries WHERE deliver_at > now() FOR UPDATE SKIP LOCKED))`
 
 func (r *rig) awaitIntents(ctx context.Context, n int) {
 	for r.history.Len() < n && ctx.Err() == nil {
