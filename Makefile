@@ -101,7 +101,7 @@ chaos-long: build ## The same at length, then a failover, a restart, a restore, 
 	go test ./internal/api -count=1 -run Plans -all-plans -bulk 10000
 
 chaos-upgrade: build .bin/$(RELEASED)/sekali ## Upgrade from the first release under load (3 minutes; needs the git history)
-	$(CHAOS) upgrade --from .bin/$(RELEASED) $(ARGS)
+	$(CHAOS) --clients 32 upgrade --from .bin/$(RELEASED) $(ARGS)
 
 .bin/$(RELEASED)/sekali:
 	mkdir -p $(@D)

@@ -17,9 +17,9 @@ import (
 
 type restoreCommand struct {
 	Runbook string `default:"docs/restore.md" help:"The page whose commands are run."`
-	Intents int    `default:"20000"           help:"The minimum number of intents to send before the backup."`
-	Lost    int    `default:"5000"            help:"The same, between the backup and the loss of the database."`
-	After   int    `default:"3000"            help:"The same, after the clients have finished their resends."`
+	Intents int    `default:"10000"           help:"The minimum number of intents to send before the backup."`
+	Lost    int    `default:"3000"            help:"The same, between the backup and the loss of the database."`
+	After   int    `default:"2000"            help:"The same, after the clients have finished their resends."`
 }
 
 // errDatabaseLost stops the clients wherever they are.

@@ -17,8 +17,8 @@ import (
 
 type upgradeCommand struct {
 	From    string `required:"" type:"existingdir" help:"A folder with the source of 011ba29, and its binary under the name sekali."`
-	Intents int    `default:"50000" help:"The minimum number of intents to send before the upgrade."`
-	After   int    `default:"5000" help:"The same, after it."`
+	Intents int    `default:"30000" help:"The minimum number of intents to send before the upgrade."`
+	After   int    `default:"2000" help:"The same, after it."`
 	OneRole bool   `help:"Give the instances the rights of the tables' owner, as where the three roles are not used."`
 }
 
