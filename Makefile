@@ -14,7 +14,7 @@ RELEASED := 011ba29
 MODULES := . docs/example internal/tools/browser
 GENERATED := db/keydb db/paydb db/migrator/internal/migratordb internal/tools/bench/benchdb docs/example/premiumdb docs/example/signups/signupdb docs/schema.md docs/schema.sql
 # The tests that every deployment must pass.
-BEHAVIOUR := -count=1 -timeout=30m ./db/idempotency/... ./internal/{admin,api,audit,event,payment}
+BEHAVIOUR := -count=1 -timeout=30m ./db/idempotency/... ./db/ledger ./internal/{admin,api,audit,event,payment}
 PG15 ?= /usr/lib/postgresql/15/bin
 # For root the server runs as another user, who cannot enter root's home.
 PG18 ?= $(if $(filter 0,$(shell id -u)),/var/cache,$(HOME)/.cache)/sekali/pg18/bin

@@ -178,7 +178,7 @@ func TestConnectionOnANodeThatTurnedReadOnlyIsDropped(t *testing.T) {
 
 func TestReadOnlyDatabaseStillReplays(t *testing.T) {
 	w := newTeam(t)
-	if w.Deployed() {
+	if w.Pooled() {
 		t.Skip("a pooler keeps its own sessions")
 	}
 	_, err := w.engine(idempotency.Config{}).Do(t.Context(), request("k"), effect("x", 201))

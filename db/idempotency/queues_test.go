@@ -13,7 +13,7 @@ import (
 
 func newMixed(t *testing.T) *grouped {
 	g := newGrouped(t)
-	if g.Deployed() {
+	if g.OnCitus() {
 		t.Skip("Citus cannot mix scopes")
 	}
 	g.group.AcrossScopes = true

@@ -165,7 +165,7 @@ func TestExpiredHoldCannotBeCapturedBeforeItIsReleased(t *testing.T) {
 
 func TestDocumentedCallForPsqlPostsOnce(t *testing.T) {
 	b := newBooks(t)
-	if b.db.Deployed() {
+	if b.db.OnCitus() {
 		t.Skip("on Citus the call selects from the tenant's row, as the generated queries do")
 	}
 	manual, err := os.ReadFile("../../docs/library.md")

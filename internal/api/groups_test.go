@@ -20,7 +20,7 @@ var writes = map[string]func(c Client, key, from, to string) Response{
 
 func TestOneTenantsLockOrFailureStopsNoOtherInItsGroups(t *testing.T) {
 	w := NewWorld(t)
-	if w.Deployed() {
+	if w.OnCitus() {
 		t.Skip("it plants a constraint on one server")
 	}
 	instance := w.Start(w.StartSandbox(sandbox.Config{}).Use)

@@ -18,7 +18,7 @@ func notReadyBecause(t *testing.T, a *Instance, cause string) {
 
 func TestReadOnlyDatabaseIsNotReadyUntilItTakesWrites(t *testing.T) {
 	w := NewWorld(t)
-	if w.Deployed() {
+	if w.Pooled() {
 		t.Skip("a pooler keeps its own read-only sessions")
 	}
 	w.SetDefault("default_transaction_read_only", "on")

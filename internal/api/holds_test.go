@@ -132,7 +132,7 @@ func TestLockedAccountDelaysOnlyTheExpiryOfItsOwnHolds(t *testing.T) {
 	w.Await(a.Client, "/v1/holds/"+due, "expired", 0)
 	// A busy account is never free, so the worker must queue for it, though the locked one sorts first.
 	Eventually(t, "the worker to wait for the busy account", func() bool {
-		return w.Deployed() || w.Count(`pg_stat_activity waiter, pg_stat_activity holder
+		return w.OnCitus() || w.Count(`pg_stat_activity waiter, pg_stat_activity holder
 			WHERE waiter.datname = current_database() AND holder.pid = ANY(pg_blocking_pids(waiter.pid)) AND holder.query LIKE 'SELECT ''busy%'`) > 0
 	})
 	releaseBusy()

@@ -404,7 +404,7 @@ func TestConcurrentRequestsEqualSomeSerialOrder(t *testing.T) {
 	} {
 		Equal(t, "the run had a "+outcome, seen[outcome], true)
 	}
-	if !w.Deployed() {
+	if !w.OnCitus() {
 		Equal(t, "tenants shared a transaction", w.Count("(SELECT FROM payments.transfers GROUP BY xmin::text HAVING count(DISTINCT tenant_id) > 1) AS mixed") > 0, true)
 	}
 	Equal(t, "a hold expired", w.Count("payments.holds WHERE status = 'expired'") > 0, true)

@@ -64,8 +64,16 @@ func Fresh(t testing.TB) *DB {
 	return create(t, name)
 }
 
-// Deployed reports whether the service reaches db through a pooler, a choice of hosts or Citus.
-func (db *DB) Deployed() bool { return server.serviceURL != nil || len(db.nodes) > 0 }
+// OnCitus reports whether db is a Citus cluster.
+func (db *DB) OnCitus() bool { return len(db.nodes) > 0 }
+
+// Pooled reports whether the service reaches db through a pooler, whose URL turns named statements off.
+func (db *DB) Pooled() bool {
+	return server.serviceURL != nil && server.serviceURL.Query().Has("default_query_exec_mode")
+}
+
+// Deployed reports whether the service's statements run in other sessions than its own: a pooler's, or a Citus worker's.
+func (db *DB) Deployed() bool { return db.Pooled() || db.OnCitus() }
 
 // Empty returns a database with no tables.
 func Empty(t testing.TB) *DB {
@@ -230,7 +238,7 @@ func (db *DB) Hold(sql string, args ...any) (release func()) {
 func (db *DB) AwaitWaiters(n int) {
 	db.t.Helper()
 	sessions := "pg_stat_activity"
-	if len(db.nodes) > 0 {
+	if db.OnCitus() {
 		sessions = "citus_stat_activity"
 	}
 	Eventually(db.t, "sessions to wait for a lock", func() bool {
