@@ -56,10 +56,13 @@ var plants = []plant{
 	{"a cancel lost", update("payments", "reason = 'cancelled'", "reason = 'declined'", key),
 		check.Lost, "payment %s is not cancelled"},
 
-	{"a dispute lost", remove("adjustments", "kind = 'dispute'", "provider_id"),
+	// These rows are not deleted, since reconciliation could post them again before the check.
+	{"a dispute taken twice over", update("adjustments", "kind = 'dispute'", "amount = 2 * amount", "provider_id"),
+		check.Wrong, "the dispute %s was for"},
+	{"a payout returned twice over", update("adjustments", "kind = 'payout_returned'", "amount = 2 * amount", "provider_id"),
+		check.Wrong, "the payout_returned %s was for"},
+	{"a dispute that was missed", missDispute,
 		check.Lost, "the dispute %s was never posted"},
-	{"a payout's return lost", remove("adjustments", "kind = 'payout_returned'", "provider_id"),
-		check.Lost, "the payout_returned %s was never posted"},
 	{"a provider's refund of another amount", update("refunds", "made_at_provider", "amount = amount + 1", "provider_id"),
 		check.Wrong, "the provider_refund %s was for"},
 
@@ -165,6 +168,12 @@ func repeatAtProvider(table, path, members string) planter {
 		}
 		return subject, err
 	}
+}
+
+func missDispute(_ context.Context, r *rig) (string, error) {
+	missed := check.Adjustment{Kind: "dispute", ProviderID: "sb_missed", Amount: -1000}
+	r.history.Adjust(missed)
+	return missed.ProviderID, nil
 }
 
 // deliverPastFilter delivers an account's event to an endpoint that has one of the filters, which take none.
