@@ -17,8 +17,8 @@ import (
 
 type upgradeCommand struct {
 	From    string `required:"" type:"existingdir" help:"A folder with the source of 011ba29, and its binary under the name sekali."`
-	Intents int    `default:"30000" help:"The minimum number of intents to send before the upgrade."`
-	After   int    `default:"2000" help:"The same, after it."`
+	Fill    int    `default:"30000" help:"The number of transfers that fill the database first."`
+	Intents int    `default:"2000" help:"The minimum number of intents to send before the upgrade, and again after it."`
 	OneRole bool   `help:"Give the instances the rights of the tables' owner, as where the three roles are not used."`
 }
 
@@ -39,14 +39,17 @@ func (c *upgradeCommand) Run(ctx context.Context, r *rig) error {
 	if err := r.deploy(ctx, 3, ""); err != nil {
 		return err
 	}
+	if err := r.fill(ctx, c.Fill); err != nil {
+		return err
+	}
 	var u upgrade
 	err := r.shop(ctx, func(ctx context.Context) error {
-		r.awaitIntents(ctx, c.Intents)
+		r.awaitIntents(ctx, r.history.Len()+c.Intents)
 		if err := u.followChangelog(ctx, r); err != nil {
 			return err
 		}
 		r.released.Store(false)
-		r.awaitIntents(ctx, r.history.Len()+c.After)
+		r.awaitIntents(ctx, r.history.Len()+c.Intents)
 		return nil
 	})
 	if err != nil {
@@ -67,6 +70,23 @@ func (c *upgradeCommand) grant(ctx context.Context, r *rig) error {
 		return err
 	}
 	return r.postgres.Exec(ctx, "SET ROLE "+migrateRole, string(keys), string(payments))
+}
+
+// fill gives the migrations rows to work on. It sends only transfers, which are the cheapest.
+func (r *rig) fill(ctx context.Context, intents int) error {
+	const senders = 256
+	var group errgroup.Group
+	for n := range uint64(senders) {
+		group.Go(func() error {
+			s := r.newShopper(ctx, r.tenants[n%tenantCount], "filler", n)
+			for s.err == nil && r.history.Len() < intents {
+				_, s.err = r.runIntent(ctx, s.tenant, s.transfer(""), 1)
+			}
+			return s.err
+		})
+	}
+	defer r.reportProgress("The database is filled")
+	return group.Wait()
 }
 
 // upgrade is what happened during one.
@@ -133,7 +153,7 @@ func (u *upgrade) report(history *check.History) {
 // compares the answers.
 func (r *rig) retryAll(ctx context.Context, intents []*check.Intent) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(32)
+	group.SetLimit(256)
 	for _, in := range intents {
 		group.Go(func() error {
 			replies := r.retryUntilFinal(ctx, r.tenantNamed(in.Tenant), in, in.Body)
