@@ -104,9 +104,9 @@ func (db *DB) empty() bool {
 }
 
 // resetSessions waits until db's pools are idle, undoes every SET in them, and returns their sessions' process ids.
-func (db *DB) resetSessions() (pids []uint32) {
+func (db *DB) resetSessions() []uint32 {
 	db.t.Helper()
-	ctx := context.Background()
+	ctx, pids := context.Background(), []uint32{} // nil would be NULL in SQL
 	for _, pool := range db.allPools() {
 		Eventually(db.t, "a pool to be idle", func() bool { stat := pool.Stat(); return stat.IdleConns() == stat.TotalConns() })
 		for _, conn := range pool.AcquireAllIdle(ctx) {
@@ -116,7 +116,7 @@ func (db *DB) resetSessions() (pids []uint32) {
 			conn.Release()
 		}
 	}
-	return append(pids, 0)
+	return pids
 }
 
 // borrowable are the pools that a database lends to the instances of one test after another.

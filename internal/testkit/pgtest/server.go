@@ -1,4 +1,4 @@
-// Package pgtest gives each test a database of its own on a real PostgreSQL: the
+// Package pgtest gives each test a database to itself on a real PostgreSQL: the
 // one that DATABASE_URL names, or else a private one.
 package pgtest
 
