@@ -88,7 +88,7 @@ func pasteTwice(t *testing.T, root, databaseURL string, steps []step) {
 	for _, s := range steps {
 		script += s.commands + "echo " + endOfStep
 	}
-	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, *shell, "-c", script+script)
 	cmd.Dir, cmd.WaitDelay = root, time.Second

@@ -69,13 +69,14 @@ func (g *grouped) send(ctx context.Context, key, item string) func() outcome {
 // stall keeps the group busy, so that what is sent next queues, until the result is called.
 func (g *grouped) stall() (release func(queued int)) {
 	groups := len(g.groupSizes())
-	gate := g.send(context.Background(), "gate", "gate")
+	gate, open := g.send(context.Background(), "gate", "gate"), sync.OnceFunc(func() { close(g.open) })
+	g.t.Cleanup(open) // or a test that fails would never close its pool
 	Eventually(g.t, "the group to be busy", func() bool { return len(g.groupSizes()) > groups })
 	allowOverlap := g.group.PreventOverlap()
 	return func(queued int) {
 		Eventually(g.t, "requests to queue", func() bool { return g.group.Queued() == queued })
 		allowOverlap()
-		close(g.open)
+		open()
 		Must(g.t, gate().err)
 	}
 }

@@ -28,7 +28,9 @@ func (g *grouped) sendAs(scope, key, item string) func() outcome {
 
 func TestScopesThatShareATransactionKeepTheirOwnKeys(t *testing.T) {
 	g := newMixed(t)
-	Must(t, g.sendAs("0", "k", "0")().err)
+	// The first answer is stored outside the group, which would isolate the scope if that happened to be slow.
+	first := idempotency.Request{Scope: "0", Endpoint: "job", Key: "k", Fingerprint: idempotency.NewFingerprint([]byte("0"))}
+	Must(t, outcomeOf(g.engine(idempotency.Config{}).Do(t.Context(), first, effect("0", 201))).err)
 	release := g.stall()
 	var sent []func() outcome
 	for i := range 10 {
@@ -41,7 +43,7 @@ func TestScopesThatShareATransactionKeepTheirOwnKeys(t *testing.T) {
 		Equal(t, "the stored answer", Value[string](g.DB, "SELECT encode(body, 'escape') FROM idempotency.keys WHERE tenant_id = $1", name), name)
 		Equal(t, "its effects", g.effects(name), 1)
 	}
-	Equal(t, "group sizes", fmt.Sprint(g.groupSizes()), "[1 1 10]")
+	Equal(t, "group sizes", fmt.Sprint(g.groupSizes()), "[1 10]")
 }
 
 func TestScopeThatFailsAMixedGroupLeavesTheOthersInGroups(t *testing.T) {

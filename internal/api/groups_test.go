@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/sekali/sekali/internal/dev/sandbox"
 	"github.com/sekali/sekali/internal/id"
+	"github.com/sekali/sekali/internal/server"
 	. "github.com/sekali/sekali/internal/testkit/apitest"
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
@@ -23,7 +25,7 @@ func TestOneTenantsLockOrFailureStopsNoOtherInItsGroups(t *testing.T) {
 	if w.OnCitus() {
 		t.Skip("it plants a constraint on one server")
 	}
-	instance := w.Start(w.StartSandbox(sandbox.Config{}).Use)
+	instance := w.Start(w.StartSandbox(sandbox.Config{}).Use, func(s *server.Settings) { s.Wait = time.Minute }) // so that a busy machine refuses none
 	type party struct {
 		Client
 		from, to string

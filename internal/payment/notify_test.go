@@ -3,7 +3,6 @@ package payment_test
 import (
 	"fmt"
 	"testing"
-	"time"
 
 	"github.com/sekali/sekali/internal/dev/sandbox"
 	. "github.com/sekali/sekali/internal/testkit/apitest"
@@ -17,8 +16,10 @@ func TestRetryNotificationAndRecoveryTogetherPostOnce(t *testing.T) {
 		first := Later(s.pay(s.Client, sandbox.MethodOK))
 		<-acted
 		charge := s.charge()
-		s.Age(time.Minute)
+		// The lease ends only once the payment is locked, or a recovery worker could settle it first.
 		release := s.Hold("SELECT FROM payments.payments WHERE tenant_id = 'acme' FOR UPDATE")
+		s.Exec("UPDATE payments.attempts SET send_by = now() - interval '1 second' WHERE tenant_id = 'acme'")
+		s.Exec("UPDATE idempotency.keys SET lease_until = now() - interval '1 second' WHERE tenant_id = 'acme' AND intent IS NOT NULL")
 		retry := Later(s.pay(b.Client, sandbox.MethodOK))
 		notified := Later(func() Response { return c.Notify(WebhookSecret, "evt_1", charge) })
 		wake()
