@@ -35,8 +35,9 @@ func TestEntriesKeepTheirOrderWhenTheClockStepsBack(t *testing.T) {
 	a := w.Start(w.StartSandbox(sandbox.Config{}).Use)
 	bank, wallet := a.Bank(), a.Account()
 	a.Transfer(NewKey(), bank, wallet, 5).Is(201)
-	w.Exec("UPDATE payments.entries SET created_at = created_at + interval '1 hour'")
-	w.Exec("UPDATE payments.accounts SET last_entry_at = last_entry_at + interval '1 hour'")
+	// Citus allows no arithmetic that depends on the time zone.
+	w.Exec("UPDATE payments.entries SET created_at = timezone('UTC', timezone('UTC', created_at) + interval '1 hour')")
+	w.Exec("UPDATE payments.accounts SET last_entry_at = timezone('UTC', timezone('UTC', last_entry_at) + interval '1 hour')")
 
 	transfer := a.Transfer(NewKey(), bank, wallet, 5).Is(201).ID()
 	a.Refund(NewKey(), a.Pay(NewKey(), wallet, 5, sandbox.MethodOK).Is(201).ID(), 5).Is(201)

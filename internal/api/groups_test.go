@@ -23,7 +23,7 @@ var writes = map[string]func(c Client, key, from, to string) Response{
 func TestOneTenantsLockOrFailureStopsNoOtherInItsGroups(t *testing.T) {
 	w := NewWorld(t)
 	if w.OnCitus() {
-		t.Skip("it plants a constraint on one server")
+		t.Skip("on Citus no group has several tenants")
 	}
 	instance := w.Start(w.StartSandbox(sandbox.Config{}).Use, func(s *server.Settings) { s.Wait = time.Minute }) // so that a busy machine refuses none
 	type party struct {

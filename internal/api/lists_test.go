@@ -128,11 +128,11 @@ func TestRangeOfTimesIsExactWhateverTheIDsSay(t *testing.T) {
 		ID: uuid.New(), FromAccountID: id.Account.Parse(bank), ToAccountID: id.Account.Parse(shop), Amount: 1, Currency: "IDR",
 	}))
 	for _, table := range []string{"accounts", "transfers", "transactions", "holds", "orders", "payments", "refunds", "events"} {
-		w.Exec(fmt.Sprintf(`UPDATE payments.%s t SET created_at = t.created_at + (ARRAY[0, 0.9, -0.9, 1.1, -1.1, 3600, -3600])[n %% 7 + 1] * interval '1 second'
+		w.Exec(fmt.Sprintf(`UPDATE payments.%s t SET created_at = timezone('UTC', timezone('UTC', t.created_at) + (ARRAY[0, 0.9, -0.9, 1.1, -1.1, 3600, -3600])[n %% 7 + 1] * interval '1 second')
 			FROM (SELECT id, row_number() OVER (ORDER BY id) AS n FROM payments.%[1]s WHERE tenant_id = 'acme') numbered WHERE t.tenant_id = 'acme' AND t.id = numbered.id`, table))
 	}
 	// The shop's later entries were posted long after their transfers' ids were made.
-	w.Exec("UPDATE payments.entries SET created_at = created_at + interval '1 minute' WHERE tenant_id = 'acme' AND account_id = $1 AND number > 14", id.Account.Parse(shop))
+	w.Exec("UPDATE payments.entries SET created_at = timezone('UTC', timezone('UTC', created_at) + interval '1 minute') WHERE tenant_id = 'acme' AND account_id = $1 AND number > 14", id.Account.Parse(shop))
 
 	for _, path := range []string{
 		"accounts?", "accounts?kind=system&", "transfers?", "transfers?account_id=" + shop + "&", "transactions?", "reversals?", "holds?status=held&",

@@ -16,7 +16,8 @@ import (
 
 // On Citus this also migrates tables that are sharded already.
 func TestBooksSurviveGoingDownToTheFirstReleaseAndUpAgain(t *testing.T) {
-	w := NewWorld(t)
+	t.Parallel()
+	w := WorldOn(t, Fresh(t)) // an earlier test's sessions would have statements prepared for the dropped types
 	provider := w.StartSandbox(sandbox.Config{})
 	a := w.Start(provider.Use)
 	shop, fees := a.Account(), a.Account()

@@ -51,7 +51,7 @@ func TestEachKindOfDamageIsFoundAndNamed(t *testing.T) {
 	for _, c := range []struct{ damage, row, problem string }{
 		{"UPDATE payments.accounts SET balance = balance + 1 WHERE name = 'Wallet'", "wallet", "does not match its entries"},
 		{"UPDATE payments.entries SET balance = balance + 1 WHERE amount > 0", "wallet", "does not follow"},
-		{"UPDATE payments.entries SET created_at = created_at - interval '30 seconds' WHERE number = 2", "wallet", "entry 2 is dated earlier"},
+		{"UPDATE payments.entries SET created_at = timezone('UTC', timezone('UTC', created_at) - interval '30 seconds') WHERE number = 2", "wallet", "entry 2 is dated earlier"},
 		{"DELETE FROM payments.entries WHERE source = 'transfer' AND amount < 0", "transfer", "not in balanced pairs"},
 		{"DELETE FROM payments.entries WHERE source = 'transfer'", "transfer", "lacks its debit"},
 		{"UPDATE payments.transfers SET amount = amount + 1", "transfer", "lacks its debit"},
@@ -66,7 +66,7 @@ func TestEachKindOfDamageIsFoundAndNamed(t *testing.T) {
 		{"DELETE FROM payments.transfers WHERE id = " + first, "transaction", "lists a transfer"},
 		{"UPDATE payments.transfers SET transaction_id = NULL", "transaction", "lists a transfer"},
 		{"UPDATE payments.transactions SET transfer_ids = transfer_ids || transfer_ids", "transaction", "lists a transfer"},
-		{"UPDATE payments.transactions SET transfer_ids = transfer_ids[1:1]", "transaction", "does not list"},
+		{"UPDATE payments.transactions SET transfer_ids = ARRAY[transfer_ids[1]]", "transaction", "does not list"},
 		{"UPDATE payments.transfers SET amount = amount + 1 WHERE id = " + first, "reversal", "does not mirror"},
 		{"UPDATE payments.transactions SET transfer_ids = ARRAY[transfer_ids[2], transfer_ids[1]] WHERE is_reversal", "reversal", "does not mirror"},
 		{"UPDATE payments.reversed_transfers r SET reversal_id = h.transaction_id FROM payments.holds h WHERE h.tenant_id = r.tenant_id AND h.status = 'captured'", "reversal", "only reversal"},
