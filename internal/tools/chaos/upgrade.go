@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -134,9 +135,16 @@ func (r *rig) migrate(ctx context.Context) error {
 			fmt.Println(said)
 			return err
 		}
-		fmt.Println(err)
+		if fmt.Println(err); afterPaymentsStop.MatchString(err.Error()) {
+			for _, in := range r.instances {
+				_ = in.process.Stop() // restart reports how it ended
+			}
+		}
 	}
 }
+
+// afterPaymentsStop matches the failure of a migration after 40, from which the old release answers 500 on payments.
+var afterPaymentsStop = regexp.MustCompile(`from version [45]\d`)
 
 // report prints the figures.
 func (u *upgrade) report(history *check.History) {
