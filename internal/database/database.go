@@ -44,13 +44,17 @@ func OpenTraced(ctx context.Context, url string, size int32, tracer pgx.QueryTra
 
 	conn := config.ConnConfig
 	conn.Tracer = tracer
-	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, 2*time.Second) // for each host, so a dead one leaves time for the next
 	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "sekali")
 	conn.RuntimeParams["client_encoding"] = "UTF8" // what Go sends, whatever the role's or the database's default is
 	otherHost := func(f *pgconn.FallbackConfig) bool { return f.Host != conn.Host || f.Port != conn.Port }
-	if conn.ValidateConnect == nil && slices.ContainsFunc(conn.Fallbacks, otherHost) {
-		conn.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+	if slices.ContainsFunc(conn.Fallbacks, otherHost) {
+		conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, 2*time.Second) // for each host, so a dead one leaves time for the next
+		if conn.ValidateConnect == nil {
+			conn.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+		}
 	}
+	// Giving up soon on the only host would add to its load, since it starts a process for each attempt.
+	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, 10*time.Second)
 	return pgxpool.NewWithConfig(ctx, config)
 }
 
