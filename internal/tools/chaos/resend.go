@@ -166,7 +166,7 @@ func (s *resender) deleteAgain(maker check.Request) {
 	}
 }
 
-// voidOpenHolds ends the holds of the errands that the loss interrupted.
+// voidOpenHolds ends the holds of the tasks that the loss interrupted.
 func (s *resender) voidOpenHolds() {
 	var page struct{ Data []resource }
 	for more := true; more && s.err == nil; more = len(page.Data) > 0 {

@@ -29,7 +29,7 @@ func (l load) Validate() error {
 	return nil
 }
 
-// shopper is a client that does one errand after another. Each intent's key is also written into what it
+// shopper is a client that does one task after another. Each intent's key is also written into what it
 // makes, which is how the checker traces a row to its intent.
 type shopper struct {
 	*rig
@@ -62,7 +62,7 @@ func (r *rig) shop(ctx context.Context, scenario func(context.Context) error) er
 		group.Go(func() error {
 			s := r.newShopper(ctx, r.tenants[n%tenantCount], fmt.Sprint("shopper", n), n)
 			for !over.Load() && s.err == nil {
-				s.runErrand()
+				s.runTask()
 			}
 			return s.err
 		})

@@ -6,8 +6,8 @@ import (
 	"github.com/sekali/sekali/internal/tools/chaos/check"
 )
 
-// errand is one thing that a shopper does, with one intent or several.
-type errand struct {
+// task is one thing that a shopper does, with one intent or several.
+type task struct {
 	// even and ledger are how often it is chosen in each mix, out of 10,000.
 	even, ledger int
 	// released is set if the first release can serve it.
@@ -15,7 +15,7 @@ type errand struct {
 	do       func(*shopper)
 }
 
-var errands = []errand{
+var tasks = []task{
 	{3600, 9156, true, func(s *shopper) { s.send(s.transfer("")) }},
 	{200, 20, true, (*shopper).transferUnderTwoKeys},
 	{600, 30, false, func(s *shopper) { s.send(s.transaction()) }},
@@ -46,13 +46,13 @@ func (l load) inMix(even, ledger int) int {
 	return even
 }
 
-// runErrand chooses an errand, and does it if the servers can.
-func (s *shopper) runErrand() {
+// runTask chooses a task, and does it if the servers can.
+func (s *shopper) runTask() {
 	roll := s.random.IntN(10_000)
-	for _, e := range errands {
-		if roll -= s.inMix(e.even, e.ledger); roll < 0 {
-			if e.released || !s.released.Load() {
-				e.do(s)
+	for _, t := range tasks {
+		if roll -= s.inMix(t.even, t.ledger); roll < 0 {
+			if t.released || !s.released.Load() {
+				t.do(s)
 			}
 			return
 		}
