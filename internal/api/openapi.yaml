@@ -712,7 +712,7 @@ paths:
         required: true
         content:
           application/json:
-            example: { account_id: "{{wallet}}", amount: 10000, currency: IDR, destination: { channel: ID_BCA, account_number: pm_ok, holder_name: Siti Rahayu } }
+            example: { account_id: "{{wallet}}", amount: 10000, currency: IDR, destination: { channel: ID_BCA, account_number: pm_ok, holder_name: Example Seller } }
             schema:
               type: object
               additionalProperties: false
@@ -1319,7 +1319,7 @@ components:
     Payout:
       type: object
       example: { id: po_06hcv3p0f7t2d9k4s6w1m8xq3c, account_id: acct_06hcv3nqw5tb1c7m2r9fj4x8ek, amount: "10000.00", currency: IDR,
-        destination: { channel: ID_BCA, account_number_last4: "7890", holder_name: Siti Rahayu }, status: pending, reason: null, message: null,
+        destination: { channel: ID_BCA, account_number_last4: "7890", holder_name: Example Seller }, status: pending, reason: null, message: null,
         provider: xendit, provider_id: disb-8c41e7a09b3d52f6a1c4e970, reference: null, metadata: {}, created_at: "2026-03-02T09:30:00.123456Z" }
       additionalProperties: false
       required: [id, account_id, amount, currency, destination, status, reason, message, provider, provider_id, reference, metadata, created_at]
