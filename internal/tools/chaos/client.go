@@ -8,6 +8,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -46,6 +47,14 @@ func send(ctx context.Context, url string, t *tenant, in *check.Intent, body str
 	return reply
 }
 
+// sendToInstance is send, and notes whether the first release may have answered, since the checker asks less of that.
+func (r *rig) sendToInstance(ctx context.Context, url string, t *tenant, in *check.Intent, body string) check.Reply {
+	released := slices.ContainsFunc(r.instances, func(i *instance) bool { return i.url == url && i.released.Load() })
+	reply := send(ctx, url, t, in, body)
+	reply.Released = released
+	return reply
+}
+
 // leastBusy returns the instance that owes the fewest replies, as a load balancer would. If clients chose at
 // random, one frozen instance would soon have all of them waiting.
 func (r *rig) leastBusy() int {
@@ -63,13 +72,12 @@ func (r *rig) retryUntilFinal(ctx context.Context, t *tenant, in *check.Intent, 
 	ctx, cancel := context.WithTimeout(ctx, giveUpAfter)
 	defer cancel()
 	for try, first := 0, r.leastBusy(); ctx.Err() == nil; try++ {
-		instance, released := r.instances[(first+try)%len(r.instances)], r.released.Load()
+		instance := r.instances[(first+try)%len(r.instances)]
 		waiting, cancel := context.WithTimeout(ctx, replyTimeouts[rand.IntN(2)])
 		instance.awaited.Add(1)
-		reply := send(waiting, instance.url, t, in, body)
+		reply := r.sendToInstance(waiting, instance.url, t, in, body)
 		instance.awaited.Add(-1)
 		cancel()
-		reply.Released = released
 		if replies = append(replies, reply); reply.Final() {
 			break
 		}
@@ -111,9 +119,7 @@ func (r *rig) runIntent(ctx context.Context, t *tenant, in *check.Intent, copies
 func (r *rig) sendOnce(ctx context.Context, url string, t *tenant, in *check.Intent) check.Reply {
 	in.Tenant, in.Abandoned = t.name, true
 	r.history.Add(in)
-	released := r.released.Load()
-	reply := send(ctx, url, t, in, in.Body)
-	reply.Released = released
+	reply := r.sendToInstance(ctx, url, t, in, in.Body)
 	in.Record(reply)
 	return reply
 }

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -27,6 +29,15 @@ type planter func(context.Context, *rig) (subject string, err error)
 
 // plants are checked together, so no two may damage the same row.
 var plants = []plant{
+	{"an answer that changed", inventReplies(check.Reply{Status: 201, Body: "one"}, check.Reply{Status: 201, Body: "another", Replayed: true}),
+		check.Changed, "hold %s got 201 one and then 201 another"},
+	{"a request that ran twice", inventReplies(check.Reply{Status: 201}, check.Reply{Status: 201}),
+		check.Twice, "hold %s had 2 answers that were not replays"},
+	{"a late retry that was not replayed", inventReplies(check.Reply{Status: 201}, check.Reply{Status: 400}),
+		check.Wrong, "hold %s got 400"},
+	{"a request that was never answered", inventReplies(check.Reply{Status: 503}),
+		check.Stuck, "hold %s never had a final answer"},
+
 	{"a transfer lost", remove("transfers", "reference IS NOT NULL", key),
 		check.Lost, "transfer %s was answered, and has no row"},
 	{"a wrong balance", update("accounts", "NOT clearing", "balance = balance + 1", key),
@@ -164,9 +175,29 @@ func repeatAtProvider(table, path, members string) planter {
 		var reference string
 		err = r.scanRow(ctx, "SELECT "+key+", provider_reference FROM payments."+table+" WHERE status = 'succeeded' LIMIT 1", &subject, &reference)
 		if err == nil {
-			_, err = r.askSandbox(ctx, path, fmt.Sprintf(`{"reference":%q,"amount":"1000","currency":"IDR",%s}`, reference, members))
+			err = r.moveAtProvider(ctx, path, reference, members)
 		}
 		return subject, err
+	}
+}
+
+func (r *rig) moveAtProvider(ctx context.Context, path, reference, members string) error {
+	_, err := r.askSandbox(ctx, path, fmt.Sprintf(`{"reference":%q,"amount":"1000","currency":"IDR",%s}`, reference, members))
+	return err
+}
+
+// inventReplies records a hold that has expired, with the replies that it got one after another.
+func inventReplies(replies ...check.Reply) planter {
+	return func(_ context.Context, r *rig) (string, error) {
+		at := time.Now()
+		in := &check.Intent{Tenant: r.tenants[0].name, Method: http.MethodPost, Path: "/v1/holds", Key: fmt.Sprint("invented-", r.history.Len()), Expires: at}
+		r.history.Add(in)
+		for _, reply := range replies {
+			at = at.Add(time.Second)
+			reply.Sent, reply.Received = at, at
+			in.Record(reply)
+		}
+		return in.Key, nil
 	}
 }
 

@@ -74,6 +74,7 @@ func (c *restoreCommand) Run(ctx context.Context, r *rig) error {
 		return err
 	}
 	r.reportProgress("The clients have finished their resends")
+	plants = append(plants, plant{"a stray charge that the operator closed", closeStrayCharge, check.Unexpected, "only the provider has the payment %s"})
 	err = r.shop(ctx, func(ctx context.Context) error {
 		r.awaitIntents(ctx, r.history.Len()+c.After)
 		return nil
@@ -121,7 +122,11 @@ func (c *restoreCommand) runCommands(ctx context.Context, r *rig) error {
 	if err != nil {
 		return err
 	}
-	for _, command := range runbookCommand.FindAllStringSubmatch(string(page), -1) {
+	commands := runbookCommand.FindAllStringSubmatch(string(page), -1)
+	if len(commands) == 0 {
+		return fmt.Errorf("%s has no sekali command in an indented code block", c.Runbook)
+	}
+	for _, command := range commands {
 		said, err := r.runCommand(ctx, strings.Fields(command[1])...)
 		if err != nil {
 			return err
@@ -167,4 +172,11 @@ func (r *rig) payAndLoseKey(ctx context.Context) error {
 	}
 	plants = append(plants, plant{"a lost payment charged again", resend, check.Twice, "payment %s moved money before the restore, and again"})
 	return nil
+}
+
+// closeStrayCharge charges under a reference that neither database ever had, and has the operator deal with it.
+func closeStrayCharge(ctx context.Context, r *rig) (string, error) {
+	const reference = "stray"
+	r.history.CloseDiscrepancy(reference)
+	return reference, r.moveAtProvider(ctx, "/charges", reference, `"payment_method":"pm_ok"`)
 }

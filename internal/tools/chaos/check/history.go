@@ -140,11 +140,13 @@ func (h *History) Summary() string {
 }
 
 // Record adds replies. A hold that was sent too late is abandoned, since an earlier send may still place it.
+// One that already had its answer must be replayed however late it is sent, so that reply is kept.
 func (in *Intent) Record(replies ...Reply) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	for _, r := range replies {
-		if r.Status == http.StatusBadRequest && !in.Expires.IsZero() && r.Received.After(in.Expires) {
+		tooLate := r.Status == http.StatusBadRequest && !in.Expires.IsZero() && r.Received.After(in.Expires)
+		if answer, answered := in.Answer(); tooLate && (!answered || answer.Received.After(r.Sent)) {
 			in.Abandoned = true
 		} else {
 			in.replies = append(in.replies, r)

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,6 +45,9 @@ func (c Checker) Rewind(ctx context.Context, pointInTime time.Time, lostURL stri
 		if _, listed := lost.moved[r.Kind]; listed {
 			h.restore.lost[r.Reference] = r
 		}
+	}
+	for _, m := range lost.moved["refund"] { // one that was made at the provider may not have been posted yet
+		h.restore.lost[m.Reference] = cmp.Or(h.restore.lost[m.Reference], &row{})
 	}
 
 	rows := kept.byIntent()
@@ -120,6 +124,7 @@ func (c Checker) ExcuseAdjustments(ctx context.Context) (int, error) {
 
 // checkRestore looks at the money that has moved under a reference that the books have lost. Its intent must not have
 // moved money again. If the operator has dealt with it, it is taken out of b, and otherwise checkProvider reports it.
+// Closing a discrepancy excuses no other money.
 func (v *verdict) checkRestore(restored restore, b *books) {
 	if restored.lost == nil {
 		return
@@ -130,13 +135,12 @@ func (v *verdict) checkRestore(restored restore, b *books) {
 	}
 	for kind, movements := range b.moved {
 		b.moved[kind] = slices.DeleteFunc(movements, func(m Movement) bool {
-			if booked[m.Reference] {
+			lost := restored.lost[m.Reference]
+			if lost == nil || booked[m.Reference] {
 				return false
 			}
-			if lost := restored.lost[m.Reference]; lost != nil && lost.Key != "" {
-				if again := rows[intentName{lost.Tenant, kind, lost.Key}]; again != nil && again.Status == "succeeded" {
-					v.add(Twice, fmt.Sprint(again, " moved money before the restore, and again after it"))
-				}
+			if again := rows[intentName{lost.Tenant, kind, lost.Key}]; lost.Key != "" && again != nil && again.Status == "succeeded" {
+				v.add(Twice, fmt.Sprint(again, " moved money before the restore, and again after it"))
 			}
 			return restored.closed[m.Reference]
 		})
