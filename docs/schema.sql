@@ -1523,6 +1523,7 @@ BEGIN
     PERFORM payments.lock_reference(tenant, 'reversal', t.reference);
 
     -- Locking the transfers makes two reversals of them take turns.
+    PERFORM payments.pin_shard(tenant);
     SELECT array_agg(original.id ORDER BY wanted.place) INTO originals
     FROM unnest(coalesce(
             (SELECT o.transfer_ids FROM payments.transactions o WHERE o.tenant_id = tenant AND o.id = t.reversed_transaction_id),

@@ -84,10 +84,10 @@ func newQueues[T any](engine *Engine, grouping *Grouping[T], handle func(context
 
 // try runs m once, in the largest group that does not fail.
 func (q *queues[T]) try(ctx context.Context, m *member[T]) error {
-	if m.rows == nil && q.Rows != nil {
-		m.rows = q.Rows(m.item)
-	}
 	if m.Invalid == nil && !m.lookUpOnly {
+		if m.rows == nil && q.Rows != nil {
+			m.rows = q.Rows(m.item)
+		}
 		if waits, err := q.waitOutsideGroups(ctx, m); waits {
 			return err
 		}

@@ -26,7 +26,7 @@ const (
 
 // lockTimeout returns the setting for an attempt. The files have the first attempt's.
 func lockTimeout(attempt int) string {
-	return fmt.Sprintf("lock_timeout = '%dms'", int64(attempt)*lockWait.Milliseconds())
+	return fmt.Sprintf("SET LOCAL lock_timeout = '%dms'", int64(attempt)*lockWait.Milliseconds())
 }
 
 // atomicDriver runs each file as one transaction. It leaves the version clean after a migration that

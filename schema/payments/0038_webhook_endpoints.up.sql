@@ -88,7 +88,8 @@ SELECT tenant_id, (lpad(to_hex((extract(epoch FROM created_at) * 1000)::bigint),
        webhook_url, webhook_url, '{order.*, payment.*, refund.*}', webhook_secret, previous_secret, rotated_at
 FROM payments.tenants WHERE webhook_url <> '';
 
--- The finished deliveries are many, so they are copied now, while the earlier release still serves every request.
-INSERT INTO payments.deliveries (tenant_id, event_id, endpoint_id, created_at, delivered_at, attempts, last_error)
-SELECT tenant_id, e.id, w.id, e.created_at, e.delivered_at, e.deliveries, e.last_error
-FROM payments.events e JOIN payments.webhook_endpoints w USING (tenant_id) WHERE e.deliver_at IS NULL AND e.deliveries > 0;
+-- The deliveries are many, so they are copied now, while the earlier release still serves every request.
+INSERT INTO payments.deliveries (tenant_id, event_id, endpoint_id, created_at, deliver_at, delivered_at, attempts, last_error)
+SELECT tenant_id, e.id, w.id, e.created_at, e.deliver_at, e.delivered_at, e.deliveries, e.last_error
+FROM payments.events e JOIN payments.webhook_endpoints w USING (tenant_id) WHERE e.deliver_at IS NOT NULL OR e.deliveries > 0;
+ANALYZE payments.deliveries; -- so that migration 43 reads only those that wait

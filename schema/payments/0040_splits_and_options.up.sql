@@ -3,7 +3,10 @@ LOCK payments.payments, payments.refunds, payments.entries, payments.attempts IN
 -- Requests take payments and refunds in either order, so locking one and then the other would deadlock with them.
 -- A request that writes takes its key first, so this waits for those that have begun and holds the rest back.
 DO $$ BEGIN
-    IF to_regclass('idempotency.keys') IS NOT NULL THEN
+    IF EXISTS ( -- the other track may be absent, or have another owner
+        SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+        WHERE nspname = 'idempotency' AND relname = 'keys' AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'UPDATE')
+    ) THEN
         LOCK idempotency.keys IN SHARE UPDATE EXCLUSIVE MODE;
         SET LOCAL lock_timeout = '300ms';
         LOCK idempotency.keys IN EXCLUSIVE MODE;
