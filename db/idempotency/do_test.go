@@ -179,6 +179,9 @@ func TestConnectionOnANodeThatTurnedReadOnlyIsDropped(t *testing.T) {
 
 func TestReadOnlyDatabaseStillReplays(t *testing.T) {
 	w := newTeam(t)
+	if w.HasStandby() {
+		t.Skip("of several hosts, the service connects only to one that takes writes")
+	}
 	if w.Pooled() {
 		t.Skip("a pooler keeps its own sessions")
 	}

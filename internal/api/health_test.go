@@ -18,6 +18,9 @@ func notReadyBecause(t *testing.T, a *Instance, cause string) {
 
 func TestReadOnlyDatabaseIsNotReadyUntilItTakesWrites(t *testing.T) {
 	w := NewWorld(t)
+	if w.HasStandby() {
+		t.Skip("of several hosts, the service connects only to one that takes writes")
+	}
 	if w.Pooled() {
 		t.Skip("a pooler keeps its own read-only sessions")
 	}

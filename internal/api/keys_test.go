@@ -298,6 +298,9 @@ func TestRetryAfterTheRetentionIsRefusedIfItSaysWhenItWasFirstSent(t *testing.T)
 
 func TestReadOnlyDatabaseStillReplays(t *testing.T) {
 	w := NewWorld(t)
+	if w.HasStandby() {
+		t.Skip("of several hosts, the service connects only to one that takes writes")
+	}
 	a := w.Start(w.StartSandbox(sandbox.Config{}).Use)
 	from, to := a.Bank(), a.Account()
 	sends := []func(key string) Response{

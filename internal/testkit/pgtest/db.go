@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -70,6 +71,11 @@ func (db *DB) OnCitus() bool { return len(db.nodes) > 0 }
 // Pooled reports whether the service reaches db through a pooler, whose URL turns named statements off.
 func (db *DB) Pooled() bool {
 	return server.serviceURL != nil && server.serviceURL.Query().Has("default_query_exec_mode")
+}
+
+// HasStandby reports whether the service has several hosts to choose from.
+func (db *DB) HasStandby() bool {
+	return server.serviceURL != nil && strings.Contains(server.serviceURL.Host, ",")
 }
 
 // Deployed reports whether the service's statements run in other sessions than its own: a pooler's, or a Citus worker's.
