@@ -91,6 +91,7 @@ func TestAShardDoesNotMoveWhileATransactionDecides(t *testing.T) {
 	Must(t, err)
 	a.Stop() // so that only this test's sessions wait for locks
 
+	const worker = "SELECT groupid FROM pg_dist_placement WHERE shardid = get_shard_id_for_distribution_column('payments.tenants', 'acme')"
 	ctx, books := t.Context(), ledger.New(w.PoolAs("run"), "acme")
 	for _, c := range []struct {
 		table string // whose rows it waits for
@@ -110,6 +111,7 @@ func TestAShardDoesNotMoveWhileATransactionDecides(t *testing.T) {
 			return err
 		}},
 	} {
+		before := Value[int](w.DB, worker)
 		release := w.Hold("SELECT FROM " + c.table + " WHERE tenant_id = 'acme' FOR UPDATE")
 		decided := Later(c.run)
 		w.AwaitWaiters(1)
@@ -119,7 +121,8 @@ func TestAShardDoesNotMoveWhileATransactionDecides(t *testing.T) {
 				WHERE shardid = get_shard_id_for_distribution_column('payments.tenants', 'acme') LIMIT 1`)
 			return err
 		})
-		w.AwaitWaiters(2)
+		w.AwaitWaiters(2) // the second is the move, or else the dropping of the old copy
+		Equal(t, "the worker while a transaction waits for "+c.table, Value[int](w.DB, worker), before)
 		release()
 		Must(t, errors.Join(decided(), moved()))
 	}
