@@ -90,8 +90,8 @@ test-rebalance: build ## Add the spare worker CITUS_WORKER to the cluster at CIT
 chaos: build ## Inject faults under load and check the result (1 minute; ARGS=--help for more)
 	$(CHAOS) $(or $(ARGS),faults)
 
-chaos-long: build ## The same at length, then a failover, a restart, a restore, an overload and a sweep (30 minutes)
-	$(CHAOS) faults --intents 200000 --faults 306
+chaos-long: build ## The same at length, then a failover, a restart, a restore, an overload and a sweep (over an hour)
+	$(CHAOS) --mix ledger --clients 384 --accounts 250 --limit 2h faults --intents 1000000 --faults 1008
 	$(CHAOS) faults --intents 20000 --faults 54 --no-keys
 	$(CHAOS) failover
 	$(CHAOS) restart
