@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net/url"
@@ -16,10 +17,10 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/database"
 	"github.com/sekali/sekali/internal/dev/localpg"
 	"github.com/sekali/sekali/internal/id"
-	"github.com/sekali/sekali/internal/tenant"
 	"github.com/sekali/sekali/internal/tools/bench/benchdb"
 )
 
@@ -150,9 +151,12 @@ func (l *lab) seed(ctx context.Context, w *workload, binary string, f *fixture) 
 	return q.VacuumKeys(ctx)
 }
 
+// seedTenant does without package tenant, whose transactions need a newer schema than an earlier release has.
 func seedTenant(ctx context.Context, pool *pgxpool.Pool, name string, accounts int) (c caller, err error) {
-	c.name = name
-	if c.apiKey, err = tenant.Create(ctx, pool, name); err != nil {
+	c.name, c.apiKey = name, "sekali_"+strings.ToLower(rand.Text())
+	q, hash := paydb.New(pool), sha256.Sum256([]byte(c.apiKey))
+	_, err = q.CreateTenant(ctx, paydb.CreateTenantParams{TenantID: name, Salt: hash[:]})
+	if err := errors.Join(err, q.CreateAPIKey(ctx, paydb.CreateAPIKeyParams{Hash: hash[:], TenantID: name})); err != nil {
 		return c, err
 	}
 	ids := make([]uuid.UUID, accounts)
