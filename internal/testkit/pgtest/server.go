@@ -13,9 +13,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/sekali/sekali/internal/dev/localpg"
+	"github.com/sekali/sekali/internal/tools/citus"
 )
 
 // server is the PostgreSQL that this process's tests share.
@@ -85,18 +84,6 @@ func urlOf(database string) *url.URL {
 	return &u
 }
 
-// execAt runs statements on a connection of their own.
 func execAt(address *url.URL, statements ...string) error {
-	ctx := context.Background()
-	conn, err := pgx.Connect(ctx, address.String())
-	if err != nil {
-		return err
-	}
-	defer conn.Close(ctx)
-	for _, sql := range statements {
-		if _, err := conn.Exec(ctx, sql); err != nil {
-			return fmt.Errorf("%.60s: %w", sql, err)
-		}
-	}
-	return nil
+	return citus.ExecAt(context.Background(), address, statements...)
 }

@@ -39,7 +39,7 @@ func (nodes Nodes) Exec(ctx context.Context, database *url.URL, statements ...st
 	for _, node := range nodes {
 		address := *database
 		address.Host = node
-		if failure := exec(ctx, &address, statements...); failure != nil {
+		if failure := ExecAt(ctx, &address, statements...); failure != nil {
 			err = errors.Join(err, fmt.Errorf("%s: %w", node, failure))
 		}
 	}
@@ -55,7 +55,7 @@ func (nodes Nodes) Form(ctx context.Context, database *url.URL) error {
 	for _, worker := range nodes[1:] {
 		statements = append(statements, call("citus_add_node", worker))
 	}
-	return exec(ctx, database, statements...)
+	return ExecAt(ctx, database, statements...)
 }
 
 func call(function, node string) string {
@@ -63,7 +63,8 @@ func call(function, node string) string {
 	return fmt.Sprintf("SELECT %s('%s', %s)", function, host, port)
 }
 
-func exec(ctx context.Context, database *url.URL, statements ...string) error {
+// ExecAt runs statements on a connection of their own.
+func ExecAt(ctx context.Context, database *url.URL, statements ...string) error {
 	conn, err := pgx.Connect(ctx, database.String())
 	if err != nil {
 		return err
