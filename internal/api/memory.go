@@ -59,6 +59,9 @@ func reserve(c echo.Context, budget *admission.Limiter) (release func(), err err
 	if size := bodySize(c.Request()); size > smallMessage {
 		return budget.Acquire(c.Request().Context(), ownerOf(c, size), size)
 	}
+	if release, fits := budget.TryAcquire(ownerOf(c, smallMessage), smallMessage); fits { // which needs no timer
+		return release, nil
+	}
 	ctx, cancel := context.WithTimeout(c.Request().Context(), smallWait)
 	defer cancel()
 	return budget.Acquire(ctx, ownerOf(c, smallMessage), smallMessage)

@@ -129,8 +129,9 @@ func (s *Server) wire(ctx context.Context, pool *pgxpool.Pool, log *slog.Logger)
 	return nil
 }
 
-// ListenAndRun is Run on the addresses in the settings.
+// ListenAndRun is Run on the addresses in the settings, for a process that does nothing else.
 func (s *Server) ListenAndRun(ctx context.Context) error {
+	paceCollector()
 	public, private, err := s.settings.Listen(ctx)
 	if err != nil {
 		return err
