@@ -137,7 +137,8 @@ CREATE FUNCTION payments.add_order_items(tenant text, order_id uuid, items jsonb
 DECLARE
     o payments.orders;
     earlier payments.order_additions;
-    counted record;
+    new_total numeric;
+    refusal jsonb;
 BEGIN
     SELECT * INTO o FROM payments.orders WHERE tenant_id = tenant AND id = order_id FOR UPDATE;
     SELECT * INTO earlier FROM payments.order_additions a WHERE a.tenant_id = tenant AND a.order_id = o.id AND a.reference = add_order_items.reference;
@@ -148,14 +149,15 @@ BEGIN
     ELSIF o.status <> 'open' THEN
         RETURN jsonb_build_object('code', 'ORDER_NOT_OPEN', 'resource', 'order', 'id', o.id, 'status', o.status);
     END IF;
-    counted := payments.count_items(o, items);
-    IF counted.refusal IS NULL THEN
+    new_total := o.total + payments.sum_items(items);
+    refusal := payments.check_order(o.id, o.item_count + jsonb_array_length(items), new_total);
+    IF refusal IS NULL THEN
         INSERT INTO payments.order_additions VALUES (tenant, o.id, o.item_count + 1, jsonb_array_length(items), reference);
-        o := counted.o;
-        UPDATE payments.orders SET total = o.total, item_count = o.item_count WHERE tenant_id = tenant AND id = o.id;
-        PERFORM payments.write_items(o, items, 'order.updated');
+        UPDATE payments.orders SET total = new_total, item_count = item_count + jsonb_array_length(items)
+        WHERE tenant_id = tenant AND id = o.id RETURNING * INTO o;
+        PERFORM payments.write_items(o, items), payments.record_event('order.updated', o);
     END IF;
-    RETURN counted.refusal;
+    RETURN refusal;
 END $$;
 
 CREATE FUNCTION payments.apportion(total bigint, account_ids uuid[], weights bigint[]) RETURNS TABLE(account_id uuid, amount bigint)
@@ -231,6 +233,16 @@ BEGIN
         RAISE object_not_in_prerequisite_state USING MESSAGE = format('%s has %s, and that is final', intent_id, status);
     END IF;
 END $$;
+
+CREATE FUNCTION payments.check_order(id uuid, item_count integer, total numeric) RETURNS jsonb
+    LANGUAGE sql STABLE
+    AS $$
+    SELECT CASE
+        WHEN item_count > 1000 THEN jsonb_build_object('code', 'TOO_MANY_ITEMS', 'resource', 'order', 'id', id, 'amount', item_count)
+        WHEN total <= 0 THEN jsonb_build_object('code', 'TOTAL_NOT_POSITIVE', 'resource', 'order', 'id', id)
+        WHEN total > 1000000000000000 THEN jsonb_build_object('code', 'BALANCE_OVERFLOW', 'resource', 'order', 'id', id)
+    END
+$$;
 
 CREATE TABLE payments.payments (
     tenant_id text NOT NULL COLLATE pg_catalog."C",
@@ -562,44 +574,6 @@ BEGIN
     PERFORM payments.record_events(types, ended);
 END $$;
 
-CREATE TABLE payments.orders (
-    tenant_id text NOT NULL COLLATE pg_catalog."C",
-    id uuid NOT NULL,
-    status payments.order_status DEFAULT 'open'::payments.order_status NOT NULL,
-    currency text NOT NULL COLLATE pg_catalog."C",
-    total bigint NOT NULL,
-    item_count integer NOT NULL,
-    reference text COLLATE pg_catalog."C",
-    metadata jsonb DEFAULT '{}'::jsonb NOT NULL,
-    created_at timestamp with time zone DEFAULT now() NOT NULL,
-    key_hash bytea,
-    CONSTRAINT orders_have_a_valid_total CHECK (((total >= 1) AND (total <= '1000000000000000'::bigint)))
-)
-WITH (fillfactor='90');
-
-COMMENT ON TABLE payments.orders IS 'A list of items that one payment pays for in full.';
-
-COMMENT ON COLUMN payments.orders.total IS 'The sum of quantity times unit price over its items.';
-
-COMMENT ON COLUMN payments.orders.item_count IS 'The number of its last item.';
-
-COMMENT ON COLUMN payments.orders.key_hash IS 'SHA-256 of the idempotency key that made it, if that is known. Unlike the id, it is the same when the order is made again after a restore.';
-
-CREATE FUNCTION payments.count_items(INOUT o payments.orders, items jsonb, OUT refusal jsonb) RETURNS record
-    LANGUAGE plpgsql
-    AS $$
-DECLARE
-    total numeric := o.total + (SELECT sum(quantity::numeric * unit_price) FROM jsonb_populate_recordset(NULL::payments.order_items, items));
-BEGIN
-    o.item_count := o.item_count + jsonb_array_length(items);
-    refusal := CASE
-        WHEN o.item_count > 1000 THEN jsonb_build_object('code', 'TOO_MANY_ITEMS', 'resource', 'order', 'id', o.id, 'amount', o.item_count)
-        WHEN total <= 0 THEN jsonb_build_object('code', 'TOTAL_NOT_POSITIVE', 'resource', 'order', 'id', o.id)
-        WHEN total > 1000000000000000 THEN jsonb_build_object('code', 'BALANCE_OVERFLOW', 'resource', 'order', 'id', o.id)
-    END;
-    o.total := CASE WHEN refusal IS NULL THEN total END;
-END $$;
-
 CREATE TABLE payments.accounts (
     id uuid NOT NULL,
     balance bigint DEFAULT 0 NOT NULL,
@@ -665,7 +639,7 @@ BEGIN
     END IF;
 END $$;
 
-CREATE FUNCTION payments.create_order(tenant text, new_order jsonb, items jsonb) RETURNS jsonb
+CREATE FUNCTION payments.create_order(tenant text, id uuid, currency text, items jsonb, reference text DEFAULT NULL::text, metadata jsonb DEFAULT NULL::jsonb, key_hash bytea DEFAULT NULL::bytea, created_at timestamp with time zone DEFAULT NULL::timestamp with time zone) RETURNS jsonb
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
     SET enable_seqscan TO 'off'
@@ -674,27 +648,26 @@ CREATE FUNCTION payments.create_order(tenant text, new_order jsonb, items jsonb)
     SET plan_cache_mode TO 'force_generic_plan'
     AS $$
 DECLARE
-    counted record := payments.count_items(
-        jsonb_populate_record(NULL::payments.orders, new_order || jsonb_build_object('tenant_id', tenant, 'total', 0, 'item_count', 0)), items);
-    o payments.orders := counted.o;
-    holder payments.orders;
+    total numeric := payments.sum_items(items);
+    refusal jsonb := payments.check_order(id, jsonb_array_length(items), total);
+    o payments.orders;
 BEGIN
-    IF counted.refusal IS NOT NULL THEN
-        RETURN counted.refusal;
+    IF refusal IS NOT NULL THEN
+        RETURN refusal;
     END IF;
-    SELECT t.tenant_id INTO STRICT o.tenant_id FROM payments.tenants t WHERE t.tenant_id = tenant;
-    IF o.reference IS NOT NULL THEN
-        PERFORM payments.lock_reference(tenant, 'order', o.reference);
-        SELECT * INTO holder FROM payments.orders h WHERE h.tenant_id = tenant AND h.reference = o.reference;
+    SELECT t.tenant_id INTO STRICT tenant FROM payments.tenants t WHERE t.tenant_id = tenant;
+    IF reference IS NOT NULL THEN
+        PERFORM payments.lock_reference(tenant, 'order', reference);
+        SELECT * INTO o FROM payments.orders h WHERE h.tenant_id = tenant AND h.reference = create_order.reference;
         IF FOUND THEN
-            RETURN jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'order', 'id', holder.id,
-                'matches', holder.currency = o.currency AND payments.has_items(holder, 1, items));
+            RETURN jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'order', 'id', o.id,
+                'matches', o.currency = currency AND payments.has_items(o, 1, items));
         END IF;
     END IF;
-    INSERT INTO payments.orders (tenant_id, id, currency, total, item_count, reference, metadata, key_hash, created_at)
-    VALUES (tenant, o.id, o.currency, o.total, o.item_count, o.reference, payments.check_metadata(o.metadata), o.key_hash, coalesce(o.created_at, now()))
-    RETURNING * INTO o;
-    PERFORM payments.write_items(o, items, 'order.created');
+    INSERT INTO payments.orders AS n (tenant_id, id, currency, total, item_count, reference, metadata, key_hash, created_at)
+    VALUES (tenant, id, currency, total, jsonb_array_length(items), reference, payments.check_metadata(metadata), key_hash, coalesce(created_at, now()))
+    RETURNING n.* INTO o;
+    PERFORM payments.write_items(o, items), payments.record_event('order.created', o);
     RETURN NULL;
 END $$;
 
@@ -1027,6 +1000,29 @@ BEGIN
     SELECT * INTO holder FROM payments.transactions h
     WHERE h.tenant_id = tenant AND h.reference = find_transaction.reference AND h.is_reversal IS NOT DISTINCT FROM find_transaction.is_reversal;
 END $$;
+
+CREATE TABLE payments.orders (
+    tenant_id text NOT NULL COLLATE pg_catalog."C",
+    id uuid NOT NULL,
+    status payments.order_status DEFAULT 'open'::payments.order_status NOT NULL,
+    currency text NOT NULL COLLATE pg_catalog."C",
+    total bigint NOT NULL,
+    item_count integer NOT NULL,
+    reference text COLLATE pg_catalog."C",
+    metadata jsonb DEFAULT '{}'::jsonb NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    key_hash bytea,
+    CONSTRAINT orders_have_a_valid_total CHECK (((total >= 1) AND (total <= '1000000000000000'::bigint)))
+)
+WITH (fillfactor='90');
+
+COMMENT ON TABLE payments.orders IS 'A list of items that one payment pays for in full.';
+
+COMMENT ON COLUMN payments.orders.total IS 'The sum of quantity times unit price over its items.';
+
+COMMENT ON COLUMN payments.orders.item_count IS 'The number of its last item.';
+
+COMMENT ON COLUMN payments.orders.key_hash IS 'SHA-256 of the idempotency key that made it, if that is known. Unlike the id, it is the same when the order is made again after a restore.';
 
 CREATE FUNCTION payments.has_items(o payments.orders, first_number integer, items jsonb) RETURNS boolean
     LANGUAGE plpgsql
@@ -1689,6 +1685,13 @@ BEGIN
     END IF;
 END $$;
 
+CREATE FUNCTION payments.raise_refusal(refusal jsonb) RETURNS void
+    LANGUAGE plpgsql STRICT
+    AS $$
+BEGIN
+    RAISE SQLSTATE 'SK001' USING MESSAGE = 'refused: ' || (refusal ->> 'code'), DETAIL = refusal;
+END $$;
+
 CREATE TABLE payments.transfers (
     id uuid NOT NULL,
     from_account_id uuid NOT NULL,
@@ -1720,11 +1723,10 @@ BEGIN
 END $$;
 
 CREATE FUNCTION payments.record_event(type text, resource anyelement) RETURNS void
-    LANGUAGE plpgsql
+    LANGUAGE sql
     AS $$
-BEGIN
-    PERFORM payments.record_events(ARRAY[type], ARRAY[to_jsonb(resource)]);
-END $$;
+    SELECT payments.record_events(ARRAY[type], ARRAY[to_jsonb(resource)])
+$$;
 
 CREATE FUNCTION payments.record_events(types text[], resources jsonb[]) RETURNS void
     LANGUAGE plpgsql STRICT
@@ -1916,6 +1918,15 @@ CREATE FUNCTION payments.shortfall_id(currency text) RETURNS uuid
     SELECT (repeat('f', 26) || encode(lower(currency COLLATE "C")::bytea, 'hex'))::uuid
 $$;
 
+CREATE FUNCTION payments.sum_items(items jsonb, OUT total numeric) RETURNS numeric
+    LANGUAGE plpgsql IMMUTABLE
+    AS $$
+BEGIN
+    FOR i IN 0 .. jsonb_array_length(items) - 1 LOOP
+        total := coalesce(total, 0) + (items -> i ->> 'quantity')::numeric * (items -> i ->> 'unit_price')::bigint;
+    END LOOP;
+END $$;
+
 CREATE FUNCTION payments.sweep_events(tenant text, first_id uuid, last_id uuid) RETURNS void
     LANGUAGE plpgsql STRICT SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -2040,14 +2051,13 @@ BEGIN
     END IF;
 END $$;
 
-CREATE FUNCTION payments.write_items(o payments.orders, items jsonb, event_type text) RETURNS void
+CREATE FUNCTION payments.write_items(o payments.orders, items jsonb) RETURNS void
     LANGUAGE plpgsql
     AS $$
 BEGIN
     INSERT INTO payments.order_items (tenant_id, order_id, number, sku, quantity, unit_price)
     SELECT o.tenant_id, o.id, o.item_count - jsonb_array_length(items) + item.ordinality, item.sku, item.quantity, item.unit_price
     FROM jsonb_populate_recordset(NULL::payments.order_items, items) WITH ORDINALITY AS item;
-    PERFORM payments.record_event(event_type, o);
 END $$;
 
 CREATE FUNCTION payments.write_transaction(t payments.transactions, movements payments.movement[]) RETURNS jsonb

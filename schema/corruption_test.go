@@ -146,7 +146,7 @@ func TestOnlyTheServiceCanCallFunctionsAndOnlyGuardedOnes(t *testing.T) {
 	for rule, broken := range map[string]string{
 		"PUBLIC can execute":            "has_function_privilege('public', oid, 'EXECUTE')",
 		"sekali_read can execute":       "has_function_privilege('" + s.roleName("read") + "', oid, 'EXECUTE')",
-		"sekali_run's are not definers": "has_function_privilege('" + s.roleName("run") + "', oid, 'EXECUTE') <> prosecdef AND proname <> 'is_skewed'",
+		"sekali_run's are not definers": "has_function_privilege('" + s.roleName("run") + "', oid, 'EXECUTE') <> prosecdef AND proname NOT IN ('is_skewed', 'raise_refusal')",
 		"no search_path is pinned":      "prosecdef AND ('search_path=pg_catalog, pg_temp' = ANY(proconfig)) IS NOT TRUE",
 	} {
 		// The engine's one function is for everybody, and has only its caller's rights.
@@ -199,6 +199,7 @@ var validCalls = map[string]func(s *shop) any{
 		return paydb.ExpireHoldsParams{TenantID: "a", Ids: []uuid.UUID{s.hold(new(time.Now().Add(-time.Hour)))}}
 	},
 	"CreateOrder":          func(*shop) any { return orderParams() },
+	"CreateOrderOrFail":    func(*shop) any { return paydb.CreateOrderOrFailParams(orderParams()) },
 	"AddOrderItems":        func(s *shop) any { return paydb.AddOrderItemsParams{TenantID: "a", ID: s.order(), Items: items} },
 	"CancelOrder":          func(s *shop) any { return paydb.CancelOrderParams{TenantID: "a", ID: s.order()} },
 	"CreatePayments":       func(s *shop) any { return s.paymentParams(id.New()) },
@@ -434,4 +435,12 @@ func (s *shop) hostileJSON(valid string) []any {
 		spoil(extra[0].(string), extra[1])
 	}
 	return values
+}
+
+func TestOrderThatGoesWithItsCommitIsNeverDroppedInSilence(t *testing.T) {
+	s := newShop(t)
+	free, noTenant := paydb.CreateOrderOrFailParams(orderParams()), paydb.CreateOrderOrFailParams(orderParams())
+	free.Items, noTenant.TenantID = `[{"sku":"gift","quantity":1,"unit_price":0}]`, "nobody"
+	Equal(t, "the refusal", errors.Is(ledger.Check("", s.q.CreateOrderOrFail(t.Context(), free)), ledger.ErrTotalNotPositive), true)
+	Equal(t, "the error for an unknown tenant", refusal(s.q.CreateOrderOrFail(t.Context(), noTenant)).Code, pgerrcode.NoDataFound)
 }

@@ -77,10 +77,16 @@ func (r *Refusal) Error() string {
 
 func (r *Refusal) Unwrap() error { return r.Code }
 
-// Check turns the results of a generated query that returns a refusal into one error:
+// raisedRefusal is the SQLSTATE of payments.raise_refusal, whose detail is the refusal.
+const raisedRefusal = "SK001"
+
+// Check turns the results of a generated query that returns or raises a refusal into one error:
 //
 //	err := ledger.Check(q.CancelOrder(ctx, params))
 func Check(refusal string, err error) error {
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == raisedRefusal {
+		refusal, err = pgErr.Detail, nil
+	}
 	if err != nil || refusal == "" {
 		return explainError(err)
 	}

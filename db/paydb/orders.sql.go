@@ -54,21 +54,21 @@ func (q *Queries) CancelOrder(ctx context.Context, arg CancelOrderParams) (strin
 }
 
 const createOrder = `-- name: CreateOrder :one
-SELECT coalesce(payments.create_order(t.tenant_id, jsonb_build_object(
-    'id', $1::uuid, 'currency', $2::text, 'reference', $3::text, 'metadata', $4::jsonb, 'key_hash', $5::bytea,
-    'created_at', $6::timestamptz
-), $7::text::jsonb)::text, '')::text AS refusal
+SELECT coalesce(payments.create_order(
+    t.tenant_id, $1::uuid, $2::text, $3::text::jsonb,
+    $4::text, $5::jsonb, $6::bytea, $7::timestamptz
+)::text, '')::text AS refusal
 FROM payments.tenants t WHERE t.tenant_id = $8
 `
 
 type CreateOrderParams struct {
 	ID        uuid.UUID
 	Currency  string
+	Items     string
 	Reference *string
 	Metadata  map[string]string
 	KeyHash   []byte
 	CreatedAt *time.Time
-	Items     string
 	TenantID  string
 }
 
@@ -77,16 +77,50 @@ func (q *Queries) CreateOrder(ctx context.Context, arg CreateOrderParams) (strin
 	row := q.db.QueryRow(ctx, createOrder,
 		arg.ID,
 		arg.Currency,
+		arg.Items,
 		arg.Reference,
 		arg.Metadata,
 		arg.KeyHash,
 		arg.CreatedAt,
-		arg.Items,
 		arg.TenantID,
 	)
 	var refusal string
 	err := row.Scan(&refusal)
 	return refusal, err
+}
+
+const createOrderOrFail = `-- name: CreateOrderOrFail :exec
+SELECT payments.raise_refusal(payments.create_order(
+    id => $1::uuid, currency => $2::text, items => $3::text::jsonb,
+    reference => $4::text, metadata => $5::jsonb, key_hash => $6::bytea, created_at => $7::timestamptz,
+    tenant => (SELECT t.tenant_id FROM payments.tenants t WHERE t.tenant_id = $8)
+))
+`
+
+type CreateOrderOrFailParams struct {
+	ID        uuid.UUID
+	Currency  string
+	Items     string
+	Reference *string
+	Metadata  map[string]string
+	KeyHash   []byte
+	CreatedAt *time.Time
+	TenantID  string
+}
+
+// Is CreateOrder for a caller that sends COMMIT in the same round trip. A refusal is an error, and so is an unknown tenant.
+func (q *Queries) CreateOrderOrFail(ctx context.Context, arg CreateOrderOrFailParams) error {
+	_, err := q.db.Exec(ctx, createOrderOrFail,
+		arg.ID,
+		arg.Currency,
+		arg.Items,
+		arg.Reference,
+		arg.Metadata,
+		arg.KeyHash,
+		arg.CreatedAt,
+		arg.TenantID,
+	)
+	return err
 }
 
 const getOrder = `-- name: GetOrder :one

@@ -94,14 +94,20 @@ func TestRequestsForOneOrderReferenceOrHoldAreDecidedInTurn(t *testing.T) {
 	c.HasBalance(account, 15)
 }
 
-func TestLonePaymentTakesEightRoundTrips(t *testing.T) {
+func TestRoundTripsOfALoneRequest(t *testing.T) {
 	w := NewWorld(t)
 	instance, proxy := w.StartBehindProxy(w.StartSandbox(sandbox.Config{}).Use)
 	account := instance.Account()
-	// Background work and a connection's first statements add to some of the counts.
-	Eventually(t, "a payment that takes no more", func() bool {
-		before := proxy.RoundTrips()
-		instance.Pay(NewKey(), account, 1, sandbox.MethodOK).Is(201)
-		return proxy.RoundTrips()-before <= 8
+	takesAtMost := func(trips int64, what string, send func() Response) {
+		// Background work and a connection's first statements add to some of the counts.
+		Eventually(t, what+" that takes no more", func() bool {
+			before := proxy.RoundTrips()
+			send().Is(201)
+			return proxy.RoundTrips()-before <= trips
+		})
+	}
+	takesAtMost(8, "a payment", func() Response { return instance.Pay(NewKey(), account, 1, sandbox.MethodOK) })
+	takesAtMost(2, "an order", func() Response {
+		return instance.Post("/v1/orders", NewKey(), `{"currency":"IDR","items":[{"sku":"A","quantity":1,"unit_price":100}]}`)
 	})
 }

@@ -133,20 +133,29 @@ func (s *server) createOrder(_ echo.Context, req idempotency.Request, f fields) 
 	}
 	body := showOrder(order, items)
 	success, renderErr := created("/v1/orders/"+body.ID, body)
+	params := paydb.CreateOrderParams{
+		TenantID: req.Scope, ID: order.ID, Currency: order.Currency, Items: encoded,
+		Reference: order.Reference, Metadata: order.Metadata, KeyHash: payment.HashKey(req.Key), CreatedAt: &order.CreatedAt,
+	}
 	create := once(s.Engine, "", func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		err := ledger.Check(paydb.New(tx).CreateOrder(ctx, paydb.CreateOrderParams{
-			TenantID: req.Scope, ID: order.ID, Currency: order.Currency, Items: encoded,
-			Reference: order.Reference, Metadata: order.Metadata, KeyHash: payment.HashKey(req.Key), CreatedAt: &order.CreatedAt,
-		}))
-		if errors.Is(err, ledger.ErrBalanceOverflow) {
-			return idempotency.Answer{}, fieldErrors{{"items", "must total at most 10^15 minor units, which is the largest payment"}}
+		if order.Reference == nil { // then no refusal has to be stored, so the order can go with the commit
+			return success, paydb.New(tx.Pipeline()).CreateOrderOrFail(ctx, paydb.CreateOrderOrFailParams(params))
 		}
-		return success, refusal.Explain(invalidItems("items", err))
+		return success, refusal.Explain(invalidOrder(paydb.New(tx).CreateOrder(ctx, params)))
 	})
 	return func(ctx context.Context, req idempotency.Request) (idempotency.Result, error) {
 		req.Expected = success
-		return create(ctx, req)
+		result, err := create(ctx, req)
+		return result, invalidOrder("", err)
 	}, errors.Join(err, renderErr)
+}
+
+// invalidOrder is [ledger.Check] and invalidItems for a new order.
+func invalidOrder(refused string, err error) error {
+	if err = ledger.Check(refused, err); errors.Is(err, ledger.ErrBalanceOverflow) {
+		return fieldErrors{{"items", "must total at most 10^15 minor units, which is the largest payment"}}
+	}
+	return invalidItems("items", err)
 }
 
 func (s *server) addOrderItems(c echo.Context, req idempotency.Request, f fields) (operation, error) {

@@ -83,14 +83,16 @@ func TestOrderTakesGiftsAndDiscountsWhileItsTotalIsPositive(t *testing.T) {
 	a.Patch(path, "K", addItem(-39999)).Is(200).Has("total", "1.00")
 }
 
-func TestOrderTakesDiscountsWhileItsTotalIsPositive(t *testing.T) {
+func TestOrderWithAnInvalidTotalLeavesItsKeyFree(t *testing.T) {
 	a := NewWorld(t).Start()
-	create := func(discount int) Response {
-		return a.Post("/v1/orders", "K", fmt.Sprintf(`{"currency":"IDR","items":[{"sku":"A","quantity":1,"unit_price":100},
-			{"sku":"gift","quantity":1,"unit_price":0},{"sku":"voucher","quantity":2,"unit_price":%d}]}`, -discount))
+	for _, reference := range []string{"null", `"cart-1"`} { // the two are refused in different round trips
+		key := NewKey()
+		create := func(quantity, price int) Response {
+			return a.Post("/v1/orders", key, fmt.Sprintf(`{"currency":"IDR","reference":%s,"items":[{"sku":"A","quantity":%d,"unit_price":%d}]}`, reference, quantity, price))
+		}
+		create(1, 0).Rejects("items")
+		create(1e9, 1e12).Rejects("items")
+		create(2, 40).Is(201).Has("total", "80.00")
 	}
-	create(50).Rejects("items")
-	path := create(10).Is(201).Has("total", "80.00").Lists("items", "unit_price", "100.00", "0.00", "-10.00").Header.Get("Location")
-	a.Patch(path, "K", addItem(-80)).Rejects("add_items")
-	a.Patch(path, "K", addItem(-79)).Is(200).Has("total", "1.00")
+	Equal(t, "orders", len(a.Get("/v1/orders").Column("data", "id")), 2)
 }

@@ -3,6 +3,7 @@ DROP FUNCTION
     payments.shortfall_id,
     payments.move_money,
     payments.refuse,
+    payments.raise_refusal,
     payments.name_once,
     payments.check_metadata,
     payments.new_id,

@@ -241,6 +241,12 @@ CREATE FUNCTION payments.refuse(refusals jsonb, place bigint, refusal jsonb) RET
     SELECT coalesce(refusals, '{}') || jsonb_build_object(place, refusal)
 $$;
 
+-- Turns a refusal into an error, for a caller that sends COMMIT without reading the result. NULL does nothing.
+CREATE FUNCTION payments.raise_refusal(refusal jsonb) RETURNS void LANGUAGE plpgsql STRICT AS $$
+BEGIN
+    RAISE SQLSTATE 'SK001' USING MESSAGE = 'refused: ' || (refusal ->> 'code'), DETAIL = refusal;
+END $$;
+
 -- Adds a row to those that a list of requests has named, and raises an error if it is there already.
 CREATE FUNCTION payments.name_once(named text[], tenant text, id uuid) RETURNS text[] LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN

@@ -59,10 +59,9 @@ BEGIN
     PERFORM payments.write_events(events);
 END $$;
 
-CREATE FUNCTION payments.record_event(type text, resource anyelement) RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-    PERFORM payments.record_events(ARRAY[type], ARRAY[to_jsonb(resource)]);
-END $$;
+CREATE FUNCTION payments.record_event(type text, resource anyelement) RETURNS void LANGUAGE sql AS $$
+    SELECT payments.record_events(ARRAY[type], ARRAY[to_jsonb(resource)])
+$$;
 
 -- Numbers a tenant's events, oldest first, until a position is given out or none is left. It sees only committed
 -- events, and holds its lock until its own commit. So no reader ever sees a position before all the lower ones,

@@ -1,5 +1,6 @@
 DROP FUNCTION
-    payments.count_items,
+    payments.sum_items,
+    payments.check_order,
     payments.write_items,
     payments.has_items,
     payments.create_order,

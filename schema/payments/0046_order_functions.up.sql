@@ -1,26 +1,28 @@
 -- The functions that change orders. They follow the rules at the top of the ledger's functions.
 
--- Counts items into the order o, or refuses them. The members of each are sku, quantity and unit_price.
-CREATE FUNCTION payments.count_items(INOUT o payments.orders, items jsonb, OUT refusal jsonb) LANGUAGE plpgsql AS $$
-DECLARE
-    total numeric := o.total + (SELECT sum(quantity::numeric * unit_price) FROM jsonb_populate_recordset(NULL::payments.order_items, items));
+-- Returns what a JSON array of items costs. The members of each are sku, quantity and unit_price.
+CREATE FUNCTION payments.sum_items(items jsonb, OUT total numeric) LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-    o.item_count := o.item_count + jsonb_array_length(items);
-    refusal := CASE
-        WHEN o.item_count > 1000 THEN jsonb_build_object('code', 'TOO_MANY_ITEMS', 'resource', 'order', 'id', o.id, 'amount', o.item_count)
-        WHEN total <= 0 THEN jsonb_build_object('code', 'TOTAL_NOT_POSITIVE', 'resource', 'order', 'id', o.id)
-        WHEN total > 1000000000000000 THEN jsonb_build_object('code', 'BALANCE_OVERFLOW', 'resource', 'order', 'id', o.id)
-    END;
-    o.total := CASE WHEN refusal IS NULL THEN total END;
+    FOR i IN 0 .. jsonb_array_length(items) - 1 LOOP
+        total := coalesce(total, 0) + (items -> i ->> 'quantity')::numeric * (items -> i ->> 'unit_price')::bigint;
+    END LOOP;
 END $$;
 
--- Writes the items that count_items has counted into o.
-CREATE FUNCTION payments.write_items(o payments.orders, items jsonb, event_type text) RETURNS void LANGUAGE plpgsql AS $$
+-- Returns the refusal of an order that would have so many items and this total, if there is one.
+CREATE FUNCTION payments.check_order(id uuid, item_count integer, total numeric) RETURNS jsonb LANGUAGE sql STABLE AS $$
+    SELECT CASE
+        WHEN item_count > 1000 THEN jsonb_build_object('code', 'TOO_MANY_ITEMS', 'resource', 'order', 'id', id, 'amount', item_count)
+        WHEN total <= 0 THEN jsonb_build_object('code', 'TOTAL_NOT_POSITIVE', 'resource', 'order', 'id', id)
+        WHEN total > 1000000000000000 THEN jsonb_build_object('code', 'BALANCE_OVERFLOW', 'resource', 'order', 'id', id)
+    END
+$$;
+
+-- Writes the last items of the order o, whose row counts them already.
+CREATE FUNCTION payments.write_items(o payments.orders, items jsonb) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO payments.order_items (tenant_id, order_id, number, sku, quantity, unit_price)
     SELECT o.tenant_id, o.id, o.item_count - jsonb_array_length(items) + item.ordinality, item.sku, item.quantity, item.unit_price
     FROM jsonb_populate_recordset(NULL::payments.order_items, items) WITH ORDINALITY AS item;
-    PERFORM payments.record_event(event_type, o);
 END $$;
 
 -- Reports whether the items that one request gave an order, from first_number on, are these.
@@ -33,30 +35,32 @@ BEGIN
     FROM payments.order_items i WHERE i.tenant_id = o.tenant_id AND i.order_id = o.id AND i.number BETWEEN first_number AND last_number;
 END $$;
 
--- Creates an open order. The members of new_order are named as the columns of payments.orders are.
-CREATE FUNCTION payments.create_order(tenant text, new_order jsonb, items jsonb) RETURNS jsonb LANGUAGE plpgsql SECURITY DEFINER AS $$
+-- Creates an open order.
+CREATE FUNCTION payments.create_order(
+    tenant text, id uuid, currency text, items jsonb,
+    reference text DEFAULT NULL, metadata jsonb DEFAULT NULL, key_hash bytea DEFAULT NULL, created_at timestamptz DEFAULT NULL
+) RETURNS jsonb LANGUAGE plpgsql SECURITY DEFINER AS $$
 DECLARE
-    counted record := payments.count_items(
-        jsonb_populate_record(NULL::payments.orders, new_order || jsonb_build_object('tenant_id', tenant, 'total', 0, 'item_count', 0)), items);
-    o payments.orders := counted.o;
-    holder payments.orders;
+    total numeric := payments.sum_items(items);
+    refusal jsonb := payments.check_order(id, jsonb_array_length(items), total);
+    o payments.orders;
 BEGIN
-    IF counted.refusal IS NOT NULL THEN
-        RETURN counted.refusal;
+    IF refusal IS NOT NULL THEN
+        RETURN refusal;
     END IF;
-    SELECT t.tenant_id INTO STRICT o.tenant_id FROM payments.tenants t WHERE t.tenant_id = tenant;
-    IF o.reference IS NOT NULL THEN
-        PERFORM payments.lock_reference(tenant, 'order', o.reference);
-        SELECT * INTO holder FROM payments.orders h WHERE h.tenant_id = tenant AND h.reference = o.reference;
+    SELECT t.tenant_id INTO STRICT tenant FROM payments.tenants t WHERE t.tenant_id = tenant;
+    IF reference IS NOT NULL THEN
+        PERFORM payments.lock_reference(tenant, 'order', reference);
+        SELECT * INTO o FROM payments.orders h WHERE h.tenant_id = tenant AND h.reference = create_order.reference;
         IF FOUND THEN
-            RETURN jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'order', 'id', holder.id,
-                'matches', holder.currency = o.currency AND payments.has_items(holder, 1, items));
+            RETURN jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'order', 'id', o.id,
+                'matches', o.currency = currency AND payments.has_items(o, 1, items));
         END IF;
     END IF;
-    INSERT INTO payments.orders (tenant_id, id, currency, total, item_count, reference, metadata, key_hash, created_at)
-    VALUES (tenant, o.id, o.currency, o.total, o.item_count, o.reference, payments.check_metadata(o.metadata), o.key_hash, coalesce(o.created_at, now()))
-    RETURNING * INTO o;
-    PERFORM payments.write_items(o, items, 'order.created');
+    INSERT INTO payments.orders AS n (tenant_id, id, currency, total, item_count, reference, metadata, key_hash, created_at)
+    VALUES (tenant, id, currency, total, jsonb_array_length(items), reference, payments.check_metadata(metadata), key_hash, coalesce(created_at, now()))
+    RETURNING n.* INTO o;
+    PERFORM payments.write_items(o, items), payments.record_event('order.created', o);
     RETURN NULL;
 END $$;
 
@@ -65,7 +69,8 @@ CREATE FUNCTION payments.add_order_items(tenant text, order_id uuid, items jsonb
 DECLARE
     o payments.orders;
     earlier payments.order_additions;
-    counted record;
+    new_total numeric;
+    refusal jsonb;
 BEGIN
     SELECT * INTO o FROM payments.orders WHERE tenant_id = tenant AND id = order_id FOR UPDATE;
     SELECT * INTO earlier FROM payments.order_additions a WHERE a.tenant_id = tenant AND a.order_id = o.id AND a.reference = add_order_items.reference;
@@ -76,14 +81,15 @@ BEGIN
     ELSIF o.status <> 'open' THEN
         RETURN jsonb_build_object('code', 'ORDER_NOT_OPEN', 'resource', 'order', 'id', o.id, 'status', o.status);
     END IF;
-    counted := payments.count_items(o, items);
-    IF counted.refusal IS NULL THEN
+    new_total := o.total + payments.sum_items(items);
+    refusal := payments.check_order(o.id, o.item_count + jsonb_array_length(items), new_total);
+    IF refusal IS NULL THEN
         INSERT INTO payments.order_additions VALUES (tenant, o.id, o.item_count + 1, jsonb_array_length(items), reference);
-        o := counted.o;
-        UPDATE payments.orders SET total = o.total, item_count = o.item_count WHERE tenant_id = tenant AND id = o.id;
-        PERFORM payments.write_items(o, items, 'order.updated');
+        UPDATE payments.orders SET total = new_total, item_count = item_count + jsonb_array_length(items)
+        WHERE tenant_id = tenant AND id = o.id RETURNING * INTO o;
+        PERFORM payments.write_items(o, items), payments.record_event('order.updated', o);
     END IF;
-    RETURN counted.refusal;
+    RETURN refusal;
 END $$;
 
 CREATE FUNCTION payments.set_order_status(tenant text, order_id uuid, new_status payments.order_status) RETURNS void LANGUAGE plpgsql STRICT AS $$

@@ -14,7 +14,7 @@ GRANT EXECUTE ON FUNCTION
     payments.place_holds(text, jsonb),
     payments.end_holds(text, jsonb),
     payments.expire_holds(text, uuid[]),
-    payments.create_order(text, jsonb, jsonb),
+    payments.create_order(text, uuid, text, jsonb, text, jsonb, bytea, timestamptz),
     payments.add_order_items(text, uuid, jsonb, text),
     payments.cancel_order(text, uuid),
     payments.create_payments(text, jsonb),
@@ -29,6 +29,9 @@ GRANT EXECUTE ON FUNCTION
     payments.update_webhook_endpoint(text, uuid, text, text[], jsonb, text),
     payments.delete_webhook_endpoint(text, uuid)
 TO sekali_run;
+
+-- This only raises an error.
+GRANT EXECUTE ON FUNCTION payments.raise_refusal(jsonb) TO sekali_run;
 
 -- The lists call this, and so does an update of a row, for its indexes.
 GRANT EXECUTE ON FUNCTION payments.is_skewed(uuid, timestamptz) TO sekali_run;
