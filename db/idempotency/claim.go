@@ -50,7 +50,8 @@ func (v verdict) err() error {
 type batch struct {
 	job
 	requests []*request
-	// lookUpFirst spends a round trip on finding replays before the transaction begins.
+	// lookUpFirst spends a round trip on finding replays before the transaction begins. They come in storms, and
+	// need no transaction, so a read-only database can give them. The claim finds the others, and writes no WAL for them either.
 	lookUpFirst bool
 	// savepoint makes handlerSavepoint in the round trip of the claim.
 	savepoint bool
@@ -67,15 +68,13 @@ func (e *Engine) run(ctx context.Context, b batch) error {
 		r.verdict, r.result = undecided, Result{}
 	}
 	err := e.withConnection(ctx, b.job, func(ctx context.Context, tx *Tx) (err error) {
-		// Replays come in storms, and need no transaction, so a read-only database can give them. One that is
-		// not expected is found by the claim, which writes no WAL for it either.
-		if (b.lookUpFirst || !e.expectNew.Load()) && !b.essential {
+		if b.lookUpFirst && !b.essential {
 			err = lookUp(ctx, tx, b.requests...)
 		}
 		if err != nil || len(withVerdict(b.requests, undecided)) == 0 {
 			return err
 		}
-		e.begin(ctx, tx, b.scope)
+		e.begin(ctx, tx, b.job)
 		if b.beforeClaim != nil {
 			err = b.beforeClaim(ctx, tx)
 		}
@@ -103,14 +102,14 @@ func (e *Engine) runAlone(ctx context.Context, r *request, b batch) error {
 		return e.run(ctx, b)
 	}
 	firstTry := !r.tried // later ones wait like new requests, or those for a locked row would crowd out the rest
-	b.continues, r.tried = r.Continues && firstTry, true
+	b.continues, b.lookUpFirst, r.tried = r.Continues && firstTry, !e.expectNew.Load(), true
 	// A replay need not wait its turn at a row that it will not lock. And overload refuses a request
 	// here, before it has waited for the row or kept others from it.
 	if r.lookUpOnly || e.wouldWaitWithRow(r.job) {
 		if err := e.lookUpAlone(ctx, r, b.continues); err != nil || r.lookUpOnly || r.verdict != undecided {
 			return cmp.Or(err, r.verdict.err())
 		}
-		b.continues = firstTry
+		b.continues, b.lookUpFirst = firstTry, false
 	}
 	// An invalid request claims its key too, since only the claim waits for a first attempt that has not committed.
 	if r.Invalid != nil {
@@ -191,13 +190,6 @@ func lookUp(ctx context.Context, tx *Tx, requests ...*request) error {
 		}
 	}
 	return err
-}
-
-// store has the commit write r's answer, unless that went in with the claim. tx has claimed or locked r's key.
-func (tx *Tx) store(r *request) {
-	if !r.result.Stored() || !r.result.equal(r.Expected) {
-		tx.answered = append(tx.answered, r)
-	}
 }
 
 // keyParams lays out requests and their answers for ClaimKeys or StoreAnswers.

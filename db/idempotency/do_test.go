@@ -59,7 +59,7 @@ func TestWaitingDuplicateGetsTheWinnersOutcome(t *testing.T) {
 func TestClaimHoldsWhateverTheDatabasesIsolationLevel(t *testing.T) {
 	w := newTeam(t)
 	w.SetDefault("default_transaction_isolation", "serializable")
-	patient := idempotency.Config{Wait: time.Minute} // so that a busy machine refuses none
+	patient := idempotency.Config{Wait: time.Minute, Timeout: 2 * time.Minute} // so that a busy machine refuses none
 	engines := []*idempotency.Engine{w.engine(patient), w.engine(patient)}
 	for _, o := range Together(40, func(i int) outcome {
 		return outcomeOf(engines[i%2].Do(t.Context(), request(fmt.Sprint(i/2)), effect("x", 201)))

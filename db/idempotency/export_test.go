@@ -5,11 +5,7 @@ func (g *Group[T]) Queued() (n int) {
 	g.queues.mu.Lock()
 	defer g.queues.mu.Unlock()
 	for _, queue := range g.queues.byOwner {
-		for _, m := range queue.waiting {
-			if !m.taken.Load() {
-				n++
-			}
-		}
+		n += len(queue.waiting)
 	}
 	return n
 }

@@ -23,8 +23,8 @@ func (q *queues[T]) markHeld(ctx context.Context, tx *Tx, members []*member[T]) 
 		if m := members[i]; row != "" {
 			m.verdict = held
 			q.noteTrouble(m.Scope, false)
-			if !slices.Contains(m.rows, row) {
-				m.rows = append(slices.Clip(m.rows), row)
+			if !slices.Contains(m.heldRows, row) {
+				m.heldRows = append(m.heldRows, row)
 			}
 			q.rememberLock(keyID{m.Scope, row})
 		}
@@ -45,7 +45,7 @@ func (q *queues[T]) rememberLock(id keyID) {
 // waitOutsideGroups reports whether m must join no group yet, because it needs a row that is still locked.
 // If so, the error is that of m's try: a replay needs no row, and is answered.
 func (q *queues[T]) waitOutsideGroups(ctx context.Context, m *member[T]) (waits bool, err error) {
-	if !slices.ContainsFunc(m.rows, func(row string) bool { return q.isLocked(ctx, m, row) }) {
+	if !slices.ContainsFunc(q.rowsToCheck(m), func(row string) bool { return q.isLocked(ctx, m, row) }) {
 		return false, nil
 	}
 	if m.verdict != held && !m.essential {
@@ -55,6 +55,17 @@ func (q *queues[T]) waitOutsideGroups(ctx context.Context, m *member[T]) (waits 
 	}
 	m.verdict = held
 	return true, errRowLocked
+}
+
+// rowsToCheck returns the rows that m is known to need, or none while no row is remembered.
+func (q *queues[T]) rowsToCheck(m *member[T]) []string {
+	q.mu.Lock()
+	anyLocked := len(q.locked) > 0
+	q.mu.Unlock()
+	if !anyLocked || q.Rows == nil {
+		return m.heldRows
+	}
+	return slices.Concat(m.heldRows, q.Rows(m.item))
 }
 
 // isLocked answers from memory, unless it is time to try the row again. The longer that has been locked,
@@ -71,8 +82,8 @@ func (q *queues[T]) isLocked(ctx context.Context, m *member[T], name string) boo
 	if !due {
 		return known
 	}
-	err := q.engine.transact(ctx, job{scope: m.Scope, group: m.Endpoint, essential: m.essential}, func(ctx context.Context, tx *Tx) error {
-		tx.planForLookups(ctx)
+	err := q.engine.transact(ctx, job{scope: m.Scope, group: m.Endpoint, essential: m.essential}, func(ctx context.Context, tx *Tx) (err error) {
+		defer recoverAsError(&err)
 		return q.Lock(ctx, tx, m.Scope, name)
 	})
 	if isConflict(err) {

@@ -1,11 +1,11 @@
 package idempotency
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/sekali/sekali/db/idempotency/admission"
@@ -16,14 +16,7 @@ const (
 	maxGroup = 256
 	// minOverlap is how many members are worth a second group while one is still at work.
 	minOverlap = 24
-	// isolateFor is how long a scope has a queue of its own after its group has failed.
-	isolateFor = 5 * time.Second
-	// checkLocksFor is how long a scope's groups call [Grouping.Held] first after one has met a lock.
-	checkLocksFor = time.Second
 )
-
-// errGroupFailed sends each member on to a smaller group, so that only the one at fault fails.
-var errGroupFailed = errors.New("idempotency: the group failed")
 
 // queues gathers members into groups, and runs those. A member tries the queue that all scopes share,
 // then its scope's own, and then runs alone.
@@ -41,32 +34,22 @@ type queues[T any] struct {
 
 // queue exists while it has a group that is not yet committing.
 type queue[T any] struct {
-	waiting []*ticket[T]
+	waiting []*member[T]
 	running int // the groups that are not yet committing
 }
-
-// trouble is when a scope's group last failed or left a member out, and when one last met a lock.
-type trouble struct{ at, metLockAt time.Time }
-
-func (t trouble) metLockLately() bool { return time.Since(t.metLockAt) < checkLocksFor }
 
 // member is a request with its item.
 type member[T any] struct {
 	*request
 	item     T
-	rows     []string // are from Rows and Held
+	heldRows []string // are the rows that Held has named for it
 	ownScope bool     // it has been in a group that failed, so it joins only its scope's queue
 	alone    bool     // a group of its own scope has failed too, so it joins no queue
-}
 
-// ticket is one place of a member in a queue.
-type ticket[T any] struct {
-	*member[T]
-	names []string    // are from Exclusive
-	taken atomic.Bool // by a group, or by a client that has stopped waiting
-	done  chan error
-	// These are for the observer.
-	ctx     context.Context
+	// These are for its latest place in a queue.
+	names   []string // are from Exclusive
+	done    chan error
+	ctx     context.Context // is for the observer
 	endWait func()
 }
 
@@ -85,9 +68,6 @@ func newQueues[T any](engine *Engine, grouping *Grouping[T], handle func(context
 // try runs m once, in the largest group that does not fail.
 func (q *queues[T]) try(ctx context.Context, m *member[T]) error {
 	if m.Invalid == nil && !m.lookUpOnly {
-		if m.rows == nil && q.Rows != nil {
-			m.rows = q.Rows(m.item)
-		}
 		if waits, err := q.waitOutsideGroups(ctx, m); waits {
 			return err
 		}
@@ -105,73 +85,76 @@ func (q *queues[T]) try(ctx context.Context, m *member[T]) error {
 
 // join queues m for the next group, and waits until that has ended.
 func (q *queues[T]) join(ctx context.Context, m *member[T]) error {
+	m.ctx, m.done, m.endWait = ctx, make(chan error, 1), q.engine.config.Observer.startWait(ctx, "its group")
 	owner := admission.Owner{Tenant: m.Scope, Name: m.Endpoint, Essential: m.essential}
-	endWait := q.engine.config.Observer.startWait(ctx, "its group")
 	release, err := q.places.Acquire(ctx, owner, 1)
 	if err != nil {
-		endWait()
+		m.endWait()
 		return unavailable(err)
 	}
 	defer release()
-	t := &ticket[T]{member: m, done: make(chan error, 1), ctx: ctx, endWait: endWait}
-	if q.Exclusive != nil {
-		t.names = q.Exclusive(m.item)
+	if m.names = nil; q.Exclusive != nil {
+		m.names = q.Exclusive(m.item)
 	}
 	if m.essential { // a late attempt can report while a newer one does
-		t.names = append(t.names, m.Key)
+		m.names = append(m.names, m.Key)
 	}
 
 	q.mu.Lock()
-	if time.Since(q.troubled[m.Scope].at) > isolateFor {
-		delete(q.troubled, m.Scope)
-		if q.AcrossScopes && !m.ownScope {
-			owner.Tenant = ""
-		}
+	if q.mayShare(m) {
+		owner.Tenant = ""
 	}
-	if q.byOwner[owner] == nil {
-		q.byOwner[owner] = &queue[T]{}
-	}
-	q.byOwner[owner].waiting = append(q.byOwner[owner].waiting, t)
+	queue := cmp.Or(q.byOwner[owner], &queue[T]{})
+	q.byOwner[owner], queue.waiting = queue, append(queue.waiting, m)
 	group := q.nextGroup(owner)
 	q.mu.Unlock()
 	switch {
-	case len(group) == 1 && group[0] == t: // another goroutine would only add to a lone request's time
+	case len(group) == 1 && group[0] == m: // another goroutine would only add to a lone request's time
 		q.run(owner, group)
 	case group != nil:
 		go q.run(owner, group)
 	}
 	select {
-	case err := <-t.done:
+	case err := <-m.done:
 		return err
 	case <-ctx.Done():
-		if t.taken.Swap(true) {
-			return <-t.done
+		if !q.leave(queue, m) {
+			return <-m.done
 		}
-		endWait()
+		m.endWait()
 		return unavailable(ctx.Err())
 	}
+}
+
+// leave takes m out of a queue, unless a group has taken it.
+func (q *queues[T]) leave(queue *queue[T], m *member[T]) (left bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	place := slices.Index(queue.waiting, m)
+	if place >= 0 {
+		queue.waiting = slices.Delete(queue.waiting, place, place+1)
+	}
+	return place >= 0
 }
 
 // nextGroup takes a group from a queue if one should start, and removes the queue if it is idle. q.mu must be held.
 //
 // A group starts when the one before is committing, so that as many as possible share it. One that is large
 // already starts sooner, unless it would check for locks and find those of the one before.
-func (q *queues[T]) nextGroup(owner admission.Owner) (group []*ticket[T]) {
+func (q *queues[T]) nextGroup(owner admission.Owner) (group []*member[T]) {
 	queue := q.byOwner[owner]
 	mayOverlap := queue.running == 1 && len(queue.waiting) >= minOverlap && !q.troubled[owner.Tenant].metLockLately()
 	if queue.running > 0 && !mayOverlap {
 		return nil
 	}
 	used := map[keyID]bool{}
-	queue.waiting = slices.DeleteFunc(queue.waiting, func(t *ticket[T]) bool {
-		if len(group) == maxGroup || slices.ContainsFunc(t.names, func(name string) bool { return used[keyID{t.Scope, name}] }) {
+	queue.waiting = slices.DeleteFunc(queue.waiting, func(m *member[T]) bool {
+		if len(group) == maxGroup || slices.ContainsFunc(m.names, func(name string) bool { return used[keyID{m.Scope, name}] }) {
 			return false
 		}
-		if !t.taken.Swap(true) {
-			group = append(group, t)
-			for _, name := range t.names {
-				used[keyID{t.Scope, name}] = true
-			}
+		group = append(group, m)
+		for _, name := range m.names {
+			used[keyID{m.Scope, name}] = true
 		}
 		return true
 	})
@@ -194,92 +177,52 @@ func (q *queues[T]) startNext(owner admission.Owner) {
 }
 
 // run runs one group, and tells each member how it ended.
-func (q *queues[T]) run(owner admission.Owner, tickets []*ticket[T]) {
+func (q *queues[T]) run(owner admission.Owner, members []*member[T]) {
 	startNext := sync.OnceFunc(func() { q.startNext(owner) })
 	defer startNext()
-	j := job{scope: owner.Tenant, group: owner.Name, essential: owner.Essential, committing: startNext}
-	if observe := q.engine.config.Observer.Group; observe != nil && !j.essential {
-		observe(j.group, len(tickets))
+	b := batch{
+		job:      job{scope: owner.Tenant, group: owner.Name, essential: owner.Essential, committing: startNext},
+		requests: requestsOf(members), lookUpFirst: !q.engine.expectNew.Load(),
+		handle: func(ctx context.Context, tx *Tx) error { return q.handle(ctx, tx, selectMembers(members, won)) },
 	}
-	members := make([]*member[T], len(tickets))
-	for i, t := range tickets {
-		members[i] = t.member
-		t.endWait()
-	}
-	requests := requestsOf(members)
-	scope := commonScope(requests)
 	q.mu.Lock()
 	checkLocks := q.troubled[owner.Tenant].metLockLately()
 	q.mu.Unlock()
 	if checkLocks {
-		j.committing = nil // or the next group would find this one's locks
+		b.lookUpFirst, b.committing = true, nil // or the next group would find this one's locks
+		b.beforeClaim = func(ctx context.Context, tx *Tx) error { return q.markHeld(ctx, tx, selectMembers(members, undecided)) }
 	}
 	start := time.Now()
-	err := q.engine.run(q.groupContext(tickets), batch{
-		job: j, requests: requests, lookUpFirst: checkLocks,
-		beforeClaim: func(ctx context.Context, tx *Tx) error {
-			tx.planForLookups(ctx)
-			if !checkLocks {
-				return nil
-			}
-			return q.markHeld(ctx, tx, selectMembers(members, undecided))
-		},
-		handle: func(ctx context.Context, tx *Tx) error { return q.handle(ctx, tx, selectMembers(members, won)) },
-	})
+	err := q.engine.run(q.observe(members), b)
 	if time.Since(start) > maxPause {
-		q.isolateMajority(requests)
+		q.isolateMajority(members)
 	}
 
-	switch {
-	case err == nil || errors.Is(err, ErrOutcomeUnknown) || errors.Is(err, admission.ErrOverloaded): // a smaller group would not help
-	case scope == "":
-		err = errGroupFailed
-	case isConflict(err) && q.Held != nil && !checkLocks: // the members come back, and the held ones are then left out
-		q.noteTrouble(scope, true)
-	default:
-		q.noteTrouble(scope, false)
-		err = errGroupFailed
-	}
-	for _, t := range tickets {
-		if err == nil || (t.verdict != won && t.verdict != undecided) {
-			t.done <- t.verdict.err()
+	scope := commonScope(b.requests)
+	err = q.afterFailure(scope, checkLocks, err)
+	for _, m := range members {
+		if err == nil || (m.verdict != won && m.verdict != undecided) {
+			m.done <- m.verdict.err()
 			continue
 		}
-		t.ownScope, t.alone = true, scope != "" && errors.Is(err, errGroupFailed)
-		t.done <- err
+		m.ownScope, m.alone = true, scope != "" && errors.Is(err, errGroupFailed)
+		m.done <- err
 	}
 }
 
-// groupContext is no member's context, since one client that leaves must not fail the others.
-func (q *queues[T]) groupContext(tickets []*ticket[T]) context.Context {
-	observe := q.engine.config.Observer.GroupContext
-	if observe == nil {
+// observe tells the observer that a group starts, and returns its context. That is no member's, since one client
+// that leaves must not fail the others.
+func (q *queues[T]) observe(members []*member[T]) context.Context {
+	observer, contexts := q.engine.config.Observer, make([]context.Context, len(members))
+	for i, m := range members {
+		contexts[i] = m.ctx
+		m.endWait()
+	}
+	if observer.Group != nil && !members[0].essential {
+		observer.Group(members[0].Endpoint, len(members))
+	}
+	if observer.GroupContext == nil {
 		return context.Background()
 	}
-	requests := make([]context.Context, len(tickets))
-	for i, t := range tickets {
-		requests[i] = t.ctx
-	}
-	return observe(requests)
-}
-
-// isolateMajority follows a slow group. A scope that had over half of it keeps the others waiting, and gains
-// little from sharing.
-func (q *queues[T]) isolateMajority(requests []*request) {
-	counts := map[string]int{}
-	for _, r := range requests {
-		if counts[r.Scope]++; counts[r.Scope] == len(requests)/2+1 {
-			q.noteTrouble(r.Scope, false)
-		}
-	}
-}
-
-func (q *queues[T]) noteTrouble(scope string, metLock bool) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	t := q.troubled[scope]
-	if t.at = time.Now(); metLock {
-		t.metLockAt = t.at
-	}
-	q.troubled[scope] = t
+	return observer.GroupContext(contexts)
 }

@@ -46,31 +46,16 @@ func (e *Engine) serve(ctx context.Context, req Request, try func(*request) erro
 	}
 	r := &request{Request: req, job: e.newJob(req.Scope, req.Row), answered: make(chan struct{})}
 
-	// Duplicates within one process wait in memory, where they hold no connection. This decides nothing:
-	// all that passes from the leader to them is an answer that the database has committed.
 	id := [3]string{req.Scope, req.Endpoint, req.Key}
 	for !r.lookUpOnly {
-		running, isDuplicate := e.leaders.LoadOrStore(id, r)
+		leader, isDuplicate := e.leaders.LoadOrStore(id, r)
 		if !isDuplicate {
 			defer close(r.answered) // also when the handler panics
 			defer e.leaders.Delete(id)
 			break
 		}
-		leader, _ := running.(*request)
-		endWait := e.config.Observer.startWait(ctx, "the first request with its key")
-		select {
-		case <-leader.answered:
-			endWait()
-			if replay := leader.final; replay.Stored() && leader.Fingerprint == req.Fingerprint {
-				replay.Replayed = true
-				return replay, nil
-			}
-		case <-time.After(time.Until(r.answerBy)):
-			endWait()
-			r.lookUpOnly = true
-		case <-ctx.Done():
-			endWait()
-			return Result{}, unavailable(ctx.Err())
+		if replay, err := e.follow(ctx, r, leader.(*request)); err != nil || replay.Stored() {
+			return replay, err
 		}
 	}
 
@@ -86,4 +71,22 @@ func (e *Engine) serve(ctx context.Context, req Request, try func(*request) erro
 	default:
 		return Result{}, err
 	}
+}
+
+// follow waits in memory, where it holds no connection, for the request that this process is already serving
+// with r's key. It decides nothing: all that it passes on is an answer that the database has committed.
+func (e *Engine) follow(ctx context.Context, r, leader *request) (replay Result, err error) {
+	defer e.config.Observer.startWait(ctx, "the first request with its key")()
+	select {
+	case <-leader.answered:
+		if leader.final.Stored() && leader.Fingerprint == r.Fingerprint {
+			replay = leader.final
+			replay.Replayed = true
+		}
+	case <-time.After(time.Until(r.answerBy)):
+		r.lookUpOnly = true
+	case <-ctx.Done():
+		err = unavailable(ctx.Err())
+	}
+	return replay, err
 }
