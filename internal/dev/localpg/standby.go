@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,28 +14,6 @@ import (
 
 // standbyName is the only replication client whose confirmation makes a commit durable. A standby connects under its cluster_name.
 const standbyName = "standby"
-
-// Client returns one of PostgreSQL's client programs, connected to s.
-func (s *Server) Client(ctx context.Context, program string, args ...string) *exec.Cmd {
-	address, _ := url.Parse(s.URL) // Start made it
-	password, _ := address.User.Password()
-	address.User = url.User(address.User.Username())
-	cmd := exec.CommandContext(ctx, filepath.Join(s.Config.Bin, program), append(args, "--dbname="+address.String())...)
-	cmd.Env = append(os.Environ(), "PGPASSWORD="+password) // where other users cannot read it
-	return cmd
-}
-
-// Exec runs statements on s, each in a transaction of its own.
-func (s *Server) Exec(ctx context.Context, statements ...string) error {
-	args := []string{"--no-psqlrc", "--set=ON_ERROR_STOP=1"}
-	for _, sql := range statements {
-		args = append(args, "--command="+sql)
-	}
-	if output, err := s.Client(ctx, "psql", args...).CombinedOutput(); err != nil {
-		return fmt.Errorf("psql: %w: %s", err, output)
-	}
-	return nil
-}
 
 // StartStandby starts a copy of s in a temporary folder, and makes s's commits wait for it.
 func (s *Server) StartStandby(ctx context.Context) (standby *Server, stop func(), err error) {

@@ -14,7 +14,6 @@ import (
 	"testing"
 
 	"github.com/sekali/sekali/internal/dev/localpg"
-	"github.com/sekali/sekali/internal/tools/citus"
 )
 
 // server is the PostgreSQL that this process's tests share.
@@ -85,5 +84,5 @@ func urlOf(database string) *url.URL {
 }
 
 func execAt(address *url.URL, statements ...string) error {
-	return citus.ExecAt(context.Background(), address, statements...)
+	return localpg.Exec(context.Background(), address.String(), statements...)
 }

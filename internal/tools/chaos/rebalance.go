@@ -68,8 +68,7 @@ func (c *rebalanceCommand) Run(ctx context.Context, r *rig) error {
 	err := r.shop(ctx, func(ctx context.Context) error {
 		r.awaitIntents(ctx, c.Intents)
 		began = time.Now()
-		host, port, _ := net.SplitHostPort(c.Worker)
-		if err := r.postgres.Exec(ctx, fmt.Sprintf("SELECT citus_add_node('%s', %s)", host, port)); err != nil {
+		if err := r.postgres.Exec(ctx, citus.AddNode(c.Worker)); err != nil {
 			return err
 		}
 		if _, err := r.runCommand(ctx, "migrate", "distribute"); err != nil {

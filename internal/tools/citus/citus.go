@@ -12,6 +12,8 @@ import (
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/sekali/sekali/internal/dev/localpg"
 )
 
 // Nodes are the addresses of a cluster's servers, each as host:port, with the coordinator first.
@@ -39,7 +41,7 @@ func (nodes Nodes) Exec(ctx context.Context, database *url.URL, statements ...st
 	for _, node := range nodes {
 		address := *database
 		address.Host = node
-		if failure := ExecAt(ctx, &address, statements...); failure != nil {
+		if failure := localpg.Exec(ctx, address.String(), statements...); failure != nil {
 			err = errors.Join(err, fmt.Errorf("%s: %w", node, failure))
 		}
 	}
@@ -53,27 +55,15 @@ func (nodes Nodes) Form(ctx context.Context, database *url.URL) error {
 	}
 	statements := []string{call("citus_set_coordinator_host", nodes[0])}
 	for _, worker := range nodes[1:] {
-		statements = append(statements, call("citus_add_node", worker))
+		statements = append(statements, AddNode(worker))
 	}
-	return ExecAt(ctx, database, statements...)
+	return localpg.Exec(ctx, database.String(), statements...)
 }
+
+// AddNode returns the statement that adds a worker to the coordinator's cluster.
+func AddNode(worker string) string { return call("citus_add_node", worker) }
 
 func call(function, node string) string {
 	host, port, _ := net.SplitHostPort(node) // it has been connected to
 	return fmt.Sprintf("SELECT %s('%s', %s)", function, host, port)
-}
-
-// ExecAt runs statements on a connection of their own.
-func ExecAt(ctx context.Context, database *url.URL, statements ...string) error {
-	conn, err := pgx.Connect(ctx, database.String())
-	if err != nil {
-		return err
-	}
-	defer conn.Close(ctx)
-	for _, sql := range statements {
-		if _, err := conn.Exec(ctx, sql); err != nil {
-			return fmt.Errorf("%.60s: %w", sql, err)
-		}
-	}
-	return nil
 }
