@@ -103,6 +103,21 @@ func TestWaitingRequestsShareOneTransaction(t *testing.T) {
 	Equal(t, "effects", g.effects("x"), 30)
 }
 
+func TestClientThatLeavesTheQueueIsNotRun(t *testing.T) {
+	g := newGrouped(t)
+	release := g.stall()
+	ctx, leave := context.WithCancel(t.Context())
+	left, stayed := g.send(ctx, "left", "x"), g.send(t.Context(), "stayed", "y")
+	Eventually(t, "both to queue", func() bool { return g.group.Queued() == 2 })
+	leave()
+	wantError(t, left().err, idempotency.ErrUnavailable)
+	release(1)
+	Must(t, stayed().err)
+	Equal(t, "its effects", g.effects("x"), 0)
+	Must(t, g.send(t.Context(), "left", "x")().err)
+	Equal(t, "its effects after a retry", g.effects("x"), 1)
+}
+
 func TestEachMemberOfAGroupGetsItsOwnOutcome(t *testing.T) {
 	for _, trouble := range []string{"none", "panic", "bad statement", "too large"} {
 		t.Run(trouble, func(t *testing.T) {
