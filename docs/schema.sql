@@ -1922,8 +1922,9 @@ CREATE FUNCTION payments.sum_items(items jsonb, OUT total numeric) RETURNS numer
     LANGUAGE plpgsql IMMUTABLE
     AS $$
 BEGIN
+    total := CASE WHEN items <> '[]' THEN 0 END;
     FOR i IN 0 .. jsonb_array_length(items) - 1 LOOP
-        total := coalesce(total, 0) + (items -> i ->> 'quantity')::numeric * (items -> i ->> 'unit_price')::bigint;
+        total := total + (items -> i ->> 'quantity')::bigint::numeric * (items -> i ->> 'unit_price')::bigint;
     END LOOP;
 END $$;
 

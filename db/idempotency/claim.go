@@ -50,8 +50,8 @@ func (v verdict) err() error {
 type batch struct {
 	job
 	requests []*request
-	// lookUpFirst spends a round trip on finding replays before the transaction begins. They come in storms, and
-	// need no transaction, so a read-only database can give them. The claim finds the others, and writes no WAL for them either.
+	// lookUpFirst spends a round trip on finding replays before the transaction begins. Replays come in storms, and
+	// need no transaction, so a read-only database can give them. Without it the claim finds them, and writes no WAL either.
 	lookUpFirst bool
 	// savepoint makes handlerSavepoint in the round trip of the claim.
 	savepoint bool

@@ -57,7 +57,7 @@ func (q *queues[T]) waitOutsideGroups(ctx context.Context, m *member[T]) (waits 
 	return true, errRowLocked
 }
 
-// rowsToCheck returns the rows that m is known to need, or none while no row is remembered.
+// rowsToCheck returns the rows that m is known to need. It calls Rows only while some row is remembered.
 func (q *queues[T]) rowsToCheck(m *member[T]) []string {
 	q.mu.Lock()
 	anyLocked := len(q.locked) > 0
@@ -82,8 +82,7 @@ func (q *queues[T]) isLocked(ctx context.Context, m *member[T], name string) boo
 	if !due {
 		return known
 	}
-	err := q.engine.transact(ctx, job{scope: m.Scope, group: m.Endpoint, essential: m.essential}, func(ctx context.Context, tx *Tx) (err error) {
-		defer recoverAsError(&err)
+	err := q.engine.transact(ctx, job{scope: m.Scope, group: m.Endpoint, essential: m.essential}, func(ctx context.Context, tx *Tx) error {
 		return q.Lock(ctx, tx, m.Scope, name)
 	})
 	if isConflict(err) {

@@ -93,7 +93,8 @@ func (q *queues[T]) join(ctx context.Context, m *member[T]) error {
 		return unavailable(err)
 	}
 	defer release()
-	if m.names = nil; q.Exclusive != nil {
+	m.names = nil
+	if q.Exclusive != nil {
 		m.names = q.Exclusive(m.item)
 	}
 	if m.essential { // a late attempt can report while a newer one does
@@ -104,8 +105,9 @@ func (q *queues[T]) join(ctx context.Context, m *member[T]) error {
 	if q.mayShare(m) {
 		owner.Tenant = ""
 	}
-	queue := cmp.Or(q.byOwner[owner], &queue[T]{})
-	q.byOwner[owner], queue.waiting = queue, append(queue.waiting, m)
+	joined := cmp.Or(q.byOwner[owner], &queue[T]{})
+	joined.waiting = append(joined.waiting, m)
+	q.byOwner[owner] = joined
 	group := q.nextGroup(owner)
 	q.mu.Unlock()
 	switch {
@@ -118,7 +120,7 @@ func (q *queues[T]) join(ctx context.Context, m *member[T]) error {
 	case err := <-m.done:
 		return err
 	case <-ctx.Done():
-		if !q.leave(queue, m) {
+		if !q.leave(joined, m) {
 			return <-m.done
 		}
 		m.endWait()
@@ -199,7 +201,7 @@ func (q *queues[T]) run(owner admission.Owner, members []*member[T]) {
 	}
 
 	scope := commonScope(b.requests)
-	err = q.afterFailure(scope, checkLocks, err)
+	err = q.noteOutcome(scope, checkLocks, err)
 	for _, m := range members {
 		if err == nil || (m.verdict != won && m.verdict != undecided) {
 			m.done <- m.verdict.err()

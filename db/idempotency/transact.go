@@ -50,9 +50,10 @@ func (e *Engine) withConnection(ctx context.Context, j job, fn func(context.Cont
 			return err
 		}
 	}
-	if committing = true; j.committing != nil {
+	if j.committing != nil {
 		j.committing()
 	}
+	committing = true
 	if err = e.awaitCommit(ctx, tx, release); err == nil && j.group != "" {
 		e.noteGroupTime(time.Since(start))
 	}

@@ -32,7 +32,7 @@ func (q *queues[T]) noteTrouble(scope string, metLock bool) {
 	q.troubled[scope] = t
 }
 
-// mayShare reports whether m may join the queue of all scopes. q.mu must be held.
+// mayShare reports whether m may join the queue of all scopes, and forgets trouble that is over. q.mu must be held.
 func (q *queues[T]) mayShare(m *member[T]) bool {
 	if time.Since(q.troubled[m.Scope].at) <= isolateFor {
 		return false
@@ -41,9 +41,9 @@ func (q *queues[T]) mayShare(m *member[T]) bool {
 	return q.AcrossScopes && !m.ownScope
 }
 
-// afterFailure notes a group's error, if it has one, and returns what its members are told. scope is empty if
+// noteOutcome notes how a group ended, and returns the error that its members get. scope is empty if
 // they have several.
-func (q *queues[T]) afterFailure(scope string, checkedLocks bool, err error) error {
+func (q *queues[T]) noteOutcome(scope string, checkedLocks bool, err error) error {
 	switch {
 	case err == nil || errors.Is(err, ErrOutcomeUnknown) || errors.Is(err, admission.ErrOverloaded): // a smaller group would not help
 		return err

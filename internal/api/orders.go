@@ -146,7 +146,7 @@ func (s *server) createOrder(_ echo.Context, req idempotency.Request, f fields) 
 	return func(ctx context.Context, req idempotency.Request) (idempotency.Result, error) {
 		req.Expected = success
 		result, err := create(ctx, req)
-		return result, invalidOrder("", err)
+		return result, invalidOrder("", err) // the refusal of CreateOrderOrFail comes from the commit
 	}, errors.Join(err, renderErr)
 }
 

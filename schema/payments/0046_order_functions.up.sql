@@ -1,10 +1,12 @@
 -- The functions that change orders. They follow the rules at the top of the ledger's functions.
 
 -- Returns what a JSON array of items costs. The members of each are sku, quantity and unit_price.
+-- With no items, or a member missing, it returns NULL, which no order accepts as its total.
 CREATE FUNCTION payments.sum_items(items jsonb, OUT total numeric) LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
+    total := CASE WHEN items <> '[]' THEN 0 END;
     FOR i IN 0 .. jsonb_array_length(items) - 1 LOOP
-        total := coalesce(total, 0) + (items -> i ->> 'quantity')::numeric * (items -> i ->> 'unit_price')::bigint;
+        total := total + (items -> i ->> 'quantity')::bigint::numeric * (items -> i ->> 'unit_price')::bigint;
     END LOOP;
 END $$;
 
