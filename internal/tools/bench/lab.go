@@ -32,7 +32,7 @@ type lab struct {
 	admin       *pgx.Conn
 	private     bool // the benchmark started PostgreSQL itself
 	fixtures    map[fixtureKey]fixture
-	undos       []func()
+	undos
 }
 
 type fixtureKey struct {
@@ -55,7 +55,7 @@ func openLab(ctx context.Context, databaseURL string, options *runCommand) (_ *l
 	l := &lab{options: options, private: databaseURL == "", fixtures: map[fixtureKey]fixture{}}
 	defer func() {
 		if err != nil {
-			l.close()
+			l.undo()
 		}
 	}()
 	if l.private {
@@ -76,8 +76,11 @@ func openLab(ctx context.Context, databaseURL string, options *runCommand) (_ *l
 	return l, err
 }
 
-func (l *lab) close() {
-	for _, undo := range slices.Backward(l.undos) {
+// undos clean up, in reverse order.
+type undos []func()
+
+func (u *undos) undo() {
+	for _, undo := range slices.Backward(*u) {
 		undo()
 	}
 }

@@ -48,6 +48,9 @@ func (c *runCommand) subjects(w *workload, round int) []subject {
 	subjects := slices.DeleteFunc(append([]subject{sekali, before}, w.baselines...), func(s subject) bool {
 		return !slices.Contains(c.Servers, s) || c.binary(s) == "" || (s == before && w.isNew)
 	})
+	if slices.Contains(c.Servers, w.reference.subject) {
+		subjects = append(subjects, reference)
+	}
 	if round%2 == 0 {
 		slices.Reverse(subjects)
 	}
@@ -67,18 +70,20 @@ func (c *runCommand) Run(ctx context.Context, flags *cli) error {
 	if err != nil {
 		return err
 	}
-	defer lab.close()
+	defer lab.undo()
 
 	results := results{}
 	for round := 1; round <= c.Rounds; round++ {
 		for _, w := range workloads {
-			for _, s := range c.subjects(w, round) {
-				sample, err := lab.run(ctx, w, s)
+			for subjects := range slices.Chunk(c.subjects(w, round), w.serversAtOnce()) {
+				samples, err := lab.measure(ctx, w.seriesOf(subjects))
 				if err != nil {
-					return fmt.Errorf("%s, %s: %w", w.name, s, err)
+					return fmt.Errorf("%s: %w", w.name, err)
 				}
-				fmt.Fprintf(os.Stderr, "round %d/%d  %-34s %-8s %s\n", round, c.Rounds, w.name, s, sample.summary)
-				results[series{w, s}] = append(results[series{w, s}], sample)
+				for i, s := range subjects {
+					fmt.Fprintf(os.Stderr, "round %d/%d  %-34s %-9s %s\n", round, c.Rounds, w.name, s, samples[i].summary)
+					results[series{w, s}] = append(results[series{w, s}], samples[i])
+				}
 			}
 		}
 	}

@@ -21,6 +21,10 @@ func (r results) median(w *workload, s subject, measure func(sample) float64) fl
 	for _, sample := range r[series{w, s}] {
 		values = append(values, measure(sample))
 	}
+	return median(values)
+}
+
+func median(values []float64) float64 {
 	if len(values) == 0 {
 		return 0
 	}
@@ -28,33 +32,23 @@ func (r results) median(w *workload, s subject, measure func(sample) float64) fl
 	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
 
-// ratio returns sekali's median over that of another series, and the range of that ratio among the rounds.
-func (r results) ratio(w *workload, other series, measure func(sample) float64) string {
-	ours, theirs := r[series{w, sekali}], r[other]
-	if r.median(other.workload, other.subject, measure) == 0 || len(ours) == 0 {
+// ratio divides sekali's measure by another server's in each round, and returns the median with the range.
+func (r results) ratio(w *workload, other subject, measure func(sample) float64) string {
+	ours, theirs := r[series{w, sekali}], r[series{w, other}]
+	if r.median(w, other, measure) == 0 || len(ours) == 0 {
 		return ""
 	}
-	var rounds []float64
-	for i := range min(len(ours), len(theirs)) {
-		rounds = append(rounds, measure(ours[i])/measure(theirs[i]))
+	rounds := make([]float64, len(ours))
+	for i := range rounds {
+		rounds[i] = measure(ours[i]) / measure(theirs[i])
 	}
-	return fmt.Sprintf("%.2f (%.2f–%.2f)", r.median(w, sekali, measure)/r.median(other.workload, other.subject, measure), slices.Min(rounds), slices.Max(rounds))
+	return fmt.Sprintf("%.2f (%.2f–%.2f)", median(rounds), slices.Min(rounds), slices.Max(rounds))
 }
 
 func rate(s sample) float64    { return s.rate }
 func wal(s sample) float64     { return s.wal }
 func latency(s sample) float64 { return s.median.Seconds() * 1000 }
 func tail(s sample) float64    { return s.p99.Seconds() * 1000 }
-
-// comparisons are for the workloads that the baselines do not have.
-var comparisons = []struct {
-	*workload
-	with series
-}{
-	{orders, series{spread, textbook}}, {holds, series{spread, textbook}},
-	{payments, series{spread, textbook}}, {manyPayers, series{tenants, textbook}},
-	{spread, series{eventless, sekali}}, {farPayments, series{payments, sekali}}, {farPayers, series{manyPayers, sekali}},
-}
 
 // table returns the results in Markdown.
 func (r results) table() string {
@@ -73,7 +67,7 @@ func (r results) table() string {
 		for _, s := range append([]subject{sekali}, others...) {
 			cell, ratio := "", ""
 			if value := r.median(w, s, measure); len(r[series{w, s}]) > 0 {
-				cell, ratio = fmt.Sprintf(format, value), r.ratio(w, series{w, s}, measure)
+				cell, ratio = fmt.Sprintf(format, value), r.ratio(w, s, measure)
 			}
 			cells, ratios = append(cells, cell), append(ratios, ratio)
 		}
@@ -104,9 +98,9 @@ func (r results) table() string {
 	row(slowReaders, ", time to stop", "%.1f s", func(s sample) float64 { return s.drain })
 
 	out.WriteString("\n| Work | Is compared with | Ratio |\n| --- | --- | --: |\n")
-	for _, c := range comparisons {
-		if ratio := r.ratio(c.workload, c.with, rate); ratio != "" {
-			fmt.Fprintf(&out, "| %s | %s, %s | %s |\n", c.name, c.with.name, c.with.subject, ratio)
+	for _, w := range workloads {
+		if ratio := r.ratio(w, reference, rate); ratio != "" {
+			fmt.Fprintf(&out, "| %s | %s, %s | %s |\n", w.name, w.reference.name, w.reference.subject, ratio)
 		}
 	}
 

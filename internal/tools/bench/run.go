@@ -45,107 +45,100 @@ type sample struct {
 type run struct {
 	*load
 	sample
-	lab      *lab
-	duration time.Duration
-	pool     *pgxpool.Pool
-	process  *child.Process
-	provider *httptest.Server
-	proxy    *faultproxy.Proxy // is before the database, if the workload has a delay
+	undos
+	lab                 *lab
+	duration            time.Duration
+	started             time.Time
+	binary, databaseURL string
+	pool                *pgxpool.Pool
+	process             *child.Process
+	provider            *httptest.Server
+	proxy               *faultproxy.Proxy // is before the database, if the workload has a delay
 }
 
-func (l *lab) run(ctx context.Context, w *workload, s subject) (sample, error) {
-	binary := l.options.binary(s)
-	fixture, err := l.fixture(ctx, w, binary)
-	if err != nil {
-		return sample{}, err
+// measure runs servers that take turns, or one that has a measure of its own, and returns a sample for each.
+func (l *lab) measure(ctx context.Context, servers []series) (samples []sample, err error) {
+	runs := make([]*run, len(servers))
+	for i, s := range servers {
+		runs[i] = &run{lab: l, duration: l.options.Duration * time.Duration(max(1, s.longer))}
+		defer runs[i].undo()
+		if err := runs[i].start(ctx, s); err != nil {
+			return nil, fmt.Errorf("%s: %w", s.subject, err)
+		}
 	}
-	_, databaseURL, drop, err := l.copyOf(ctx, fixture.template)
-	if err != nil {
-		return sample{}, err
+	if own := servers[0].measure; own != nil {
+		err = own(runs[0], ctx)
+	} else {
+		err = measureRates(ctx, runs)
 	}
-	defer drop()
-	r := &run{lab: l, duration: l.options.Duration * time.Duration(max(1, w.longer))}
+	if err != nil {
+		return nil, err
+	}
+	for i, r := range runs {
+		if err := r.finish(ctx); err != nil {
+			return nil, fmt.Errorf("%s: %w", servers[i].subject, err)
+		}
+		samples = append(samples, r.sample)
+	}
+	return samples, nil
+}
+
+// start gives r its database, its provider and its server.
+func (r *run) start(ctx context.Context, s series) error {
+	r.binary = r.lab.options.binary(s.subject)
+	fixture, err := r.lab.fixture(ctx, s.workload, r.binary)
+	if err != nil {
+		return err
+	}
+	_, databaseURL, drop, err := r.lab.copyOf(ctx, fixture.template)
+	if err != nil {
+		return err
+	}
+	r.databaseURL, r.undos = databaseURL, append(r.undos, drop)
 	if r.pool, err = database.Open(ctx, databaseURL, 1); err != nil {
-		return sample{}, err
+		return err
 	}
-	defer r.pool.Close()
+	r.undos = append(r.undos, r.pool.Close)
 	provider, err := sandbox.New(sandbox.Config{})
 	if err != nil {
-		return sample{}, err
+		return err
 	}
-	defer provider.Close()
 	r.provider = httptest.NewServer(provider)
-	defer r.provider.Close()
+	r.undos = append(r.undos, func() { r.provider.Close(); provider.Close() })
 
-	serverURL := databaseURL
-	if w.delay > 0 {
-		if r.proxy, serverURL, err = faultproxy.Before(databaseURL); err != nil {
-			return sample{}, err
-		}
-		defer r.proxy.Close()
-		r.proxy.Delay(w.delay / 2)
-	}
-
-	cmd := exec.CommandContext(ctx, binary, "serve")
-	if s == textbook || s == unkeyed {
-		cmd = exec.CommandContext(ctx, os.Args[0], "baseline", string(s))
-	}
-	cmd.Env = append(os.Environ(), "DATABASE_URL="+serverURL, "SEKALI_ADMIN_ADDR=127.0.0.1:0", "SEKALI_ADMIN_TOKEN="+rand.Text(),
-		"SEKALI_PROVIDER=sandbox", "SEKALI_PROVIDER_URL="+r.provider.URL)
-	if r.process, err = child.Serve(ctx, cmd, "SEKALI_ADDR", ""); err != nil {
-		return sample{}, err
-	}
-	r.load = newLoad(r.process.Addr, w, fixture.callers)
-	started, measure := time.Now(), w.measure
-	if measure == nil {
-		measure = (*run).measureRate
-	}
-	err = measure(r, ctx)
-	r.close()
-	if err := errors.Join(err, r.process.Stop()); err != nil {
-		return sample{}, err
-	}
-	err = errors.Join(r.checkRows(ctx, time.Since(started)), operate(ctx, binary, databaseURL, "audit"))
-	return r.sample, err
-}
-
-func (r *run) measureRate(ctx context.Context) error {
-	q := benchdb.New(r.pool)
-	if r.replay {
-		// Reading a row for the first time may prune or mark its page, which is its writer's cost.
-		if err := errors.Join(r.prime(ctx), q.VacuumKeys(ctx), q.VacuumAccounts(ctx), q.VacuumLedger(ctx)); err != nil {
+	if s.delay > 0 {
+		if r.proxy, databaseURL, err = faultproxy.Before(databaseURL); err != nil {
 			return err
 		}
-	}
-	if _, err := r.run(ctx, r.action, warmUp); err != nil {
-		return err
-	}
-	start, err := q.Measure(ctx)
-	if err != nil {
-		return err
-	}
-	if !r.lab.private { // its processes may be on another machine
-		start.Pids = nil
+		r.undos = append(r.undos, r.proxy.Close)
+		r.proxy.Delay(s.delay / 2)
 	}
 
-	stopWatching, serverCPU, postgresCPU := r.process.WatchMemory(), watchCPU(r.process.Pid), watchCPU(start.Pids...)
-	timings, err := r.run(ctx, r.action, r.duration)
-	if r.memory = stopWatching(); err != nil {
+	cmd := exec.CommandContext(ctx, r.binary, "serve")
+	if s.subject == textbook || s.subject == unkeyed {
+		cmd = exec.CommandContext(ctx, os.Args[0], "baseline", string(s.subject))
+	}
+	cmd.Env = append(os.Environ(), "DATABASE_URL="+databaseURL, "SEKALI_ADMIN_ADDR=127.0.0.1:0", "SEKALI_ADMIN_TOKEN="+rand.Text(),
+		"SEKALI_PROVIDER=sandbox", "SEKALI_PROVIDER_URL="+r.provider.URL)
+	if r.process, err = child.Serve(ctx, cmd, "SEKALI_ADDR", ""); err != nil {
 		return err
 	}
-	if r.refused.Load() > 0 {
-		return errUnavailable
+	r.load, r.started = newLoad(r.process.Addr, s.workload, fixture.callers), time.Now()
+	r.undos = append(r.undos, func() { _ = r.stop() }) // finish reports the error, unless there is an earlier one
+	return nil
+}
+
+func (r *run) stop() error {
+	r.close()
+	return r.process.Stop()
+}
+
+// finish stops the server, and checks its books.
+func (r *run) finish(ctx context.Context) error {
+	if err := r.stop(); err != nil {
+		return err
 	}
-	took := timings.sorted()
-	requests := len(took) * max(1, r.requests)
-	r.serverCPU, r.postgresCPU = serverCPU()/time.Duration(requests), postgresCPU()/time.Duration(requests)
-	end, err := q.Measure(ctx)
-	n, made := float64(requests), float64(r.transfers.Load())
-	r.rate, r.median, r.p99 = n/timings.elapsed.Seconds(), took[len(took)/2], took[len(took)*99/100]
-	r.wal, r.ledger, r.key = float64(end.WalBytes-start.WalBytes)/n, float64(end.LedgerBytes)/made, float64(end.KeyBytes)/made
-	r.summary = fmt.Sprintf("%6.0f/s  median %-8v p99 %-8v WAL %.0f B  CPU %d + %d µs",
-		r.rate, r.median.Round(time.Microsecond), r.p99.Round(10*time.Microsecond), r.wal, r.serverCPU.Microseconds(), r.postgresCPU.Microseconds())
-	return err
+	return errors.Join(r.checkRows(ctx, time.Since(r.started)), operate(ctx, r.binary, r.databaseURL, "audit"))
 }
 
 // measureRoundTrips takes the median, since background work adds to a few of the counts.

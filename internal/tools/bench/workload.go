@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"math"
 	"time"
 )
 
@@ -9,16 +10,18 @@ import (
 type subject string
 
 const (
-	sekali   subject = "sekali"
-	before   subject = "before"   // another binary, which runs every workload that sekali does
-	textbook subject = "textbook" // a keyed transaction with one statement for each round trip
-	unkeyed  subject = "unkeyed"  // the same with no key
+	sekali    subject = "sekali"
+	before    subject = "before"    // another binary, which runs every workload that sekali does
+	textbook  subject = "textbook"  // a keyed transaction with one statement for each round trip
+	unkeyed   subject = "unkeyed"   // the same with no key
+	reference subject = "reference" // whatever workload.reference names
 )
 
 // workload is one kind of load.
 type workload struct {
 	group, name string
 	baselines   []subject
+	reference   series // is what its rate is compared with, if the baselines do not have it
 	connections int
 	tenants     int // who share 10,000 accounts
 	action      action
@@ -37,6 +40,25 @@ type workload struct {
 	measure func(*run, context.Context) error
 }
 
+// serversAtOnce returns how many servers may be up together, to take turns. It is one where the others' background
+// work would count, or a run must not be interrupted.
+func (w *workload) serversAtOnce() int {
+	if w.measure != nil || w.storedKeys > 0 || w.longer > 0 {
+		return 1
+	}
+	return math.MaxInt
+}
+
+func (w *workload) seriesOf(subjects []subject) []series {
+	all := make([]series, len(subjects))
+	for i, s := range subjects {
+		if all[i] = (series{w, s}); s == reference {
+			all[i] = w.reference
+		}
+	}
+	return all
+}
+
 const (
 	accounts   = 10_000
 	replayKeys = 10_000
@@ -47,20 +69,33 @@ var (
 	both      = []subject{textbook, unkeyed}
 	transfers = (*client).transfer
 
-	spread      = &workload{group: "spread", name: "Random accounts", baselines: both, connections: 64, tenants: 1, action: transfers}
-	hot         = &workload{group: "hot", name: "All into one account", baselines: both, connections: 64, tenants: 1, action: (*client).transferToSpecial}
-	replay      = &workload{group: "replay", name: "Replays", baselines: []subject{textbook}, connections: 64, tenants: 1, action: transfers, replay: true}
-	lone        = &workload{group: "lone", name: "One connection", baselines: both, connections: 1, tenants: 1, action: transfers}
-	tenants     = &workload{group: "tenants", name: "1,000 tenants", baselines: both, connections: 64, tenants: 1000, action: transfers}
-	orders      = &workload{group: "orders", name: "Orders", connections: 64, tenants: 1, action: (*client).order}
-	payments    = &workload{group: "payments", name: "Payments into one account", connections: 64, tenants: 1, action: (*client).paySpecial}
-	holds       = &workload{group: "holds", name: "Holds, each then captured", connections: 64, tenants: 1, action: (*client).holdAndCapture, requests: 2, isNew: true}
-	manyPayers  = &workload{group: "payers", name: "Payments over 1,000 tenants", connections: 64, tenants: 1000, action: (*client).paySpecial}
-	farPayments = &workload{group: "far", name: "Payments into one account, 2 ms away", connections: 64, tenants: 1, action: (*client).paySpecial, delay: far, isNew: true}
-	farPayers   = &workload{group: "far", name: "Payments over 1,000 tenants, 2 ms away", connections: 64, tenants: 1000, action: (*client).paySpecial, delay: far, isNew: true}
+	spread   = &workload{group: "spread", name: "Random accounts", baselines: both, connections: 64, tenants: 1, action: transfers}
+	hot      = &workload{group: "hot", name: "All into one account", baselines: both, connections: 64, tenants: 1, action: (*client).transferToSpecial}
+	replay   = &workload{group: "replay", name: "Replays", baselines: []subject{textbook}, connections: 64, tenants: 1, action: transfers, replay: true}
+	lone     = &workload{group: "lone", name: "One connection", baselines: both, connections: 1, tenants: 1, action: transfers}
+	tenants  = &workload{group: "tenants", name: "1,000 tenants", baselines: both, connections: 64, tenants: 1000, action: transfers}
+	orders   = &workload{group: "orders", name: "Orders", reference: series{spread, textbook}, connections: 64, tenants: 1, action: (*client).order}
+	payments = &workload{group: "payments", name: "Payments into one account", reference: series{spread, textbook}, connections: 64, tenants: 1, action: (*client).paySpecial}
+	holds    = &workload{
+		group: "holds", name: "Holds, each then captured", reference: series{spread, textbook},
+		connections: 64, tenants: 1, action: (*client).holdAndCapture, requests: 2, isNew: true,
+	}
+	manyPayers = &workload{
+		group: "payers", name: "Payments over 1,000 tenants", reference: series{tenants, textbook},
+		connections: 64, tenants: 1000, action: (*client).paySpecial,
+	}
+	farPayments = &workload{
+		group: "far", name: "Payments into one account, 2 ms away", reference: series{payments, sekali},
+		connections: 64, tenants: 1, action: (*client).paySpecial, delay: far, isNew: true,
+	}
+	farPayers = &workload{
+		group: "far", name: "Payments over 1,000 tenants, 2 ms away", reference: series{manyPayers, sekali},
+		connections: 64, tenants: 1000, action: (*client).paySpecial, delay: far, isNew: true,
+	}
 	lonePayment = &workload{group: "trips", name: "One payment alone", connections: 1, tenants: 1, delay: time.Nanosecond, maxRounds: 1, measure: (*run).measureRoundTrips}
 	idle        = &workload{group: "idle", name: "10,000 idle tenants", tenants: 10_000, maxRounds: 1, longer: 4, measure: (*run).measureIdle}
-	eventless   = &workload{group: "events", name: "Random accounts, with no events", connections: 64, tenants: 1, action: transfers, noEvents: true, isNew: true}
+	events      = &workload{group: "events", name: "Random accounts, with events", reference: series{eventless, sekali}, connections: 64, tenants: 1, action: transfers, isNew: true}
+	eventless   = &workload{name: "Random accounts, with no events", connections: 64, tenants: 1, action: transfers, noEvents: true}
 	legs        = &workload{group: "transactions", name: "Transactions of 1,000 transfers", connections: 4, tenants: 1, action: transactionOf(1000), isNew: true}
 	lone1000    = &workload{group: "transactions", name: "One transaction of 1,000 transfers", connections: 1, tenants: 1, action: transactionOf(1000), isNew: true}
 	lone100     = &workload{group: "transactions", name: "One transaction of 100 transfers", connections: 1, tenants: 1, action: transactionOf(100), isNew: true}
@@ -74,7 +109,7 @@ var (
 	slowReaders = &workload{group: "readers", name: "150 slow readers", connections: 150, tenants: 4, maxRounds: 1, longer: 4, measure: (*run).measureSlowReaders}
 
 	workloads = []*workload{
-		payments, farPayments, orders, holds, eventless, spread, tenants, manyPayers, farPayers, hot, replay, lone,
+		payments, farPayments, orders, holds, events, spread, tenants, manyPayers, farPayers, hot, replay, lone,
 		lonePayment, idle, legs, lone1000, lone100, fewKeys, manyKeys, memory, isolation, slowReaders,
 	}
 )
