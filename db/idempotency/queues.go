@@ -35,7 +35,8 @@ type queues[T any] struct {
 // queue exists while it has a group that is not yet committing.
 type queue[T any] struct {
 	waiting []*member[T]
-	running int // the groups that are not yet committing
+	running int            // the groups that are not yet committing
+	names   map[keyID]bool // are those of the latest group
 }
 
 // member is a request with its item.
@@ -149,19 +150,25 @@ func (q *queues[T]) nextGroup(owner admission.Owner) (group []*member[T]) {
 	if queue.running > 0 && !mayOverlap {
 		return nil
 	}
-	used := map[keyID]bool{}
+	names := map[keyID]bool{}
+	inUse := func(m *member[T]) bool { // a group that overlaps would only wait for the rows of the one before
+		return slices.ContainsFunc(m.names, func(name string) bool {
+			return names[keyID{m.Scope, name}] || mayOverlap && queue.names[keyID{m.Scope, name}]
+		})
+	}
 	queue.waiting = slices.DeleteFunc(queue.waiting, func(m *member[T]) bool {
-		if len(group) == maxGroup || slices.ContainsFunc(m.names, func(name string) bool { return used[keyID{m.Scope, name}] }) {
+		if len(group) == maxGroup || inUse(m) {
 			return false
 		}
 		group = append(group, m)
 		for _, name := range m.names {
-			used[keyID{m.Scope, name}] = true
+			names[keyID{m.Scope, name}] = true
 		}
 		return true
 	})
 	if group != nil {
 		queue.running++
+		queue.names = names
 	} else if queue.running == 0 {
 		delete(q.byOwner, owner)
 	}

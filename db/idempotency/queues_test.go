@@ -149,3 +149,19 @@ func TestLargeGroupStartsWhileTheOneBeforeIsAtWork(t *testing.T) {
 	Must(t, gate().err)
 	Equal(t, "group sizes", fmt.Sprint(g.groupSizes()), "[1 24]")
 }
+
+func TestGroupThatOverlapsLeavesOutTheNamesOfTheOneBefore(t *testing.T) {
+	g := newGrouped(t)
+	g.group.Exclusive = func(item string) []string { return map[string][]string{"gate": {"row"}, "same row": {"row"}}[item] }
+	gate := g.send(t.Context(), "gate", "gate")
+	Eventually(t, "the group to be busy", func() bool { return len(g.groupSizes()) == 1 })
+	sameRow := g.send(t.Context(), "same row", "same row")
+	Eventually(t, "it to queue", func() bool { return g.group.Queued() == 1 })
+	for _, sent := range Together(23, func(i int) outcome { return g.send(t.Context(), fmt.Sprint(i), "x")() }) {
+		Must(t, sent.err)
+	}
+	close(g.open)
+	Must(t, gate().err)
+	Must(t, sameRow().err)
+	Equal(t, "group sizes", fmt.Sprint(g.groupSizes()), "[1 23 1]")
+}
