@@ -83,6 +83,18 @@ func TestOrderTakesGiftsAndDiscountsWhileItsTotalIsPositive(t *testing.T) {
 	a.Patch(path, "K", addItem(-39999)).Is(200).Has("total", "1.00")
 }
 
+func TestOrderTakesDiscountsWhileItsTotalIsPositive(t *testing.T) {
+	a := NewWorld(t).Start()
+	create := func(discount int) Response {
+		return a.Post("/v1/orders", "K", fmt.Sprintf(`{"currency":"IDR","items":[{"sku":"A","quantity":1,"unit_price":100},
+			{"sku":"gift","quantity":1,"unit_price":0},{"sku":"voucher","quantity":2,"unit_price":%d}]}`, -discount))
+	}
+	create(50).Rejects("items")
+	path := create(10).Is(201).Has("total", "80.00").Lists("items", "unit_price", "100.00", "0.00", "-10.00").Header.Get("Location")
+	a.Patch(path, "K", addItem(-80)).Rejects("add_items")
+	a.Patch(path, "K", addItem(-79)).Is(200).Has("total", "1.00")
+}
+
 func TestOrderWithAnInvalidTotalLeavesItsKeyFree(t *testing.T) {
 	a := NewWorld(t).Start()
 	for _, reference := range []string{"null", `"cart-1"`} { // the two are refused in different round trips
