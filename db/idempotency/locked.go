@@ -57,15 +57,15 @@ func (q *queues[T]) waitOutsideGroups(ctx context.Context, m *member[T]) (waits 
 	return true, errRowLocked
 }
 
-// rowsToCheck returns the rows that m is known to need. It calls Rows only while some row is remembered.
+// rowsToCheck returns the rows that m is known to need. It calls Rows once, and not before some row is remembered.
 func (q *queues[T]) rowsToCheck(m *member[T]) []string {
 	q.mu.Lock()
 	anyLocked := len(q.locked) > 0
 	q.mu.Unlock()
-	if !anyLocked || q.Rows == nil {
-		return m.heldRows
+	if anyLocked && m.rows == nil && q.Rows != nil {
+		m.rows = q.Rows(m.item)
 	}
-	return slices.Concat(m.heldRows, q.Rows(m.item))
+	return slices.Concat(m.heldRows, m.rows)
 }
 
 // isLocked answers from memory, unless it is time to try the row again. The longer that has been locked,

@@ -1,7 +1,6 @@
 package idempotency
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -43,6 +42,7 @@ type queue[T any] struct {
 type member[T any] struct {
 	*request
 	item     T
+	rows     []string // are from Rows
 	heldRows []string // are the rows that Held has named for it
 	ownScope bool     // it has been in a group that failed, so it joins only its scope's queue
 	alone    bool     // a group of its own scope has failed too, so it joins no queue
@@ -106,9 +106,11 @@ func (q *queues[T]) join(ctx context.Context, m *member[T]) error {
 	if q.mayShare(m) {
 		owner.Tenant = ""
 	}
-	joined := cmp.Or(q.byOwner[owner], &queue[T]{})
+	if q.byOwner[owner] == nil {
+		q.byOwner[owner] = &queue[T]{}
+	}
+	joined := q.byOwner[owner]
 	joined.waiting = append(joined.waiting, m)
-	q.byOwner[owner] = joined
 	group := q.nextGroup(owner)
 	q.mu.Unlock()
 	switch {
@@ -222,16 +224,19 @@ func (q *queues[T]) run(owner admission.Owner, members []*member[T]) {
 // observe tells the observer that a group starts, and returns its context. That is no member's, since one client
 // that leaves must not fail the others.
 func (q *queues[T]) observe(members []*member[T]) context.Context {
-	observer, contexts := q.engine.config.Observer, make([]context.Context, len(members))
-	for i, m := range members {
-		contexts[i] = m.ctx
+	for _, m := range members {
 		m.endWait()
 	}
+	observer := q.engine.config.Observer
 	if observer.Group != nil && !members[0].essential {
 		observer.Group(members[0].Endpoint, len(members))
 	}
 	if observer.GroupContext == nil {
 		return context.Background()
+	}
+	contexts := make([]context.Context, len(members))
+	for i, m := range members {
+		contexts[i] = m.ctx
 	}
 	return observer.GroupContext(contexts)
 }

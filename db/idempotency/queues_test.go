@@ -92,8 +92,8 @@ func findHeld(_ context.Context, _ *idempotency.Tx, _ string, items []string) ([
 }
 
 // rememberLocks gives the group all that it needs to remember rows. An item's rows are its words.
-func (g *grouped) rememberLocks() (found, tries *atomic.Int32) {
-	found, tries = &atomic.Int32{}, &atomic.Int32{}
+func (g *grouped) rememberLocks() (found, arrived *atomic.Int32) {
+	found, arrived = &atomic.Int32{}, &atomic.Int32{}
 	g.group.Held = func(ctx context.Context, tx *idempotency.Tx, scope string, items []string) ([]string, error) {
 		found.Add(1)
 		return findHeld(ctx, tx, scope, items)
@@ -103,16 +103,18 @@ func (g *grouped) rememberLocks() (found, tries *atomic.Int32) {
 		return err
 	}
 	g.group.Rows = func(item string) []string {
-		tries.Add(1)
+		if item == "held" {
+			arrived.Add(1)
+		}
 		return strings.Fields(item)
 	}
-	return found, tries
+	return found, arrived
 }
 
 func TestRequestsForARowThatIsKnownToBeLockedJoinNoGroup(t *testing.T) {
 	g := newGrouped(t)
 	ctx := t.Context()
-	found, tries := g.rememberLocks()
+	found, arrived := g.rememberLocks()
 	Must(t, g.send(ctx, "earlier", "held")().err)
 	release := g.Hold("SELECT FROM effects WHERE name = 'held' FOR UPDATE")
 	blocked := []func() outcome{g.send(ctx, "first", "held")}
@@ -123,7 +125,7 @@ func TestRequestsForARowThatIsKnownToBeLockedJoinNoGroup(t *testing.T) {
 	for i := range 20 {
 		blocked = append(blocked, g.send(ctx, fmt.Sprint(i), "held"))
 	}
-	Eventually(t, "each to be tried a few times", func() bool { return tries.Load() > 60 })
+	Eventually(t, "all to arrive", func() bool { return arrived.Load() == 21 })
 	Equal(t, "a retry is replayed meanwhile", g.send(ctx, "earlier", "held")().Replayed, true)
 	Equal(t, "groups while the row is locked", len(g.groupSizes()), groups)
 
