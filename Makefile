@@ -115,7 +115,8 @@ fuzz: ## Fuzz amounts and the fingerprint, for 30 seconds each
 	go test ./db/money -run '^$$' -fuzz FuzzParse -fuzztime 30s
 	go test ./db/idempotency -run '^$$' -fuzz FuzzNormalizeJSON -fuzztime 30s
 
-generate: ## Generate code and the schema's docs from schema/ and queries/
+generate: ## Generate the functions' migration, the code and the schema's docs from schema/ and queries/
+	go run ./internal/tools/devtool functions schema
 	rm -rf $(GENERATED)
 	$(SQLC) generate
 	$(SQLC) generate --file docs/example/sqlc.yaml
@@ -123,7 +124,7 @@ generate: ## Generate code and the schema's docs from schema/ and queries/
 
 verify: generate ## Fail if the generated files were not the committed ones
 	for module in $(MODULES); do go -C $$module mod tidy -diff; done
-	@test -z "$$(git status --porcelain -- $(GENERATED) | tee /dev/stderr)" || { echo 'run make generate, and commit'; exit 1; }
+	@test -z "$$(git status --porcelain -- $(GENERATED) 'schema/*_functions.*.sql' schema/roles | tee /dev/stderr)" || { echo 'run make generate, and commit'; exit 1; }
 
 lint: ## Check types, Go style and SQL rules
 	go build ./...

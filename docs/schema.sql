@@ -160,6 +160,8 @@ BEGIN
     RETURN refusal;
 END $$;
 
+COMMENT ON FUNCTION payments.add_order_items(tenant text, order_id uuid, items jsonb, reference text) IS 'Appends items to an open order. A reference names this addition, and can be used once in each order.';
+
 CREATE FUNCTION payments.apportion(total bigint, account_ids uuid[], weights bigint[]) RETURNS TABLE(account_id uuid, amount bigint)
     LANGUAGE sql IMMUTABLE
     AS $_$
@@ -169,6 +171,8 @@ CREATE FUNCTION payments.apportion(total bigint, account_ids uuid[], weights big
             div(weight * $1, all_weights) AS whole, mod(weight * $1, all_weights) AS remainder
     ) AS share WHERE part > 0
 $_$;
+
+COMMENT ON FUNCTION payments.apportion(total bigint, account_ids uuid[], weights bigint[]) IS 'Divides a total among accounts in proportion to their weights, passing over any that is not positive. The minor units that rounding leaves go to the largest remainders.';
 
 CREATE FUNCTION payments.cancel_order(tenant text, order_id uuid) RETURNS jsonb
     LANGUAGE plpgsql SECURITY DEFINER
@@ -192,6 +196,8 @@ BEGIN
     RETURN NULL;
 END $$;
 
+COMMENT ON FUNCTION payments.cancel_order(tenant text, order_id uuid) IS 'Cancels an open order. Cancelling it again changes nothing.';
+
 CREATE FUNCTION payments.check_account(tenant text, account_id uuid, wanted_currency text) RETURNS jsonb
     LANGUAGE plpgsql
     AS $$
@@ -206,6 +212,8 @@ BEGIN
     END;
 END $$;
 
+COMMENT ON FUNCTION payments.check_account(tenant text, account_id uuid, wanted_currency text) IS 'Returns a refusal unless the account is one of the tenant''s own, in the currency.';
+
 CREATE FUNCTION payments.check_id_is_new(tenant text, intent_id uuid) RETURNS void
     LANGUAGE plpgsql
     AS $$
@@ -214,6 +222,8 @@ BEGIN
         RAISE unique_violation USING MESSAGE = format('an intent has the id %s already', intent_id);
     END IF;
 END $$;
+
+COMMENT ON FUNCTION payments.check_id_is_new(tenant text, intent_id uuid) IS 'Raises an error if an intent has the id. They share one set of ids, since each is settled by its id alone.';
 
 CREATE FUNCTION payments.check_metadata(metadata jsonb) RETURNS jsonb
     LANGUAGE plpgsql IMMUTABLE
@@ -225,6 +235,8 @@ BEGIN
     RETURN coalesce(metadata, '{}');
 END $_$;
 
+COMMENT ON FUNCTION payments.check_metadata(metadata jsonb) IS 'Returns metadata as it is stored. Anything but an object of strings could not be read back.';
+
 CREATE FUNCTION payments.check_not_final(intent_id uuid, status payments.status) RETURNS void
     LANGUAGE plpgsql
     AS $$
@@ -233,6 +245,8 @@ BEGIN
         RAISE object_not_in_prerequisite_state USING MESSAGE = format('%s has %s, and that is final', intent_id, status);
     END IF;
 END $$;
+
+COMMENT ON FUNCTION payments.check_not_final(intent_id uuid, status payments.status) IS 'Raises an error if the status of an intent is final.';
 
 CREATE FUNCTION payments.check_order(id uuid, item_count integer, total numeric) RETURNS jsonb
     LANGUAGE sql STABLE
@@ -243,6 +257,8 @@ CREATE FUNCTION payments.check_order(id uuid, item_count integer, total numeric)
         WHEN total > 1000000000000000 THEN jsonb_build_object('code', 'BALANCE_OVERFLOW', 'resource', 'order', 'id', id)
     END
 $$;
+
+COMMENT ON FUNCTION payments.check_order(id uuid, item_count integer, total numeric) IS 'Returns the refusal of an order that would have so many items and this total, if there is one.';
 
 CREATE TABLE payments.payments (
     tenant_id text NOT NULL COLLATE pg_catalog."C",
@@ -369,6 +385,8 @@ BEGIN
     END;
 END $$;
 
+COMMENT ON FUNCTION payments.check_payment(p payments.payments) IS 'Locks what a new payment needs before its accounts, and returns its refusal if that shows one.';
+
 CREATE TABLE payments.payouts (
     tenant_id text NOT NULL COLLATE pg_catalog."C",
     id uuid NOT NULL,
@@ -426,6 +444,8 @@ BEGIN
     RETURN jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'payout', 'id', holder.id, 'matches',
         (holder.account_id, holder.amount, holder.currency, split_part(holder.digest, '.', 1)) = (o.account_id, o.amount, o.currency, split_part(o.digest, '.', 1)));
 END $$;
+
+COMMENT ON FUNCTION payments.check_payout(o payments.payouts) IS 'Locks a new payout''s reference, and returns its refusal if that or its account shows one.';
 
 CREATE TABLE payments.refunds (
     tenant_id text NOT NULL COLLATE pg_catalog."C",
@@ -514,6 +534,8 @@ BEGIN
     END IF;
 END $$;
 
+COMMENT ON FUNCTION payments.check_refund(INOUT r payments.refunds, OUT p payments.payments, OUT refusal jsonb) IS 'Locks a new refund''s payment p, and fills in the refund r or refuses it. With no amount it refunds all that is left, which a dispute lowers. With NULL splits it gets the default ones.';
+
 CREATE FUNCTION payments.check_splits(account_ids uuid[], amounts bigint[]) RETURNS void
     LANGUAGE plpgsql
     AS $$
@@ -525,11 +547,15 @@ BEGIN
     END IF;
 END $$;
 
+COMMENT ON FUNCTION payments.check_splits(account_ids uuid[], amounts bigint[]) IS 'Raises an error unless the arrays pair up to 100 accounts with valid amounts. Both may be NULL.';
+
 CREATE FUNCTION payments.clearing_id(currency text) RETURNS uuid
     LANGUAGE sql IMMUTABLE
     AS $$
     SELECT (repeat('f', 26) || encode(currency::bytea, 'hex'))::uuid
 $$;
+
+COMMENT ON FUNCTION payments.clearing_id(currency text) IS 'The id of a tenant''s clearing account. It sorts after every other, so the account that all payments share is locked last.';
 
 CREATE TABLE payments.holds (
     tenant_id text NOT NULL COLLATE pg_catalog."C",
@@ -573,6 +599,8 @@ BEGIN
     ON CONFLICT (tenant_id, id) DO UPDATE SET status = excluded.status, amount_captured = excluded.amount_captured, transaction_id = excluded.transaction_id;
     PERFORM payments.record_events(types, ended);
 END $$;
+
+COMMENT ON FUNCTION payments.close_holds(holds payments.holds[]) IS 'Writes how some holds have ended, once their money has moved.';
 
 CREATE TABLE payments.accounts (
     id uuid NOT NULL,
@@ -639,6 +667,8 @@ BEGIN
     END IF;
 END $$;
 
+COMMENT ON FUNCTION payments.create_account(tenant text, id uuid, name text, currency text, allow_negative boolean, reference text, metadata jsonb, key_hash bytea) IS 'Opens an empty account and returns it, unless its reference is taken. A grant of INSERT on only these columns would not do: Citus names every column that has a default, the balance too.';
+
 CREATE FUNCTION payments.create_order(tenant text, id uuid, currency text, items jsonb, reference text DEFAULT NULL::text, metadata jsonb DEFAULT NULL::jsonb, key_hash bytea DEFAULT NULL::bytea, created_at timestamp with time zone DEFAULT NULL::timestamp with time zone) RETURNS jsonb
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -670,6 +700,8 @@ BEGIN
     PERFORM payments.write_items(o, items), payments.record_event('order.created', o);
     RETURN NULL;
 END $$;
+
+COMMENT ON FUNCTION payments.create_order(tenant text, id uuid, currency text, items jsonb, reference text, metadata jsonb, key_hash bytea, created_at timestamp with time zone) IS 'Creates an open order.';
 
 CREATE FUNCTION payments.create_payments(tenant text, requests jsonb) RETURNS jsonb
     LANGUAGE plpgsql SECURITY DEFINER
@@ -718,6 +750,8 @@ BEGIN
     RETURN refusals;
 END $$;
 
+COMMENT ON FUNCTION payments.create_payments(tenant text, requests jsonb) IS 'Records each intent to charge that it can, and reserves its order and room for its amount. Their members are named as the columns of payments.payments are.';
+
 CREATE FUNCTION payments.create_payouts(tenant text, requests jsonb) RETURNS jsonb
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -762,6 +796,8 @@ BEGIN
     PERFORM payments.record_events('{payout.created}', created);
     RETURN refusals;
 END $$;
+
+COMMENT ON FUNCTION payments.create_payouts(tenant text, requests jsonb) IS 'Records each intent to pay out that it can, and reserves its amount. Their members are named as the columns of payments.payouts are.';
 
 CREATE FUNCTION payments.create_refunds(tenant text, requests jsonb) RETURNS jsonb
     LANGUAGE plpgsql SECURITY DEFINER
@@ -809,6 +845,8 @@ BEGIN
     RETURN refusals;
 END $$;
 
+COMMENT ON FUNCTION payments.create_refunds(tenant text, requests jsonb) IS 'Records each intent to refund that it can, and reserves its amount. Their members are named as the columns of payments.refunds are.';
+
 CREATE FUNCTION payments.create_webhook_endpoint(tenant text, id uuid, url text, event_types text[], secret text, reference text, metadata jsonb) RETURNS jsonb
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -834,6 +872,8 @@ BEGIN
     RETURN NULL;
 END $$;
 
+COMMENT ON FUNCTION payments.create_webhook_endpoint(tenant text, id uuid, url text, event_types text[], secret text, reference text, metadata jsonb) IS 'Adds one of a tenant''s 16 endpoints.';
+
 CREATE FUNCTION payments.default_splits(p payments.payments, total bigint, OUT account_ids uuid[], OUT amounts bigint[]) RETURNS record
     LANGUAGE plpgsql
     AS $$
@@ -853,6 +893,8 @@ BEGIN
     FROM (SELECT account_id, sum(amount)::bigint AS amount FROM gives WHERE account_id <> p.account_id GROUP BY account_id) AS split;
 END $$;
 
+COMMENT ON FUNCTION payments.default_splits(p payments.payments, total bigint, OUT account_ids uuid[], OUT amounts bigint[]) IS 'Returns the splits with which a total comes back out of the payment p. Each account gives in proportion to what it still has. If the provider has taken more than that, each gives the rest in proportion to what it got.';
+
 CREATE FUNCTION payments.delete_webhook_endpoint(tenant text, endpoint uuid) RETURNS jsonb
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -871,6 +913,8 @@ BEGIN
     PERFORM payments.record_event('webhook_endpoint.deleted', w);
     RETURN NULL;
 END $$;
+
+COMMENT ON FUNCTION payments.delete_webhook_endpoint(tenant text, endpoint uuid) IS 'Deletes an endpoint. Its waiting deliveries may be many, so the service cancels them afterwards, in batches.';
 
 CREATE FUNCTION payments.end_holds(tenant text, endings jsonb) RETURNS jsonb
     LANGUAGE plpgsql SECURITY DEFINER
@@ -938,20 +982,24 @@ BEGIN
     RETURN refusals;
 END $$;
 
+COMMENT ON FUNCTION payments.end_holds(tenant text, endings jsonb) IS 'Ends open holds. Each request has the members of hold_ending. With capture it moves the amount, by default all, and releases the rest. Without, it voids the hold.';
+
 CREATE FUNCTION payments.event_patterns(type text) RETURNS text[]
     LANGUAGE sql IMMUTABLE
     AS $$
     SELECT ARRAY[type, split_part(type, '.', 1) || '.*', '*']
 $$;
 
+COMMENT ON FUNCTION payments.event_patterns(type text) IS 'Returns the elements of an endpoint''s event_types that would match a type.';
+
 CREATE FUNCTION payments.expire_holds(tenant text, hold_ids uuid[]) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
-    SET lock_timeout TO '250ms'
     SET search_path TO 'pg_catalog', 'pg_temp'
     SET enable_seqscan TO 'off'
     SET enable_bitmapscan TO 'off'
     SET jit TO 'off'
     SET plan_cache_mode TO 'force_generic_plan'
+    SET lock_timeout TO '250ms'
     AS $$
 DECLARE
     checked_at timestamptz := clock_timestamp();
@@ -972,6 +1020,8 @@ BEGIN
     PERFORM payments.move_money(movements);
     PERFORM payments.close_holds(expired);
 END $$;
+
+COMMENT ON FUNCTION payments.expire_holds(tenant text, hold_ids uuid[]) IS 'Releases those of the holds that are open and past their time. It passes over one that is being ended, and waits only briefly for an account.';
 
 CREATE TABLE payments.transactions (
     tenant_id text NOT NULL COLLATE pg_catalog."C",
@@ -1000,6 +1050,8 @@ BEGIN
     SELECT * INTO holder FROM payments.transactions h
     WHERE h.tenant_id = tenant AND h.reference = find_transaction.reference AND h.is_reversal IS NOT DISTINCT FROM find_transaction.is_reversal;
 END $$;
+
+COMMENT ON FUNCTION payments.find_transaction(tenant text, reference text, is_reversal boolean, OUT holder payments.transactions) IS 'Returns the transaction, or the reversal, that has a reference. No index serves IS NOT DISTINCT FROM, so the one on references is chosen even while the table is empty.';
 
 CREATE TABLE payments.orders (
     tenant_id text NOT NULL COLLATE pg_catalog."C",
@@ -1035,11 +1087,15 @@ BEGIN
     FROM payments.order_items i WHERE i.tenant_id = o.tenant_id AND i.order_id = o.id AND i.number BETWEEN first_number AND last_number;
 END $$;
 
+COMMENT ON FUNCTION payments.has_items(o payments.orders, first_number integer, items jsonb) IS 'Reports whether the items that one request gave an order, from first_number on, are these.';
+
 CREATE FUNCTION payments.hold_movement(h payments.holds, request integer, action text) RETURNS payments.movement
     LANGUAGE sql IMMUTABLE
     AS $$
     SELECT payments.new_movement(h.tenant_id, request, action, 'transfer', h.id, h.from_account_id, h.to_account_id, h.amount, h.currency)
 $$;
+
+COMMENT ON FUNCTION payments.hold_movement(h payments.holds, request integer, action text) IS 'Returns an action on the amount of a hold.';
 
 CREATE FUNCTION payments.insert_transactions(VARIADIC transactions payments.transactions[]) RETURNS void
     LANGUAGE plpgsql
@@ -1057,6 +1113,8 @@ BEGIN
     SELECT array_agg(to_jsonb(inserted)) INTO created FROM inserted;
     PERFORM payments.record_events('{transaction.created}', created);
 END $$;
+
+COMMENT ON FUNCTION payments.insert_transactions(VARIADIC transactions payments.transactions[]) IS 'Records transactions whose transfers have been posted.';
 
 CREATE FUNCTION payments.intent_movements(p payments.payments, r payments.refunds, request integer, VARIADIC actions text[]) RETURNS payments.movement[]
     LANGUAGE plpgsql
@@ -1080,17 +1138,23 @@ BEGIN
     RETURN movements;
 END $$;
 
+COMMENT ON FUNCTION payments.intent_movements(p payments.payments, r payments.refunds, request integer, VARIADIC actions text[]) IS 'Returns some actions, in order, on every part of the payment p, or of its refund r if there is one.';
+
 CREATE FUNCTION payments.is_skewed(id uuid, created_at timestamp with time zone) RETURNS boolean
     LANGUAGE sql IMMUTABLE PARALLEL SAFE
     AS $$
     SELECT abs(date_part('epoch', created_at AT TIME ZONE 'UTC') * 1000 - ('x' || encode(uuid_send(id), 'hex'))::bit(48)::bigint) > 1000
 $$;
 
+COMMENT ON FUNCTION payments.is_skewed(id uuid, created_at timestamp with time zone) IS 'Reports whether the time in a row''s UUIDv7 differs from its own by more than a second: after a long wait, with clocks that disagree, or when a caller chose either. A list finds a range of times through the ids, and these rows through a partial index.';
+
 CREATE FUNCTION payments.lock_reference(tenant text, resource text, reference text) RETURNS void
     LANGUAGE sql STRICT
     AS $$
     SELECT pg_advisory_xact_lock(hashtextextended(concat_ws(' ', 'sekali', tenant, resource, reference), 0))
 $$;
+
+COMMENT ON FUNCTION payments.lock_reference(tenant text, resource text, reference text) IS 'Makes requests with one reference take turns, so that the second finds the first before it moves anything.';
 
 CREATE FUNCTION payments.move_money(movements payments.movement[], INOUT refusals jsonb DEFAULT NULL::jsonb) RETURNS jsonb
     LANGUAGE plpgsql
@@ -1276,6 +1340,8 @@ BEGIN
     END IF;
 END $$;
 
+COMMENT ON FUNCTION payments.move_money(movements payments.movement[], INOUT refusals jsonb) IS 'Locks the accounts, decides each movement as the earlier ones have left them, and writes the movements of the requests that were not refused. It returns the others'' refusals, added to those that it was given.';
+
 CREATE FUNCTION payments.name_once(named text[], tenant text, id uuid) RETURNS text[]
     LANGUAGE plpgsql IMMUTABLE
     AS $$
@@ -1286,6 +1352,8 @@ BEGIN
     RETURN named || (id::text || tenant);
 END $$;
 
+COMMENT ON FUNCTION payments.name_once(named text[], tenant text, id uuid) IS 'Adds a row to those that a list of requests has named, and raises an error if it is there already.';
+
 CREATE FUNCTION payments.new_id(made_at timestamp with time zone DEFAULT clock_timestamp()) RETURNS uuid
     LANGUAGE plpgsql
     AS $$
@@ -1295,11 +1363,15 @@ BEGIN
     RETURN lpad(to_hex(micros / 1000), 12, '0') || '7' || lpad(to_hex(micros % 1000 * 4096 / 1000), 3, '0') || right(gen_random_uuid()::text, 17);
 END $$;
 
+COMMENT ON FUNCTION payments.new_id(made_at timestamp with time zone) IS 'Returns a UUIDv7 whose time has microseconds, so that ids made one after another sort in that order.';
+
 CREATE FUNCTION payments.new_movement(tenant text, request bigint, action text, source payments.source, id uuid, from_account_id uuid, to_account_id uuid, amount bigint, currency text, transaction_id uuid DEFAULT NULL::uuid) RETURNS payments.movement
     LANGUAGE sql IMMUTABLE
     AS $_$
     SELECT ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, NULL, NULL, NULL, NULL)::payments.movement
 $_$;
+
+COMMENT ON FUNCTION payments.new_movement(tenant text, request bigint, action text, source payments.source, id uuid, from_account_id uuid, to_account_id uuid, amount bigint, currency text, transaction_id uuid) IS 'Returns a movement with none of the members that only a client''s transfer has.';
 
 CREATE FUNCTION payments.number_events(tenant text, through_position bigint) RETURNS void
     LANGUAGE plpgsql STRICT SECURITY DEFINER
@@ -1331,6 +1403,8 @@ BEGIN
     END IF;
 END $$;
 
+COMMENT ON FUNCTION payments.number_events(tenant text, through_position bigint) IS 'Numbers a tenant''s events, oldest first, until a position is given out or none is left. It sees only committed events, and holds its lock until its own commit. So no reader ever sees a position before all the lower ones, and a writer waits for nothing.';
+
 CREATE FUNCTION payments.open_system_account(tenant text, account_id uuid, name text, currency text) RETURNS void
     LANGUAGE plpgsql
     AS $$
@@ -1340,6 +1414,8 @@ BEGIN
         VALUES (tenant, account_id, name, currency, true, true) ON CONFLICT DO NOTHING;
     END IF;
 END $$;
+
+COMMENT ON FUNCTION payments.open_system_account(tenant text, account_id uuid, name text, currency text) IS 'Opens one of Sekali''s own accounts, unless it is open already.';
 
 CREATE FUNCTION payments.parse_transfers(tenant text, transfers jsonb, transaction_id uuid DEFAULT NULL::uuid) RETURNS payments.movement[]
     LANGUAGE plpgsql
@@ -1355,6 +1431,8 @@ BEGIN
     );
 END $$;
 
+COMMENT ON FUNCTION payments.parse_transfers(tenant text, transfers jsonb, transaction_id uuid) IS 'Reads a JSON array of transfers, whose members are named as the columns of payments.transfers are. Each is a request of its own, unless they are a transaction''s.';
+
 CREATE FUNCTION payments.parts(account_id uuid, amount bigint, split_account_ids uuid[], split_amounts bigint[]) RETURNS TABLE(account_id uuid, amount bigint)
     LANGUAGE sql IMMUTABLE
     AS $_$
@@ -1362,11 +1440,15 @@ CREATE FUNCTION payments.parts(account_id uuid, amount bigint, split_account_ids
     WHERE part.amount <> 0
 $_$;
 
+COMMENT ON FUNCTION payments.parts(account_id uuid, amount bigint, split_account_ids uuid[], split_amounts bigint[]) IS 'Returns who gets or gives each part of an amount: first the usual account with the rest, then the splits.';
+
 CREATE FUNCTION payments.payout_clearing_id(currency text) RETURNS uuid
     LANGUAGE sql IMMUTABLE
     AS $$
     SELECT payments.clearing_id(initcap(currency COLLATE "C"))
 $$;
+
+COMMENT ON FUNCTION payments.payout_clearing_id(currency text) IS 'The id of the account that payouts go to. They may have another provider than payments, and so do not share theirs.';
 
 CREATE FUNCTION payments.payout_movements(o payments.payouts, request integer, VARIADIC actions text[]) RETURNS payments.movement[]
     LANGUAGE plpgsql
@@ -1378,6 +1460,8 @@ BEGIN
     );
 END $$;
 
+COMMENT ON FUNCTION payments.payout_movements(o payments.payouts, request integer, VARIADIC actions text[]) IS 'Returns some actions, in order, on the amount of a payout.';
+
 CREATE FUNCTION payments.pin_shard(tenant text) RETURNS void
     LANGUAGE plpgsql
     AS $$
@@ -1386,6 +1470,8 @@ BEGIN
         DELETE FROM payments.accounts WHERE tenant_id = tenant AND id IS NULL; -- a write that matches no row
     END IF;
 END $$;
+
+COMMENT ON FUNCTION payments.pin_shard(tenant text) IS 'Is idempotency.pin_shard for the ledger, which can be used without the engine. It comes before a row lock, because Citus waits only for writers when it moves a shard, and the lock would stay behind on the old copy.';
 
 CREATE FUNCTION payments.place_holds(tenant text, holds jsonb) RETURNS jsonb
     LANGUAGE plpgsql SECURITY DEFINER
@@ -1429,6 +1515,8 @@ BEGIN
     PERFORM payments.record_events('{hold.created}', created);
     RETURN refusals;
 END $$;
+
+COMMENT ON FUNCTION payments.place_holds(tenant text, holds jsonb) IS 'Reserves the amount of each hold that it can, in order. Their members are named as the columns of payments.holds are.';
 
 CREATE FUNCTION payments.post_adjustment(tenant text, intent_id uuid, kind payments.adjustment_kind, provider_id text, amount bigint) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
@@ -1496,6 +1584,8 @@ BEGIN
     PERFORM payments.record_event('adjustment.created', a);
 END $$;
 
+COMMENT ON FUNCTION payments.post_adjustment(tenant text, intent_id uuid, kind payments.adjustment_kind, provider_id text, amount bigint) IS 'Records an adjustment of a payment, refund or payout that has succeeded. Only a dispute and a won dispute take an amount. For refund_failed, intent_id is the refund or its payment. A won dispute or a failed refund gives back to those who gave, and so does nothing if that dispute or refund is not in the books.';
+
 CREATE FUNCTION payments.post_reversal(tenant text, transfer_id uuid DEFAULT NULL::uuid, transaction_id uuid DEFAULT NULL::uuid, id uuid DEFAULT NULL::uuid, reference text DEFAULT NULL::text, metadata jsonb DEFAULT NULL::jsonb) RETURNS jsonb
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -1553,6 +1643,8 @@ BEGIN
     RETURN refusal;
 END $$;
 
+COMMENT ON FUNCTION payments.post_reversal(tenant text, transfer_id uuid, transaction_id uuid, id uuid, reference text, metadata jsonb) IS 'Moves a transfer, or all of a transaction, back. The new transaction has the transfers in reverse order.';
+
 CREATE FUNCTION payments.post_transaction(tenant text, transfers jsonb, id uuid DEFAULT NULL::uuid, reference text DEFAULT NULL::text, metadata jsonb DEFAULT NULL::jsonb, created_at timestamp with time zone DEFAULT NULL::timestamp with time zone) RETURNS jsonb
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -1590,6 +1682,8 @@ BEGIN
         ARRAY(SELECT (m.from_account_id, m.to_account_id, m.amount, m.currency) FROM payments.read_transfers(tenant, earlier_ids) AS m)::text);
 END $$;
 
+COMMENT ON FUNCTION payments.post_transaction(tenant text, transfers jsonb, id uuid, reference text, metadata jsonb, created_at timestamp with time zone) IS 'Posts 1 to 1,000 transfers in order, all or none.';
+
 CREATE FUNCTION payments.post_transfers(tenant text, transfers jsonb) RETURNS jsonb
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -1601,6 +1695,8 @@ CREATE FUNCTION payments.post_transfers(tenant text, transfers jsonb) RETURNS js
 BEGIN
     RETURN payments.move_money(payments.parse_transfers(tenant, transfers));
 END $$;
+
+COMMENT ON FUNCTION payments.post_transfers(tenant text, transfers jsonb) IS 'Posts each transfer that it can, in order.';
 
 CREATE TABLE payments.adjustments (
     tenant_id text NOT NULL COLLATE pg_catalog."C",
@@ -1685,12 +1781,16 @@ BEGIN
     END IF;
 END $$;
 
+COMMENT ON FUNCTION payments.post_with_shortfall(source payments.source, INOUT a payments.adjustments) IS 'Posts the parts of a, between their accounts and the clearing account. The shortfall account gives what an account cannot. When money comes back, a has the shortfalls of what took it, and those are made good first. It returns a with the shortfalls that it posted.';
+
 CREATE FUNCTION payments.raise_refusal(refusal jsonb) RETURNS void
     LANGUAGE plpgsql STRICT
     AS $$
 BEGIN
     RAISE SQLSTATE 'SK001' USING MESSAGE = 'refused: ' || (refusal ->> 'code'), DETAIL = refusal;
 END $$;
+
+COMMENT ON FUNCTION payments.raise_refusal(refusal jsonb) IS 'Turns a refusal into an error, for a caller that sends COMMIT without reading the result. NULL does nothing.';
 
 CREATE TABLE payments.transfers (
     id uuid NOT NULL,
@@ -1722,11 +1822,15 @@ BEGIN
     ORDER BY wanted.place;
 END $$;
 
+COMMENT ON FUNCTION payments.read_transfers(tenant text, ids uuid[]) IS 'Returns transfers in the order of their ids in the array.';
+
 CREATE FUNCTION payments.record_event(type text, resource anyelement) RETURNS void
     LANGUAGE sql
     AS $$
     SELECT payments.record_events(ARRAY[type], ARRAY[to_jsonb(resource)])
 $$;
+
+COMMENT ON FUNCTION payments.record_event(type text, resource anyelement) IS 'Is record_events for one row.';
 
 CREATE FUNCTION payments.record_events(types text[], resources jsonb[]) RETURNS void
     LANGUAGE plpgsql STRICT
@@ -1745,6 +1849,8 @@ BEGIN
     END LOOP;
     PERFORM payments.write_events(events);
 END $$;
+
+COMMENT ON FUNCTION payments.record_events(types text[], resources jsonb[]) IS 'Writes an event for each resource, which is to_jsonb of its row after the change. types has the type of each, or one for all.';
 
 CREATE FUNCTION payments.record_provider_refund(tenant text, payment_id uuid, provider_id text, amount bigint) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
@@ -1783,6 +1889,8 @@ BEGIN
     PERFORM payments.record_events('{refund.created,refund.succeeded}', ARRAY[to_jsonb(r), to_jsonb(r)]);
 END $$;
 
+COMMENT ON FUNCTION payments.record_provider_refund(tenant text, payment_id uuid, provider_id text, amount bigint) IS 'Records a refund that was made in the provider''s dashboard, of a payment that has succeeded.';
+
 CREATE FUNCTION payments.refundable(p payments.payments) RETURNS TABLE(account_id uuid, amount bigint)
     LANGUAGE plpgsql
     AS $$
@@ -1803,11 +1911,15 @@ BEGIN
     GROUP BY change.account_id;
 END $$;
 
+COMMENT ON FUNCTION payments.refundable(p payments.payments) IS 'Returns what each account still has of a payment, after its adjustments and the refunds that have not failed. That is below zero if the provider has taken back more than was left.';
+
 CREATE FUNCTION payments.refuse(refusals jsonb, place bigint, refusal jsonb) RETURNS jsonb
     LANGUAGE sql STABLE
     AS $$
     SELECT coalesce(refusals, '{}') || jsonb_build_object(place, refusal)
 $$;
+
+COMMENT ON FUNCTION payments.refuse(refusals jsonb, place bigint, refusal jsonb) IS 'Adds the refusal of the request at a place to those of a list.';
 
 CREATE FUNCTION payments.secure_functions() RETURNS void
     LANGUAGE plpgsql
@@ -1816,11 +1928,15 @@ DECLARE
     f regprocedure;
 BEGIN
     REVOKE EXECUTE ON ALL FUNCTIONS IN SCHEMA payments FROM PUBLIC;
-    FOR f IN SELECT oid FROM pg_proc WHERE pronamespace = 'payments'::regnamespace AND prosecdef AND NOT coalesce('jit=off' = ANY (proconfig), false) LOOP
-        EXECUTE format('ALTER FUNCTION %s SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET %s', f,
-            CASE WHEN to_regclass('pg_dist_partition') IS NULL THEN 'plan_cache_mode = force_generic_plan' ELSE 'citus.allow_nested_distributed_execution = on' END);
+    FOR f IN
+        SELECT oid FROM pg_proc
+        WHERE pronamespace = 'payments'::regnamespace AND 'plan_cache_mode=force_generic_plan' = ANY (proconfig) AND to_regclass('pg_dist_partition') IS NOT NULL
+    LOOP
+        EXECUTE format('ALTER FUNCTION %s RESET plan_cache_mode SET citus.allow_nested_distributed_execution = on', f);
     END LOOP;
 END $$;
+
+COMMENT ON FUNCTION payments.secure_functions() IS 'Takes from PUBLIC the right to execute, which PostgreSQL gives it on each new function. On Citus it also prepares the functions to run on a tenant''s worker, which cannot route a generic plan. Every migration of functions ends by calling it.';
 
 CREATE FUNCTION payments.set_order_status(tenant text, order_id uuid, new_status payments.order_status) RETURNS void
     LANGUAGE plpgsql STRICT
@@ -1831,6 +1947,8 @@ BEGIN
     UPDATE payments.orders SET status = new_status WHERE tenant_id = tenant AND id = order_id RETURNING * INTO STRICT o;
     PERFORM payments.record_event('order.' || o.status, o);
 END $$;
+
+COMMENT ON FUNCTION payments.set_order_status(tenant text, order_id uuid, new_status payments.order_status) IS 'Changes the status of an order, if one is named, and writes its event.';
 
 CREATE FUNCTION payments.settle_intents(tenant text, settlements jsonb) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
@@ -1912,11 +2030,15 @@ BEGIN
     PERFORM payments.record_events(types, resources);
 END $$;
 
+COMMENT ON FUNCTION payments.settle_intents(tenant text, settlements jsonb) IS 'Changes the states of intents that are not final. Each request has the members of settlement. A final status posts or releases the intent''s money, and ends its claim on its order or its payment. That was all reserved, so it is never refused.';
+
 CREATE FUNCTION payments.shortfall_id(currency text) RETURNS uuid
     LANGUAGE sql IMMUTABLE
     AS $$
     SELECT (repeat('f', 26) || encode(lower(currency COLLATE "C")::bytea, 'hex'))::uuid
 $$;
+
+COMMENT ON FUNCTION payments.shortfall_id(currency text) IS 'The id of a tenant''s shortfall account. It is among the last ids, as the clearing account''s is.';
 
 CREATE FUNCTION payments.sum_items(items jsonb, OUT total numeric) RETURNS numeric
     LANGUAGE plpgsql IMMUTABLE
@@ -1927,6 +2049,8 @@ BEGIN
         total := total + (items -> i ->> 'quantity')::bigint::numeric * (items -> i ->> 'unit_price')::bigint;
     END LOOP;
 END $$;
+
+COMMENT ON FUNCTION payments.sum_items(items jsonb, OUT total numeric) IS 'Returns what a JSON array of items costs. The members of each are sku, quantity and unit_price. With no items, or a member missing, it returns NULL, which no order accepts as its total.';
 
 CREATE FUNCTION payments.sweep_events(tenant text, first_id uuid, last_id uuid) RETURNS void
     LANGUAGE plpgsql STRICT SECURITY DEFINER
@@ -1955,6 +2079,8 @@ BEGIN
     SET last_position = f.last_position + unnumbered,
         swept_position = CASE WHEN unnumbered > 0 THEN f.last_position + unnumbered ELSE greatest(f.swept_position, highest) END;
 END $$;
+
+COMMENT ON FUNCTION payments.sweep_events(tenant text, first_id uuid, last_id uuid) IS 'Deletes a range of a tenant''s events, but not those that an enabled endpoint awaits, and starts its feed after them. One that was never numbered uses up a position, so that every cursor shows that it has missed something.';
 
 CREATE FUNCTION payments.update_webhook_endpoint(tenant text, endpoint uuid, new_url text, new_event_types text[], new_metadata jsonb, new_disabled_reason text) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
@@ -1989,6 +2115,8 @@ BEGIN
     PERFORM payments.record_event(
         CASE WHEN was.disabled_reason = '' AND w.disabled_reason <> '' THEN 'webhook_endpoint.disabled' ELSE 'webhook_endpoint.updated' END, w);
 END $$;
+
+COMMENT ON FUNCTION payments.update_webhook_endpoint(tenant text, endpoint uuid, new_url text, new_event_types text[], new_metadata jsonb, new_disabled_reason text) IS 'Changes what is not NULL. An endpoint that is enabled or gets a new URL starts again with no record of failure, and the deliveries that were backing off are due at once.';
 
 CREATE TABLE payments.events (
     tenant_id text NOT NULL COLLATE pg_catalog."C",
@@ -2052,6 +2180,8 @@ BEGIN
     END IF;
 END $$;
 
+COMMENT ON FUNCTION payments.write_events(events payments.events[]) IS 'Gives events their ids and times, and writes them, with a delivery for each endpoint that takes one. The caller has each resource locked.';
+
 CREATE FUNCTION payments.write_items(o payments.orders, items jsonb) RETURNS void
     LANGUAGE plpgsql
     AS $$
@@ -2060,6 +2190,8 @@ BEGIN
     SELECT o.tenant_id, o.id, o.item_count - jsonb_array_length(items) + item.ordinality, item.sku, item.quantity, item.unit_price
     FROM jsonb_populate_recordset(NULL::payments.order_items, items) WITH ORDINALITY AS item;
 END $$;
+
+COMMENT ON FUNCTION payments.write_items(o payments.orders, items jsonb) IS 'Writes the last items of the order o, whose row counts them already.';
 
 CREATE FUNCTION payments.write_transaction(t payments.transactions, movements payments.movement[]) RETURNS jsonb
     LANGUAGE plpgsql
@@ -2077,6 +2209,8 @@ BEGIN
     END IF;
     RETURN refusal;
 END $$;
+
+COMMENT ON FUNCTION payments.write_transaction(t payments.transactions, movements payments.movement[]) IS 'Posts the movements of request 0, all or none, as the transaction t.';
 
 CREATE VIEW idempotency.compatibility AS
  SELECT (2)::bigint AS oldest_version;

@@ -85,10 +85,28 @@ func (d *atomicDriver) exec(ctx context.Context, statements []string) error {
 	return pgx.BeginFunc(ctx, d.conn, each)
 }
 
-// statementPattern passes over a semicolon in a comment, in quotes or between $$ and $$.
-// The files use no other kind of comment or quoting.
-var statementPattern = regexp.MustCompile(`(?s)(?:--[^\n]*|'[^']*'|"[^"]*"|\$\$.*?\$\$|[^;])+`)
+// token matches a semicolon, and the start or the whole of each thing that can hide one: a comment, a quoted
+// text or name, and the tag of a dollar quote. The files use no block comments and no backslash escapes.
+var token = regexp.MustCompile(`;|--[^\n]*|'[^']*'|"[^"]*"|\$(?:[A-Za-z_]\w*)?\$`)
 
-func splitStatements(file string) []string {
-	return statementPattern.FindAllString(strings.TrimSpace(file), -1)
+func splitStatements(file string) (statements []string) {
+	start := 0
+	for next := 0; ; {
+		found := token.FindStringIndex(file[next:])
+		if found == nil {
+			break
+		}
+		text := file[next+found[0] : next+found[1]]
+		switch next += found[1]; text[0] {
+		case '$':
+			_, rest, _ := strings.Cut(file[next:], text)
+			next = len(file) - len(rest)
+		case ';':
+			statements, start = append(statements, file[start:next]), next
+		}
+	}
+	if strings.TrimSpace(file[start:]) != "" {
+		statements = append(statements, file[start:])
+	}
+	return statements
 }

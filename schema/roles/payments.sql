@@ -5,37 +5,6 @@ GRANT USAGE ON SCHEMA payments TO sekali_run, sekali_read;
 GRANT SELECT ON public.payments_migrations TO sekali_run, sekali_read;
 GRANT SELECT ON ALL TABLES IN SCHEMA payments TO sekali_run;
 
--- Only these functions open an account, move money, change a status, add to an order or write an event.
-GRANT EXECUTE ON FUNCTION
-    payments.create_account(text, uuid, text, text, boolean, text, jsonb, bytea),
-    payments.post_transfers(text, jsonb),
-    payments.post_transaction(text, jsonb, uuid, text, jsonb, timestamptz),
-    payments.post_reversal(text, uuid, uuid, uuid, text, jsonb),
-    payments.place_holds(text, jsonb),
-    payments.end_holds(text, jsonb),
-    payments.expire_holds(text, uuid[]),
-    payments.create_order(text, uuid, text, jsonb, text, jsonb, bytea, timestamptz),
-    payments.add_order_items(text, uuid, jsonb, text),
-    payments.cancel_order(text, uuid),
-    payments.create_payments(text, jsonb),
-    payments.create_refunds(text, jsonb),
-    payments.create_payouts(text, jsonb),
-    payments.post_adjustment(text, uuid, payments.adjustment_kind, text, bigint),
-    payments.record_provider_refund(text, uuid, text, bigint),
-    payments.settle_intents(text, jsonb),
-    payments.number_events(text, bigint),
-    payments.sweep_events(text, uuid, uuid),
-    payments.create_webhook_endpoint(text, uuid, text, text[], text, text, jsonb),
-    payments.update_webhook_endpoint(text, uuid, text, text[], jsonb, text),
-    payments.delete_webhook_endpoint(text, uuid)
-TO sekali_run;
-
--- This only raises an error.
-GRANT EXECUTE ON FUNCTION payments.raise_refusal(jsonb) TO sekali_run;
-
--- The lists call this, and so does an update of a row, for its indexes.
-GRANT EXECUTE ON FUNCTION payments.is_skewed(uuid, timestamptz) TO sekali_run;
-
 -- Locking a row needs the right to update some column of it.
 GRANT UPDATE (metadata) ON payments.accounts TO sekali_run;
 GRANT UPDATE (check_at, key_sequence, provider_reference) ON payments.payments, payments.refunds, payments.payouts TO sekali_run;
@@ -64,3 +33,28 @@ GRANT SELECT (tenant_id, id, account_id, order_id, live_order_id, amount, amount
 GRANT SELECT (tenant_id, id, account_id, amount, currency, channel, account_number_last4, holder_name,
     status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline,
     digest, reference, metadata, created_at) ON payments.payouts TO sekali_read;
+
+-- `make generate` writes the rest of this file from schema/functions.
+GRANT EXECUTE ON FUNCTION payments.add_order_items(text, uuid, jsonb, text) TO sekali_run;
+GRANT EXECUTE ON FUNCTION payments.cancel_order(text, uuid) TO sekali_run;
+GRANT EXECUTE ON FUNCTION payments.create_account(text, uuid, text, text, boolean, text, jsonb, bytea) TO sekali_run;
+GRANT EXECUTE ON FUNCTION payments.create_order(text, uuid, text, jsonb, text, jsonb, bytea, timestamptz) TO sekali_run;
+GRANT EXECUTE ON FUNCTION payments.create_payments(text, jsonb) TO sekali_run;
+GRANT EXECUTE ON FUNCTION payments.create_payouts(text, jsonb) TO sekali_run;
+GRANT EXECUTE ON FUNCTION payments.create_refunds(text, jsonb) TO sekali_run;
+GRANT EXECUTE ON FUNCTION payments.create_webhook_endpoint(text, uuid, text, text[], text, text, jsonb) TO sekali_run;
+GRANT EXECUTE ON FUNCTION payments.delete_webhook_endpoint(text, uuid) TO sekali_run;
+GRANT EXECUTE ON FUNCTION payments.end_holds(text, jsonb) TO sekali_run;
+GRANT EXECUTE ON FUNCTION payments.expire_holds(text, uuid[]) TO sekali_run;
+GRANT EXECUTE ON FUNCTION payments.is_skewed(uuid, timestamptz) TO sekali_run; -- the lists call it, and so does an update of a row, for its indexes
+GRANT EXECUTE ON FUNCTION payments.number_events(text, bigint) TO sekali_run;
+GRANT EXECUTE ON FUNCTION payments.place_holds(text, jsonb) TO sekali_run;
+GRANT EXECUTE ON FUNCTION payments.post_adjustment(text, uuid, payments.adjustment_kind, text, bigint) TO sekali_run;
+GRANT EXECUTE ON FUNCTION payments.post_reversal(text, uuid, uuid, uuid, text, jsonb) TO sekali_run;
+GRANT EXECUTE ON FUNCTION payments.post_transaction(text, jsonb, uuid, text, jsonb, timestamptz) TO sekali_run;
+GRANT EXECUTE ON FUNCTION payments.post_transfers(text, jsonb) TO sekali_run;
+GRANT EXECUTE ON FUNCTION payments.record_provider_refund(text, uuid, text, bigint) TO sekali_run;
+GRANT EXECUTE ON FUNCTION payments.raise_refusal(jsonb) TO sekali_run; -- it only raises an error
+GRANT EXECUTE ON FUNCTION payments.settle_intents(text, jsonb) TO sekali_run;
+GRANT EXECUTE ON FUNCTION payments.sweep_events(text, uuid, uuid) TO sekali_run;
+GRANT EXECUTE ON FUNCTION payments.update_webhook_endpoint(text, uuid, text, text[], jsonb, text) TO sekali_run;

@@ -1,0 +1,70 @@
+CREATE OR REPLACE FUNCTION payments.post_adjustment(tenant text, intent_id uuid, kind payments.adjustment_kind, provider_id text, amount bigint)
+RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan
+AS $$
+DECLARE
+    a payments.adjustments;
+    p payments.payments;
+    dispute payments.adjustments;
+BEGIN
+    IF kind IS NULL OR provider_id IS NULL OR (kind IN ('dispute', 'dispute_won') AND (amount BETWEEN 1 AND 1000000000000000) IS NOT TRUE) THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'an adjustment needs a kind and a provider_id, and a dispute 1 to 10^15 minor units';
+    END IF;
+    SELECT tenant, kind, provider_id, '{}', '{}' INTO a.tenant_id, a.kind, a.provider_id, a.split_account_ids, a.split_amounts;
+    IF kind = 'payout_returned' THEN
+        SELECT o.id, o.account_id, o.amount, o.currency INTO STRICT a.payout_id, a.account_id, a.amount, a.currency
+        FROM payments.payouts o WHERE o.tenant_id = tenant AND o.id = intent_id AND o.status = 'succeeded' FOR NO KEY UPDATE;
+        PERFORM FROM payments.adjustments o WHERE o.tenant_id = tenant AND o.payout_id = a.payout_id;
+    ELSE
+        SELECT r.payment_id INTO a.payment_id FROM payments.refunds r WHERE r.tenant_id = tenant AND r.id = intent_id AND a.kind = 'refund_failed';
+        SELECT * INTO STRICT p FROM payments.payments o
+        WHERE o.tenant_id = tenant AND o.id = coalesce(a.payment_id, intent_id) AND o.status = 'succeeded' FOR NO KEY UPDATE;
+        SELECT p.id, p.account_id, p.currency INTO a.payment_id, a.account_id, a.currency;
+        PERFORM FROM payments.adjustments o WHERE o.tenant_id = tenant AND o.payment_id = p.id AND o.kind = a.kind AND o.provider_id = a.provider_id;
+    END IF;
+    IF FOUND THEN
+        RETURN;
+    END IF;
+
+    IF kind IN ('dispute', 'reversal') THEN
+        a.amount := -CASE kind WHEN 'dispute' THEN amount ELSE greatest(0, p.amount - p.amount_refunded + p.amount_adjusted) END;
+        SELECT * INTO a.split_account_ids, a.split_amounts FROM payments.default_splits(p, -a.amount);
+    ELSIF kind = 'dispute_won' THEN
+        SELECT * INTO dispute FROM payments.adjustments o WHERE o.tenant_id = tenant AND o.payment_id = p.id AND o.kind = 'dispute' AND o.provider_id = a.provider_id;
+        SELECT least(amount, coalesce(-dispute.amount, 0)), dispute.shortfall_account_ids, dispute.shortfall_amounts
+        INTO a.amount, a.shortfall_account_ids, a.shortfall_amounts;
+        SELECT coalesce(array_agg(share.account_id ORDER BY share.account_id), '{}'), coalesce(array_agg(share.amount ORDER BY share.account_id), '{}')
+        INTO a.split_account_ids, a.split_amounts
+        FROM (
+            SELECT array_agg(g.account_id) AS ids, array_agg(g.amount) AS weights
+            FROM payments.parts(p.account_id, -dispute.amount, dispute.split_account_ids, dispute.split_amounts) AS g
+        ) AS gave, payments.apportion(a.amount, gave.ids, gave.weights) AS share
+        WHERE share.account_id <> p.account_id;
+    ELSIF kind = 'refund_failed' THEN
+        SELECT r.id, r.amount, r.split_account_ids, r.split_amounts, r.shortfall_account_ids, r.shortfall_amounts
+        INTO a.refund_id, a.amount, a.split_account_ids, a.split_amounts, a.shortfall_account_ids, a.shortfall_amounts
+        FROM payments.refunds r
+        WHERE r.tenant_id = tenant AND r.payment_id = p.id AND r.provider_id = a.provider_id AND r.status = 'succeeded' AND intent_id IN (r.id, p.id);
+    END IF;
+    IF coalesce(a.amount, 0) = 0 THEN
+        RETURN;
+    END IF;
+
+    SELECT payments.new_id(), now() INTO a.id, a.created_at;
+    a := payments.post_with_shortfall('adjustment', a);
+    INSERT INTO payments.adjustments VALUES (a.*);
+    UPDATE payments.payments o
+    SET amount_refunded = o.amount_refunded - CASE WHEN a.kind = 'refund_failed' THEN a.amount ELSE 0 END,
+        amount_adjusted = o.amount_adjusted + CASE WHEN a.kind = 'refund_failed' THEN 0 ELSE a.amount END
+    WHERE o.tenant_id = tenant AND o.id = p.id;
+    PERFORM payments.record_event('adjustment.created', a);
+END $$;
+
+COMMENT ON FUNCTION payments.post_adjustment IS
+    'Records an adjustment of a payment, refund or payout that has succeeded. Only a dispute and a won dispute take an '
+    'amount. For refund_failed, intent_id is the refund or its payment. A won dispute or a failed refund gives back to those '
+    'who gave, and so does nothing if that dispute or refund is not in the books.';
+
+GRANT EXECUTE ON FUNCTION payments.post_adjustment(text, uuid, payments.adjustment_kind, text, bigint) TO sekali_run;

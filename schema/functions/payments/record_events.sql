@@ -1,0 +1,26 @@
+CREATE OR REPLACE FUNCTION payments.record_events(types text[], resources jsonb[]) RETURNS void LANGUAGE plpgsql STRICT AS $$
+DECLARE
+    private_columns CONSTANT text[] := '{payment_method, next_action, account_number, url, operator_url, secret, previous_secret,
+        key_hash, key_sequence, provider_reference, digest, check_at}';
+    r jsonb;
+    events payments.events[] := '{}';
+BEGIN
+    FOR i IN 1 .. cardinality(resources) LOOP
+        r := resources[i];
+        events := events || (r ->> 'tenant_id', NULL, coalesce(types[i], types[1]), r ->> 'id', coalesce(r ->> 'order_id', r ->> 'payment_id'),
+            coalesce(r ->> 'status', ''), coalesce(r -> 'amount', r -> 'total', '0'), coalesce(r ->> 'currency', ''), r ->> 'reference',
+            NULL, NULL, r - private_columns)::payments.events;
+    END LOOP;
+    PERFORM payments.write_events(events);
+END $$;
+
+COMMENT ON FUNCTION payments.record_events IS
+    'Writes an event for each resource, which is to_jsonb of its row after the change. types has the type of each, or one for '
+    'all.';
+
+CREATE OR REPLACE FUNCTION payments.record_event(type text, resource anyelement) RETURNS void LANGUAGE sql AS $$
+    SELECT payments.record_events(ARRAY[type], ARRAY[to_jsonb(resource)])
+$$;
+
+COMMENT ON FUNCTION payments.record_event IS
+    'Is record_events for one row.';

@@ -1,0 +1,93 @@
+CREATE OR REPLACE FUNCTION payments.settle_intents(tenant text, settlements jsonb) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan
+AS $$
+DECLARE
+    s payments.settlement;
+    is_final boolean;
+    succeeded boolean;
+    p payments.payments;
+    r payments.refunds;
+    o payments.payouts;
+    actions text[];
+    old_status payments.status;
+    resource jsonb;
+    movements payments.movement[];
+    types text[];
+    resources jsonb[];
+BEGIN
+    FOR place IN 0 .. jsonb_array_length(settlements) - 1 LOOP
+        s := jsonb_populate_record(NULL::payments.settlement, settlements -> place);
+        s.tenant_id := coalesce(s.tenant_id, tenant);
+        is_final := s.status IN ('succeeded', 'failed');
+        succeeded := s.status = 'succeeded';
+        CASE s.source
+        WHEN 'payment' THEN
+            r := NULL;
+            SELECT status INTO STRICT old_status FROM payments.payments WHERE tenant_id = s.tenant_id AND id = s.id FOR NO KEY UPDATE;
+            PERFORM payments.check_not_final(s.id, old_status);
+            UPDATE payments.payments
+            SET status = s.status, reason = s.reason, message = s.message, provider_id = s.provider_id, check_at = s.check_at,
+                deadline = s.deadline, next_action = payments.check_metadata(s.next_action), payment_method = CASE WHEN is_final THEN '' ELSE payment_method END
+            WHERE tenant_id = s.tenant_id AND id = s.id RETURNING * INTO p;
+            resource := to_jsonb(p);
+            IF is_final AND p.order_id IS NOT NULL THEN
+                PERFORM payments.set_order_status(p.tenant_id, p.order_id, CASE WHEN succeeded THEN 'paid'::payments.order_status ELSE 'open' END);
+            END IF;
+        WHEN 'refund' THEN
+            SELECT * INTO STRICT r FROM payments.refunds WHERE tenant_id = s.tenant_id AND id = s.id;
+            SELECT * INTO p FROM payments.payments WHERE tenant_id = s.tenant_id AND id = r.payment_id FOR NO KEY UPDATE;
+            SELECT status INTO old_status FROM payments.refunds WHERE tenant_id = s.tenant_id AND id = s.id; -- its payment's lock guards it
+            PERFORM payments.check_not_final(s.id, old_status);
+            UPDATE payments.refunds
+            SET status = s.status, reason = s.reason, message = s.message, provider_id = s.provider_id, check_at = s.check_at, deadline = s.deadline
+            WHERE tenant_id = s.tenant_id AND id = s.id RETURNING * INTO r;
+            resource := to_jsonb(r);
+            UPDATE payments.payments
+            SET amount_refunding = amount_refunding - r.amount, amount_refunded = amount_refunded + CASE WHEN succeeded THEN r.amount ELSE 0 END
+            WHERE tenant_id = s.tenant_id AND id = p.id AND is_final;
+        WHEN 'payout' THEN
+            SELECT status INTO STRICT old_status FROM payments.payouts WHERE tenant_id = s.tenant_id AND id = s.id FOR NO KEY UPDATE;
+            PERFORM payments.check_not_final(s.id, old_status);
+            UPDATE payments.payouts
+            SET status = s.status, reason = s.reason, message = s.message, provider_id = s.provider_id, check_at = s.check_at,
+                deadline = s.deadline, account_number = CASE WHEN is_final THEN '' ELSE account_number END
+            WHERE tenant_id = s.tenant_id AND id = s.id RETURNING * INTO o;
+            resource := to_jsonb(o);
+        END CASE;
+
+        IF is_final THEN
+            actions := CASE WHEN succeeded THEN '{release,post}' ELSE '{release}' END;
+            movements := movements || CASE s.source
+                WHEN 'payout' THEN payments.payout_movements(o, place, VARIADIC actions)
+                ELSE payments.intent_movements(p, r, place, VARIADIC actions)
+            END;
+        END IF;
+        IF s.status <> old_status THEN
+            types := types || concat(s.source, '.', s.status);
+            resources := resources || resource;
+        END IF;
+    END LOOP;
+    IF payments.move_money(movements) IS NOT NULL THEN
+        RAISE data_corrupted USING MESSAGE = 'the money of an intent was not reserved';
+    END IF;
+    PERFORM payments.record_events(types, resources);
+END $$;
+
+COMMENT ON FUNCTION payments.settle_intents IS
+    'Changes the states of intents that are not final. Each request has the members of settlement. A final status posts or '
+    'releases the intent''s money, and ends its claim on its order or its payment. That was all reserved, so it is never '
+    'refused.';
+
+GRANT EXECUTE ON FUNCTION payments.settle_intents(text, jsonb) TO sekali_run;
+
+CREATE OR REPLACE FUNCTION payments.check_not_final(intent_id uuid, status payments.status) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    IF status IN ('succeeded', 'failed') THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = format('%s has %s, and that is final', intent_id, status);
+    END IF;
+END $$;
+
+COMMENT ON FUNCTION payments.check_not_final IS
+    'Raises an error if the status of an intent is final.';
