@@ -116,7 +116,7 @@ fuzz: ## Fuzz amounts and the fingerprint, for 30 seconds each
 	go test ./db/idempotency -run '^$$' -fuzz FuzzNormalizeJSON -fuzztime 30s
 
 generate: ## Generate the functions' migration, the code and the schema's docs from schema/ and queries/
-	go run ./internal/tools/devtool functions schema
+	go run ./internal/tools/functions
 	rm -rf $(GENERATED)
 	$(SQLC) generate
 	$(SQLC) generate --file docs/example/sqlc.yaml

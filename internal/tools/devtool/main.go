@@ -12,7 +12,6 @@ import (
 
 type cli struct {
 	With       withCommand       `cmd:"" help:"Run a command with DATABASE_URL set to a deployment that is started for it."`
-	Functions  functionsCommand  `cmd:"" help:"Write the migrations and the grants of the SQL functions, from their source files."`
 	SchemaDocs schemaDocsCommand `cmd:"" help:"Write the schema's snapshot and its reference."`
 }
 

@@ -28,13 +28,9 @@ type schemaDocsCommand struct {
 	Dir string `arg:"" type:"existingdir"`
 }
 
-// startOldestPostgres starts the version that generated files come from, since each prints definitions in its own way.
-func startOldestPostgres(ctx context.Context) (postgres *localpg.Server, stop func(), err error) {
-	return localpg.StartTemp(ctx, localpg.Config{Major: "15", Settings: []string{"fsync=off"}})
-}
-
 func (c *schemaDocsCommand) Run(ctx context.Context) error {
-	postgres, stop, err := startOldestPostgres(ctx)
+	// Always the oldest supported version, since each prints definitions in its own way.
+	postgres, stop, err := localpg.StartTemp(ctx, localpg.Config{Major: "15", Settings: []string{"fsync=off"}})
 	if err != nil {
 		return err
 	}

@@ -1,9 +1,12 @@
+// Command functions writes the migrations and the grants of the SQL functions, from their source files in
+// schema/functions. It runs in the project's root, before sqlc, and so imports no generated code.
 package main
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"maps"
 	"os"
 	"path/filepath"
@@ -30,38 +33,43 @@ const (
 		"SET LOCAL check_function_bodies = off; -- a function may come before one that it calls\n"
 	grantsHeader = "\n-- `make generate` writes the rest of this file from schema/functions.\n"
 
-	// A function whose row this transaction has written is one that a source file defines.
 	listFunctions = `
-		SELECT oid::regprocedure::text, pg_get_functiondef(oid), quote_nullable(obj_description(oid, 'pg_proc')), xmin = pg_current_xact_id()::xid
+		SELECT oid::regprocedure::text, pg_get_functiondef(oid), quote_nullable(obj_description(oid, 'pg_proc'))
 		FROM pg_proc WHERE pronamespace = $1::text::regnamespace`
 )
 
-var grantToRole = regexp.MustCompile(`(?m)^GRANT .* TO sekali_.*\n`)
+var (
+	grantToRole = regexp.MustCompile(`(?m)^GRANT .* TO sekali_.*\n`)
+	blankLines  = regexp.MustCompile(`\n{3,}`)
+)
 
-type functionsCommand struct {
-	Dir string `arg:"" type:"existingdir" help:"The folder schema."`
+func main() {
+	if err := run(context.Background()); err != nil {
+		log.Fatal(err)
+	}
 }
 
-func (c *functionsCommand) Run(ctx context.Context) error {
-	postgres, stop, err := startOldestPostgres(ctx)
+func run(ctx context.Context) error {
+	// Always the oldest supported version, since each prints definitions in its own way.
+	postgres, stop, err := localpg.StartTemp(ctx, localpg.Config{Major: "15", Settings: []string{"fsync=off"}})
 	if err != nil {
 		return err
 	}
 	defer stop()
 	for track := range released {
-		if err := c.generate(ctx, postgres, track); err != nil {
+		if err := generate(ctx, postgres, track); err != nil {
 			return fmt.Errorf("the %s track: %w", track, err)
 		}
 	}
 	return nil
 }
 
-func (c *functionsCommand) generate(ctx context.Context, postgres *localpg.Server, track string) error {
-	sources, grants, err := readSources(filepath.Join(c.Dir, "functions", track))
+func generate(ctx context.Context, postgres *localpg.Server, track string) error {
+	sources, grants, err := readSources(filepath.Join("schema", "functions", track))
 	if err != nil {
 		return err
 	}
-	migrations := filepath.Join(c.Dir, track)
+	migrations := filepath.Join("schema", track)
 	version, err := generatedVersion(migrations, released[track])
 	if err != nil {
 		return err
@@ -79,15 +87,12 @@ func (c *functionsCommand) generate(ctx context.Context, postgres *localpg.Serve
 		return err
 	}
 	defer conn.Close(ctx)
-	var up, down []string
-	if err := pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) (err error) {
-		up, down, err = compare(ctx, tx, track, sources)
-		return err
-	}); err != nil {
+	up, down, err := compare(ctx, conn, track, sources)
+	if err != nil {
 		return err
 	}
 	name := filepath.Join(migrations, fmt.Sprintf("%04d_functions", version))
-	return errors.Join(writeMigration(name+".up.sql", up), writeMigration(name+".down.sql", down), writeGrants(filepath.Join(c.Dir, "roles", track+".sql"), grants))
+	return errors.Join(writeMigration(name+".up.sql", up), writeMigration(name+".down.sql", down), writeGrants(filepath.Join("schema", "roles", track+".sql"), grants))
 }
 
 // readSources returns the text of each file in a folder, by its path, and apart from that their grants to the roles.
@@ -121,48 +126,47 @@ func generatedVersion(dir string, released uint) (version uint, err error) {
 // function is a function as the catalog has it.
 type function struct{ definition, comment string }
 
-// readFunctions returns a schema's functions by their signatures, and the signatures of those that tx has not written.
-func readFunctions(ctx context.Context, tx pgx.Tx, schema string) (functions map[string]function, unwritten []string, err error) {
+// readFunctions returns a schema's functions by their signatures.
+func readFunctions(ctx context.Context, conn *pgx.Conn, schema string) (map[string]function, error) {
 	var (
 		signature string
 		f         function
-		written   bool
 	)
-	functions = map[string]function{}
-	rows, _ := tx.Query(ctx, listFunctions, schema)
-	_, err = pgx.ForEachRow(rows, []any{&signature, &f.definition, &f.comment, &written}, func() error {
-		if functions[signature] = f; !written {
-			unwritten = append(unwritten, signature)
-		}
+	functions := map[string]function{}
+	rows, _ := conn.Query(ctx, listFunctions, schema)
+	_, err := pgx.ForEachRow(rows, []any{&signature, &f.definition, &f.comment}, func() error {
+		functions[signature] = f
 		return nil
 	})
-	return functions, unwritten, err
+	return functions, err
 }
 
-// compare runs the sources, and returns the statements that make the changes which they made, and those that undo them.
-func compare(ctx context.Context, tx pgx.Tx, track string, sources map[string]string) (up, down []string, err error) {
-	before, removed, err := readFunctions(ctx, tx, track)
+// compare replaces a track's functions with the sources. It returns the statements that make only the changes, and those that undo them.
+func compare(ctx context.Context, conn *pgx.Conn, track string, sources map[string]string) (up, down []string, err error) {
+	before, err := readFunctions(ctx, conn, track)
 	if err != nil {
 		return nil, nil, err
 	}
-	after := before
+	if _, err := conn.Exec(ctx, "DROP FUNCTION "+strings.Join(slices.Collect(maps.Keys(before)), ", ")+" CASCADE"); err != nil {
+		return nil, nil, err
+	}
+	var after map[string]function
 	for _, path := range slices.Sorted(maps.Keys(sources)) {
-		if _, err := tx.Exec(ctx, migrationHeader+sources[path]); err != nil {
+		if _, err := conn.Exec(ctx, migrationHeader+sources[path]); err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", path, err)
 		}
-		previous := after
-		if after, removed, err = readFunctions(ctx, tx, track); err != nil {
+		earlier := after
+		if after, err = readFunctions(ctx, conn, track); err != nil {
 			return nil, nil, err
 		}
-		if !maps.Equal(previous, after) {
-			up = append(up, sources[path])
+		for signature, f := range after {
+			if f != earlier[signature] && f != before[signature] {
+				up = append(up, sources[path])
+				break
+			}
 		}
 	}
-	slices.Sort(removed)
-	for _, signature := range removed {
-		up = append(up, "DROP FUNCTION "+signature+";")
-		delete(after, signature)
-	}
+	up = append(dropMissing(before, after), up...)
 	if len(up) == 0 {
 		return nil, nil, nil
 	}
@@ -172,13 +176,19 @@ func compare(ctx context.Context, tx pgx.Tx, track string, sources map[string]st
 	return up, undo(before, after, finishers[track]), nil
 }
 
-// undo returns the statements that turn one set of functions back into an earlier one.
-func undo(before, after map[string]function, finisher string) (statements []string) {
-	for _, signature := range slices.Sorted(maps.Keys(after)) {
-		if _, existed := before[signature]; !existed {
+// dropMissing returns the statements that drop the functions which one set has and the next lacks.
+func dropMissing(from, to map[string]function) (statements []string) {
+	for _, signature := range slices.Sorted(maps.Keys(from)) {
+		if _, kept := to[signature]; !kept {
 			statements = append(statements, "DROP FUNCTION "+signature+";")
 		}
 	}
+	return statements
+}
+
+// undo returns the statements that turn one set of functions back into an earlier one.
+func undo(before, after map[string]function, finisher string) []string {
+	statements := dropMissing(after, before)
 	restore := func(signature string) {
 		if f := before[signature]; f != after[signature] {
 			statements = append(statements, fmt.Sprintf("%s;\nCOMMENT ON FUNCTION %s IS %s;", strings.TrimSpace(f.definition), signature, f.comment))
