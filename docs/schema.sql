@@ -4,6 +4,20 @@ CREATE SCHEMA idempotency;
 
 CREATE SCHEMA payments;
 
+CREATE TYPE payments.account_state AS (
+	tenant_id text,
+	id uuid,
+	currency text,
+	allow_negative boolean,
+	clearing boolean,
+	balance bigint,
+	reserved bigint,
+	incoming bigint,
+	owed bigint,
+	entry_count bigint,
+	last_entry_at timestamp with time zone
+);
+
 CREATE TYPE payments.adjustment_kind AS ENUM (
     'dispute',
     'dispute_won',
@@ -31,19 +45,6 @@ CREATE TYPE payments.hold_status AS ENUM (
 );
 
 COMMENT ON TYPE payments.hold_status IS 'A hold leaves the first status once, for one of the others.';
-
-CREATE TYPE payments.locked_account AS (
-	tenant_id text,
-	id uuid,
-	currency text,
-	allow_negative boolean,
-	clearing boolean,
-	balance bigint,
-	reserved bigint,
-	incoming bigint,
-	entry_count bigint,
-	last_entry_at timestamp with time zone
-);
 
 CREATE TYPE payments.source AS ENUM (
     'transfer',
@@ -91,6 +92,17 @@ CREATE TYPE payments.outcome AS ENUM (
 
 COMMENT ON TYPE payments.outcome IS 'What a provider said. Not done is certain, and only about one attempt; unknown may have moved money.';
 
+CREATE TYPE payments.posting AS (
+	tenant_id text,
+	account_id uuid,
+	number bigint,
+	amount bigint,
+	balance bigint,
+	source payments.source,
+	source_id uuid,
+	created_at timestamp with time zone
+);
+
 CREATE TYPE payments.status AS ENUM (
     'processing',
     'pending',
@@ -111,7 +123,8 @@ CREATE TYPE payments.settlement AS (
 	provider_id text,
 	next_action jsonb,
 	check_at timestamp with time zone,
-	deadline timestamp with time zone
+	deadline timestamp with time zone,
+	succeeded_at timestamp with time zone
 );
 
 CREATE FUNCTION idempotency.pin_shard(tenant text, wait_ms bigint) RETURNS void
@@ -152,7 +165,8 @@ BEGIN
     new_total := o.total + payments.sum_items(items);
     refusal := payments.check_order(o.id, o.item_count + jsonb_array_length(items), new_total);
     IF refusal IS NULL THEN
-        INSERT INTO payments.order_additions VALUES (tenant, o.id, o.item_count + 1, jsonb_array_length(items), reference);
+        INSERT INTO payments.order_additions (tenant_id, order_id, first_number, item_count, reference)
+        VALUES (tenant, o.id, o.item_count + 1, jsonb_array_length(items), reference);
         UPDATE payments.orders SET total = new_total, item_count = item_count + jsonb_array_length(items)
         WHERE tenant_id = tenant AND id = o.id RETURNING * INTO o;
         PERFORM payments.write_items(o, items), payments.record_event('order.updated', o);
@@ -162,17 +176,24 @@ END $$;
 
 COMMENT ON FUNCTION payments.add_order_items(tenant text, order_id uuid, items jsonb, reference text) IS 'Appends items to an open order. A reference names this addition, and can be used once in each order.';
 
-CREATE FUNCTION payments.apportion(total bigint, account_ids uuid[], weights bigint[]) RETURNS TABLE(account_id uuid, amount bigint)
+CREATE FUNCTION payments.apportion(total bigint, account_ids uuid[], weights bigint[], unit bigint) RETURNS TABLE(account_id uuid, amount bigint)
     LANGUAGE sql IMMUTABLE
-    AS $_$
-    SELECT * FROM (
-        SELECT id, (whole + (row_number() OVER (ORDER BY remainder DESC, id) <= $1 - sum(whole) OVER ())::integer)::bigint AS part
-        FROM (SELECT id, sum(w) AS weight, sum(sum(w)) OVER () AS all_weights FROM unnest($2, $3) AS given (id, w) WHERE w > 0 GROUP BY id) AS weighed,
-            div(weight * $1, all_weights) AS whole, mod(weight * $1, all_weights) AS remainder
-    ) AS share WHERE part > 0
-$_$;
+    AS $$
+    WITH weighed AS (
+        SELECT id, sum(w) AS weight FROM unnest(account_ids, weights) AS given (id, w) WHERE w > 0 GROUP BY id
+    ), step AS (
+        SELECT CASE WHEN total % unit = 0 AND (total <= sum(weight - weight % unit) OR sum(weight % unit) = 0) THEN unit ELSE 1 END AS size FROM weighed
+    ), in_steps AS (
+        SELECT id, size, total / size AS steps, div(weight, size) AS weight, sum(div(weight, size)) OVER () AS all_weights
+        FROM weighed, step WHERE weight >= size
+    ), share AS (
+        SELECT id, size * (whole + (row_number() OVER (ORDER BY remainder DESC, id) <= steps - sum(whole) OVER ())::integer) AS part
+        FROM in_steps, div(weight * steps, all_weights) AS whole, mod(weight * steps, all_weights) AS remainder
+    )
+    SELECT id, part::bigint FROM share WHERE part > 0
+$$;
 
-COMMENT ON FUNCTION payments.apportion(total bigint, account_ids uuid[], weights bigint[]) IS 'Divides a total among accounts in proportion to their weights, passing over any that is not positive. The minor units that rounding leaves go to the largest remainders.';
+COMMENT ON FUNCTION payments.apportion(total bigint, account_ids uuid[], weights bigint[], unit bigint) IS 'Divides a total among accounts in proportion to their weights, passing over any that is not positive. The shares are multiples of the unit if the total is, unless that would make a share larger than its weight. What rounding leaves goes to the largest remainders.';
 
 CREATE FUNCTION payments.cancel_order(tenant text, order_id uuid) RETURNS jsonb
     LANGUAGE plpgsql SECURITY DEFINER
@@ -214,6 +235,17 @@ END $$;
 
 COMMENT ON FUNCTION payments.check_account(tenant text, account_id uuid, wanted_currency text) IS 'Returns a refusal unless the account is one of the tenant''s own, in the currency.';
 
+CREATE FUNCTION payments.check_currency(currency text) RETURNS void
+    LANGUAGE plpgsql STABLE
+    AS $$
+BEGIN
+    IF NOT EXISTS (SELECT FROM payments.currencies WHERE code = currency) THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('the currency %L is unknown', currency), HINT = 'Give a code from payments.currencies, in capitals.';
+    END IF;
+END $$;
+
+COMMENT ON FUNCTION payments.check_currency(currency text) IS 'Raises an error unless payments.currencies has the code.';
+
 CREATE FUNCTION payments.check_id_is_new(tenant text, intent_id uuid) RETURNS void
     LANGUAGE plpgsql
     AS $$
@@ -224,6 +256,25 @@ BEGIN
 END $$;
 
 COMMENT ON FUNCTION payments.check_id_is_new(tenant text, intent_id uuid) IS 'Raises an error if an intent has the id. They share one set of ids, since each is settled by its id alone.';
+
+CREATE FUNCTION payments.check_members(list jsonb, known text[]) RETURNS jsonb
+    LANGUAGE plpgsql IMMUTABLE
+    AS $_$
+BEGIN
+    IF jsonb_typeof(list) IS DISTINCT FROM 'array' OR list @? 'strict $[*] ? (@.type() != "object")' THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'the list must be a JSON array of objects';
+    END IF;
+    FOR place IN 0 .. jsonb_array_length(list) - 1 LOOP
+        IF (list -> place) - known <> '{}' THEN
+            RAISE invalid_parameter_value USING
+                MESSAGE = format('element %s has the unknown member %s', place, (SELECT to_json(min(name)) FROM jsonb_object_keys((list -> place) - known) AS name)),
+                HINT = format('It may have %s.', array_to_string(known, ', '));
+        END IF;
+    END LOOP;
+    RETURN list;
+END $_$;
+
+COMMENT ON FUNCTION payments.check_members(list jsonb, known text[]) IS 'Returns a JSON array of objects, or raises an error if one has a member that is not known. A misspelt reference would otherwise be passed over, and guard nothing.';
 
 CREATE FUNCTION payments.check_metadata(metadata jsonb) RETURNS jsonb
     LANGUAGE plpgsql IMMUTABLE
@@ -297,6 +348,8 @@ END) STORED,
     cancel_requested boolean DEFAULT false NOT NULL,
     amount_adjusted bigint DEFAULT 0 NOT NULL,
     amount_refunded_at_provider bigint DEFAULT 0 NOT NULL,
+    succeeded_at timestamp with time zone,
+    returned_at timestamp with time zone,
     CONSTRAINT payments_are_polled_while_pending CHECK (((status <> 'pending'::payments.status) OR ((check_at IS NOT NULL) AND (deadline IS NOT NULL)))),
     CONSTRAINT payments_have_a_valid_amount CHECK (((amount >= 1) AND (amount <= '1000000000000000'::bigint))),
     CONSTRAINT payments_refund_only_once_paid CHECK (((status = 'succeeded'::payments.status) OR ((amount_refunded + amount_refunding) = 0)))
@@ -351,6 +404,10 @@ COMMENT ON COLUMN payments.payments.amount_adjusted IS 'The sum of its disputes,
 
 COMMENT ON COLUMN payments.payments.amount_refunded_at_provider IS 'The sum of its refunds that were made at the provider, which no limit here can refuse.';
 
+COMMENT ON COLUMN payments.payments.succeeded_at IS 'When Sekali recorded its success.';
+
+COMMENT ON COLUMN payments.payments.returned_at IS 'When the provider undid it for good. A dispute can still be won, and so does not count.';
+
 CREATE FUNCTION payments.check_payment(p payments.payments) RETURNS jsonb
     LANGUAGE plpgsql
     AS $$
@@ -371,7 +428,7 @@ BEGIN
             jsonb_build_object('code', 'NOT_FOUND', 'resource', 'order', 'id', p.order_id)
         -- This comes before the order's status, since a request that was sent under two keys is why that is not open.
         WHEN holder.id IS NOT NULL THEN
-            jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'payment', 'id', holder.id, 'matches',
+            payments.refuse_duplicate_intent('payment', holder.id, holder.returned_at, matches =>
                 (holder.account_id, holder.order_id, holder.amount, holder.currency, holder.split_account_ids, holder.split_amounts)
                 IS NOT DISTINCT FROM (p.account_id, p.order_id, p.amount, p.currency, p.split_account_ids, p.split_amounts))
         WHEN o.status <> 'open' THEN
@@ -411,6 +468,8 @@ CREATE TABLE payments.payouts (
     reference text COLLATE pg_catalog."C",
     metadata jsonb DEFAULT '{}'::jsonb NOT NULL,
     created_at timestamp with time zone DEFAULT now() NOT NULL,
+    succeeded_at timestamp with time zone,
+    returned_at timestamp with time zone,
     CONSTRAINT payouts_are_polled_while_pending CHECK (((status <> 'pending'::payments.status) OR ((check_at IS NOT NULL) AND (deadline IS NOT NULL)))),
     CONSTRAINT payouts_have_a_valid_amount CHECK (((amount >= 1) AND (amount <= '1000000000000000'::bigint))),
     CONSTRAINT payouts_keep_the_number_until_final CHECK (((account_number = ''::text) = (status = ANY (ARRAY['succeeded'::payments.status, 'failed'::payments.status]))))
@@ -441,7 +500,7 @@ BEGIN
         RETURN payments.check_account(o.tenant_id, o.account_id, o.currency);
     END IF;
     -- The holder's number may have been erased. The first part of a payout's digest is a hash of its destination.
-    RETURN jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'payout', 'id', holder.id, 'matches',
+    RETURN payments.refuse_duplicate_intent('payout', holder.id, holder.returned_at, matches =>
         (holder.account_id, holder.amount, holder.currency, split_part(holder.digest, '.', 1)) = (o.account_id, o.amount, o.currency, split_part(o.digest, '.', 1)));
 END $$;
 
@@ -473,6 +532,8 @@ CREATE TABLE payments.refunds (
     made_at_provider boolean DEFAULT false NOT NULL,
     shortfall_account_ids uuid[] DEFAULT '{}'::uuid[] NOT NULL,
     shortfall_amounts bigint[] DEFAULT '{}'::bigint[] NOT NULL,
+    succeeded_at timestamp with time zone,
+    returned_at timestamp with time zone,
     CONSTRAINT refunds_are_polled_while_pending CHECK (((status <> 'pending'::payments.status) OR ((check_at IS NOT NULL) AND (deadline IS NOT NULL)))),
     CONSTRAINT refunds_have_a_valid_amount CHECK (((amount >= 1) AND (amount <= '1000000000000000'::bigint)))
 )
@@ -492,6 +553,7 @@ CREATE FUNCTION payments.check_refund(INOUT r payments.refunds, OUT p payments.p
     LANGUAGE plpgsql
     AS $$
 DECLARE
+    max_refunds CONSTANT integer := 1000; -- dividing a refund reads all of the earlier ones
     holder payments.refunds;
     remaining bigint;
 BEGIN
@@ -507,7 +569,7 @@ BEGIN
         WHEN p.id IS NULL THEN
             jsonb_build_object('code', 'NOT_FOUND', 'resource', 'payment', 'id', r.payment_id)
         WHEN holder.id IS NOT NULL THEN
-            jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'refund', 'id', holder.id, 'matches',
+            payments.refuse_duplicate_intent('refund', holder.id, holder.returned_at, matches =>
                 holder.payment_id = p.id AND CASE WHEN r.asked_for_all THEN coalesce(holder.asked_for_all, remaining = 0) ELSE holder.amount = r.amount END
                 AND (r.split_amounts IS NULL OR (holder.split_account_ids, holder.split_amounts) = (r.split_account_ids, r.split_amounts)))
         WHEN p.status <> 'succeeded' THEN
@@ -516,6 +578,10 @@ BEGIN
             jsonb_build_object('code', 'PAYMENT_NOT_REFUNDABLE', 'resource', 'payment', 'id', p.id, 'status', p.status, 'provider', p.provider)
         WHEN remaining = 0 OR r.amount > remaining THEN
             jsonb_build_object('code', 'REFUND_EXCEEDS_PAYMENT', 'resource', 'payment', 'id', p.id, 'amount', remaining, 'currency', p.currency)
+        WHEN r.amount < remaining AND p.amount_refunded + p.amount_refunding > 0 AND max_refunds <= (
+            SELECT count(*) FROM payments.refunds o WHERE o.tenant_id = p.tenant_id AND o.payment_id = p.id AND o.status <> 'failed'
+        ) THEN
+            jsonb_build_object('code', 'TOO_MANY_REFUNDS', 'resource', 'payment', 'id', p.id, 'amount', remaining, 'currency', p.currency)
     END;
     IF refusal IS NOT NULL THEN
         RETURN;
@@ -595,7 +661,9 @@ BEGIN
         types := types || ('hold.' || h.status);
         ended := ended || to_jsonb(h);
     END LOOP;
-    INSERT INTO payments.holds SELECT * FROM unnest(holds) -- they all exist; see the upsert in move_money
+    -- They all exist, so only the SET counts. See the upsert in move_money.
+    INSERT INTO payments.holds (tenant_id, id, from_account_id, to_account_id, amount, currency, status, amount_captured, transaction_id)
+    SELECT tenant_id, id, from_account_id, to_account_id, amount, currency, status, amount_captured, transaction_id FROM unnest(holds)
     ON CONFLICT (tenant_id, id) DO UPDATE SET status = excluded.status, amount_captured = excluded.amount_captured, transaction_id = excluded.transaction_id;
     PERFORM payments.record_events(types, ended);
 END $$;
@@ -618,6 +686,7 @@ CREATE TABLE payments.accounts (
     metadata jsonb DEFAULT '{}'::jsonb NOT NULL,
     key_hash bytea,
     last_entry_at timestamp with time zone,
+    owed bigint DEFAULT 0 NOT NULL,
     CONSTRAINT accounts_are_not_overdrawn CHECK ((allow_negative OR (balance >= reserved))),
     CONSTRAINT accounts_have_room_for_holds CHECK (((balance >= (reserved - '9223372036854775807'::bigint)) AND (balance <= ('9223372036854775807'::bigint - incoming)))),
     CONSTRAINT accounts_hold_no_negative_amount CHECK (((reserved >= 0) AND (incoming >= 0)))
@@ -642,6 +711,8 @@ COMMENT ON COLUMN payments.accounts.key_hash IS 'SHA-256 of the idempotency key 
 
 COMMENT ON COLUMN payments.accounts.last_entry_at IS 'The time of its latest entry, which keeps the next from going back if the clock does.';
 
+COMMENT ON COLUMN payments.accounts.owed IS 'What the shortfall account has paid for it and not had back. Together, the accounts owe what that account lacks.';
+
 CREATE FUNCTION payments.create_account(tenant text, id uuid, name text, currency text, allow_negative boolean, reference text DEFAULT NULL::text, metadata jsonb DEFAULT '{}'::jsonb, key_hash bytea DEFAULT NULL::bytea) RETURNS SETOF payments.accounts
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -657,6 +728,7 @@ BEGIN
     IF id >= 'ffffffff-ffff-ffff-ffff-ffffff000000' THEN -- such an account would block its currency's payments
         RAISE invalid_parameter_value USING MESSAGE = 'the last ids are kept for clearing accounts';
     END IF;
+    PERFORM payments.check_currency(currency);
     INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, reference, metadata, key_hash)
     VALUES (tenant, id, name, currency, allow_negative, reference, payments.check_metadata(metadata), key_hash)
     ON CONFLICT (tenant_id, reference) WHERE reference IS NOT NULL DO NOTHING
@@ -682,6 +754,7 @@ DECLARE
     refusal jsonb := payments.check_order(id, jsonb_array_length(items), total);
     o payments.orders;
 BEGIN
+    PERFORM payments.check_currency(currency);
     IF refusal IS NOT NULL THEN
         RETURN refusal;
     END IF;
@@ -719,6 +792,8 @@ DECLARE
     refusals jsonb;
     created payments.payments[];
 BEGIN
+    requests := payments.check_members(requests, '{tenant_id, id, key_hash, key_sequence, provider, provider_reference, digest, reference, metadata,
+        account_id, order_id, amount, currency, split_account_ids, split_amounts, payment_method, customer, off_session, deadline}');
     FOR place IN 0 .. jsonb_array_length(requests) - 1 LOOP
         p := jsonb_populate_record(NULL::payments.payments, requests -> place);
         p.tenant_id := coalesce(p.tenant_id, tenant);
@@ -768,6 +843,8 @@ DECLARE
     refusals jsonb;
     created jsonb[];
 BEGIN
+    requests := payments.check_members(requests, '{tenant_id, id, key_hash, key_sequence, provider, provider_reference, digest, reference, metadata,
+        account_id, amount, currency, channel, account_number, holder_name}');
     FOR place IN 0 .. jsonb_array_length(requests) - 1 LOOP
         o := jsonb_populate_record(NULL::payments.payouts, requests -> place);
         o.tenant_id := coalesce(o.tenant_id, tenant);
@@ -815,6 +892,8 @@ DECLARE
     movements payments.movement[];
     refusals jsonb;
 BEGIN
+    requests := payments.check_members(requests, '{tenant_id, id, key_hash, key_sequence, provider, provider_reference, digest, reference, metadata,
+        payment_id, amount, split_account_ids, split_amounts}');
     FOR place IN 0 .. jsonb_array_length(requests) - 1 LOOP
         r := jsonb_populate_record(NULL::payments.refunds, requests -> place);
         r.tenant_id := coalesce(r.tenant_id, tenant);
@@ -877,6 +956,8 @@ COMMENT ON FUNCTION payments.create_webhook_endpoint(tenant text, id uuid, url t
 CREATE FUNCTION payments.default_splits(p payments.payments, total bigint, OUT account_ids uuid[], OUT amounts bigint[]) RETURNS record
     LANGUAGE plpgsql
     AS $$
+DECLARE
+    unit bigint := payments.share_unit(p);
 BEGIN
     WITH has AS (
         SELECT array_agg(r.account_id) AS ids, array_agg(r.amount) AS weights, least(total, coalesce(sum(r.amount), 0))::bigint AS amount
@@ -885,9 +966,9 @@ BEGIN
         SELECT array_agg(g.account_id) AS ids, array_agg(g.amount) AS weights
         FROM payments.parts(p.account_id, p.amount, p.split_account_ids, p.split_amounts) AS g
     ), gives AS (
-        SELECT share.* FROM has, payments.apportion(has.amount, has.ids, has.weights) AS share
+        SELECT share.* FROM has, payments.apportion(has.amount, has.ids, has.weights, unit) AS share
         UNION ALL
-        SELECT share.* FROM has, got, payments.apportion(total - has.amount, got.ids, got.weights) AS share
+        SELECT share.* FROM has, got, payments.apportion(total - has.amount, got.ids, got.weights, unit) AS share
     )
     SELECT coalesce(array_agg(account_id ORDER BY account_id), '{}'), coalesce(array_agg(amount ORDER BY account_id), '{}') INTO account_ids, amounts
     FROM (SELECT account_id, sum(amount)::bigint AS amount FROM gives WHERE account_id <> p.account_id GROUP BY account_id) AS split;
@@ -936,6 +1017,7 @@ DECLARE
     refusal jsonb;
     refusals jsonb;
 BEGIN
+    endings := payments.check_members(endings, '{tenant_id, id, capture, amount, split_account_ids, split_amounts}');
     PERFORM payments.pin_shard(tenant);
     FOR place IN 0 .. jsonb_array_length(endings) - 1 LOOP
         e := jsonb_populate_record(NULL::payments.hold_ending, endings -> place);
@@ -1148,6 +1230,37 @@ $$;
 
 COMMENT ON FUNCTION payments.is_skewed(id uuid, created_at timestamp with time zone) IS 'Reports whether the time in a row''s UUIDv7 differs from its own by more than a second: after a long wait, with clocks that disagree, or when a caller chose either. A list finds a range of times through the ids, and these rows through a partial index.';
 
+CREATE FUNCTION payments.lock_debtors(movements payments.movement[]) RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+DECLARE
+    repayment record;
+    tenants text[];
+    debtors uuid[];
+    wanted record;
+BEGIN
+    FOR repayment IN
+        SELECT tenant_id, currency, from_account_id, sum(amount) AS amount FROM unnest(movements)
+        WHERE action = 'post' AND to_account_id = payments.shortfall_id(currency) GROUP BY 1, 2, 3
+    LOOP
+        CONTINUE WHEN repayment.amount <= (SELECT owed FROM payments.accounts WHERE tenant_id = repayment.tenant_id AND id = repayment.from_account_id);
+        SELECT tenants || array_agg(tenant_id), debtors || array_agg(id) INTO tenants, debtors
+        FROM payments.accounts WHERE tenant_id = repayment.tenant_id AND currency = repayment.currency AND owed > 0;
+    END LOOP;
+    IF debtors IS NULL THEN
+        RETURN;
+    END IF;
+    FOR wanted IN
+        SELECT tenant_id COLLATE "C", unnest(ARRAY[from_account_id, to_account_id]) AS id FROM unnest(movements)
+        UNION SELECT * FROM unnest(tenants, debtors)
+        ORDER BY 1, 2
+    LOOP
+        PERFORM FROM payments.accounts WHERE tenant_id = wanted.tenant_id AND id = wanted.id FOR NO KEY UPDATE;
+    END LOOP;
+END $$;
+
+COMMENT ON FUNCTION payments.lock_debtors(movements payments.movement[]) IS 'Locks the accounts whose debts some movements will lower by paying the shortfall account more than their senders owe. It locks the movements'' own accounts with them, to keep to the order of ids.';
+
 CREATE FUNCTION payments.lock_reference(tenant text, resource text, reference text) RETURNS void
     LANGUAGE sql STRICT
     AS $$
@@ -1163,32 +1276,35 @@ DECLARE
     max_balance CONSTANT bigint := 9223372036854775807;
     only_tenant text := movements[1].tenant_id; -- NULL if there are several; Citus needs it to find the shard
     has_references boolean := false;
-    locked_accounts payments.locked_account[];
-    accounts payments.locked_account[];
+    repays_shortfall boolean := false;
+    locked_accounts payments.account_state[];
+    accounts payments.account_state[];
     account_places jsonb;                -- from an account's id and tenant to its place in accounts
     holders payments.movement[];         -- the transfer that has each reference, if any
     holder_places jsonb;                 -- from a tenant and a reference to its place in holders
     m payments.movement;
     holder payments.movement;
-    debited payments.locked_account;
-    credited payments.locked_account;
+    debited payments.account_state;
+    credited payments.account_state;
     debited_place integer;
     credited_place integer;
     holder_place integer;
     next_place integer := 1;
     refusal jsonb;
     transfers payments.movement[];
-    entries payments.entries[];
+    entries payments.posting[];
+    event payments.events;
+    events payments.events[];
     posted_at timestamptz;
     -- A request that is refused halfway is undone by going back to the last saved state, and on without it.
     -- The state is saved again where it was refused, so that no movement is decided more than twice.
     applied_request integer;
     place_to_save integer := 1;
     saved_place integer;
-    saved_accounts payments.locked_account[];
+    saved_accounts payments.account_state[];
     saved_holders payments.movement[];
     saved_transfers payments.movement[];
-    saved_entries payments.entries[];
+    saved_entries payments.posting[];
 BEGIN
     IF coalesce(cardinality(movements), 0) = 0 THEN
         RETURN;
@@ -1196,9 +1312,14 @@ BEGIN
     FOREACH m IN ARRAY movements LOOP
         only_tenant := CASE WHEN m.tenant_id = only_tenant THEN only_tenant END;
         has_references := has_references OR m.reference IS NOT NULL;
+        -- Sekali's own accounts have the last ids, and a transfer can reach no other of them.
+        repays_shortfall := repays_shortfall OR (m.to_account_id > 'ffffffff-ffff-ffff-ffff-ffffff000000' AND m.source = 'transfer');
     END LOOP;
 
     PERFORM payments.pin_shard(only_tenant);
+    IF repays_shortfall THEN
+        PERFORM payments.lock_debtors(movements);
+    END IF;
     SELECT array_agg(locked.account ORDER BY wanted.place), jsonb_object_agg(wanted.id::text || wanted.tenant_id, wanted.place)
     INTO locked_accounts, account_places
     FROM (
@@ -1208,7 +1329,7 @@ BEGIN
     ) AS wanted
     LEFT JOIN LATERAL (
         SELECT (a.tenant_id, a.id, a.currency, a.allow_negative, a.clearing,
-                a.balance, a.reserved, a.incoming, a.entry_count, a.last_entry_at)::payments.locked_account AS account
+                a.balance, a.reserved, a.incoming, a.owed, a.entry_count, a.last_entry_at)::payments.account_state AS account
         FROM payments.accounts a WHERE a.tenant_id = coalesce(only_tenant, wanted.tenant_id) AND a.id = wanted.id FOR NO KEY UPDATE
     ) AS locked ON true;
     -- References are read after the locks, so that a duplicate which they waited for is seen as one.
@@ -1266,6 +1387,9 @@ BEGIN
                 jsonb_build_object('code', 'CURRENCY_MISMATCH', 'resource', 'account', 'id', credited.id, 'currency', credited.currency)
             WHEN m.action = 'release' THEN
                 NULL
+            WHEN debited.owed > 0 AND m.source = 'payout' AND m.action = 'reserve' AND debited.balance - debited.reserved < m.amount::numeric + debited.owed THEN
+                jsonb_build_object('code', 'INSUFFICIENT_FUNDS', 'resource', 'account', 'id', debited.id, 'currency', m.currency,
+                    'amount', greatest(0, debited.balance::numeric - debited.reserved - debited.owed), 'owed', debited.owed)
             WHEN debited.balance - debited.reserved < m.amount AND (NOT debited.allow_negative OR debited.clearing AND m.source = 'transfer') THEN
                 jsonb_build_object('code', 'INSUFFICIENT_FUNDS', 'resource', 'account', 'id', debited.id, 'currency', m.currency, 'amount', debited.balance - debited.reserved)
             -- Whatever is reserved must fit too, so that posting it later cannot be refused.
@@ -1299,11 +1423,11 @@ BEGIN
             debited.balance := debited.balance - m.amount;
             debited.entry_count := debited.entry_count + 1;
             debited.last_entry_at := greatest(debited.last_entry_at, posted_at);
-            entries := entries || (debited.id, debited.entry_count, -m.amount, debited.balance, debited.last_entry_at, m.id, m.source, m.tenant_id)::payments.entries;
+            entries := entries || (m.tenant_id, debited.id, debited.entry_count, -m.amount, debited.balance, m.source, m.id, debited.last_entry_at)::payments.posting;
             credited.balance := credited.balance + m.amount;
             credited.entry_count := credited.entry_count + 1;
             credited.last_entry_at := greatest(credited.last_entry_at, posted_at);
-            entries := entries || (credited.id, credited.entry_count, m.amount, credited.balance, credited.last_entry_at, m.id, m.source, m.tenant_id)::payments.entries;
+            entries := entries || (m.tenant_id, credited.id, credited.entry_count, m.amount, credited.balance, m.source, m.id, credited.last_entry_at)::payments.posting;
             IF m.source = 'transfer' THEN
                 transfers := transfers || m;
             END IF;
@@ -1324,7 +1448,8 @@ BEGIN
                payments.check_metadata(t.metadata), coalesce(t.created_at, posted_at), t.transaction_id
         FROM unnest(transfers) AS t
     ), new_entries AS (
-        INSERT INTO payments.entries SELECT * FROM unnest(entries)
+        INSERT INTO payments.entries (tenant_id, account_id, number, amount, balance, source, source_id, created_at)
+        SELECT e.tenant_id, e.account_id, e.number, e.amount, e.balance, e.source, e.source_id, e.created_at FROM unnest(entries) AS e
     )
     -- Every one of these rows exists, so only the SET counts. An upsert finds each through the primary key
     -- whatever the planner believes, where an UPDATE ... FROM may read all of the tenant's accounts.
@@ -1335,8 +1460,21 @@ BEGIN
     SET balance = excluded.balance, reserved = excluded.reserved, incoming = excluded.incoming,
         entry_count = excluded.entry_count, last_entry_at = excluded.last_entry_at;
     IF transfers IS NOT NULL THEN -- a transfer never changes, so its event only names it
-        PERFORM payments.write_events(ARRAY(
-            SELECT (t.tenant_id, NULL, 'transfer.created', t.id, NULL, '', 0, '', t.reference, NULL, NULL, NULL)::payments.events FROM unnest(transfers) AS t));
+        event.type := 'transfer.created';
+        FOREACH m IN ARRAY transfers LOOP
+            event.tenant_id := m.tenant_id;
+            event.resource_id := m.id;
+            event.reference := m.reference;
+            events := events || event;
+        END LOOP;
+        PERFORM payments.write_events(events);
+    END IF;
+    IF repays_shortfall THEN
+        FOR place IN 1 .. coalesce(cardinality(transfers), 0) LOOP -- a call that has transfers posts nothing else
+            m := transfers[place];
+            CONTINUE WHEN m.to_account_id <> payments.shortfall_id(m.currency);
+            PERFORM payments.update_debts(m.tenant_id, m.currency, entries[2 * place].balance, ARRAY[m.from_account_id], ARRAY[-m.amount]);
+        END LOOP;
     END IF;
 END $$;
 
@@ -1423,6 +1561,7 @@ CREATE FUNCTION payments.parse_transfers(tenant text, transfers jsonb, transacti
 DECLARE
     is_transaction boolean := transaction_id IS NOT NULL;
 BEGIN
+    transfers := payments.check_members(transfers, '{tenant_id, id, from_account_id, to_account_id, amount, currency, reference, metadata, created_at}');
     RETURN ARRAY(
         SELECT (CASE WHEN is_transaction THEN tenant ELSE coalesce(t.tenant_id, tenant) END, CASE WHEN is_transaction THEN 0 ELSE t.ordinality - 1 END,
                 'post', 'transfer', coalesce(t.id, payments.new_id()), t.from_account_id, t.to_account_id, t.amount, t.currency,
@@ -1489,6 +1628,7 @@ DECLARE
     refusals jsonb;
     created jsonb[];
 BEGIN
+    holds := payments.check_members(holds, '{tenant_id, id, from_account_id, to_account_id, amount, currency, expires_at, reference, metadata, created_at}');
     FOR place IN 0 .. jsonb_array_length(holds) - 1 LOOP
         h := jsonb_populate_record(NULL::payments.holds, holds -> place);
         h.tenant_id := coalesce(h.tenant_id, tenant);
@@ -1529,6 +1669,8 @@ CREATE FUNCTION payments.post_adjustment(tenant text, intent_id uuid, kind payme
 DECLARE
     a payments.adjustments;
     p payments.payments;
+    refund payments.refunds;
+    payout payments.payouts;
     dispute payments.adjustments;
 BEGIN
     IF kind IS NULL OR provider_id IS NULL OR (kind IN ('dispute', 'dispute_won') AND (amount BETWEEN 1 AND 1000000000000000) IS NOT TRUE) THEN
@@ -1555,18 +1697,16 @@ BEGIN
         SELECT * INTO a.split_account_ids, a.split_amounts FROM payments.default_splits(p, -a.amount);
     ELSIF kind = 'dispute_won' THEN
         SELECT * INTO dispute FROM payments.adjustments o WHERE o.tenant_id = tenant AND o.payment_id = p.id AND o.kind = 'dispute' AND o.provider_id = a.provider_id;
-        SELECT least(amount, coalesce(-dispute.amount, 0)), dispute.shortfall_account_ids, dispute.shortfall_amounts
-        INTO a.amount, a.shortfall_account_ids, a.shortfall_amounts;
+        a.amount := least(amount, coalesce(-dispute.amount, 0));
         SELECT coalesce(array_agg(share.account_id ORDER BY share.account_id), '{}'), coalesce(array_agg(share.amount ORDER BY share.account_id), '{}')
         INTO a.split_account_ids, a.split_amounts
         FROM (
             SELECT array_agg(g.account_id) AS ids, array_agg(g.amount) AS weights
             FROM payments.parts(p.account_id, -dispute.amount, dispute.split_account_ids, dispute.split_amounts) AS g
-        ) AS gave, payments.apportion(a.amount, gave.ids, gave.weights) AS share
+        ) AS gave, payments.apportion(a.amount, gave.ids, gave.weights, payments.share_unit(p)) AS share
         WHERE share.account_id <> p.account_id;
     ELSIF kind = 'refund_failed' THEN
-        SELECT r.id, r.amount, r.split_account_ids, r.split_amounts, r.shortfall_account_ids, r.shortfall_amounts
-        INTO a.refund_id, a.amount, a.split_account_ids, a.split_amounts, a.shortfall_account_ids, a.shortfall_amounts
+        SELECT r.id, r.amount, r.split_account_ids, r.split_amounts INTO a.refund_id, a.amount, a.split_account_ids, a.split_amounts
         FROM payments.refunds r
         WHERE r.tenant_id = tenant AND r.payment_id = p.id AND r.provider_id = a.provider_id AND r.status = 'succeeded' AND intent_id IN (r.id, p.id);
     END IF;
@@ -1574,13 +1714,30 @@ BEGIN
         RETURN;
     END IF;
 
-    SELECT payments.new_id(), now() INTO a.id, a.created_at;
+    SELECT payments.new_id(), clock_timestamp() INTO a.id, a.created_at;
     a := payments.post_with_shortfall('adjustment', a);
-    INSERT INTO payments.adjustments VALUES (a.*);
-    UPDATE payments.payments o
-    SET amount_refunded = o.amount_refunded - CASE WHEN a.kind = 'refund_failed' THEN a.amount ELSE 0 END,
-        amount_adjusted = o.amount_adjusted + CASE WHEN a.kind = 'refund_failed' THEN 0 ELSE a.amount END
-    WHERE o.tenant_id = tenant AND o.id = p.id;
+    INSERT INTO payments.adjustments (
+        tenant_id, id, kind, payment_id, refund_id, payout_id, account_id, amount, currency,
+        split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts, provider_id, created_at
+    ) VALUES (
+        a.tenant_id, a.id, a.kind, a.payment_id, a.refund_id, a.payout_id, a.account_id, a.amount, a.currency,
+        a.split_account_ids, a.split_amounts, a.shortfall_account_ids, a.shortfall_amounts, a.provider_id, a.created_at
+    );
+
+    CASE kind
+    WHEN 'payout_returned' THEN
+        UPDATE payments.payouts o SET returned_at = a.created_at WHERE o.tenant_id = tenant AND o.id = a.payout_id RETURNING * INTO payout;
+        PERFORM payments.record_event('payout.updated', payout);
+    WHEN 'refund_failed' THEN
+        UPDATE payments.payments o SET amount_refunded = o.amount_refunded - a.amount WHERE o.tenant_id = tenant AND o.id = p.id RETURNING * INTO p;
+        UPDATE payments.refunds o SET returned_at = a.created_at WHERE o.tenant_id = tenant AND o.id = a.refund_id RETURNING * INTO refund;
+        PERFORM payments.record_event('payment.updated', p), payments.record_event('refund.updated', refund);
+    ELSE
+        UPDATE payments.payments o
+        SET amount_adjusted = o.amount_adjusted + a.amount, returned_at = coalesce(o.returned_at, CASE WHEN a.kind = 'reversal' THEN a.created_at END)
+        WHERE o.tenant_id = tenant AND o.id = p.id RETURNING * INTO p;
+        PERFORM payments.record_event('payment.updated', p);
+    END CASE;
     PERFORM payments.record_event('adjustment.created', a);
 END $$;
 
@@ -1636,7 +1793,7 @@ BEGIN
         SELECT payments.new_movement(tenant, 0, 'post', 'transfer', payments.new_id(), o.to_account_id, o.from_account_id, o.amount, o.currency, t.id)
         FROM payments.read_transfers(tenant, originals) WITH ORDINALITY AS o ORDER BY o.ordinality DESC));
     IF refusal IS NULL THEN
-        INSERT INTO payments.reversed_transfers SELECT tenant, unnest(originals), t.id;
+        INSERT INTO payments.reversed_transfers (tenant_id, transfer_id, reversal_id) SELECT tenant, unnest(originals), t.id;
         SELECT * INTO t FROM payments.transactions r WHERE r.tenant_id = tenant AND r.id = t.id;
         PERFORM payments.record_event('reversal.created', t);
     END IF;
@@ -1743,7 +1900,6 @@ DECLARE
     max_balance CONSTANT numeric := 9223372036854775807;
     clearing uuid := CASE WHEN a.payout_id IS NULL THEN payments.clearing_id(a.currency) ELSE payments.payout_clearing_id(a.currency) END;
     shortfall uuid := payments.shortfall_id(a.currency);
-    asked payments.adjustments := a;
     part record;
     account payments.accounts;
     missing bigint;
@@ -1757,8 +1913,7 @@ BEGIN
         SELECT * INTO STRICT account FROM payments.accounts WHERE tenant_id = a.tenant_id AND id = part.account_id FOR NO KEY UPDATE;
         missing := least(part.amount, CASE WHEN a.amount < 0
             THEN greatest(0, part.amount - (max_balance * account.allow_negative::integer + account.balance - account.reserved))
-            ELSE greatest(0, part.amount - (max_balance - account.balance - account.incoming),
-                          asked.shortfall_amounts[array_position(asked.shortfall_account_ids, account.id)])
+            ELSE greatest(0, part.amount - (max_balance - account.balance - account.incoming), account.owed)
         END);
         IF missing > 0 THEN
             a.shortfall_account_ids := a.shortfall_account_ids || account.id;
@@ -1779,9 +1934,13 @@ BEGIN
     )) IS NOT NULL THEN
         RAISE numeric_value_out_of_range USING MESSAGE = 'the clearing account or the shortfall account would overflow';
     END IF;
+    IF a.shortfall_amounts <> '{}' THEN
+        PERFORM payments.update_debts(a.tenant_id, a.currency, (SELECT balance FROM payments.accounts WHERE tenant_id = a.tenant_id AND id = shortfall),
+            a.shortfall_account_ids, ARRAY(SELECT CASE WHEN a.amount < 0 THEN amount ELSE -amount END FROM unnest(a.shortfall_amounts) AS amount));
+    END IF;
 END $$;
 
-COMMENT ON FUNCTION payments.post_with_shortfall(source payments.source, INOUT a payments.adjustments) IS 'Posts the parts of a, between their accounts and the clearing account. The shortfall account gives what an account cannot. When money comes back, a has the shortfalls of what took it, and those are made good first. It returns a with the shortfalls that it posted.';
+COMMENT ON FUNCTION payments.post_with_shortfall(source payments.source, INOUT a payments.adjustments) IS 'Posts the parts of a, between their accounts and the clearing account. The shortfall account gives what an account cannot, and the account then owes that. A part that comes back first repays what its account still owes. It returns a with what the shortfall account gave or got for each.';
 
 CREATE FUNCTION payments.raise_refusal(refusal jsonb) RETURNS void
     LANGUAGE plpgsql STRICT
@@ -1839,13 +1998,21 @@ DECLARE
     private_columns CONSTANT text[] := '{payment_method, next_action, account_number, url, operator_url, secret, previous_secret,
         key_hash, key_sequence, provider_reference, digest, check_at}';
     r jsonb;
+    e payments.events;
     events payments.events[] := '{}';
 BEGIN
     FOR i IN 1 .. cardinality(resources) LOOP
         r := resources[i];
-        events := events || (r ->> 'tenant_id', NULL, coalesce(types[i], types[1]), r ->> 'id', coalesce(r ->> 'order_id', r ->> 'payment_id'),
-            coalesce(r ->> 'status', ''), coalesce(r -> 'amount', r -> 'total', '0'), coalesce(r ->> 'currency', ''), r ->> 'reference',
-            NULL, NULL, r - private_columns)::payments.events;
+        e.tenant_id := r ->> 'tenant_id';
+        e.type := coalesce(types[i], types[1]);
+        e.resource_id := (r ->> 'id')::uuid;
+        e.parent_id := coalesce(r ->> 'order_id', r ->> 'payment_id')::uuid;
+        e.status := r ->> 'status';
+        e.amount := coalesce(r -> 'amount', r -> 'total');
+        e.currency := r ->> 'currency';
+        e.reference := r ->> 'reference';
+        e.data := r - private_columns;
+        events := events || e;
     END LOOP;
     PERFORM payments.write_events(events);
 END $$;
@@ -1878,15 +2045,15 @@ BEGIN
     a := payments.post_with_shortfall('refund', a);
     INSERT INTO payments.refunds (
         tenant_id, id, payment_id, amount, currency, split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts,
-        made_at_provider, status, key_hash, key_sequence, provider, provider_reference, provider_id
+        made_at_provider, status, succeeded_at, key_hash, key_sequence, provider, provider_reference, provider_id
     ) VALUES (
         tenant, a.id, p.id, -a.amount, p.currency, a.split_account_ids, a.split_amounts, a.shortfall_account_ids, a.shortfall_amounts,
-        true, 'succeeded', uuid_send(a.id), 0, p.provider, a.provider_id, a.provider_id
+        true, 'succeeded', clock_timestamp(), uuid_send(a.id), 0, p.provider, a.provider_id, a.provider_id
     ) RETURNING * INTO r;
     UPDATE payments.payments o
     SET amount_refunded = o.amount_refunded + r.amount, amount_refunded_at_provider = o.amount_refunded_at_provider + r.amount
-    WHERE o.tenant_id = tenant AND o.id = p.id;
-    PERFORM payments.record_events('{refund.created,refund.succeeded}', ARRAY[to_jsonb(r), to_jsonb(r)]);
+    WHERE o.tenant_id = tenant AND o.id = p.id RETURNING * INTO p;
+    PERFORM payments.record_events('{payment.updated,refund.created,refund.succeeded}', ARRAY[to_jsonb(p), to_jsonb(r), to_jsonb(r)]);
 END $$;
 
 COMMENT ON FUNCTION payments.record_provider_refund(tenant text, payment_id uuid, provider_id text, amount bigint) IS 'Records a refund that was made in the provider''s dashboard, of a payment that has succeeded.';
@@ -1920,6 +2087,15 @@ CREATE FUNCTION payments.refuse(refusals jsonb, place bigint, refusal jsonb) RET
 $$;
 
 COMMENT ON FUNCTION payments.refuse(refusals jsonb, place bigint, refusal jsonb) IS 'Adds the refusal of the request at a place to those of a list.';
+
+CREATE FUNCTION payments.refuse_duplicate_intent(resource text, holder_id uuid, returned_at timestamp with time zone, matches boolean) RETURNS jsonb
+    LANGUAGE sql STABLE
+    AS $$
+    SELECT jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', resource, 'id', holder_id)
+        || CASE WHEN returned_at IS NULL THEN jsonb_build_object('matches', matches) ELSE '{"matches": false, "returned": true}' END
+$$;
+
+COMMENT ON FUNCTION payments.refuse_duplicate_intent(resource text, holder_id uuid, returned_at timestamp with time zone, matches boolean) IS 'Returns the refusal of a reference that a payment, a refund or a payout has. One whose money came back matches nothing, since what the request asks for has not been done.';
 
 CREATE FUNCTION payments.secure_functions() RETURNS void
     LANGUAGE plpgsql
@@ -1967,24 +2143,32 @@ DECLARE
     o payments.payouts;
     actions text[];
     old_status payments.status;
+    has_changed boolean; -- in a way that the API shows
     resource jsonb;
     movements payments.movement[];
     types text[];
     resources jsonb[];
 BEGIN
+    settlements := payments.check_members(settlements, '{tenant_id, source, id, status, reason, message, provider_id, next_action, check_at, deadline, succeeded_at}');
     FOR place IN 0 .. jsonb_array_length(settlements) - 1 LOOP
         s := jsonb_populate_record(NULL::payments.settlement, settlements -> place);
         s.tenant_id := coalesce(s.tenant_id, tenant);
         is_final := s.status IN ('succeeded', 'failed');
         succeeded := s.status = 'succeeded';
+        s.succeeded_at := CASE WHEN succeeded THEN coalesce(s.succeeded_at, clock_timestamp()) END;
+        IF NOT isfinite(s.succeeded_at) THEN
+            RAISE invalid_parameter_value USING MESSAGE = 'succeeded_at must be a finite time';
+        END IF;
         CASE s.source
         WHEN 'payment' THEN
             r := NULL;
-            SELECT status INTO STRICT old_status FROM payments.payments WHERE tenant_id = s.tenant_id AND id = s.id FOR NO KEY UPDATE;
+            s.next_action := payments.check_metadata(s.next_action);
+            SELECT status, (reason, message, provider_id, next_action) <> (s.reason, s.message, s.provider_id, s.next_action) OR (status = 'pending' AND deadline <> s.deadline)
+            INTO STRICT old_status, has_changed FROM payments.payments WHERE tenant_id = s.tenant_id AND id = s.id FOR NO KEY UPDATE;
             PERFORM payments.check_not_final(s.id, old_status);
             UPDATE payments.payments
             SET status = s.status, reason = s.reason, message = s.message, provider_id = s.provider_id, check_at = s.check_at,
-                deadline = s.deadline, next_action = payments.check_metadata(s.next_action), payment_method = CASE WHEN is_final THEN '' ELSE payment_method END
+                deadline = s.deadline, succeeded_at = s.succeeded_at, next_action = s.next_action, payment_method = CASE WHEN is_final THEN '' ELSE payment_method END
             WHERE tenant_id = s.tenant_id AND id = s.id RETURNING * INTO p;
             resource := to_jsonb(p);
             IF is_final AND p.order_id IS NOT NULL THEN
@@ -1993,21 +2177,30 @@ BEGIN
         WHEN 'refund' THEN
             SELECT * INTO STRICT r FROM payments.refunds WHERE tenant_id = s.tenant_id AND id = s.id;
             SELECT * INTO p FROM payments.payments WHERE tenant_id = s.tenant_id AND id = r.payment_id FOR NO KEY UPDATE;
-            SELECT status INTO old_status FROM payments.refunds WHERE tenant_id = s.tenant_id AND id = s.id; -- its payment's lock guards it
+            SELECT status, (reason, message, provider_id) <> (s.reason, s.message, s.provider_id)
+            INTO old_status, has_changed FROM payments.refunds WHERE tenant_id = s.tenant_id AND id = s.id; -- its payment's lock guards it
             PERFORM payments.check_not_final(s.id, old_status);
             UPDATE payments.refunds
-            SET status = s.status, reason = s.reason, message = s.message, provider_id = s.provider_id, check_at = s.check_at, deadline = s.deadline
+            SET status = s.status, reason = s.reason, message = s.message, provider_id = s.provider_id, check_at = s.check_at,
+                deadline = s.deadline, succeeded_at = s.succeeded_at
             WHERE tenant_id = s.tenant_id AND id = s.id RETURNING * INTO r;
             resource := to_jsonb(r);
-            UPDATE payments.payments
-            SET amount_refunding = amount_refunding - r.amount, amount_refunded = amount_refunded + CASE WHEN succeeded THEN r.amount ELSE 0 END
-            WHERE tenant_id = s.tenant_id AND id = p.id AND is_final;
+            IF is_final THEN
+                UPDATE payments.payments
+                SET amount_refunding = amount_refunding - r.amount, amount_refunded = amount_refunded + CASE WHEN succeeded THEN r.amount ELSE 0 END
+                WHERE tenant_id = s.tenant_id AND id = p.id RETURNING * INTO p;
+            END IF;
+            IF succeeded THEN
+                types := types || text 'payment.updated';
+                resources := resources || to_jsonb(p);
+            END IF;
         WHEN 'payout' THEN
-            SELECT status INTO STRICT old_status FROM payments.payouts WHERE tenant_id = s.tenant_id AND id = s.id FOR NO KEY UPDATE;
+            SELECT status, (reason, message, provider_id) <> (s.reason, s.message, s.provider_id)
+            INTO STRICT old_status, has_changed FROM payments.payouts WHERE tenant_id = s.tenant_id AND id = s.id FOR NO KEY UPDATE;
             PERFORM payments.check_not_final(s.id, old_status);
             UPDATE payments.payouts
             SET status = s.status, reason = s.reason, message = s.message, provider_id = s.provider_id, check_at = s.check_at,
-                deadline = s.deadline, account_number = CASE WHEN is_final THEN '' ELSE account_number END
+                deadline = s.deadline, succeeded_at = s.succeeded_at, account_number = CASE WHEN is_final THEN '' ELSE account_number END
             WHERE tenant_id = s.tenant_id AND id = s.id RETURNING * INTO o;
             resource := to_jsonb(o);
         END CASE;
@@ -2019,8 +2212,8 @@ BEGIN
                 ELSE payments.intent_movements(p, r, place, VARIADIC actions)
             END;
         END IF;
-        IF s.status <> old_status THEN
-            types := types || concat(s.source, '.', s.status);
+        IF s.status <> old_status OR has_changed THEN
+            types := types || concat(s.source, '.', CASE WHEN s.status = old_status THEN 'updated' ELSE s.status::text END);
             resources := resources || resource;
         END IF;
     END LOOP;
@@ -2032,6 +2225,15 @@ END $$;
 
 COMMENT ON FUNCTION payments.settle_intents(tenant text, settlements jsonb) IS 'Changes the states of intents that are not final. Each request has the members of settlement. A final status posts or releases the intent''s money, and ends its claim on its order or its payment. That was all reserved, so it is never refused.';
 
+CREATE FUNCTION payments.share_unit(p payments.payments) RETURNS bigint
+    LANGUAGE sql IMMUTABLE
+    AS $$
+    SELECT CASE WHEN bool_and(part % unit = 0) THEN min(unit) ELSE 1 END
+    FROM unnest(p.amount || p.split_amounts) AS part, payments.smallest_payable(p.currency) AS unit
+$$;
+
+COMMENT ON FUNCTION payments.share_unit(p payments.payments) IS 'Returns the unit in which to divide what comes back out of a payment: a whole rupiah if its parts are whole rupiah.';
+
 CREATE FUNCTION payments.shortfall_id(currency text) RETURNS uuid
     LANGUAGE sql IMMUTABLE
     AS $$
@@ -2040,10 +2242,19 @@ $$;
 
 COMMENT ON FUNCTION payments.shortfall_id(currency text) IS 'The id of a tenant''s shortfall account. It is among the last ids, as the clearing account''s is.';
 
+CREATE FUNCTION payments.smallest_payable(currency text) RETURNS bigint
+    LANGUAGE sql IMMUTABLE
+    AS $$
+    SELECT CASE currency WHEN 'IDR' THEN 100 ELSE 1 END
+$$;
+
+COMMENT ON FUNCTION payments.smallest_payable(currency text) IS 'Returns the fewest minor units that can be paid out. ISO 4217 gives the rupiah two digits, but banks take only whole rupiah.';
+
 CREATE FUNCTION payments.sum_items(items jsonb, OUT total numeric) RETURNS numeric
     LANGUAGE plpgsql IMMUTABLE
     AS $$
 BEGIN
+    items := payments.check_members(items, '{sku, quantity, unit_price}');
     total := CASE WHEN items <> '[]' THEN 0 END;
     FOR i IN 0 .. jsonb_array_length(items) - 1 LOOP
         total := total + (items -> i ->> 'quantity')::bigint::numeric * (items -> i ->> 'unit_price')::bigint;
@@ -2081,6 +2292,33 @@ BEGIN
 END $$;
 
 COMMENT ON FUNCTION payments.sweep_events(tenant text, first_id uuid, last_id uuid) IS 'Deletes a range of a tenant''s events, but not those that an enabled endpoint awaits, and starts its feed after them. One that was never numbered uses up a position, so that every cursor shows that it has missed something.';
+
+CREATE FUNCTION payments.update_debts(tenant text, debt_currency text, shortfall_balance bigint, account_ids uuid[], changes bigint[]) RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+DECLARE
+    -- The accounts owed what the shortfall account lacked before, and must come to owe what it lacks now.
+    excess numeric := greatest(0, -(shortfall_balance + (SELECT sum(change) FROM unnest(changes) AS change))) - greatest(0, -shortfall_balance);
+    was_owed bigint;
+    debtors uuid[];
+    debts bigint[];
+    share record;
+BEGIN
+    FOR i IN 1 .. cardinality(account_ids) LOOP
+        SELECT owed INTO STRICT was_owed FROM payments.accounts WHERE tenant_id = tenant AND id = account_ids[i] FOR NO KEY UPDATE;
+        UPDATE payments.accounts SET owed = greatest(0, was_owed + changes[i]) WHERE tenant_id = tenant AND id = account_ids[i];
+        excess := excess + greatest(-was_owed, changes[i]);
+    END LOOP;
+    IF excess <= 0 THEN
+        RETURN;
+    END IF;
+    SELECT array_agg(id), array_agg(owed) INTO debtors, debts FROM payments.accounts WHERE tenant_id = tenant AND currency = debt_currency AND owed > 0;
+    FOR share IN SELECT * FROM payments.apportion(excess::bigint, debtors, debts, payments.smallest_payable(debt_currency)) ORDER BY account_id LOOP
+        UPDATE payments.accounts SET owed = greatest(0, owed - share.amount) WHERE tenant_id = tenant AND id = share.account_id;
+    END LOOP;
+END $$;
+
+COMMENT ON FUNCTION payments.update_debts(tenant text, debt_currency text, shortfall_balance bigint, account_ids uuid[], changes bigint[]) IS 'Is the only writer of accounts.owed. The caller has locked the shortfall account, and has posted one entry that left it with a balance. Each change is what that entry paid for an account, or is negative for what it got from one. What it got beyond an account''s debt lowers the others'' in proportion, and what it had to spare makes a new debt smaller.';
 
 CREATE FUNCTION payments.update_webhook_endpoint(tenant text, endpoint uuid, new_url text, new_event_types text[], new_metadata jsonb, new_disabled_reason text) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
@@ -2170,7 +2408,9 @@ BEGIN
         written := written || e;
         tenants := tenants || e.tenant_id;
     END LOOP;
-    INSERT INTO payments.events SELECT * FROM unnest(written);
+    INSERT INTO payments.events (tenant_id, id, type, resource_id, parent_id, status, amount, currency, reference, data, created_at)
+    SELECT tenant_id, id, type, resource_id, parent_id, coalesce(status, ''), coalesce(amount, 0), coalesce(currency, ''), reference, data, created_at
+    FROM unnest(written);
     -- Starting a statement costs more than running it, so this one is left out if it can be.
     IF EXISTS (SELECT FROM payments.webhook_endpoints WHERE tenant_id = ANY (tenants)) THEN
         INSERT INTO payments.deliveries (tenant_id, event_id, endpoint_id, created_at, deliver_at)
@@ -2754,6 +2994,8 @@ CREATE INDEX keys_by_lease ON idempotency.keys USING btree (endpoint, lease_unti
 
 CREATE INDEX accounts_skewed ON payments.accounts USING btree (tenant_id, id NULLS FIRST, created_at) WHERE payments.is_skewed(id, created_at);
 
+CREATE INDEX accounts_that_owe ON payments.accounts USING btree (tenant_id, currency) WHERE (owed > 0);
+
 CREATE UNIQUE INDEX accounts_use_a_reference_once ON payments.accounts USING btree (tenant_id, reference) WHERE (reference IS NOT NULL);
 
 CREATE UNIQUE INDEX adjustments_adjust_a_payment_once ON payments.adjustments USING btree (tenant_id, payment_id, kind, provider_id) WHERE (payment_id IS NOT NULL);
@@ -2832,6 +3074,8 @@ CREATE INDEX payments_by_reference ON payments.payments USING btree (tenant_id, 
 
 CREATE INDEX payments_by_status ON payments.payments USING btree (tenant_id, status, id NULLS FIRST) WHERE ((status IS NOT NULL) AND (created_at IS NOT NULL));
 
+CREATE INDEX payments_by_success ON payments.payments USING btree (tenant_id, succeeded_at, id) WHERE (succeeded_at IS NOT NULL);
+
 CREATE UNIQUE INDEX payments_pay_an_order_once ON payments.payments USING btree (tenant_id, live_order_id) WHERE (live_order_id IS NOT NULL);
 
 CREATE INDEX payments_skewed ON payments.payments USING btree (tenant_id, id NULLS FIRST, created_at) WHERE payments.is_skewed(id, created_at);
@@ -2854,6 +3098,8 @@ CREATE INDEX payouts_by_reference ON payments.payouts USING btree (tenant_id, re
 
 CREATE INDEX payouts_by_status ON payments.payouts USING btree (tenant_id, status, id NULLS FIRST) WHERE ((status IS NOT NULL) AND (created_at IS NOT NULL));
 
+CREATE INDEX payouts_by_success ON payments.payouts USING btree (tenant_id, succeeded_at, id) WHERE (succeeded_at IS NOT NULL);
+
 CREATE INDEX payouts_skewed ON payments.payouts USING btree (tenant_id, id NULLS FIRST, created_at) WHERE payments.is_skewed(id, created_at);
 
 CREATE INDEX payouts_to_poll ON payments.payouts USING btree (check_at) WHERE (check_at IS NOT NULL);
@@ -2871,6 +3117,8 @@ CREATE INDEX refunds_by_provider_reference ON payments.refunds USING btree (prov
 CREATE INDEX refunds_by_reference ON payments.refunds USING btree (tenant_id, reference, id) WHERE (reference IS NOT NULL);
 
 CREATE INDEX refunds_by_status ON payments.refunds USING btree (tenant_id, status, id NULLS FIRST) WHERE ((status IS NOT NULL) AND (created_at IS NOT NULL));
+
+CREATE INDEX refunds_by_success ON payments.refunds USING btree (tenant_id, succeeded_at, id) WHERE (succeeded_at IS NOT NULL);
 
 CREATE INDEX refunds_of_payment ON payments.refunds USING btree (tenant_id, payment_id) WHERE (payment_id IS NOT NULL);
 

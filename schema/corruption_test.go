@@ -31,9 +31,10 @@ func TestServiceRoleIsRefusedEachCorruption(t *testing.T) {
 		denied  = pgerrcode.InsufficientPrivilege
 		invalid = pgerrcode.InvalidParameterValue
 		leg     = `jsonb_build_object('from_account_id', :bank, 'to_account_id', :wallet, 'amount', 5, 'currency', 'IDR')`
-		intent  = `jsonb_build_object('id', gen_random_uuid(), 'account_id', :wallet, 'payment_id', :payment, 'amount', 10, 'currency', 'IDR',
-			'payment_method', '', 'key_hash', 'new', 'key_sequence', 0, 'provider', 'sandbox', 'provider_reference', 'new', 'digest', '',
+		intent  = `jsonb_build_object('id', gen_random_uuid(), 'amount', 10, 'key_hash', 'new', 'key_sequence', 0, 'provider', 'sandbox', 'provider_reference', 'new', 'digest', '',
 			'metadata', '{}'::jsonb, 'split_account_ids', '[]'::jsonb, 'split_amounts', '[]'::jsonb)`
+		payment = intent + ` || jsonb_build_object('account_id', :wallet, 'currency', 'IDR', 'payment_method', '')`
+		refund  = intent + ` || jsonb_build_object('payment_id', :payment)`
 		capture = `jsonb_build_object('id', :hold, 'capture', true, 'amount', 10)`
 		settle  = `jsonb_build_object('source', 'payment', 'id', :payment, 'status', 'succeeded', 'reason', '', 'message', '', 'provider_id', '')`
 	)
@@ -62,7 +63,9 @@ func TestServiceRoleIsRefusedEachCorruption(t *testing.T) {
 		{"SELECT payments.post_transfers('a', jsonb_build_array(" + leg + " || jsonb_build_object('id', :transfer)))", pgerrcode.UniqueViolation},
 		{"SELECT payments.post_transaction('a', jsonb_build_array(" + leg + " || jsonb_build_object('to_account_id', :dollars)))", "CURRENCY_MISMATCH"},
 		{"SELECT payments.post_transaction('a', jsonb_build_array(" + leg + " || jsonb_build_object('to_account_id', :foreign)))", "NOT_FOUND"},
-		{"SELECT payments.post_transaction('a', jsonb_build_array(" + leg + " || jsonb_build_object('from_account_id', :clearing, 'source', 'payment')))", "NOT_FOUND"},
+		{"SELECT payments.post_transaction('a', jsonb_build_array(" + leg + " || jsonb_build_object('from_account_id', :clearing)))", "NOT_FOUND"},
+		{"SELECT payments.post_transaction('a', jsonb_build_array(" + leg + " || jsonb_build_object('from_account_id', :clearing, 'source', 'payment')))", invalid},
+		{"UPDATE payments.accounts SET owed = 0", denied},
 		{"SELECT payments.post_reversal('a', :reversed)", "ALREADY_REVERSED"},
 		{"SELECT payments.post_reversal('b', :transfer)", "NOT_FOUND"},
 		{call("end_holds", capture+` || '{"capture": null}'`), invalid},
@@ -73,10 +76,10 @@ func TestServiceRoleIsRefusedEachCorruption(t *testing.T) {
 		{call("settle_intents", settle+` || '{"status": "failed"}'`), pgerrcode.ObjectNotInPrerequisiteState},
 		{call("settle_intents", settle), pgerrcode.ObjectNotInPrerequisiteState},
 		{call("settle_intents", settle+" || jsonb_build_object('id', :unsettled), "+settle+" || jsonb_build_object('id', :unsettled)"), pgerrcode.ObjectNotInPrerequisiteState},
-		{call("create_refunds", intent+` || '{"amount": 101}'`), "REFUND_EXCEEDS_PAYMENT"},
-		{call("create_refunds", intent+", "+intent+` || '{"key_hash": "other"}'`), invalid},
-		{call("create_refunds", intent+" || jsonb_build_object('id', :payment)"), pgerrcode.UniqueViolation},
-		{call("create_payments", intent+" || jsonb_build_object('id', :refund)"), pgerrcode.UniqueViolation},
+		{call("create_refunds", refund+` || '{"amount": 101}'`), "REFUND_EXCEEDS_PAYMENT"},
+		{call("create_refunds", refund+", "+refund+` || '{"key_hash": "other"}'`), invalid},
+		{call("create_refunds", refund+" || jsonb_build_object('id', :payment)"), pgerrcode.UniqueViolation},
+		{call("create_payments", payment+" || jsonb_build_object('id', :refund)"), pgerrcode.UniqueViolation},
 	}
 	for _, splits := range [][2]string{
 		{"ARRAY[:fees]", "'{-1}'"}, {"ARRAY[:fees]", "'{0}'"}, {"ARRAY[:fees]", "'{NULL}'"}, {"'{NULL}'", "'{1}'"},
@@ -86,7 +89,7 @@ func TestServiceRoleIsRefusedEachCorruption(t *testing.T) {
 		ids, amounts := splits[0]+"::uuid[]", splits[1]+"::bigint[]"
 		split := " || jsonb_build_object('split_account_ids', " + ids + ", 'split_amounts', " + amounts + ")"
 		cases = append(cases, [2]string{call("end_holds", capture+split), invalid},
-			[2]string{call("create_payments", intent+split), invalid}, [2]string{call("create_refunds", intent+split), invalid})
+			[2]string{call("create_payments", payment+split), invalid}, [2]string{call("create_refunds", refund+split), invalid})
 	}
 
 	s := newShop(t)

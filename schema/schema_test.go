@@ -151,7 +151,7 @@ const ourTables = `(SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = 
 func TestSchemaCanBeShardedByTenant(t *testing.T) {
 	t.Parallel()
 	db := New(t)
-	const ourTables = "(SELECT oid FROM " + ourTables + " t WHERE oid <> 'payments.currencies'::regclass)" // it stays on the coordinator
+	const ourTables = "(SELECT oid FROM " + ourTables + " t WHERE oid <> 'payments.currencies'::regclass)" // every node has a copy of it
 	const tenant = "(SELECT attnum FROM pg_attribute WHERE attname = 'tenant_id' AND attrelid = "
 	for rule, breakers := range map[string]string{
 		"tenant_id is text in every table": `SELECT oid::regclass::text FROM ` + ourTables + ` t WHERE NOT EXISTS (

@@ -27,7 +27,10 @@ type shop struct {
 
 func newShop(t *testing.T) *shop {
 	t.Parallel()
-	db := New(t)
+	return shopOn(t, New(t))
+}
+
+func shopOn(t *testing.T, db *DB) *shop {
 	if db.Role("run") == db.URL {
 		t.Skip("DATABASE_URL's user cannot create roles")
 	}

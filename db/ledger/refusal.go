@@ -40,6 +40,7 @@ const (
 	ErrPaymentNotCancellable Code = "PAYMENT_NOT_CANCELLABLE"
 	ErrPaymentNotRefundable  Code = "PAYMENT_NOT_REFUNDABLE"
 	ErrRefundExceedsPayment  Code = "REFUND_EXCEEDS_PAYMENT"
+	ErrTooManyRefunds        Code = "TOO_MANY_REFUNDS"
 )
 
 // ErrTooManyEndpoints is the code of a webhook endpoint that its tenant has no room for.
@@ -60,9 +61,12 @@ type Refusal struct {
 	// Matches reports whether the holder of a duplicate reference asked for the same thing. From
 	// [Ledger.Post] that means all of its transfers, even if the reference is only one's.
 	Matches bool `json:"matches"`
+	// Returned reports whether the holder is a payment, a refund or a payout whose money came back. It then does not match.
+	Returned bool `json:"returned"`
 
 	// These are the row's, where they are the reason. Amount is what it could have given.
 	Amount   int64          `json:"amount"`
+	Owed     int64          `json:"owed"`
 	Currency money.Currency `json:"currency"`
 	Status   string         `json:"status"`
 	Provider string         `json:"provider"`

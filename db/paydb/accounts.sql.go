@@ -25,7 +25,7 @@ func (q *Queries) AwaitAccount(ctx context.Context, arg AwaitAccountParams) erro
 }
 
 const createAccount = `-- name: CreateAccount :one
-SELECT account.id, account.balance, account.reserved, account.incoming, account.entry_count, account.created_at, account.allow_negative, account.clearing, account.tenant_id, account.currency, account.name, account.reference, account.metadata, account.key_hash, account.last_entry_at
+SELECT account.id, account.balance, account.reserved, account.incoming, account.entry_count, account.created_at, account.allow_negative, account.clearing, account.tenant_id, account.currency, account.name, account.reference, account.metadata, account.key_hash, account.last_entry_at, account.owed
 FROM payments.tenants t, payments.create_account(
     t.tenant_id, $1::uuid, $2::text, $3::text, $4::boolean, $5::text, $6::jsonb, $7::bytea
 ) AS account
@@ -73,12 +73,13 @@ func (q *Queries) CreateAccount(ctx context.Context, arg CreateAccountParams) (A
 		&i.Metadata,
 		&i.KeyHash,
 		&i.LastEntryAt,
+		&i.Owed,
 	)
 	return i, err
 }
 
 const findAccountByReference = `-- name: FindAccountByReference :one
-SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at FROM payments.accounts WHERE tenant_id = $1 AND reference = $2::text
+SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at, owed FROM payments.accounts WHERE tenant_id = $1 AND reference = $2::text
 `
 
 type FindAccountByReferenceParams struct {
@@ -106,6 +107,7 @@ func (q *Queries) FindAccountByReference(ctx context.Context, arg FindAccountByR
 		&i.Metadata,
 		&i.KeyHash,
 		&i.LastEntryAt,
+		&i.Owed,
 	)
 	return i, err
 }
@@ -146,7 +148,7 @@ func (q *Queries) FindLockedAccounts(ctx context.Context, arg FindLockedAccounts
 }
 
 const getAccount = `-- name: GetAccount :one
-SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at FROM payments.accounts WHERE tenant_id = $1 AND id = $2
+SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at, owed FROM payments.accounts WHERE tenant_id = $1 AND id = $2
 `
 
 type GetAccountParams struct {
@@ -174,6 +176,7 @@ func (q *Queries) GetAccount(ctx context.Context, arg GetAccountParams) (Account
 		&i.Metadata,
 		&i.KeyHash,
 		&i.LastEntryAt,
+		&i.Owed,
 	)
 	return i, err
 }

@@ -16,17 +16,19 @@ FROM payments.adjustments j
 WHERE j.tenant_id = $1 AND (j.id >= $2::uuid OR j.id = ANY($3::uuid[]))
   AND (j.shortfall_account_ids <@ (j.account_id || j.split_account_ids) AND CASE j.kind
       WHEN 'payout_returned' THEN (
-          SELECT (o.status, o.account_id, o.amount, o.currency) = ('succeeded', j.account_id, j.amount, j.currency) AND j.split_amounts = '{}'
+          SELECT (o.status, o.account_id, o.amount, o.currency) = ('succeeded', j.account_id, j.amount, j.currency) AND j.split_amounts = '{}' AND o.returned_at IS NOT NULL
           FROM payments.payouts o WHERE o.tenant_id = $1 AND o.id = j.payout_id)
       WHEN 'refund_failed' THEN (
           SELECT (r.status, r.payment_id, r.amount, r.split_account_ids, r.split_amounts) = ('succeeded', j.payment_id, j.amount, j.split_account_ids, j.split_amounts)
+              AND r.returned_at IS NOT NULL
           FROM payments.refunds r WHERE r.tenant_id = $1 AND r.id = j.refund_id)
       WHEN 'dispute_won' THEN (
-          SELECT j.amount <= -d.amount AND j.split_account_ids <@ d.split_account_ids AND j.shortfall_account_ids <@ d.shortfall_account_ids
+          SELECT j.amount <= -d.amount AND j.split_account_ids <@ d.split_account_ids
           FROM payments.adjustments d WHERE d.tenant_id = $1 AND d.payment_id = j.payment_id AND d.kind = 'dispute' AND d.provider_id = j.provider_id)
       ELSE true
   END AND (j.payment_id IS NULL OR (
       SELECT p.status = 'succeeded' AND p.account_id = j.account_id AND j.split_account_ids <@ (p.account_id || p.split_account_ids)
+          AND (j.kind <> 'reversal' OR p.returned_at IS NOT NULL)
       FROM payments.payments p WHERE p.tenant_id = $1 AND p.id = j.payment_id
   ))) IS NOT TRUE
 LIMIT $4
@@ -40,7 +42,8 @@ type AuditAdjustmentsParams struct {
 }
 
 // Finds adjustments that do not fit what they adjust. That must have succeeded, and have all of their accounts. What gives
-// money back must give back no more than was taken, and a failed refund or a returned payout exactly that.
+// money back must give back no more than was taken, and a failed refund or a returned payout exactly that. What has
+// come back for good must say so.
 func (q *Queries) AuditAdjustments(ctx context.Context, arg AuditAdjustmentsParams) ([]uuid.UUID, error) {
 	rows, err := q.db.Query(ctx, auditAdjustments,
 		arg.TenantID,
@@ -166,6 +169,49 @@ func (q *Queries) AuditCaptures(ctx context.Context, arg AuditCapturesParams) ([
 	return items, nil
 }
 
+const auditDebts = `-- name: AuditDebts :many
+SELECT a.currency, sum(a.owed)::text AS owed, sum(a.lacks)::text AS lacks
+FROM (
+    SELECT currency, owed, CASE WHEN clearing AND name = 'shortfall' THEN greatest(0, -balance) ELSE 0 END AS lacks
+    FROM payments.accounts WHERE tenant_id = $1
+) a
+GROUP BY a.currency
+HAVING sum(a.owed) <> sum(a.lacks) OR min(a.owed) < 0
+LIMIT $2
+`
+
+type AuditDebtsParams struct {
+	TenantID string
+	MaxRows  int32
+}
+
+type AuditDebtsRow struct {
+	Currency string
+	Owed     string
+	Lacks    string
+}
+
+// Finds currencies in which the accounts do not owe exactly what the shortfall account lacks, whatever their age.
+func (q *Queries) AuditDebts(ctx context.Context, arg AuditDebtsParams) ([]AuditDebtsRow, error) {
+	rows, err := q.db.Query(ctx, auditDebts, arg.TenantID, arg.MaxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AuditDebtsRow
+	for rows.Next() {
+		var i AuditDebtsRow
+		if err := rows.Scan(&i.Currency, &i.Owed, &i.Lacks); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const auditFeed = `-- name: AuditFeed :many
 SELECT f.last_position FROM payments.feeds f
 WHERE f.tenant_id = $1 AND $2::timestamptz IS NULL AND NOT (
@@ -196,6 +242,100 @@ func (q *Queries) AuditFeed(ctx context.Context, arg AuditFeedParams) ([]int64, 
 			return nil, err
 		}
 		items = append(items, last_position)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const auditFutureEntries = `-- name: AuditFutureEntries :many
+SELECT a.id, a.last_entry_at::timestamptz AS dated
+FROM payments.accounts a
+WHERE a.tenant_id = $1 AND a.last_entry_at > statement_timestamp() + interval '1 minute'
+LIMIT $2
+`
+
+type AuditFutureEntriesParams struct {
+	TenantID string
+	MaxRows  int32
+}
+
+type AuditFutureEntriesRow struct {
+	ID    uuid.UUID
+	Dated time.Time
+}
+
+// Finds accounts whose latest entry was dated while the database's clock was ahead. Until that time comes, their new
+// entries get it too, and their balances at a time leave those out. A minute allows for the clocks of several servers.
+func (q *Queries) AuditFutureEntries(ctx context.Context, arg AuditFutureEntriesParams) ([]AuditFutureEntriesRow, error) {
+	rows, err := q.db.Query(ctx, auditFutureEntries, arg.TenantID, arg.MaxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AuditFutureEntriesRow
+	for rows.Next() {
+		var i AuditFutureEntriesRow
+		if err := rows.Scan(&i.ID, &i.Dated); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const auditIntentTimes = `-- name: AuditIntentTimes :many
+SELECT i.source::payments.source AS source, i.id, (i.latest > statement_timestamp() + interval '1 minute')::boolean AS in_future
+FROM (
+    SELECT 'payment' AS source, p.id, p.status, p.succeeded_at, greatest(p.created_at, p.succeeded_at, p.returned_at) AS latest
+    FROM payments.payments p WHERE p.tenant_id = $1 AND (p.id >= $2::uuid OR p.id = ANY($3::uuid[]))
+    UNION ALL
+    SELECT 'refund', r.id, r.status, r.succeeded_at, greatest(r.created_at, r.succeeded_at, r.returned_at)
+    FROM payments.refunds r WHERE r.tenant_id = $1 AND (r.id >= $2::uuid OR r.id = ANY($3::uuid[]))
+    UNION ALL
+    SELECT 'payout', o.id, o.status, o.succeeded_at, greatest(o.created_at, o.succeeded_at, o.returned_at)
+    FROM payments.payouts o WHERE o.tenant_id = $1 AND (o.id >= $2::uuid OR o.id = ANY($3::uuid[]))
+) i
+WHERE i.latest > statement_timestamp() + interval '1 minute' OR (i.succeeded_at IS NULL) = (i.status = 'succeeded')
+LIMIT $4
+`
+
+type AuditIntentTimesParams struct {
+	TenantID string
+	FirstID  uuid.UUID
+	OlderIds []uuid.UUID
+	MaxRows  int32
+}
+
+type AuditIntentTimesRow struct {
+	Source   Source
+	ID       uuid.UUID
+	InFuture bool
+}
+
+// Finds payments, refunds and payouts that are dated in the future, or whose time of success does not go with their status.
+func (q *Queries) AuditIntentTimes(ctx context.Context, arg AuditIntentTimesParams) ([]AuditIntentTimesRow, error) {
+	rows, err := q.db.Query(ctx, auditIntentTimes,
+		arg.TenantID,
+		arg.FirstID,
+		arg.OlderIds,
+		arg.MaxRows,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AuditIntentTimesRow
+	for rows.Next() {
+		var i AuditIntentTimesRow
+		if err := rows.Scan(&i.Source, &i.ID, &i.InFuture); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

@@ -319,6 +319,8 @@ type Account struct {
 	KeyHash []byte
 	// The time of its latest entry, which keeps the next from going back if the clock does.
 	LastEntryAt *time.Time
+	// What the shortfall account has paid for it and not had back. Together, the accounts owe what that account lacks.
+	Owed int64
 }
 
 // Money that the provider moved by itself, after a payment, refund or payout had succeeded. Append-only.
@@ -613,6 +615,10 @@ type Payment struct {
 	AmountAdjusted int64
 	// The sum of its refunds that were made at the provider, which no limit here can refuse.
 	AmountRefundedAtProvider int64
+	// When Sekali recorded its success.
+	SucceededAt *time.Time
+	// When the provider undid it for good. A dispute can still be won, and so does not count.
+	ReturnedAt *time.Time
 }
 
 // The intent to send money to a bank account or a wallet, and what came of it. Its columns mean what a payment's do.
@@ -644,6 +650,8 @@ type Payout struct {
 	Reference          *string
 	Metadata           map[string]string
 	CreatedAt          time.Time
+	SucceededAt        *time.Time
+	ReturnedAt         *time.Time
 }
 
 // How far a provider's books have been compared with these. A restore takes it back with them.
@@ -694,6 +702,8 @@ type Refund struct {
 	// As an adjustment's. Only a refund that was made at the provider has any.
 	ShortfallAccountIds []uuid.UUID
 	ShortfallAmounts    []int64
+	SucceededAt         *time.Time
+	ReturnedAt          *time.Time
 }
 
 // The transfers that have been moved back, each once. Append-only.

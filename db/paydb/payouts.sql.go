@@ -30,7 +30,7 @@ func (q *Queries) CreatePayouts(ctx context.Context, arg CreatePayoutsParams) (s
 }
 
 const getPayout = `-- name: GetPayout :one
-SELECT tenant_id, id, account_id, amount, currency, channel, account_number, account_number_last4, holder_name, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, digest, check_at, deadline, reference, metadata, created_at FROM payments.payouts WHERE tenant_id = $1 AND id = $2
+SELECT tenant_id, id, account_id, amount, currency, channel, account_number, account_number_last4, holder_name, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, digest, check_at, deadline, reference, metadata, created_at, succeeded_at, returned_at FROM payments.payouts WHERE tenant_id = $1 AND id = $2
 `
 
 type GetPayoutParams struct {
@@ -66,15 +66,17 @@ func (q *Queries) GetPayout(ctx context.Context, arg GetPayoutParams) (Payout, e
 		&i.Reference,
 		&i.Metadata,
 		&i.CreatedAt,
+		&i.SucceededAt,
+		&i.ReturnedAt,
 	)
 	return i, err
 }
 
 const lockPayouts = `-- name: LockPayouts :many
-SELECT p.tenant_id, p.id, p.account_id, p.amount, p.currency, p.channel, p.account_number, p.account_number_last4, p.holder_name, p.status, p.reason, p.message, p.key_hash, p.key_sequence, p.provider, p.provider_reference, p.provider_id, p.digest, p.check_at, p.deadline, p.reference, p.metadata, p.created_at, statement_timestamp()::timestamptz AS now
+SELECT p.tenant_id, p.id, p.account_id, p.amount, p.currency, p.channel, p.account_number, p.account_number_last4, p.holder_name, p.status, p.reason, p.message, p.key_hash, p.key_sequence, p.provider, p.provider_reference, p.provider_id, p.digest, p.check_at, p.deadline, p.reference, p.metadata, p.created_at, p.succeeded_at, p.returned_at, statement_timestamp()::timestamptz AS now
 FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::uuid[]) AS id ORDER BY 1, 2) AS wanted,
     LATERAL (
-        SELECT tenant_id, id, account_id, amount, currency, channel, account_number, account_number_last4, holder_name, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, digest, check_at, deadline, reference, metadata, created_at FROM payments.payouts p WHERE p.tenant_id = coalesce(nullif($3::text, ''), wanted.tenant_id) AND p.id = wanted.id LIMIT 1 FOR NO KEY UPDATE
+        SELECT tenant_id, id, account_id, amount, currency, channel, account_number, account_number_last4, holder_name, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, digest, check_at, deadline, reference, metadata, created_at, succeeded_at, returned_at FROM payments.payouts p WHERE p.tenant_id = coalesce(nullif($3::text, ''), wanted.tenant_id) AND p.id = wanted.id LIMIT 1 FOR NO KEY UPDATE
     ) AS p
 `
 
@@ -124,6 +126,8 @@ func (q *Queries) LockPayouts(ctx context.Context, arg LockPayoutsParams) ([]Loc
 			&i.Payout.Reference,
 			&i.Payout.Metadata,
 			&i.Payout.CreatedAt,
+			&i.Payout.SucceededAt,
+			&i.Payout.ReturnedAt,
 			&i.Now,
 		); err != nil {
 			return nil, err

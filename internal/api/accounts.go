@@ -30,6 +30,7 @@ type accountBody struct {
 	Available     string `json:"available"`
 	AllowNegative bool   `json:"allow_negative"`
 	labels
+	Owed string `json:"owed"`
 }
 
 func (a accountBody) cursor() string { return a.ID }
@@ -41,7 +42,7 @@ func showAccount(a paydb.Account) accountBody {
 	}
 	return accountBody{
 		ID: id.Account.Format(a.ID), Kind: kind, Name: a.Name, Currency: a.Currency, AllowNegative: a.AllowNegative,
-		Balance: currency.Format(a.Balance), Available: currency.Format(a.Balance - a.Reserved),
+		Balance: currency.Format(a.Balance), Available: currency.Format(a.Balance - a.Reserved), Owed: currency.Format(a.Owed),
 		labels: labels{a.Reference, a.Metadata, timestamp(a.CreatedAt)},
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/audit"
 	"github.com/sekali/sekali/internal/dev/sandbox"
 	"github.com/sekali/sekali/internal/id"
 	. "github.com/sekali/sekali/internal/testkit/apitest"
@@ -45,4 +46,12 @@ func TestEntriesKeepTheirOrderWhenTheClockStepsBack(t *testing.T) {
 	Equal(t, "the clearing account's, at today's", w.Count("payments.entries WHERE created_at < now()"), 2)
 	page := NewClient(t, a.AdminURL, AdminToken).Get("/?q=" + transfer).Is(200)
 	Equal(t, "the transfer's entries in the console", strings.Count(page.Body, " on acct_"), 2)
+
+	w.Damaged = true
+	findings, err := audit.Books(t.Context(), w.PoolAs("read"), audit.Scope{})
+	Must(t, err)
+	Equal(t, "the audit's findings, one for each account", len(findings), 2)
+	for _, f := range findings {
+		Equal(t, f.Problem, strings.Contains(f.Problem, "dated in the future"), true)
+	}
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/sekali/sekali/internal/wire"
 )
 
-const intentChanges = "created pending succeeded failed needs_review"
+const intentChanges = "created pending succeeded failed needs_review updated"
 
 // eventResources has, for each resource with events, what can happen to it and how to show it as it stood.
 var eventResources = map[string]struct {

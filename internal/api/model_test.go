@@ -174,13 +174,13 @@ func (b *books) refund(op *modelOp, own, payment *resource) (code string) {
 	case op.split.amount > 0:
 		own.parts[op.target.legs[0].to] += amount - op.split.amount*cents
 		own.parts[op.split.to] += op.split.amount * cents
-	default: // each minor unit comes from the account that is furthest below its exact share
-		for range amount {
+	default: // each rupiah comes from the account that is furthest below its exact share
+		for range amount / cents {
 			var behind [modelAccounts]int
 			for account := range behind {
 				behind[account] = payment.parts[account]*amount - own.parts[account]*left
 			}
-			own.parts[slices.Index(behind[:], slices.Max(behind[:]))]++
+			own.parts[slices.Index(behind[:], slices.Max(behind[:]))] += cents
 		}
 	}
 	for account, part := range own.parts {
@@ -408,5 +408,7 @@ func TestConcurrentRequestsEqualSomeSerialOrder(t *testing.T) {
 		Equal(t, "tenants shared a transaction", w.Count("(SELECT FROM payments.transfers GROUP BY xmin::text HAVING count(DISTINCT tenant_id) > 1) AS mixed") > 0, true)
 	}
 	Equal(t, "a hold expired", w.Count("payments.holds WHERE status = 'expired'") > 0, true)
-	Equal(t, "a refund was rounded", w.Count("payments.entries WHERE amount % 100 <> 0") > 0, true)
+	Equal(t, "a refund was rounded", w.Count(`payments.refunds r JOIN payments.payments p ON p.tenant_id = r.tenant_id AND p.id = r.payment_id
+		WHERE r.split_amounts <> '{}' AND p.split_amounts[1] * r.amount % (p.amount * 100) <> 0`) > 0, true)
+	Equal(t, "entries with a fraction of a rupiah", w.Count("payments.entries WHERE amount % 100 <> 0"), 0)
 }

@@ -577,6 +577,8 @@ paths:
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/CreatedFrom"
         - $ref: "#/components/parameters/CreatedBefore"
+        - $ref: "#/components/parameters/SucceededFrom"
+        - $ref: "#/components/parameters/SucceededBefore"
         - $ref: "#/components/parameters/Reference"
         - $ref: "#/components/parameters/AccountId"
         - $ref: "#/components/parameters/OrderId"
@@ -630,7 +632,7 @@ paths:
       operationId: createRefund
       summary: Return some or all of a payment
       description: |
-        Refusals are `NOT_FOUND`, `DUPLICATE_REFERENCE`, `PAYMENT_NOT_REFUNDABLE`, `REFUND_EXCEEDS_PAYMENT`,
+        Refusals are `NOT_FOUND`, `DUPLICATE_REFERENCE`, `PAYMENT_NOT_REFUNDABLE`, `REFUND_EXCEEDS_PAYMENT`, `TOO_MANY_REFUNDS`,
         `INSUFFICIENT_FUNDS` and `BALANCE_OVERFLOW`. A 402 is `REFUND_DECLINED` or `PROVIDER_UNAVAILABLE`.
       parameters: *key
       requestBody:
@@ -671,6 +673,8 @@ paths:
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/CreatedFrom"
         - $ref: "#/components/parameters/CreatedBefore"
+        - $ref: "#/components/parameters/SucceededFrom"
+        - $ref: "#/components/parameters/SucceededBefore"
         - $ref: "#/components/parameters/Reference"
         - $ref: "#/components/parameters/PaymentId"
         - $ref: "#/components/parameters/Status"
@@ -703,7 +707,8 @@ paths:
       operationId: createPayout
       summary: Send money to a bank account or a wallet
       description: |
-        The amount is reserved before the provider hears of it. A destination that the provider cannot take is a 400.
+        It can take only the account's `available` less its `owed`. The amount is reserved before the provider hears of it.
+        A destination that the provider cannot take is a 400.
         Refusals are `NOT_FOUND`, `DUPLICATE_REFERENCE`, `CURRENCY_MISMATCH`, `INSUFFICIENT_FUNDS` and `BALANCE_OVERFLOW`.
         A 402 is `PAYOUT_DECLINED` or `PROVIDER_UNAVAILABLE`. If the bank returns the money later, the payout stays
         `succeeded`, and an adjustment of the kind `payout_returned` credits the account.
@@ -750,6 +755,8 @@ paths:
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/CreatedFrom"
         - $ref: "#/components/parameters/CreatedBefore"
+        - $ref: "#/components/parameters/SucceededFrom"
+        - $ref: "#/components/parameters/SucceededBefore"
         - $ref: "#/components/parameters/Reference"
         - $ref: "#/components/parameters/AccountId"
         - $ref: "#/components/parameters/Status"
@@ -1050,6 +1057,8 @@ components:
     Reference: { name: reference, in: query, description: Only those with this reference., schema: { type: string } }
     CreatedFrom: { name: created_from, in: query, description: Only those made at this time or later. RFC 3339 with an offset., schema: { type: string, format: date-time } }
     CreatedBefore: { name: created_before, in: query, description: Only those made before this time., schema: { type: string, format: date-time } }
+    SucceededFrom: { name: succeeded_from, in: query, description: Only those that succeeded at this time or later. The list is then in the order of `succeeded_at`., schema: { type: string, format: date-time } }
+    SucceededBefore: { name: succeeded_before, in: query, description: Only those that succeeded before this time. The list is then in the order of `succeeded_at`., schema: { type: string, format: date-time } }
     AccountId: { name: account_id, in: query, description: "Only those whose `account_id`, `from_account_id` or `to_account_id` is this.", schema: { type: string } }
     OrderId: { name: order_id, in: query, description: Only those of this order., schema: { type: string } }
     PaymentId: { name: payment_id, in: query, description: Only those of this payment., schema: { type: string } }
@@ -1118,6 +1127,7 @@ components:
     Amount: { type: string, pattern: '^-?\d+(\.\d+)?$', example: "125000.00" }
     Currency: { type: string, pattern: "^[A-Z]{3}$", example: IDR }
     Time: { type: string, format: date-time }
+    SucceededAt: { type: string, format: date-time, nullable: true, description: When Sekali recorded its success. }
     Reference:
       type: string
       nullable: true
@@ -1165,6 +1175,7 @@ components:
         reference: { $ref: "#/components/schemas/Reference" }
         metadata: { $ref: "#/components/schemas/Metadata" }
         created_at: { $ref: "#/components/schemas/Time" }
+        owed: { allOf: [$ref: "#/components/schemas/Amount"], description: "What the shortfall account has paid for it and not had back. A payout can take only `available` less this." }
     Entry:
       type: object
       example: { id: ent_06hcv3nqw5tb1c7m2r9fj4x8em, account_id: acct_06hcv3nqw5tb1c7m2r9fj4x8ek, amount: "125000.00", balance: "125000.00",
@@ -1294,6 +1305,8 @@ components:
         reference: { $ref: "#/components/schemas/Reference" }
         metadata: { $ref: "#/components/schemas/Metadata" }
         created_at: { $ref: "#/components/schemas/Time" }
+        succeeded_at: { $ref: "#/components/schemas/SucceededAt" }
+        returned_at: { type: string, format: date-time, nullable: true, description: "When the provider undid the charge for good. A dispute can still be won, and so does not count." }
     Refund:
       type: object
       example: { id: re_06hcv3nyb5vgb188er51b8ja70, payment_id: pay_06hcv3nr4srrqc1ds0htkz9cjc, amount: "25000.00", currency: IDR, splits: [], status: succeeded,
@@ -1316,6 +1329,8 @@ components:
         reference: { $ref: "#/components/schemas/Reference" }
         metadata: { $ref: "#/components/schemas/Metadata" }
         created_at: { $ref: "#/components/schemas/Time" }
+        succeeded_at: { $ref: "#/components/schemas/SucceededAt" }
+        returned_at: { type: string, format: date-time, nullable: true, description: "When its money came back after it had succeeded." }
     Payout:
       type: object
       example: { id: po_06hcv3p0f7t2d9k4s6w1m8xq3c, account_id: acct_06hcv3nqw5tb1c7m2r9fj4x8ek, amount: "10000.00", currency: IDR,
@@ -1344,6 +1359,8 @@ components:
         reference: { $ref: "#/components/schemas/Reference" }
         metadata: { $ref: "#/components/schemas/Metadata" }
         created_at: { $ref: "#/components/schemas/Time" }
+        succeeded_at: { $ref: "#/components/schemas/SucceededAt" }
+        returned_at: { type: string, format: date-time, nullable: true, description: "When the bank sent the money back." }
     AdjustmentKind: { type: string, enum: [dispute, dispute_won, reversal, refund_failed, payout_returned] }
     Adjustment:
       type: object
@@ -1379,9 +1396,9 @@ components:
         id: { type: string, description: The same on every delivery. }
         type:
           type: string
-          enum: [payment.created, payment.pending, payment.succeeded, payment.failed, payment.needs_review,
-            refund.created, refund.pending, refund.succeeded, refund.failed, refund.needs_review,
-            payout.created, payout.pending, payout.succeeded, payout.failed, payout.needs_review,
+          enum: [payment.created, payment.pending, payment.succeeded, payment.failed, payment.needs_review, payment.updated,
+            refund.created, refund.pending, refund.succeeded, refund.failed, refund.needs_review, refund.updated,
+            payout.created, payout.pending, payout.succeeded, payout.failed, payout.needs_review, payout.updated,
             adjustment.created,
             order.created, order.updated, order.paying, order.paid, order.open, order.cancelled,
             transaction.created, reversal.created, hold.created, hold.captured, hold.voided, hold.expired,
@@ -1482,6 +1499,7 @@ components:
             - PAYMENT_NOT_CANCELLABLE
             - PAYMENT_NOT_REFUNDABLE
             - REFUND_EXCEEDS_PAYMENT
+            - TOO_MANY_REFUNDS
             - TOO_MANY_ENDPOINTS
             - CURSOR_EXPIRED
             - CURSOR_UNKNOWN
@@ -1506,6 +1524,7 @@ components:
         existing_id: { type: string, description: "With `DUPLICATE_REFERENCE`, the resource that has the reference. With `ALREADY_REVERSED`, the earlier reversal." }
         index: { type: integer, description: "Which of a transaction's transfers was refused, from 0." }
         matches: { type: boolean, description: "With `DUPLICATE_REFERENCE`, whether this request asks for the same thing as the one that used the reference. Metadata and the payment method are not compared." }
+        returned: { type: boolean, description: "With `DUPLICATE_REFERENCE`, true if the money of the payment, refund or payout that has the reference came back. Send this request again with a new reference." }
         payment_id: { type: string, description: "With a 402, the payment that failed." }
         refund_id: { type: string, description: "With a 402, the refund that failed." }
         payout_id: { type: string, description: "With a 402, the payout that failed." }

@@ -78,6 +78,8 @@ func TestEachKindOfDamageIsFoundAndNamed(t *testing.T) {
 		{"UPDATE payments.payments SET split_amounts = '{999}'", "payment", "entries do not match"},
 		{"UPDATE payments.refunds SET split_amounts = '{1}'", "refund", "entries do not match"},
 		{"UPDATE payments.refunds SET split_amounts = '{1001}'", "payment", "takes back more"},
+		{"UPDATE payments.refunds SET succeeded_at = NULL", "refund", "does not match its status"},
+		{"UPDATE payments.payments SET created_at = '2200-01-01'", "payment", "dated in the future"},
 	} {
 		t.Run(c.damage, func(t *testing.T) {
 			start := time.Now().Add(-time.Minute)
@@ -132,6 +134,8 @@ func TestEachKindOfDamageToAnAdjustmentIsFound(t *testing.T) {
 		{"UPDATE payments.adjustments SET provider_id = 'other' WHERE kind = 'dispute'", "adj_", "that it adjusts"},
 		{"UPDATE payments.adjustments SET amount = 5001 WHERE kind = 'dispute_won'", "adj_", "that it adjusts"},
 		{"UPDATE payments.adjustments SET amount = 1999 WHERE kind = 'refund_failed'", "adj_", "that it adjusts"},
+		{"UPDATE payments.refunds SET returned_at = NULL", "adj_", "that it adjusts"},
+		{"UPDATE payments.accounts SET owed = 0", "shortfall", "what the accounts owe"},
 		{"UPDATE payments.payments SET amount_adjusted = 0", "pay_", "refunds and adjustments"},
 		{"UPDATE payments.payments SET amount_refunded = 2000", "pay_", "refunds and adjustments"},
 		{"UPDATE payments.refunds SET made_at_provider = false", "pay_", "refunds and adjustments"},

@@ -31,6 +31,10 @@ type (
 		OlderIds []uuid.UUID //nolint:revive // sqlc names it
 		MaxRows  int32
 	}
+	byTenant = struct {
+		TenantID string
+		MaxRows  int32
+	}
 	byTime = struct {
 		TenantID string
 		Since    *time.Time
@@ -53,12 +57,9 @@ func each[P, R any](query func(*paydb.Queries, context.Context, P) ([]R, error),
 	}
 }
 
-func ids[P ~byID](w window) P     { return P{w.tenant, w.firstID, w.olderIDs, maxFindings} }
-func times[P ~byTime](w window) P { return P{w.tenant, w.since, maxFindings} }
-
-func wholeTenant(w window) paydb.AuditReservationsParams {
-	return paydb.AuditReservationsParams{TenantID: w.tenant, MaxRows: maxFindings}
-}
+func ids[P ~byID](w window) P             { return P{w.tenant, w.firstID, w.olderIDs, maxFindings} }
+func times[P ~byTime](w window) P         { return P{w.tenant, w.since, maxFindings} }
+func wholeTenant[P ~byTenant](w window) P { return P{w.tenant, maxFindings} }
 
 // says describes the rows of a query that returns only ids.
 func says(kind id.Kind, problem string) func(uuid.UUID) (string, string) {
@@ -100,4 +101,16 @@ var checks = []check{
 		return "the feed", fmt.Sprintf("does not have exactly one event at each position up to %d", lastPosition)
 	}),
 	each((*paydb.Queries).AuditReservations, wholeTenant, says(id.Account, "reserves or expects other amounts than its open holds and unsettled payments, refunds and payouts")),
+	each((*paydb.Queries).AuditDebts, wholeTenant, func(r paydb.AuditDebtsRow) (string, string) {
+		return "the shortfall account in " + r.Currency, fmt.Sprintf("does not match what the accounts owe: it lacks %s, and they owe %s", r.Lacks, r.Owed)
+	}),
+	each((*paydb.Queries).AuditFutureEntries, wholeTenant, func(r paydb.AuditFutureEntriesRow) (string, string) {
+		return name(id.Account, r.ID), "has entries that are dated in the future, at " + r.Dated.UTC().Format(time.RFC3339)
+	}),
+	each((*paydb.Queries).AuditIntentTimes, ids, func(r paydb.AuditIntentTimesRow) (string, string) {
+		if r.InFuture {
+			return name(id.KindOf(r.Source), r.ID), "is dated in the future"
+		}
+		return name(id.KindOf(r.Source), r.ID), "has a succeeded_at that does not match its status"
+	}),
 }

@@ -38,7 +38,7 @@ func TestEachChangeHasOneEvent(t *testing.T) {
 	payment := a.Pay("K", account, 10, sandbox.MethodPending, forOrder, `"reference":"r"`)
 	w.Await(a.Client, payment.Header.Get("Location"), "succeeded", time.Minute)
 	refund := a.Refund("K", payment.ID(), 4, `"reference":"r"`)
-	Equal(t, "events", types(a.Client, "?reference=r"), "payment.created payment.pending payment.succeeded refund.created refund.succeeded")
+	Equal(t, "events", types(a.Client, "?reference=r"), "payment.created payment.pending payment.succeeded refund.created payment.updated refund.succeeded")
 	a.Get("/v1/events/"+a.Get("/v1/events").Field("data.0.id")).
 		Has("data.id", refund.ID()).Has("data.payment_id", payment.ID()).Has("data.amount", "4.00").Has("data.status", "succeeded")
 

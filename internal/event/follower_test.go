@@ -170,7 +170,7 @@ type books struct {
 var mayFollow = map[string]string{
 	"reversal.created": "transaction.created", "hold.captured": "hold.created", "hold.voided": "hold.created",
 	"order.paying": "order.created order.open", "order.open": "order.paying", "order.paid": "order.paying",
-	"payment.succeeded": "payment.created", "payment.failed": "payment.created",
+	"payment.succeeded": "payment.created", "payment.failed": "payment.created", "payment.updated": "payment.succeeded payment.updated",
 	"refund.succeeded": "refund.created", "refund.failed": "refund.created",
 	"payout.pending": "payout.created", "payout.succeeded": "payout.created payout.pending", "payout.failed": "payout.created",
 }

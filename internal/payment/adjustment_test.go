@@ -117,7 +117,8 @@ func TestTransferRepaysTheShortfallAndTakesOnlyWhatIsAboveZero(t *testing.T) {
 	m.has("0 0 0")
 
 	m.tell("/disputes/"+dispute+"/win", 0)
-	m.has("0 10 90") // only the tenant knows who repaid it
+	m.has("90 10 0") // the account owes nothing, whoever repaid it
+	m.Transfer(NewKey(), m.account, shortfall, 90).Is(201)
 	m.Transfer(NewKey(), shortfall, elsewhere, 91).Fails(422, "INSUFFICIENT_FUNDS")
 	m.Transfer(NewKey(), shortfall, elsewhere, 90).Is(201)
 }

@@ -52,6 +52,7 @@ type state struct {
 	providerID        string
 	nextAction        map[string]string
 	checkAt, deadline *time.Time
+	succeededAt       *time.Time
 }
 
 func (s state) final() bool {

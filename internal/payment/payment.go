@@ -106,13 +106,13 @@ func lockPayments(ctx context.Context, q *paydb.Queries, list idList) (rows []ki
 
 func (p *paymentRow) set(s state) {
 	p.Status, p.Reason, p.Message, p.ProviderID, p.NextAction = s.status, s.reason, s.message, s.providerID, s.nextAction
-	p.CheckAt, p.Deadline = s.checkAt, s.deadline
+	p.CheckAt, p.Deadline, p.SucceededAt = s.checkAt, s.deadline, s.succeededAt
 }
 
 func (p *paymentRow) describe() description {
 	return description{
 		Ref:      Ref{paydb.SourcePayment, p.TenantID, p.ID},
-		state:    state{p.Status, p.Reason, p.Message, p.ProviderID, p.NextAction, p.CheckAt, p.Deadline},
+		state:    state{p.Status, p.Reason, p.Message, p.ProviderID, p.NextAction, p.CheckAt, p.Deadline, p.SucceededAt},
 		provider: p.Provider, accountID: p.AccountID, cancelRequested: p.CancelRequested,
 		request: provider.Request{
 			Kind: provider.Charge, Reference: p.ProviderReference, Digest: provider.Digest(p.Digest), ID: p.ProviderID, CreatedAt: p.CreatedAt,

@@ -85,13 +85,14 @@ func lockPayouts(ctx context.Context, q *paydb.Queries, list idList) (rows []kin
 }
 
 func (p *payoutRow) set(s state) {
-	p.Status, p.Reason, p.Message, p.ProviderID, p.CheckAt, p.Deadline = s.status, s.reason, s.message, s.providerID, s.checkAt, s.deadline
+	p.Status, p.Reason, p.Message, p.ProviderID = s.status, s.reason, s.message, s.providerID
+	p.CheckAt, p.Deadline, p.SucceededAt = s.checkAt, s.deadline, s.succeededAt
 }
 
 func (p *payoutRow) describe() description {
 	return description{
 		Ref:      Ref{paydb.SourcePayout, p.TenantID, p.ID},
-		state:    state{p.Status, p.Reason, p.Message, p.ProviderID, nil, p.CheckAt, p.Deadline},
+		state:    state{p.Status, p.Reason, p.Message, p.ProviderID, nil, p.CheckAt, p.Deadline, p.SucceededAt},
 		provider: p.Provider, accountID: p.AccountID,
 		request: provider.Request{
 			Kind: provider.Payout, Reference: p.ProviderReference, Digest: provider.Digest(p.Digest), ID: p.ProviderID, CreatedAt: p.CreatedAt,

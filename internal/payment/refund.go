@@ -104,13 +104,14 @@ func lockRefunds(ctx context.Context, q *paydb.Queries, list idList) (rows []kin
 }
 
 func (r *refundRow) set(s state) {
-	r.Status, r.Reason, r.Message, r.ProviderID, r.CheckAt, r.Deadline = s.status, s.reason, s.message, s.providerID, s.checkAt, s.deadline
+	r.Status, r.Reason, r.Message, r.ProviderID = s.status, s.reason, s.message, s.providerID
+	r.CheckAt, r.Deadline, r.SucceededAt = s.checkAt, s.deadline, s.succeededAt
 }
 
 func (r *refundRow) describe() description {
 	return description{
 		Ref:      Ref{paydb.SourceRefund, r.TenantID, r.ID},
-		state:    state{r.Status, r.Reason, r.Message, r.ProviderID, nil, r.CheckAt, r.Deadline},
+		state:    state{r.Status, r.Reason, r.Message, r.ProviderID, nil, r.CheckAt, r.Deadline, r.SucceededAt},
 		provider: r.Provider, accountID: r.payment.AccountID,
 		request: provider.Request{
 			Kind: provider.Refund, Reference: r.ProviderReference, Digest: provider.Digest(r.Digest), ID: r.ProviderID, CreatedAt: r.CreatedAt,

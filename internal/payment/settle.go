@@ -81,11 +81,14 @@ func (in *intent) reasonForDecline(r provider.Result) string {
 func (in *intent) transition(ctx context.Context, next state) error {
 	next.providerID, next.deadline = cmp.Or(next.providerID, in.providerID), cmp.Or(next.deadline, in.deadline)
 	next.message = redact(next.message, in.request)
+	if next.status == paydb.StatusSucceeded {
+		next.succeededAt = new(in.now)
+	}
 	in.state, in.request.ID = next, next.providerID
 	in.kind.set(next)
 	pending := cmp.Or(in.together, &settlements{})
 	*pending = append(*pending, settlement{
-		in.Tenant, in.Source, in.ID, next.status, next.reason, next.message, next.providerID, next.nextAction, next.checkAt, next.deadline,
+		in.Tenant, in.Source, in.ID, next.status, next.reason, next.message, next.providerID, next.nextAction, next.checkAt, next.deadline, next.succeededAt,
 	})
 	if in.together != nil {
 		return nil
@@ -105,6 +108,8 @@ type settlement struct {
 	NextAction map[string]string `json:"next_action,omitempty"`
 	CheckAt    *time.Time        `json:"check_at,omitzero"`
 	Deadline   *time.Time        `json:"deadline,omitzero"`
+	// The stored answer has this time too, and is made before the settlement is sent.
+	SucceededAt *time.Time `json:"succeeded_at,omitzero"`
 }
 
 type settlements []settlement

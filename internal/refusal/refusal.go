@@ -23,6 +23,8 @@ type Error struct {
 	ExistingID string
 	// Matches reports whether the holder of a reference asked for the same thing.
 	Matches *bool
+	// Returned reports whether the money of that holder came back.
+	Returned bool
 	// Index is the place of the refused transfer in a transaction.
 	Index *int
 }
@@ -53,7 +55,7 @@ func ExplainAt(path string, err error, fields ...Field) error {
 	if !ok {
 		return err
 	}
-	explained := &Error{Code: r.Code, Index: r.Index}
+	explained := &Error{Code: r.Code, Returned: r.Returned, Index: r.Index}
 	field, sentence := describe(r)
 	switch i := slices.IndexFunc(fields, func(f Field) bool { return f.ID == r.ID }); {
 	case r.Code == ledger.ErrDuplicateReference:
@@ -83,15 +85,21 @@ func describe(r *ledger.Refusal) (field, sentence string) {
 		return "", fmt.Sprintf("no %s has the id %s.", r.Resource, kind.Format(r.ID))
 	case ledger.ErrDuplicateReference:
 		advice := "That request asked for something else, so give this one a reference of its own."
-		if r.Matches {
+		switch {
+		case r.Returned:
+			advice = "The money of that " + r.Resource + " came back. To try again, use a new reference and a new Idempotency-Key."
+		case r.Matches:
 			advice = "That request asked for the same thing, so there is no need to send this one again."
-		} else if r.Index != nil {
+		case r.Index != nil:
 			advice = "That request was not the same as this whole transaction. Leave this transfer out if it is that one, or give it a reference of its own."
 		}
 		return "reference", fmt.Sprintf("it was already used for %s. %s", kind.Format(r.ID), advice)
 	case ledger.ErrCurrencyMismatch:
 		return "currency", fmt.Sprintf("%s is in %s, and money cannot move between currencies.", row, r.Currency)
 	case ledger.ErrInsufficientFunds:
+		if r.Owed > 0 {
+			return "amount", fmt.Sprintf("%s can pay out only %s, because it owes %s %s to the shortfall account.", row, amount, r.Currency.Format(r.Owed), r.Currency)
+		}
 		return "amount", fmt.Sprintf("%s has only %s available.", row, amount)
 	case ledger.ErrBalanceOverflow:
 		if kind == id.Order {
@@ -121,6 +129,8 @@ func describe(r *ledger.Refusal) (field, sentence string) {
 			return "splits", fmt.Sprintf("%s has only %s of this payment left to give back.", row, amount)
 		}
 		return "amount", fmt.Sprintf("%s has %s left to refund.", row, amount)
+	case ledger.ErrTooManyRefunds:
+		return "", fmt.Sprintf("%s has had the most partial refunds that a payment can have. Only the %s that is left can still be refunded, all at once.", row, amount)
 	case ledger.ErrTooManyEndpoints:
 		return "", fmt.Sprintf("a tenant can have at most %d webhook endpoints. Delete one first.", r.Amount)
 	default:

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"net/http"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -31,6 +32,17 @@ type Outcome struct {
 	Message    *string      `json:"message"`
 	Provider   string       `json:"provider"`
 	ProviderID *string      `json:"provider_id"`
+}
+
+// Times says when a payment, a refund or a payout was made, when it succeeded, and when its money came back for good.
+type Times struct {
+	CreatedAt   Time  `json:"created_at"`
+	SucceededAt *Time `json:"succeeded_at"`
+	ReturnedAt  *Time `json:"returned_at"`
+}
+
+func showTimes(createdAt time.Time, succeededAt, returnedAt *time.Time) Times {
+	return Times{Time(createdAt), (*Time)(succeededAt), (*Time)(returnedAt)}
 }
 
 // Split is a part of a payment or a refund that belongs to another account than the rest.
@@ -64,7 +76,7 @@ type Payment struct {
 	OffSession bool               `json:"off_session"`
 	Reference  *string            `json:"reference"`
 	Metadata   map[string]string  `json:"metadata"`
-	CreatedAt  Time               `json:"created_at"`
+	Times
 }
 
 // ShowPayment returns a payment's wire form.
@@ -76,7 +88,7 @@ func ShowPayment(p paydb.Payment) Payment {
 		Splits:         showSplits(currency, p.SplitAccountIds, p.SplitAmounts),
 		Outcome:        Outcome{p.Status, OrNull(p.Reason), OrNull(p.Message), p.Provider, OrNull(p.ProviderID)},
 		AmountAdjusted: currency.Format(p.AmountAdjusted), Customer: OrNull(p.Customer), OffSession: p.OffSession,
-		Reference: p.Reference, Metadata: p.Metadata, CreatedAt: Time(p.CreatedAt),
+		Reference: p.Reference, Metadata: p.Metadata, Times: showTimes(p.CreatedAt, p.SucceededAt, p.ReturnedAt),
 	}
 	if p.Status == paydb.StatusPending {
 		body.ExpiresAt = (*Time)(p.Deadline)
@@ -114,7 +126,7 @@ type Refund struct {
 	Outcome
 	Reference *string           `json:"reference"`
 	Metadata  map[string]string `json:"metadata"`
-	CreatedAt Time              `json:"created_at"`
+	Times
 }
 
 // ShowRefund returns a refund's wire form.
@@ -129,7 +141,7 @@ func ShowRefund(r paydb.Refund) Refund {
 		Splits:     showSplits(money.Currency(r.Currency), r.SplitAccountIds, r.SplitAmounts),
 		Shortfalls: showSplits(money.Currency(r.Currency), r.ShortfallAccountIds, r.ShortfallAmounts), Origin: origin,
 		Outcome:   Outcome{r.Status, OrNull(r.Reason), OrNull(r.Message), r.Provider, OrNull(r.ProviderID)},
-		Reference: r.Reference, Metadata: r.Metadata, CreatedAt: Time(r.CreatedAt),
+		Reference: r.Reference, Metadata: r.Metadata, Times: showTimes(r.CreatedAt, r.SucceededAt, r.ReturnedAt),
 	}
 }
 

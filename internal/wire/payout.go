@@ -17,7 +17,7 @@ type Payout struct {
 	Outcome
 	Reference *string           `json:"reference"`
 	Metadata  map[string]string `json:"metadata"`
-	CreatedAt Time              `json:"created_at"`
+	Times
 }
 
 // Destination is where a payout goes, with only the end of the account's number.
@@ -34,7 +34,7 @@ func ShowPayout(p paydb.Payout) Payout {
 		Amount: money.Currency(p.Currency).Format(p.Amount), Currency: p.Currency,
 		Destination: Destination{p.Channel, p.AccountNumberLast4, p.HolderName},
 		Outcome:     Outcome{p.Status, OrNull(p.Reason), OrNull(p.Message), p.Provider, OrNull(p.ProviderID)},
-		Reference:   p.Reference, Metadata: p.Metadata, CreatedAt: Time(p.CreatedAt),
+		Reference:   p.Reference, Metadata: p.Metadata, Times: showTimes(p.CreatedAt, p.SucceededAt, p.ReturnedAt),
 	}
 }
 

@@ -51,6 +51,7 @@ func Refusal(refused *refusal.Error) (idempotency.Answer, error) {
 		idemecho.Problem
 		ExistingID string `json:"existing_id,omitempty"`
 		Matches    *bool  `json:"matches,omitzero"`
+		Returned   bool   `json:"returned,omitzero"`
 		Index      *int   `json:"index,omitzero"`
-	}{idemecho.NewProblem(status, string(refused.Code), refused.Detail), refused.ExistingID, refused.Matches, refused.Index})
+	}{idemecho.NewProblem(status, string(refused.Code), refused.Detail), refused.ExistingID, refused.Matches, refused.Returned, refused.Index})
 }

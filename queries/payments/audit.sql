@@ -247,23 +247,26 @@ LIMIT @max_rows;
 
 -- name: AuditAdjustments :many
 -- Finds adjustments that do not fit what they adjust. That must have succeeded, and have all of their accounts. What gives
--- money back must give back no more than was taken, and a failed refund or a returned payout exactly that.
+-- money back must give back no more than was taken, and a failed refund or a returned payout exactly that. What has
+-- come back for good must say so.
 SELECT j.id
 FROM payments.adjustments j
 WHERE j.tenant_id = @tenant_id AND (j.id >= @first_id::uuid OR j.id = ANY(@older_ids::uuid[]))
   AND (j.shortfall_account_ids <@ (j.account_id || j.split_account_ids) AND CASE j.kind
       WHEN 'payout_returned' THEN (
-          SELECT (o.status, o.account_id, o.amount, o.currency) = ('succeeded', j.account_id, j.amount, j.currency) AND j.split_amounts = '{}'
+          SELECT (o.status, o.account_id, o.amount, o.currency) = ('succeeded', j.account_id, j.amount, j.currency) AND j.split_amounts = '{}' AND o.returned_at IS NOT NULL
           FROM payments.payouts o WHERE o.tenant_id = @tenant_id AND o.id = j.payout_id)
       WHEN 'refund_failed' THEN (
           SELECT (r.status, r.payment_id, r.amount, r.split_account_ids, r.split_amounts) = ('succeeded', j.payment_id, j.amount, j.split_account_ids, j.split_amounts)
+              AND r.returned_at IS NOT NULL
           FROM payments.refunds r WHERE r.tenant_id = @tenant_id AND r.id = j.refund_id)
       WHEN 'dispute_won' THEN (
-          SELECT j.amount <= -d.amount AND j.split_account_ids <@ d.split_account_ids AND j.shortfall_account_ids <@ d.shortfall_account_ids
+          SELECT j.amount <= -d.amount AND j.split_account_ids <@ d.split_account_ids
           FROM payments.adjustments d WHERE d.tenant_id = @tenant_id AND d.payment_id = j.payment_id AND d.kind = 'dispute' AND d.provider_id = j.provider_id)
       ELSE true
   END AND (j.payment_id IS NULL OR (
       SELECT p.status = 'succeeded' AND p.account_id = j.account_id AND j.split_account_ids <@ (p.account_id || p.split_account_ids)
+          AND (j.kind <> 'reversal' OR p.returned_at IS NOT NULL)
       FROM payments.payments p WHERE p.tenant_id = @tenant_id AND p.id = j.payment_id
   ))) IS NOT TRUE
 LIMIT @max_rows;
@@ -341,6 +344,41 @@ WHERE a.tenant_id = @tenant_id
 GROUP BY a.id, a.reserved, a.incoming
 HAVING a.reserved <> coalesce(sum(promised.amount) FILTER (WHERE NOT promised.is_incoming), 0)
     OR a.incoming <> coalesce(sum(promised.amount) FILTER (WHERE promised.is_incoming), 0)
+LIMIT @max_rows;
+
+-- name: AuditDebts :many
+-- Finds currencies in which the accounts do not owe exactly what the shortfall account lacks, whatever their age.
+SELECT a.currency, sum(a.owed)::text AS owed, sum(a.lacks)::text AS lacks
+FROM (
+    SELECT currency, owed, CASE WHEN clearing AND name = 'shortfall' THEN greatest(0, -balance) ELSE 0 END AS lacks
+    FROM payments.accounts WHERE tenant_id = @tenant_id
+) a
+GROUP BY a.currency
+HAVING sum(a.owed) <> sum(a.lacks) OR min(a.owed) < 0
+LIMIT @max_rows;
+
+-- name: AuditFutureEntries :many
+-- Finds accounts whose latest entry was dated while the database's clock was ahead. Until that time comes, their new
+-- entries get it too, and their balances at a time leave those out. A minute allows for the clocks of several servers.
+SELECT a.id, a.last_entry_at::timestamptz AS dated
+FROM payments.accounts a
+WHERE a.tenant_id = @tenant_id AND a.last_entry_at > statement_timestamp() + interval '1 minute'
+LIMIT @max_rows;
+
+-- name: AuditIntentTimes :many
+-- Finds payments, refunds and payouts that are dated in the future, or whose time of success does not go with their status.
+SELECT i.source::payments.source AS source, i.id, (i.latest > statement_timestamp() + interval '1 minute')::boolean AS in_future
+FROM (
+    SELECT 'payment' AS source, p.id, p.status, p.succeeded_at, greatest(p.created_at, p.succeeded_at, p.returned_at) AS latest
+    FROM payments.payments p WHERE p.tenant_id = @tenant_id AND (p.id >= @first_id::uuid OR p.id = ANY(@older_ids::uuid[]))
+    UNION ALL
+    SELECT 'refund', r.id, r.status, r.succeeded_at, greatest(r.created_at, r.succeeded_at, r.returned_at)
+    FROM payments.refunds r WHERE r.tenant_id = @tenant_id AND (r.id >= @first_id::uuid OR r.id = ANY(@older_ids::uuid[]))
+    UNION ALL
+    SELECT 'payout', o.id, o.status, o.succeeded_at, greatest(o.created_at, o.succeeded_at, o.returned_at)
+    FROM payments.payouts o WHERE o.tenant_id = @tenant_id AND (o.id >= @first_id::uuid OR o.id = ANY(@older_ids::uuid[]))
+) i
+WHERE i.latest > statement_timestamp() + interval '1 minute' OR (i.succeeded_at IS NULL) = (i.status = 'succeeded')
 LIMIT @max_rows;
 
 -- name: AuditPostedReversals :many

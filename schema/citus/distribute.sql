@@ -39,6 +39,10 @@ BEGIN
     END LOOP;
 END $$;
 
+-- The functions check a currency on the tenant's worker.
+SELECT create_reference_table('payments.currencies')
+WHERE NOT EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = 'payments.currencies'::regclass AND repmodel = 't');
+
 -- Citus gives a new shard its table's grants, but not those on single columns, until they are granted again.
 DO $$
 DECLARE

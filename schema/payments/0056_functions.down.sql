@@ -2,6 +2,22 @@
 
 SET LOCAL check_function_bodies = off; -- a function may come before one that it calls
 
+DROP FUNCTION payments.apportion(bigint,uuid[],bigint[],bigint);
+
+DROP FUNCTION payments.check_currency(text);
+
+DROP FUNCTION payments.check_members(jsonb,text[]);
+
+DROP FUNCTION payments.lock_debtors(payments.movement[]);
+
+DROP FUNCTION payments.refuse_duplicate_intent(text,uuid,timestamp with time zone,boolean);
+
+DROP FUNCTION payments.share_unit(payments.payments);
+
+DROP FUNCTION payments.smallest_payable(text);
+
+DROP FUNCTION payments.update_debts(text,text,bigint,uuid[],bigint[]);
+
 CREATE OR REPLACE FUNCTION payments.add_order_items(tenant text, order_id uuid, items jsonb, reference text)
  RETURNS jsonb
  LANGUAGE plpgsql

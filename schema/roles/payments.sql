@@ -29,10 +29,10 @@ GRANT SELECT (tenant_id, id, event_types, rotated_at, disabled_reason, paused_un
 GRANT SELECT (tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency,
     status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline,
     split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider,
-    digest, reference, metadata, created_at) ON payments.payments TO sekali_read;
+    digest, reference, metadata, created_at, succeeded_at, returned_at) ON payments.payments TO sekali_read;
 GRANT SELECT (tenant_id, id, account_id, amount, currency, channel, account_number_last4, holder_name,
     status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline,
-    digest, reference, metadata, created_at) ON payments.payouts TO sekali_read;
+    digest, reference, metadata, created_at, succeeded_at, returned_at) ON payments.payouts TO sekali_read;
 
 -- `make generate` writes the rest of this file from schema/functions.
 GRANT EXECUTE ON FUNCTION payments.add_order_items(text, uuid, jsonb, text) TO sekali_run;

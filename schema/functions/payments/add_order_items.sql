@@ -21,7 +21,8 @@ BEGIN
     new_total := o.total + payments.sum_items(items);
     refusal := payments.check_order(o.id, o.item_count + jsonb_array_length(items), new_total);
     IF refusal IS NULL THEN
-        INSERT INTO payments.order_additions VALUES (tenant, o.id, o.item_count + 1, jsonb_array_length(items), reference);
+        INSERT INTO payments.order_additions (tenant_id, order_id, first_number, item_count, reference)
+        VALUES (tenant, o.id, o.item_count + 1, jsonb_array_length(items), reference);
         UPDATE payments.orders SET total = new_total, item_count = item_count + jsonb_array_length(items)
         WHERE tenant_id = tenant AND id = o.id RETURNING * INTO o;
         PERFORM payments.write_items(o, items), payments.record_event('order.updated', o);

@@ -1,3 +1,32 @@
+CREATE OR REPLACE FUNCTION payments.check_members(list jsonb, known text[]) RETURNS jsonb LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    IF jsonb_typeof(list) IS DISTINCT FROM 'array' OR list @? 'strict $[*] ? (@.type() != "object")' THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'the list must be a JSON array of objects';
+    END IF;
+    FOR place IN 0 .. jsonb_array_length(list) - 1 LOOP
+        IF (list -> place) - known <> '{}' THEN
+            RAISE invalid_parameter_value USING
+                MESSAGE = format('element %s has the unknown member %s', place, (SELECT to_json(min(name)) FROM jsonb_object_keys((list -> place) - known) AS name)),
+                HINT = format('It may have %s.', array_to_string(known, ', '));
+        END IF;
+    END LOOP;
+    RETURN list;
+END $$;
+
+COMMENT ON FUNCTION payments.check_members IS
+    'Returns a JSON array of objects, or raises an error if one has a member that is not known. A misspelt reference would '
+    'otherwise be passed over, and guard nothing.';
+
+CREATE OR REPLACE FUNCTION payments.check_currency(currency text) RETURNS void LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF NOT EXISTS (SELECT FROM payments.currencies WHERE code = currency) THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('the currency %L is unknown', currency), HINT = 'Give a code from payments.currencies, in capitals.';
+    END IF;
+END $$;
+
+COMMENT ON FUNCTION payments.check_currency IS
+    'Raises an error unless payments.currencies has the code.';
+
 CREATE OR REPLACE FUNCTION payments.name_once(named text[], tenant text, id uuid) RETURNS text[] LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
     IF id::text || tenant = ANY (named) THEN

@@ -16,7 +16,7 @@ BEGIN
             jsonb_build_object('code', 'NOT_FOUND', 'resource', 'order', 'id', p.order_id)
         -- This comes before the order's status, since a request that was sent under two keys is why that is not open.
         WHEN holder.id IS NOT NULL THEN
-            jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'payment', 'id', holder.id, 'matches',
+            payments.refuse_duplicate_intent('payment', holder.id, holder.returned_at, matches =>
                 (holder.account_id, holder.order_id, holder.amount, holder.currency, holder.split_account_ids, holder.split_amounts)
                 IS NOT DISTINCT FROM (p.account_id, p.order_id, p.amount, p.currency, p.split_account_ids, p.split_amounts))
         WHEN o.status <> 'open' THEN

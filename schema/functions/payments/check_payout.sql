@@ -10,7 +10,7 @@ BEGIN
         RETURN payments.check_account(o.tenant_id, o.account_id, o.currency);
     END IF;
     -- The holder's number may have been erased. The first part of a payout's digest is a hash of its destination.
-    RETURN jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'payout', 'id', holder.id, 'matches',
+    RETURN payments.refuse_duplicate_intent('payout', holder.id, holder.returned_at, matches =>
         (holder.account_id, holder.amount, holder.currency, split_part(holder.digest, '.', 1)) = (o.account_id, o.amount, o.currency, split_part(o.digest, '.', 1)));
 END $$;
 

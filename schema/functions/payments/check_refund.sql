@@ -1,5 +1,6 @@
 CREATE OR REPLACE FUNCTION payments.check_refund(INOUT r payments.refunds, OUT p payments.payments, OUT refusal jsonb) LANGUAGE plpgsql AS $$
 DECLARE
+    max_refunds CONSTANT integer := 1000; -- dividing a refund reads all of the earlier ones
     holder payments.refunds;
     remaining bigint;
 BEGIN
@@ -15,7 +16,7 @@ BEGIN
         WHEN p.id IS NULL THEN
             jsonb_build_object('code', 'NOT_FOUND', 'resource', 'payment', 'id', r.payment_id)
         WHEN holder.id IS NOT NULL THEN
-            jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'refund', 'id', holder.id, 'matches',
+            payments.refuse_duplicate_intent('refund', holder.id, holder.returned_at, matches =>
                 holder.payment_id = p.id AND CASE WHEN r.asked_for_all THEN coalesce(holder.asked_for_all, remaining = 0) ELSE holder.amount = r.amount END
                 AND (r.split_amounts IS NULL OR (holder.split_account_ids, holder.split_amounts) = (r.split_account_ids, r.split_amounts)))
         WHEN p.status <> 'succeeded' THEN
@@ -24,6 +25,10 @@ BEGIN
             jsonb_build_object('code', 'PAYMENT_NOT_REFUNDABLE', 'resource', 'payment', 'id', p.id, 'status', p.status, 'provider', p.provider)
         WHEN remaining = 0 OR r.amount > remaining THEN
             jsonb_build_object('code', 'REFUND_EXCEEDS_PAYMENT', 'resource', 'payment', 'id', p.id, 'amount', remaining, 'currency', p.currency)
+        WHEN r.amount < remaining AND p.amount_refunded + p.amount_refunding > 0 AND max_refunds <= (
+            SELECT count(*) FROM payments.refunds o WHERE o.tenant_id = p.tenant_id AND o.payment_id = p.id AND o.status <> 'failed'
+        ) THEN
+            jsonb_build_object('code', 'TOO_MANY_REFUNDS', 'resource', 'payment', 'id', p.id, 'amount', remaining, 'currency', p.currency)
     END;
     IF refusal IS NOT NULL THEN
         RETURN;

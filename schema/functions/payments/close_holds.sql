@@ -8,7 +8,9 @@ BEGIN
         types := types || ('hold.' || h.status);
         ended := ended || to_jsonb(h);
     END LOOP;
-    INSERT INTO payments.holds SELECT * FROM unnest(holds) -- they all exist; see the upsert in move_money
+    -- They all exist, so only the SET counts. See the upsert in move_money.
+    INSERT INTO payments.holds (tenant_id, id, from_account_id, to_account_id, amount, currency, status, amount_captured, transaction_id)
+    SELECT tenant_id, id, from_account_id, to_account_id, amount, currency, status, amount_captured, transaction_id FROM unnest(holds)
     ON CONFLICT (tenant_id, id) DO UPDATE SET status = excluded.status, amount_captured = excluded.amount_captured, transaction_id = excluded.transaction_id;
     PERFORM payments.record_events(types, ended);
 END $$;

@@ -12,6 +12,7 @@ BEGIN
     IF id >= 'ffffffff-ffff-ffff-ffff-ffffff000000' THEN -- such an account would block its currency's payments
         RAISE invalid_parameter_value USING MESSAGE = 'the last ids are kept for clearing accounts';
     END IF;
+    PERFORM payments.check_currency(currency);
     INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, reference, metadata, key_hash)
     VALUES (tenant, id, name, currency, allow_negative, reference, payments.check_metadata(metadata), key_hash)
     ON CONFLICT (tenant_id, reference) WHERE reference IS NOT NULL DO NOTHING

@@ -11,6 +11,7 @@ DECLARE
     refusal jsonb := payments.check_order(id, jsonb_array_length(items), total);
     o payments.orders;
 BEGIN
+    PERFORM payments.check_currency(currency);
     IF refusal IS NOT NULL THEN
         RETURN refusal;
     END IF;

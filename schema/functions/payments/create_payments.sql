@@ -11,6 +11,8 @@ DECLARE
     refusals jsonb;
     created payments.payments[];
 BEGIN
+    requests := payments.check_members(requests, '{tenant_id, id, key_hash, key_sequence, provider, provider_reference, digest, reference, metadata,
+        account_id, order_id, amount, currency, split_account_ids, split_amounts, payment_method, customer, off_session, deadline}');
     FOR place IN 0 .. jsonb_array_length(requests) - 1 LOOP
         p := jsonb_populate_record(NULL::payments.payments, requests -> place);
         p.tenant_id := coalesce(p.tenant_id, tenant);

@@ -11,6 +11,8 @@ DECLARE
     refusals jsonb;
     created jsonb[];
 BEGIN
+    requests := payments.check_members(requests, '{tenant_id, id, key_hash, key_sequence, provider, provider_reference, digest, reference, metadata,
+        account_id, amount, currency, channel, account_number, holder_name}');
     FOR place IN 0 .. jsonb_array_length(requests) - 1 LOOP
         o := jsonb_populate_record(NULL::payments.payouts, requests -> place);
         o.tenant_id := coalesce(o.tenant_id, tenant);

@@ -11,6 +11,8 @@ DECLARE
     movements payments.movement[];
     refusals jsonb;
 BEGIN
+    requests := payments.check_members(requests, '{tenant_id, id, key_hash, key_sequence, provider, provider_reference, digest, reference, metadata,
+        payment_id, amount, split_account_ids, split_amounts}');
     FOR place IN 0 .. jsonb_array_length(requests) - 1 LOOP
         r := jsonb_populate_record(NULL::payments.refunds, requests -> place);
         r.tenant_id := coalesce(r.tenant_id, tenant);

@@ -15,6 +15,7 @@ DECLARE
     refusal jsonb;
     refusals jsonb;
 BEGIN
+    endings := payments.check_members(endings, '{tenant_id, id, capture, amount, split_account_ids, split_amounts}');
     PERFORM payments.pin_shard(tenant);
     FOR place IN 0 .. jsonb_array_length(endings) - 1 LOOP
         e := jsonb_populate_record(NULL::payments.hold_ending, endings -> place);

@@ -3,32 +3,35 @@ DECLARE
     max_balance CONSTANT bigint := 9223372036854775807;
     only_tenant text := movements[1].tenant_id; -- NULL if there are several; Citus needs it to find the shard
     has_references boolean := false;
-    locked_accounts payments.locked_account[];
-    accounts payments.locked_account[];
+    repays_shortfall boolean := false;
+    locked_accounts payments.account_state[];
+    accounts payments.account_state[];
     account_places jsonb;                -- from an account's id and tenant to its place in accounts
     holders payments.movement[];         -- the transfer that has each reference, if any
     holder_places jsonb;                 -- from a tenant and a reference to its place in holders
     m payments.movement;
     holder payments.movement;
-    debited payments.locked_account;
-    credited payments.locked_account;
+    debited payments.account_state;
+    credited payments.account_state;
     debited_place integer;
     credited_place integer;
     holder_place integer;
     next_place integer := 1;
     refusal jsonb;
     transfers payments.movement[];
-    entries payments.entries[];
+    entries payments.posting[];
+    event payments.events;
+    events payments.events[];
     posted_at timestamptz;
     -- A request that is refused halfway is undone by going back to the last saved state, and on without it.
     -- The state is saved again where it was refused, so that no movement is decided more than twice.
     applied_request integer;
     place_to_save integer := 1;
     saved_place integer;
-    saved_accounts payments.locked_account[];
+    saved_accounts payments.account_state[];
     saved_holders payments.movement[];
     saved_transfers payments.movement[];
-    saved_entries payments.entries[];
+    saved_entries payments.posting[];
 BEGIN
     IF coalesce(cardinality(movements), 0) = 0 THEN
         RETURN;
@@ -36,9 +39,14 @@ BEGIN
     FOREACH m IN ARRAY movements LOOP
         only_tenant := CASE WHEN m.tenant_id = only_tenant THEN only_tenant END;
         has_references := has_references OR m.reference IS NOT NULL;
+        -- Sekali's own accounts have the last ids, and a transfer can reach no other of them.
+        repays_shortfall := repays_shortfall OR (m.to_account_id > 'ffffffff-ffff-ffff-ffff-ffffff000000' AND m.source = 'transfer');
     END LOOP;
 
     PERFORM payments.pin_shard(only_tenant);
+    IF repays_shortfall THEN
+        PERFORM payments.lock_debtors(movements);
+    END IF;
     SELECT array_agg(locked.account ORDER BY wanted.place), jsonb_object_agg(wanted.id::text || wanted.tenant_id, wanted.place)
     INTO locked_accounts, account_places
     FROM (
@@ -48,7 +56,7 @@ BEGIN
     ) AS wanted
     LEFT JOIN LATERAL (
         SELECT (a.tenant_id, a.id, a.currency, a.allow_negative, a.clearing,
-                a.balance, a.reserved, a.incoming, a.entry_count, a.last_entry_at)::payments.locked_account AS account
+                a.balance, a.reserved, a.incoming, a.owed, a.entry_count, a.last_entry_at)::payments.account_state AS account
         FROM payments.accounts a WHERE a.tenant_id = coalesce(only_tenant, wanted.tenant_id) AND a.id = wanted.id FOR NO KEY UPDATE
     ) AS locked ON true;
     -- References are read after the locks, so that a duplicate which they waited for is seen as one.
@@ -106,6 +114,9 @@ BEGIN
                 jsonb_build_object('code', 'CURRENCY_MISMATCH', 'resource', 'account', 'id', credited.id, 'currency', credited.currency)
             WHEN m.action = 'release' THEN
                 NULL
+            WHEN debited.owed > 0 AND m.source = 'payout' AND m.action = 'reserve' AND debited.balance - debited.reserved < m.amount::numeric + debited.owed THEN
+                jsonb_build_object('code', 'INSUFFICIENT_FUNDS', 'resource', 'account', 'id', debited.id, 'currency', m.currency,
+                    'amount', greatest(0, debited.balance::numeric - debited.reserved - debited.owed), 'owed', debited.owed)
             WHEN debited.balance - debited.reserved < m.amount AND (NOT debited.allow_negative OR debited.clearing AND m.source = 'transfer') THEN
                 jsonb_build_object('code', 'INSUFFICIENT_FUNDS', 'resource', 'account', 'id', debited.id, 'currency', m.currency, 'amount', debited.balance - debited.reserved)
             -- Whatever is reserved must fit too, so that posting it later cannot be refused.
@@ -139,11 +150,11 @@ BEGIN
             debited.balance := debited.balance - m.amount;
             debited.entry_count := debited.entry_count + 1;
             debited.last_entry_at := greatest(debited.last_entry_at, posted_at);
-            entries := entries || (debited.id, debited.entry_count, -m.amount, debited.balance, debited.last_entry_at, m.id, m.source, m.tenant_id)::payments.entries;
+            entries := entries || (m.tenant_id, debited.id, debited.entry_count, -m.amount, debited.balance, m.source, m.id, debited.last_entry_at)::payments.posting;
             credited.balance := credited.balance + m.amount;
             credited.entry_count := credited.entry_count + 1;
             credited.last_entry_at := greatest(credited.last_entry_at, posted_at);
-            entries := entries || (credited.id, credited.entry_count, m.amount, credited.balance, credited.last_entry_at, m.id, m.source, m.tenant_id)::payments.entries;
+            entries := entries || (m.tenant_id, credited.id, credited.entry_count, m.amount, credited.balance, m.source, m.id, credited.last_entry_at)::payments.posting;
             IF m.source = 'transfer' THEN
                 transfers := transfers || m;
             END IF;
@@ -164,7 +175,8 @@ BEGIN
                payments.check_metadata(t.metadata), coalesce(t.created_at, posted_at), t.transaction_id
         FROM unnest(transfers) AS t
     ), new_entries AS (
-        INSERT INTO payments.entries SELECT * FROM unnest(entries)
+        INSERT INTO payments.entries (tenant_id, account_id, number, amount, balance, source, source_id, created_at)
+        SELECT e.tenant_id, e.account_id, e.number, e.amount, e.balance, e.source, e.source_id, e.created_at FROM unnest(entries) AS e
     )
     -- Every one of these rows exists, so only the SET counts. An upsert finds each through the primary key
     -- whatever the planner believes, where an UPDATE ... FROM may read all of the tenant's accounts.
@@ -175,8 +187,21 @@ BEGIN
     SET balance = excluded.balance, reserved = excluded.reserved, incoming = excluded.incoming,
         entry_count = excluded.entry_count, last_entry_at = excluded.last_entry_at;
     IF transfers IS NOT NULL THEN -- a transfer never changes, so its event only names it
-        PERFORM payments.write_events(ARRAY(
-            SELECT (t.tenant_id, NULL, 'transfer.created', t.id, NULL, '', 0, '', t.reference, NULL, NULL, NULL)::payments.events FROM unnest(transfers) AS t));
+        event.type := 'transfer.created';
+        FOREACH m IN ARRAY transfers LOOP
+            event.tenant_id := m.tenant_id;
+            event.resource_id := m.id;
+            event.reference := m.reference;
+            events := events || event;
+        END LOOP;
+        PERFORM payments.write_events(events);
+    END IF;
+    IF repays_shortfall THEN
+        FOR place IN 1 .. coalesce(cardinality(transfers), 0) LOOP -- a call that has transfers posts nothing else
+            m := transfers[place];
+            CONTINUE WHEN m.to_account_id <> payments.shortfall_id(m.currency);
+            PERFORM payments.update_debts(m.tenant_id, m.currency, entries[2 * place].balance, ARRAY[m.from_account_id], ARRAY[-m.amount]);
+        END LOOP;
     END IF;
 END $$;
 

@@ -1,5 +1,6 @@
 CREATE OR REPLACE FUNCTION payments.sum_items(items jsonb, OUT total numeric) LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
+    items := payments.check_members(items, '{sku, quantity, unit_price}');
     total := CASE WHEN items <> '[]' THEN 0 END;
     FOR i IN 0 .. jsonb_array_length(items) - 1 LOOP
         total := total + (items -> i ->> 'quantity')::bigint::numeric * (items -> i ->> 'unit_price')::bigint;

@@ -2,6 +2,7 @@ CREATE OR REPLACE FUNCTION payments.parse_transfers(tenant text, transfers jsonb
 DECLARE
     is_transaction boolean := transaction_id IS NOT NULL;
 BEGIN
+    transfers := payments.check_members(transfers, '{tenant_id, id, from_account_id, to_account_id, amount, currency, reference, metadata, created_at}');
     RETURN ARRAY(
         SELECT (CASE WHEN is_transaction THEN tenant ELSE coalesce(t.tenant_id, tenant) END, CASE WHEN is_transaction THEN 0 ELSE t.ordinality - 1 END,
                 'post', 'transfer', coalesce(t.id, payments.new_id()), t.from_account_id, t.to_account_id, t.amount, t.currency,

@@ -11,6 +11,7 @@ DECLARE
     refusals jsonb;
     created jsonb[];
 BEGIN
+    holds := payments.check_members(holds, '{tenant_id, id, from_account_id, to_account_id, amount, currency, expires_at, reference, metadata, created_at}');
     FOR place IN 0 .. jsonb_array_length(holds) - 1 LOOP
         h := jsonb_populate_record(NULL::payments.holds, holds -> place);
         h.tenant_id := coalesce(h.tenant_id, tenant);

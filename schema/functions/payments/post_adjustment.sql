@@ -7,6 +7,8 @@ AS $$
 DECLARE
     a payments.adjustments;
     p payments.payments;
+    refund payments.refunds;
+    payout payments.payouts;
     dispute payments.adjustments;
 BEGIN
     IF kind IS NULL OR provider_id IS NULL OR (kind IN ('dispute', 'dispute_won') AND (amount BETWEEN 1 AND 1000000000000000) IS NOT TRUE) THEN
@@ -33,18 +35,16 @@ BEGIN
         SELECT * INTO a.split_account_ids, a.split_amounts FROM payments.default_splits(p, -a.amount);
     ELSIF kind = 'dispute_won' THEN
         SELECT * INTO dispute FROM payments.adjustments o WHERE o.tenant_id = tenant AND o.payment_id = p.id AND o.kind = 'dispute' AND o.provider_id = a.provider_id;
-        SELECT least(amount, coalesce(-dispute.amount, 0)), dispute.shortfall_account_ids, dispute.shortfall_amounts
-        INTO a.amount, a.shortfall_account_ids, a.shortfall_amounts;
+        a.amount := least(amount, coalesce(-dispute.amount, 0));
         SELECT coalesce(array_agg(share.account_id ORDER BY share.account_id), '{}'), coalesce(array_agg(share.amount ORDER BY share.account_id), '{}')
         INTO a.split_account_ids, a.split_amounts
         FROM (
             SELECT array_agg(g.account_id) AS ids, array_agg(g.amount) AS weights
             FROM payments.parts(p.account_id, -dispute.amount, dispute.split_account_ids, dispute.split_amounts) AS g
-        ) AS gave, payments.apportion(a.amount, gave.ids, gave.weights) AS share
+        ) AS gave, payments.apportion(a.amount, gave.ids, gave.weights, payments.share_unit(p)) AS share
         WHERE share.account_id <> p.account_id;
     ELSIF kind = 'refund_failed' THEN
-        SELECT r.id, r.amount, r.split_account_ids, r.split_amounts, r.shortfall_account_ids, r.shortfall_amounts
-        INTO a.refund_id, a.amount, a.split_account_ids, a.split_amounts, a.shortfall_account_ids, a.shortfall_amounts
+        SELECT r.id, r.amount, r.split_account_ids, r.split_amounts INTO a.refund_id, a.amount, a.split_account_ids, a.split_amounts
         FROM payments.refunds r
         WHERE r.tenant_id = tenant AND r.payment_id = p.id AND r.provider_id = a.provider_id AND r.status = 'succeeded' AND intent_id IN (r.id, p.id);
     END IF;
@@ -52,13 +52,30 @@ BEGIN
         RETURN;
     END IF;
 
-    SELECT payments.new_id(), now() INTO a.id, a.created_at;
+    SELECT payments.new_id(), clock_timestamp() INTO a.id, a.created_at;
     a := payments.post_with_shortfall('adjustment', a);
-    INSERT INTO payments.adjustments VALUES (a.*);
-    UPDATE payments.payments o
-    SET amount_refunded = o.amount_refunded - CASE WHEN a.kind = 'refund_failed' THEN a.amount ELSE 0 END,
-        amount_adjusted = o.amount_adjusted + CASE WHEN a.kind = 'refund_failed' THEN 0 ELSE a.amount END
-    WHERE o.tenant_id = tenant AND o.id = p.id;
+    INSERT INTO payments.adjustments (
+        tenant_id, id, kind, payment_id, refund_id, payout_id, account_id, amount, currency,
+        split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts, provider_id, created_at
+    ) VALUES (
+        a.tenant_id, a.id, a.kind, a.payment_id, a.refund_id, a.payout_id, a.account_id, a.amount, a.currency,
+        a.split_account_ids, a.split_amounts, a.shortfall_account_ids, a.shortfall_amounts, a.provider_id, a.created_at
+    );
+
+    CASE kind
+    WHEN 'payout_returned' THEN
+        UPDATE payments.payouts o SET returned_at = a.created_at WHERE o.tenant_id = tenant AND o.id = a.payout_id RETURNING * INTO payout;
+        PERFORM payments.record_event('payout.updated', payout);
+    WHEN 'refund_failed' THEN
+        UPDATE payments.payments o SET amount_refunded = o.amount_refunded - a.amount WHERE o.tenant_id = tenant AND o.id = p.id RETURNING * INTO p;
+        UPDATE payments.refunds o SET returned_at = a.created_at WHERE o.tenant_id = tenant AND o.id = a.refund_id RETURNING * INTO refund;
+        PERFORM payments.record_event('payment.updated', p), payments.record_event('refund.updated', refund);
+    ELSE
+        UPDATE payments.payments o
+        SET amount_adjusted = o.amount_adjusted + a.amount, returned_at = coalesce(o.returned_at, CASE WHEN a.kind = 'reversal' THEN a.created_at END)
+        WHERE o.tenant_id = tenant AND o.id = p.id RETURNING * INTO p;
+        PERFORM payments.record_event('payment.updated', p);
+    END CASE;
     PERFORM payments.record_event('adjustment.created', a);
 END $$;
 

@@ -47,7 +47,7 @@ BEGIN
         SELECT payments.new_movement(tenant, 0, 'post', 'transfer', payments.new_id(), o.to_account_id, o.from_account_id, o.amount, o.currency, t.id)
         FROM payments.read_transfers(tenant, originals) WITH ORDINALITY AS o ORDER BY o.ordinality DESC));
     IF refusal IS NULL THEN
-        INSERT INTO payments.reversed_transfers SELECT tenant, unnest(originals), t.id;
+        INSERT INTO payments.reversed_transfers (tenant_id, transfer_id, reversal_id) SELECT tenant, unnest(originals), t.id;
         SELECT * INTO t FROM payments.transactions r WHERE r.tenant_id = tenant AND r.id = t.id;
         PERFORM payments.record_event('reversal.created', t);
     END IF;

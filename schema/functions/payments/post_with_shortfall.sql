@@ -3,7 +3,6 @@ DECLARE
     max_balance CONSTANT numeric := 9223372036854775807;
     clearing uuid := CASE WHEN a.payout_id IS NULL THEN payments.clearing_id(a.currency) ELSE payments.payout_clearing_id(a.currency) END;
     shortfall uuid := payments.shortfall_id(a.currency);
-    asked payments.adjustments := a;
     part record;
     account payments.accounts;
     missing bigint;
@@ -17,8 +16,7 @@ BEGIN
         SELECT * INTO STRICT account FROM payments.accounts WHERE tenant_id = a.tenant_id AND id = part.account_id FOR NO KEY UPDATE;
         missing := least(part.amount, CASE WHEN a.amount < 0
             THEN greatest(0, part.amount - (max_balance * account.allow_negative::integer + account.balance - account.reserved))
-            ELSE greatest(0, part.amount - (max_balance - account.balance - account.incoming),
-                          asked.shortfall_amounts[array_position(asked.shortfall_account_ids, account.id)])
+            ELSE greatest(0, part.amount - (max_balance - account.balance - account.incoming), account.owed)
         END);
         IF missing > 0 THEN
             a.shortfall_account_ids := a.shortfall_account_ids || account.id;
@@ -39,9 +37,13 @@ BEGIN
     )) IS NOT NULL THEN
         RAISE numeric_value_out_of_range USING MESSAGE = 'the clearing account or the shortfall account would overflow';
     END IF;
+    IF a.shortfall_amounts <> '{}' THEN
+        PERFORM payments.update_debts(a.tenant_id, a.currency, (SELECT balance FROM payments.accounts WHERE tenant_id = a.tenant_id AND id = shortfall),
+            a.shortfall_account_ids, ARRAY(SELECT CASE WHEN a.amount < 0 THEN amount ELSE -amount END FROM unnest(a.shortfall_amounts) AS amount));
+    END IF;
 END $$;
 
 COMMENT ON FUNCTION payments.post_with_shortfall IS
     'Posts the parts of a, between their accounts and the clearing account. The shortfall account gives what an account '
-    'cannot. When money comes back, a has the shortfalls of what took it, and those are made good first. It returns a with '
-    'the shortfalls that it posted.';
+    'cannot, and the account then owes that. A part that comes back first repays what its account still owes. It returns a '
+    'with what the shortfall account gave or got for each.';

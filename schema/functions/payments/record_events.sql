@@ -3,13 +3,21 @@ DECLARE
     private_columns CONSTANT text[] := '{payment_method, next_action, account_number, url, operator_url, secret, previous_secret,
         key_hash, key_sequence, provider_reference, digest, check_at}';
     r jsonb;
+    e payments.events;
     events payments.events[] := '{}';
 BEGIN
     FOR i IN 1 .. cardinality(resources) LOOP
         r := resources[i];
-        events := events || (r ->> 'tenant_id', NULL, coalesce(types[i], types[1]), r ->> 'id', coalesce(r ->> 'order_id', r ->> 'payment_id'),
-            coalesce(r ->> 'status', ''), coalesce(r -> 'amount', r -> 'total', '0'), coalesce(r ->> 'currency', ''), r ->> 'reference',
-            NULL, NULL, r - private_columns)::payments.events;
+        e.tenant_id := r ->> 'tenant_id';
+        e.type := coalesce(types[i], types[1]);
+        e.resource_id := (r ->> 'id')::uuid;
+        e.parent_id := coalesce(r ->> 'order_id', r ->> 'payment_id')::uuid;
+        e.status := r ->> 'status';
+        e.amount := coalesce(r -> 'amount', r -> 'total');
+        e.currency := r ->> 'currency';
+        e.reference := r ->> 'reference';
+        e.data := r - private_columns;
+        events := events || e;
     END LOOP;
     PERFORM payments.write_events(events);
 END $$;

@@ -22,15 +22,15 @@ BEGIN
     a := payments.post_with_shortfall('refund', a);
     INSERT INTO payments.refunds (
         tenant_id, id, payment_id, amount, currency, split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts,
-        made_at_provider, status, key_hash, key_sequence, provider, provider_reference, provider_id
+        made_at_provider, status, succeeded_at, key_hash, key_sequence, provider, provider_reference, provider_id
     ) VALUES (
         tenant, a.id, p.id, -a.amount, p.currency, a.split_account_ids, a.split_amounts, a.shortfall_account_ids, a.shortfall_amounts,
-        true, 'succeeded', uuid_send(a.id), 0, p.provider, a.provider_id, a.provider_id
+        true, 'succeeded', clock_timestamp(), uuid_send(a.id), 0, p.provider, a.provider_id, a.provider_id
     ) RETURNING * INTO r;
     UPDATE payments.payments o
     SET amount_refunded = o.amount_refunded + r.amount, amount_refunded_at_provider = o.amount_refunded_at_provider + r.amount
-    WHERE o.tenant_id = tenant AND o.id = p.id;
-    PERFORM payments.record_events('{refund.created,refund.succeeded}', ARRAY[to_jsonb(r), to_jsonb(r)]);
+    WHERE o.tenant_id = tenant AND o.id = p.id RETURNING * INTO p;
+    PERFORM payments.record_events('{payment.updated,refund.created,refund.succeeded}', ARRAY[to_jsonb(p), to_jsonb(r), to_jsonb(r)]);
 END $$;
 
 COMMENT ON FUNCTION payments.record_provider_refund IS

@@ -12,24 +12,32 @@ DECLARE
     o payments.payouts;
     actions text[];
     old_status payments.status;
+    has_changed boolean; -- in a way that the API shows
     resource jsonb;
     movements payments.movement[];
     types text[];
     resources jsonb[];
 BEGIN
+    settlements := payments.check_members(settlements, '{tenant_id, source, id, status, reason, message, provider_id, next_action, check_at, deadline, succeeded_at}');
     FOR place IN 0 .. jsonb_array_length(settlements) - 1 LOOP
         s := jsonb_populate_record(NULL::payments.settlement, settlements -> place);
         s.tenant_id := coalesce(s.tenant_id, tenant);
         is_final := s.status IN ('succeeded', 'failed');
         succeeded := s.status = 'succeeded';
+        s.succeeded_at := CASE WHEN succeeded THEN coalesce(s.succeeded_at, clock_timestamp()) END;
+        IF NOT isfinite(s.succeeded_at) THEN
+            RAISE invalid_parameter_value USING MESSAGE = 'succeeded_at must be a finite time';
+        END IF;
         CASE s.source
         WHEN 'payment' THEN
             r := NULL;
-            SELECT status INTO STRICT old_status FROM payments.payments WHERE tenant_id = s.tenant_id AND id = s.id FOR NO KEY UPDATE;
+            s.next_action := payments.check_metadata(s.next_action);
+            SELECT status, (reason, message, provider_id, next_action) <> (s.reason, s.message, s.provider_id, s.next_action) OR (status = 'pending' AND deadline <> s.deadline)
+            INTO STRICT old_status, has_changed FROM payments.payments WHERE tenant_id = s.tenant_id AND id = s.id FOR NO KEY UPDATE;
             PERFORM payments.check_not_final(s.id, old_status);
             UPDATE payments.payments
             SET status = s.status, reason = s.reason, message = s.message, provider_id = s.provider_id, check_at = s.check_at,
-                deadline = s.deadline, next_action = payments.check_metadata(s.next_action), payment_method = CASE WHEN is_final THEN '' ELSE payment_method END
+                deadline = s.deadline, succeeded_at = s.succeeded_at, next_action = s.next_action, payment_method = CASE WHEN is_final THEN '' ELSE payment_method END
             WHERE tenant_id = s.tenant_id AND id = s.id RETURNING * INTO p;
             resource := to_jsonb(p);
             IF is_final AND p.order_id IS NOT NULL THEN
@@ -38,21 +46,30 @@ BEGIN
         WHEN 'refund' THEN
             SELECT * INTO STRICT r FROM payments.refunds WHERE tenant_id = s.tenant_id AND id = s.id;
             SELECT * INTO p FROM payments.payments WHERE tenant_id = s.tenant_id AND id = r.payment_id FOR NO KEY UPDATE;
-            SELECT status INTO old_status FROM payments.refunds WHERE tenant_id = s.tenant_id AND id = s.id; -- its payment's lock guards it
+            SELECT status, (reason, message, provider_id) <> (s.reason, s.message, s.provider_id)
+            INTO old_status, has_changed FROM payments.refunds WHERE tenant_id = s.tenant_id AND id = s.id; -- its payment's lock guards it
             PERFORM payments.check_not_final(s.id, old_status);
             UPDATE payments.refunds
-            SET status = s.status, reason = s.reason, message = s.message, provider_id = s.provider_id, check_at = s.check_at, deadline = s.deadline
+            SET status = s.status, reason = s.reason, message = s.message, provider_id = s.provider_id, check_at = s.check_at,
+                deadline = s.deadline, succeeded_at = s.succeeded_at
             WHERE tenant_id = s.tenant_id AND id = s.id RETURNING * INTO r;
             resource := to_jsonb(r);
-            UPDATE payments.payments
-            SET amount_refunding = amount_refunding - r.amount, amount_refunded = amount_refunded + CASE WHEN succeeded THEN r.amount ELSE 0 END
-            WHERE tenant_id = s.tenant_id AND id = p.id AND is_final;
+            IF is_final THEN
+                UPDATE payments.payments
+                SET amount_refunding = amount_refunding - r.amount, amount_refunded = amount_refunded + CASE WHEN succeeded THEN r.amount ELSE 0 END
+                WHERE tenant_id = s.tenant_id AND id = p.id RETURNING * INTO p;
+            END IF;
+            IF succeeded THEN
+                types := types || text 'payment.updated';
+                resources := resources || to_jsonb(p);
+            END IF;
         WHEN 'payout' THEN
-            SELECT status INTO STRICT old_status FROM payments.payouts WHERE tenant_id = s.tenant_id AND id = s.id FOR NO KEY UPDATE;
+            SELECT status, (reason, message, provider_id) <> (s.reason, s.message, s.provider_id)
+            INTO STRICT old_status, has_changed FROM payments.payouts WHERE tenant_id = s.tenant_id AND id = s.id FOR NO KEY UPDATE;
             PERFORM payments.check_not_final(s.id, old_status);
             UPDATE payments.payouts
             SET status = s.status, reason = s.reason, message = s.message, provider_id = s.provider_id, check_at = s.check_at,
-                deadline = s.deadline, account_number = CASE WHEN is_final THEN '' ELSE account_number END
+                deadline = s.deadline, succeeded_at = s.succeeded_at, account_number = CASE WHEN is_final THEN '' ELSE account_number END
             WHERE tenant_id = s.tenant_id AND id = s.id RETURNING * INTO o;
             resource := to_jsonb(o);
         END CASE;
@@ -64,8 +81,8 @@ BEGIN
                 ELSE payments.intent_movements(p, r, place, VARIADIC actions)
             END;
         END IF;
-        IF s.status <> old_status THEN
-            types := types || concat(s.source, '.', s.status);
+        IF s.status <> old_status OR has_changed THEN
+            types := types || concat(s.source, '.', CASE WHEN s.status = old_status THEN 'updated' ELSE s.status::text END);
             resources := resources || resource;
         END IF;
     END LOOP;

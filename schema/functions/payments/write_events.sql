@@ -20,7 +20,9 @@ BEGIN
         written := written || e;
         tenants := tenants || e.tenant_id;
     END LOOP;
-    INSERT INTO payments.events SELECT * FROM unnest(written);
+    INSERT INTO payments.events (tenant_id, id, type, resource_id, parent_id, status, amount, currency, reference, data, created_at)
+    SELECT tenant_id, id, type, resource_id, parent_id, coalesce(status, ''), coalesce(amount, 0), coalesce(currency, ''), reference, data, created_at
+    FROM unnest(written);
     -- Starting a statement costs more than running it, so this one is left out if it can be.
     IF EXISTS (SELECT FROM payments.webhook_endpoints WHERE tenant_id = ANY (tenants)) THEN
         INSERT INTO payments.deliveries (tenant_id, event_id, endpoint_id, created_at, deliver_at)

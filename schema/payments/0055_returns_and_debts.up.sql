@@ -1,0 +1,48 @@
+LOCK payments.payments, payments.refunds, payments.payouts, payments.accounts IN SHARE UPDATE EXCLUSIVE MODE; -- outwait autovacuum, blocking no traffic
+
+-- The functions check a currency on the tenant's worker, so on Citus every worker needs this table.
+DO $$ BEGIN
+    IF to_regclass('pg_dist_partition') IS NOT NULL THEN
+        PERFORM create_reference_table('payments.currencies')
+        FROM pg_dist_partition WHERE logicalrelid = 'payments.accounts'::regclass
+            AND NOT EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = 'payments.currencies'::regclass AND repmodel = 't');
+    END IF;
+END $$;
+
+-- Requests take these tables in several orders, so locking one after another would deadlock with them.
+-- A request that writes takes its key first, so this waits for those that have begun and holds the rest back.
+DO $$ BEGIN
+    IF EXISTS ( -- the other track may be absent, or have another owner
+        SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+        WHERE nspname = 'idempotency' AND relname = 'keys' AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'UPDATE')
+    ) THEN
+        LOCK idempotency.keys IN SHARE UPDATE EXCLUSIVE MODE;
+        SET LOCAL lock_timeout = '300ms';
+        LOCK idempotency.keys IN EXCLUSIVE MODE;
+    END IF;
+END $$;
+
+SET LOCAL lock_timeout = '300ms'; -- give up, rather than queue traffic behind this
+LOCK payments.payments, payments.refunds, payments.payouts, payments.accounts;
+
+ALTER TABLE payments.payments ADD succeeded_at timestamptz, ADD returned_at timestamptz;
+ALTER TABLE payments.refunds ADD succeeded_at timestamptz, ADD returned_at timestamptz;
+ALTER TABLE payments.payouts ADD succeeded_at timestamptz, ADD returned_at timestamptz;
+ALTER TABLE payments.accounts ADD owed bigint NOT NULL DEFAULT 0;
+
+COMMENT ON COLUMN payments.payments.succeeded_at IS 'When Sekali recorded its success.';
+COMMENT ON COLUMN payments.payments.returned_at IS 'When the provider undid it for good. A dispute can still be won, and so does not count.';
+COMMENT ON COLUMN payments.accounts.owed IS 'What the shortfall account has paid for it and not had back. Together, the accounts owe what that account lacks.';
+
+DO $$ BEGIN ALTER TYPE payments.settlement ADD ATTRIBUTE succeeded_at timestamptz; END $$; -- sqlc cannot read this statement by itself
+
+-- What move_money keeps of each account that it has locked.
+CREATE TYPE payments.account_state AS (
+    tenant_id text, id uuid, currency text, allow_negative boolean, clearing boolean,
+    balance bigint, reserved bigint, incoming bigint, owed bigint, entry_count bigint, last_entry_at timestamptz
+);
+
+-- An entry that move_money has decided on, and has yet to write.
+CREATE TYPE payments.posting AS (
+    tenant_id text, account_id uuid, number bigint, amount bigint, balance bigint, source payments.source, source_id uuid, created_at timestamptz
+);

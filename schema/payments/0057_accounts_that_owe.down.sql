@@ -1,0 +1,1 @@
+DROP INDEX CONCURRENTLY IF EXISTS payments.accounts_that_owe

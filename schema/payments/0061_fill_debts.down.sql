@@ -1,0 +1,2 @@
+-- The column goes with migration 55.
+SELECT;

@@ -1,0 +1,2 @@
+-- The columns go with migration 55.
+SELECT;

@@ -1,0 +1,42 @@
+-- Gives what has succeeded the time of its entries, and what has been returned the time of its adjustment. It must be the
+-- file's only statement, since it commits after each batch so that no row stays locked for long. It is safe to repeat.
+DO $$
+DECLARE
+    tenant text;
+    last_id uuid;
+    batch uuid[];
+    source record;
+BEGIN
+    SET enable_seqscan = off; -- whatever the statistics say, each of these statements finds a few rows by their keys
+    FOR tenant IN SELECT tenant_id FROM payments.tenants LOOP
+        FOR source IN VALUES
+            ('payments', 'a.payment_id = i.id AND a.kind = ''reversal'''),
+            ('refunds', 'a.payment_id = i.payment_id AND a.refund_id = i.id'),
+            ('payouts', 'a.payout_id = i.id')
+        LOOP
+            last_id := NULL;
+            LOOP
+                EXECUTE format('SELECT array_agg(id ORDER BY id) FROM (
+                    SELECT id FROM payments.%I WHERE tenant_id = $1 AND ($2 IS NULL OR id > $2) ORDER BY id LIMIT 500) AS batch', source.column1)
+                INTO batch USING tenant, last_id;
+                EXIT WHEN batch IS NULL;
+                last_id := batch[cardinality(batch)];
+                EXECUTE format($update$
+                    UPDATE payments.%I i
+                    SET succeeded_at = coalesce(i.succeeded_at, (SELECT min(e.created_at) FROM payments.entries e WHERE e.tenant_id = $1 AND e.source_id = i.id)),
+                        returned_at = coalesce(i.returned_at, (SELECT min(a.created_at) FROM payments.adjustments a WHERE a.tenant_id = $1 AND %s))
+                    WHERE i.tenant_id = $1 AND i.id = ANY ($2) AND i.status::text = 'succeeded'
+                $update$, source.column1, source.column2) USING tenant, batch;
+                -- An event shows its resource as it stood, so one that shows a success needs that time too.
+                EXECUTE format($update$
+                    UPDATE payments.events v
+                    SET data = v.data || (SELECT jsonb_build_object('succeeded_at', i.succeeded_at) FROM payments.%I i WHERE i.tenant_id = $1 AND i.id = v.resource_id)
+                    WHERE v.tenant_id = $1 AND v.resource_id = ANY ($2) AND v.type NOT LIKE 'transfer.%%' AND v.status = 'succeeded'
+                      AND v.data IS NOT NULL AND v.data ->> 'succeeded_at' IS NULL
+                $update$, source.column1) USING tenant, batch;
+                COMMIT;
+            END LOOP;
+        END LOOP;
+    END LOOP;
+    RESET enable_seqscan;
+END $$
