@@ -19,10 +19,18 @@ var (
 	// ErrKeyExpired means that the key has no answer, and that [Request.FirstSent] is
 	// so long ago that it may have had one. Nothing ran.
 	ErrKeyExpired = errors.New("idempotency: the request was first sent too long ago")
+	// ErrFirstSentAhead means that the key has no answer, and that [Request.FirstSent] is so
+	// far in the future that a retry could outlive the answer unnoticed. Nothing ran.
+	ErrFirstSentAhead = errors.New("idempotency: the time at which the request was first sent is in the future")
 	// ErrInFlight means that the first attempt is still running. Send the request again.
 	ErrInFlight = errors.New("idempotency: the first request with this key is still running")
 	// ErrUnavailable means overload, a locked row or an unreachable database. Send the request again.
 	ErrUnavailable = errors.New("idempotency: unavailable")
+	// ErrTimeout is the [ErrUnavailable] of a handler that ran for longer than [Config.Timeout].
+	ErrTimeout = fmt.Errorf("%w: the handler ran for longer than the engine's Timeout", ErrUnavailable)
+	// ErrAttemptFailed is the [ErrUnavailable] of an [External] whose own code failed or panicked
+	// after the intent had committed. The intent is attempted again, less and less often.
+	ErrAttemptFailed = fmt.Errorf("%w: making an outside call, or recording its result, failed", ErrUnavailable)
 	// ErrOutcomeUnknown means that COMMIT was sent and not answered. Sending the
 	// request again either replays it or runs it.
 	ErrOutcomeUnknown = errors.New("idempotency: the commit was not answered")

@@ -193,3 +193,18 @@ func TestReportWaitsForAPoolThatOtherCodeHasEmptied(t *testing.T) {
 	conn.Release()
 	Equal(t, "the request", fmt.Sprint(sent().Status, sent().err, w.effects("settled")), "201 <nil> 1")
 }
+
+func TestAttemptsBackOffWhileSettleFails(t *testing.T) {
+	w := newTeam(t)
+	bug := errors.New("planted")
+	x := w.external(func(idempotency.Attempt) idempotency.Report {
+		return idempotency.Report{Settle: func(context.Context, *idempotency.Tx) error { return bug }}
+	})
+	for _, least := range []string{"20 s", "40 s", "80 s", "160 s"} {
+		_, err := x.Do(t.Context(), request("k"), record)
+		wantError(t, err, bug)
+		Equal(t, "it says what failed", strings.Contains(err.Error(), "outside call"), true)
+		Equal(t, "keys that wait over "+least, w.Count("idempotency.keys WHERE lease_until > now() + $1::text::interval", least), 1)
+		w.endLease()
+	}
+}

@@ -117,10 +117,17 @@ func (x *External) resume(ctx context.Context, r *request) error {
 // each step that follows. It goes on though the client has left. If it fails, the lease runs out and the
 // step is attempted again.
 func (x *External) attempt(ctx context.Context, r *request) (err error) {
-	defer recoverAsError(&err)
 	defer func(own job) { r.job = own }(r.job)
 	ctx = context.WithoutCancel(ctx)
+	var number int32
+	defer func() {
+		if err != nil && (!IsUnavailable(err) || errors.Is(err, ErrTimeout)) && !errors.Is(err, ErrOutcomeUnknown) {
+			err = errors.Join(ErrAttemptFailed, err, x.backOff(ctx, r, number))
+		}
+	}()
+	defer recoverAsError(&err)
 	for r.lease.call != nil && err == nil {
+		number = r.lease.Number
 		calling, cancel := context.WithDeadline(ctx, r.lease.deadline)
 		report := r.lease.call(calling)
 		cancel()
@@ -135,6 +142,18 @@ func (x *External) attempt(ctx context.Context, r *request) (err error) {
 		return errKeyLost
 	}
 	return err
+}
+
+// backOff delays the attempt after one that failed for a reason that is likely to stay, such as a bug in Settle.
+func (x *External) backOff(ctx context.Context, r *request, number int32) error {
+	return x.engine.transact(ctx, r.job, func(ctx context.Context, tx *Tx) error {
+		if err := lockKeys(ctx, tx, r); err != nil || !r.holdsLease(Report{number: number}) {
+			return err
+		}
+		return keydb.New(tx.Pipeline()).ReleaseLease(ctx, keydb.ReleaseLeaseParams{
+			TenantID: r.Scope, Endpoint: r.Endpoint, Key: r.Key, Backoff: jitter(min(time.Hour, x.config.Lease<<min(number-1, 10))),
+		})
+	})
 }
 
 // record commits a call's report in a transaction of its own.

@@ -17,7 +17,8 @@ const (
 	// MaxAnswerSize is the largest body that is stored. A larger one fails its
 	// request and rolls the effect back.
 	MaxAnswerSize = 1 << 20
-	// MaxClockSkew is how far ahead the clock that gave [Request.FirstSent] may be.
+	// MaxClockSkew is how far ahead the clock that gave [Request.FirstSent] may be. It is
+	// a quarter of the retention if that is less.
 	MaxClockSkew = 5 * time.Minute
 )
 
@@ -32,6 +33,9 @@ type Request struct {
 	Key string
 	// Fingerprint tells a retry from another request under the same key.
 	Fingerprint Fingerprint
+	// FormerFingerprint is optionally the fingerprint that an earlier version of your program
+	// gave this request. A key that was stored with it is replayed.
+	FormerFingerprint Fingerprint
 	// ID optionally names this attempt. Replays report the first one.
 	ID string
 
@@ -53,8 +57,18 @@ type Request struct {
 	Continues bool
 }
 
-func (r Request) mayHaveExpired(retention time.Duration) bool {
-	return !r.FirstSent.IsZero() && time.Since(r.FirstSent) > retention-min(MaxClockSkew, retention/4)
+// checkFirstSent reports why FirstSent does not let the request run. The skew that is
+// allowed is also taken off the retention, so a request stops running before its answer expires.
+func (r Request) checkFirstSent(retention time.Duration) error {
+	switch age, skew := time.Since(r.FirstSent), min(MaxClockSkew, retention/4); {
+	case r.FirstSent.IsZero():
+		return nil
+	case age < -skew:
+		return ErrFirstSentAhead
+	case age > retention-skew:
+		return ErrKeyExpired
+	}
+	return nil
 }
 
 func (r Request) validate() error {

@@ -1,6 +1,7 @@
 package idempotency
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -38,9 +39,7 @@ func (e *Engine) serve(ctx context.Context, req Request, try func(*request) erro
 	if err := req.validate(); err != nil {
 		return Result{}, err
 	}
-	if req.Invalid == nil && req.mayHaveExpired(e.config.Retention) {
-		req.Invalid = ErrKeyExpired
-	}
+	req.Invalid = cmp.Or(req.Invalid, req.checkFirstSent(e.config.Retention))
 	if req.Expected.Status != 0 && req.Expected.validate() != nil {
 		req.Expected = Answer{}
 	}
@@ -59,7 +58,12 @@ func (e *Engine) serve(ctx context.Context, req Request, try func(*request) erro
 		}
 	}
 
-	switch err := e.retry(ctx, r.job, func() error { return try(r) }); {
+	err = e.retry(ctx, r.job, func() error { return try(r) })
+	if errors.Is(err, ErrKeyReused) && r.FormerFingerprint != (Fingerprint{}) {
+		r.Fingerprint, r.Invalid = r.FormerFingerprint, cmp.Or(r.Invalid, ErrKeyReused)
+		err = e.retry(ctx, r.job, func() error { return try(r) })
+	}
+	switch {
 	case err == nil || errors.Is(err, errAnswerIsTransient) && !isConflict(err):
 		r.final = r.result
 		r.final.Replayed = r.result.Stored() && !r.claimed

@@ -176,7 +176,9 @@ func (tx *Tx) lend(ctx context.Context, fn func(context.Context, *Tx) error) (er
 		if lent.closed = true; tx.busy {
 			tx.fatal = errBusy
 		}
-		err = cmp.Or(tx.fatal, err)
+		if err = cmp.Or(tx.fatal, err); ctx.Err() != nil {
+			err = errors.Join(ErrTimeout, err)
+		}
 	}()
 	return fn(ctx, lent)
 }

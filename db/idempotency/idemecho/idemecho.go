@@ -61,6 +61,7 @@ func New(engine *idempotency.Engine, config Config) (*Guard, error) {
 		Endpoint:  func(r *http.Request) string { return r.Method + " " + contextOf(r).Path() },
 		Retention: config.Retention, MismatchStatus: config.MismatchStatus, MinKeyLength: config.MinKeyLength, MaxKeyLength: config.MaxKeyLength,
 		KeyOptional: config.KeyOptional, KeepHeaders: config.KeepHeaders, MaxBodySize: config.MaxBodySize, JSONOnly: config.JSONOnly,
+		WriteError: writeRefusal,
 	}
 	if config.Scope != nil {
 		core.Scope = func(r *http.Request) string { return config.Scope(contextOf(r)) }
@@ -83,21 +84,27 @@ func contextOf(r *http.Request) echo.Context {
 type HandlerFunc func(c echo.Context, tx *idempotency.Tx) error
 
 // Wrap returns a route that runs handler once for each key, as [idemhttp.Guard.Wrap]
-// does. Echo deals with the errors that the handler returns, and with its panics.
+// does. Echo deals with the errors that the handler returns, and with its panics. If an
+// [echo.HTTPError] is a refusal, as [idemhttp.Error] describes, what Echo writes for it is stored.
 func (g *Guard) Wrap(handler HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		req, body, err := g.Read(c)
 		if err != nil {
 			return err
 		}
-		request, response := c.Request(), c.Response()
-		result, err := g.core.Run(response, request, req, body, func(w http.ResponseWriter, r *http.Request, tx *idempotency.Tx) error {
-			defer c.SetRequest(request) // also when the handler panics
-			defer c.SetResponse(response)
-			c.SetRequest(r)
-			c.SetResponse(echo.NewResponse(w, c.Echo()))
-			return handler(c, tx)
+		result, err := g.core.Run(c.Response(), c.Request(), req, body, func(w http.ResponseWriter, r *http.Request, tx *idempotency.Tx) error {
+			defer redirect(c, w, r)() // also when the handler panics
+			if err := handler(c, tx); err != nil {
+				return returned{c, err}
+			}
+			if response := c.Response(); response.Size > 0 && response.Status < http.StatusOK {
+				return errors.New("idemecho: Echo dropped the status that followed an informational one; write it with a method of echo.Context")
+			}
+			return nil
 		})
+		if own, ok := err.(returned); ok { //nolint:errorlint // Echo's own error handler sees through no wrapper
+			err = own.err
+		}
 		return g.Respond(c, result, err)
 	}
 }
@@ -110,6 +117,14 @@ func (g *Guard) Read(c echo.Context) (req idempotency.Request, body []byte, err 
 	original.Body, original.ContentLength = r.Body, r.ContentLength
 	if errors.Is(err, echo.ErrStatusRequestEntityTooLarge) { // from Echo's BodyLimit
 		err = idemhttp.NewError(http.StatusRequestEntityTooLarge, "BODY_TOO_LARGE", "The body is over the limit.")
+	}
+	// The routers of different hosts can have one path, so the router is part of what a request asks for.
+	if routers := c.Echo().Routers(); len(routers) > 0 {
+		var host string
+		if routers[r.Host] != nil {
+			host = r.Host
+		}
+		req.FormerFingerprint, req.Fingerprint = req.Fingerprint, idempotency.NewFingerprint(req.Fingerprint[:], []byte(host))
 	}
 	return req, body, forEcho(err)
 }

@@ -1,12 +1,10 @@
 package idemecho_test
 
 import (
-	"bytes"
 	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
-	"mime/multipart"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -28,6 +26,7 @@ func TestMain(m *testing.M) { os.Exit(Main(m)) }
 type app struct {
 	*DB
 	echo    *echo.Echo
+	route   echo.HandlerFunc
 	respond idemecho.HandlerFunc
 }
 
@@ -41,12 +40,13 @@ func newApp(t *testing.T, config idemecho.Config) *app {
 	Must(t, err)
 	a.echo.Logger.SetOutput(io.Discard)
 	a.echo.Use(middleware.Recover(), middleware.RequestID(), middleware.CORS(), middleware.Gzip())
-	a.echo.Any("/things/:id", guard.Wrap(func(c echo.Context, tx *idempotency.Tx) error {
+	a.route = guard.Wrap(func(c echo.Context, tx *idempotency.Tx) error {
 		if _, err := tx.Exec(c.Request().Context(), "INSERT INTO effects VALUES (1)"); err != nil {
 			return err
 		}
 		return a.respond(c, tx)
-	}))
+	})
+	a.echo.Any("/things/:id", a.route)
 	return a
 }
 
@@ -223,21 +223,16 @@ func TestOptionsShapeTheAnswers(t *testing.T) {
 func TestEachKindOfBodyHasItsOwnSpellings(t *testing.T) {
 	a := newApp(t, idemecho.Config{})
 	type body struct{ text, contentType string }
-	upload := func(content string) body { // with a new boundary each time
-		var buffer bytes.Buffer
-		form := multipart.NewWriter(&buffer)
-		file, err := form.CreateFormFile("scan", "policy.pdf")
-		Must(t, err)
-		fmt.Fprint(file, content)
-		Must(t, form.Close())
-		return body{buffer.String(), form.FormDataContentType()}
+	scan := func(content string) (b body) {
+		b.text, b.contentType = upload(t, "100", content)
+		return b
 	}
 	const form, binary, vendor = "application/x-www-form-urlencoded", "application/octet-stream", "application/vnd.api+json"
 	for i, c := range []struct{ first, same, other body }{
 		{body{"a=1&b=x+y", form}, body{"b=x%20y&a=1", form}, body{"a=1&b=x", form}},
 		{body{"a=1&a=2", form}, body{"a=1&a=2", form}, body{"a=2&a=1", form}},
 		{body{"a=1;b=2", form}, body{"a=1;b=2", form}, body{"a=1;b=3", form}},
-		{upload("one"), upload("one"), upload("two")},
+		{scan("one"), scan("one"), scan("two")},
 		{body{"\x00\xff", binary}, body{"\x00\xff", binary}, body{"\x00\xfe", binary}},
 		{body{`[9007199254740995]`, vendor}, body{`[ 9007199254740995.0 ]`, vendor}, body{`[9007199254740996]`, vendor}},
 		{body{"", "application/json"}, body{"", ""}, body{"{}", "application/json"}},

@@ -69,7 +69,8 @@ func (a *app) send(method, path, key string, headers ...string) string {
 	res := a.do(method, path, append(headers, idemhttp.HeaderKey, key)...)
 	var problem idemhttp.Problem
 	_ = json.Unmarshal(res.Body.Bytes(), &problem) // other bodies have no code
-	return strings.TrimSpace(fmt.Sprint(res.Code, " ", problem.Code, strings.Replace(res.Header().Get(idemhttp.HeaderReplayed), "true", "replayed", 1)))
+	replayed := strings.Replace(res.Header().Get(idemhttp.HeaderReplayed), "true", "replayed", 1)
+	return strings.Join(strings.Fields(fmt.Sprintln(res.Code, problem.Code, replayed)), " ")
 }
 
 func (a *app) post(key string, headers ...string) string {
@@ -225,6 +226,67 @@ func TestHandlerThatEndsTheTransactionFailsAndLeavesTheKeyUsable(t *testing.T) {
 			a.respond = created
 			Equal(t, "the retry", a.post("k"), "201")
 			Equal(t, "effects", a.Count("effects"), 1)
+		})
+	}
+}
+
+func TestFirstSentThatIsTooFarAheadForTheRetentionIsRefused(t *testing.T) {
+	a := newApp(t, idempotency.Config{Retention: 20 * time.Second})
+	sent := time.Now().Add(30 * time.Second).UTC().Format(http.TimeFormat)
+	// Had it run, its key would expire while the time still looked recent.
+	Equal(t, "the request", a.post("k", idemhttp.HeaderFirstSent, sent), "400 INVALID_REQUEST")
+	Equal(t, "effects", a.Count("effects"), 0)
+}
+
+func TestInformationalStatusIsNotTheAnswer(t *testing.T) {
+	a := newApp(t, idempotency.Config{})
+	a.respond = func(w http.ResponseWriter, r *http.Request, tx *idempotency.Tx) error {
+		w.WriteHeader(http.StatusEarlyHints)
+		return created(w, r, tx)
+	}
+	Equal(t, "twice", a.post("k")+", "+a.post("k"), "201, 201 replayed")
+}
+
+func TestReturnedRefusalIsStoredAndAComplaintIsNot(t *testing.T) {
+	a := newApp(t, idempotency.Config{})
+	for status, retry := range map[int]string{409: "409 NO replayed", 400: "201"} {
+		key := fmt.Sprint(status)
+		a.respond = func(http.ResponseWriter, *http.Request, *idempotency.Tx) error {
+			return fmt.Errorf("book a seat: %w", idemhttp.NewError(status, "NO", "It is sold out."))
+		}
+		Equal(t, "the first", a.post(key), key+" NO")
+		a.respond = created
+		Equal(t, "the retry", a.post(key), retry)
+	}
+	Equal(t, "effects", a.Count("effects"), 1)
+}
+
+func TestHandlerThatOutlastsItsTimeoutIsToldSo(t *testing.T) {
+	for name, slow := range map[string]func(*http.Request, *idempotency.Tx) error{
+		"in Go": func(r *http.Request, _ *idempotency.Tx) error {
+			<-r.Context().Done()
+			return r.Context().Err()
+		},
+		"in SQL": func(r *http.Request, tx *idempotency.Tx) error {
+			_, err := tx.Exec(r.Context(), "SELECT pg_sleep(60)")
+			return err
+		},
+		"until the database has hung up": func(r *http.Request, _ *idempotency.Tx) error {
+			<-r.Context().Done()
+			time.Sleep(200 * time.Millisecond)
+			return nil
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			a := newApp(t, idempotency.Config{Timeout: 2 * time.Second})
+			a.respond = func(w http.ResponseWriter, r *http.Request, tx *idempotency.Tx) error {
+				return errors.Join(slow(r, tx), created(w, r, tx))
+			}
+			res := a.do("POST", "/things/1", idemhttp.HeaderKey, "k")
+			if res.Code != 503 || !strings.Contains(res.Body.String(), "took too long") {
+				t.Errorf("got %d %s", res.Code, res.Body)
+			}
+			Equal(t, "rows", a.Count("effects")+a.Count("idempotency.keys"), 0)
 		})
 	}
 }

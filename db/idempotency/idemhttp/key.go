@@ -76,15 +76,15 @@ func firstSent(value string) (time.Time, error) {
 		return time.Time{}, nil
 	}
 	sent, err := http.ParseTime(value)
-	problem := "is not an HTTP date"
-	if err == nil {
-		if time.Until(sent) <= idempotency.MaxClockSkew {
-			return sent.Add(time.Nanosecond), nil // which keeps the year 1 from meaning no header
-		}
-		problem = "is in the future"
+	if err != nil {
+		return time.Time{}, &Error{Problem: invalidFirstSent("is not an HTTP date")}
 	}
-	return time.Time{}, NewError(http.StatusBadRequest, "INVALID_REQUEST", fmt.Sprintf(
-		"The %s header %s. Send the time of the first attempt; the time now is %s.", HeaderFirstSent, problem, time.Now().UTC().Format(http.TimeFormat)))
+	return sent.Add(time.Nanosecond), nil // which keeps the year 1 from meaning no header
+}
+
+func invalidFirstSent(why string) Problem {
+	return NewProblem(http.StatusBadRequest, "INVALID_REQUEST", fmt.Sprintf(
+		"The %s header %s. Send the time of the first attempt; the time now is %s.", HeaderFirstSent, why, time.Now().UTC().Format(http.TimeFormat)))
 }
 
 // ParseKey returns the key in a value of the Idempotency-Key header, which may be

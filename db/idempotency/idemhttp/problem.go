@@ -4,6 +4,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -31,8 +32,9 @@ func NewProblem(status int, code, detail string) Problem {
 	}
 }
 
-// Error is an error that is answered with a [Problem], and not stored. The guard's
-// own errors are of this type, and a handler can return one for invalid input.
+// Error is an error that is answered with a [Problem]. The guard's own errors are of
+// this type, and a handler can return one. If a handler's has the status 402, 404, 409,
+// 410, 412 or 422, it is a refusal, and is stored. Any other leaves the key free.
 type Error struct {
 	Problem
 	// Cause is for the log, and may be nil.
@@ -46,6 +48,14 @@ func NewError(status int, code, detail string) error {
 
 func (e *Error) Error() string { return e.Detail }
 func (e *Error) Unwrap() error { return e.Cause }
+
+// isRefusal reports whether a handler's error is a no that a late duplicate must not overturn.
+func isRefusal(err error) bool {
+	known, ok := errors.AsType[*Error](err)
+	return ok && !known.Retryable && slices.Contains([]int{
+		http.StatusPaymentRequired, http.StatusNotFound, http.StatusConflict, http.StatusGone, http.StatusPreconditionFailed, http.StatusUnprocessableEntity,
+	}, known.Status)
+}
 
 // WriteError answers an [*Error] with its problem. It logs any other error, and
 // answers 500.
@@ -73,6 +83,8 @@ func (g *Guard) explain(w http.ResponseWriter, err error) error {
 		problem = NewProblem(http.StatusPreconditionFailed, "IDEMPOTENCY_KEY_EXPIRED",
 			"This request was first sent so long ago that its answer may have expired, so it was not run. "+
 				"Check whether it took effect before you send it as a new request.")
+	case errors.Is(err, idempotency.ErrFirstSentAhead):
+		problem = invalidFirstSent("is in the future")
 	case errors.Is(err, idempotency.ErrInFlight):
 		problem = NewProblem(http.StatusConflict, "IDEMPOTENCY_KEY_IN_FLIGHT",
 			"The first request with this Idempotency-Key is still running. Wait, and send it again.")
@@ -80,6 +92,13 @@ func (g *Guard) explain(w http.ResponseWriter, err error) error {
 	case errors.Is(err, idempotency.ErrOutcomeUnknown):
 		problem = NewProblem(http.StatusServiceUnavailable, "OUTCOME_UNKNOWN",
 			"The request may or may not have taken effect. Send it again, with the same Idempotency-Key, to find out.")
+	case errors.Is(err, idempotency.ErrAttemptFailed):
+		problem = NewProblem(http.StatusServiceUnavailable, "UNAVAILABLE",
+			"The request was accepted, but the server failed while making its outside call or recording the result. "+
+				"It will try again. Send the request again, with the same Idempotency-Key, to learn the outcome.")
+	case errors.Is(err, idempotency.ErrTimeout):
+		problem = NewProblem(http.StatusServiceUnavailable, "UNAVAILABLE",
+			"The request took too long to handle, and was undone. Send it again, with the same Idempotency-Key.")
 	case errors.Is(err, idempotency.ErrUnavailable):
 		problem = NewProblem(http.StatusServiceUnavailable, "UNAVAILABLE",
 			"The service is busy or cannot reach its database. Send the request again, with the same Idempotency-Key.")

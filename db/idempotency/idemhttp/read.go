@@ -9,7 +9,6 @@ import (
 	"mime/multipart"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 
 	"github.com/sekali/sekali/db/idempotency"
@@ -20,6 +19,8 @@ const mediaJSON = "application/json"
 // Read checks the request's key and body, and takes its fingerprint, all without
 // touching the database. It returns the body, less a JSON byte-order mark, and
 // leaves it readable from r too. Pass req to the engine even if req.Invalid is set.
+// A form that a middleware has parsed is encoded again. If a middleware has taken any
+// other body, the request fails.
 //
 // The Key is empty if the request has none and needs none. The ID is the response's
 // X-Request-Id header, if a middleware has set that.
@@ -44,26 +45,6 @@ func (g *Guard) Read(w http.ResponseWriter, r *http.Request) (req idempotency.Re
 	req.Fingerprint = idempotency.NewFingerprint([]byte(r.Method), []byte(r.URL.EscapedPath()), []byte(sortForm(r.URL.RawQuery)), []byte(kind), normal)
 	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	return req, body, nil
-}
-
-func (g *Guard) readBody(w http.ResponseWriter, r *http.Request) (body []byte, err error) {
-	limit := g.config.MaxBodySize
-	if r.ContentLength <= limit {
-		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
-	}
-	_, overran := errors.AsType[*http.MaxBytesError](err)
-	switch {
-	case overran || r.ContentLength > limit:
-		return nil, NewError(http.StatusRequestEntityTooLarge, "BODY_TOO_LARGE", fmt.Sprintf("The body is over the limit of %d bytes.", limit))
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return nil, NewError(http.StatusRequestTimeout, "REQUEST_TIMEOUT", "The body did not arrive in time. Nothing was done.")
-	case err != nil:
-		return nil, &Error{Problem: NewProblem(http.StatusBadRequest, "INVALID_REQUEST", "The body was cut short. Nothing was done."), Cause: err}
-	case len(body) == 0 && r.ContentLength > 0:
-		// Every request would have the same fingerprint, and get the first one's answer.
-		return nil, errors.New("idemhttp: a middleware has read the request's body and not put it back")
-	}
-	return body, nil
 }
 
 // normalize returns the form of body that is the same for each of its spellings, and names its kind.

@@ -12,8 +12,8 @@ import (
 	"github.com/sekali/sekali/db/idempotency"
 )
 
-// HandlerFunc is a handler that is given the request's transaction. An error that it
-// returns is not stored: see [Error] and [Config.WriteError].
+// HandlerFunc is a handler that is given the request's transaction. [Config.WriteError]
+// answers an error that it returns, and [Error] says which of those are stored.
 type HandlerFunc func(w http.ResponseWriter, r *http.Request, tx *idempotency.Tx) error
 
 // Wrap returns a route that runs handler once for each key.
@@ -21,7 +21,7 @@ type HandlerFunc func(w http.ResponseWriter, r *http.Request, tx *idempotency.Tx
 // The handler writes its response as usual, and nothing reaches the client before
 // the commit. The status decides what is kept, as [idempotency.Answer] describes.
 // If the handler returns an error or panics, its writes and its response are
-// discarded, and a retry runs the handler again.
+// discarded. A retry then runs the handler again, unless the error was a refusal.
 //
 // The handler may also be run again within one request, as [idempotency.Handler]
 // describes. Each run reads the body from its start, and only the last response is sent.
@@ -46,7 +46,19 @@ func (g *Guard) Run(w http.ResponseWriter, r *http.Request, req idempotency.Requ
 		// The engine may call this again, so each call has a body and a response of its own.
 		request := r.WithContext(ctx)
 		request.Body, response = io.NopCloser(bytes.NewReader(body)), &bufferedResponse{header: w.Header().Clone()}
-		if err := handler(response, request, tx); err != nil {
+		defer func() { // the server removes only the files of the request that it made
+			if form := request.MultipartForm; form != nil && form != r.MultipartForm {
+				_ = form.RemoveAll()
+			}
+		}()
+		err := handler(response, request, tx)
+		if isRefusal(err) {
+			response = &bufferedResponse{header: w.Header().Clone()}
+			if g.config.WriteError(response, request, err); response.status >= http.StatusBadRequest { // any other would commit
+				err = nil
+			}
+		}
+		if err != nil {
 			return idempotency.Answer{}, err
 		}
 		return response.answer(g.config.KeepHeaders)
@@ -89,8 +101,9 @@ type bufferedResponse struct {
 func (h *bufferedResponse) Header() http.Header { return h.header }
 func (h *bufferedResponse) Flush()              {}
 
+// WriteHeader drops an informational status, such as 103, which comes before the answer.
 func (h *bufferedResponse) WriteHeader(status int) {
-	if h.status == 0 {
+	if h.status == 0 && status >= http.StatusOK {
 		h.status = status
 	}
 }
