@@ -603,6 +603,99 @@ func (q *Queries) ListPayments(ctx context.Context, arg ListPaymentsParams) ([]P
 	return items, nil
 }
 
+const listPaymentsBySuccess = `-- name: ListPaymentsBySuccess :many
+SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at FROM payments.payments
+WHERE tenant_id = $1 AND succeeded_at >= $2::timestamptz AND (succeeded_at, id) < ($3::timestamptz, $4::uuid)
+  AND created_at >= $5::timestamptz AND created_at < $6::timestamptz
+  AND ($7::text IS NULL OR reference = $7::text)
+  AND ($8::uuid IS NULL OR order_id = $8::uuid)
+  AND ($9::uuid IS NULL OR account_id = $9::uuid)
+  AND ($10::payments.status IS NULL OR status = $10::payments.status)
+ORDER BY succeeded_at DESC, id DESC LIMIT $11
+`
+
+type ListPaymentsBySuccessParams struct {
+	TenantID      string
+	SucceededFrom time.Time
+	BeforeTime    time.Time
+	BeforeID      uuid.UUID
+	CreatedFrom   time.Time
+	CreatedBefore time.Time
+	Reference     *string
+	OrderID       *uuid.UUID
+	AccountID     *uuid.UUID
+	Status        *Status
+	MaxRows       int32
+}
+
+// Reads payments_by_success backwards from a time and an id, and checks the other filters on each row.
+func (q *Queries) ListPaymentsBySuccess(ctx context.Context, arg ListPaymentsBySuccessParams) ([]Payment, error) {
+	rows, err := q.db.Query(ctx, listPaymentsBySuccess,
+		arg.TenantID,
+		arg.SucceededFrom,
+		arg.BeforeTime,
+		arg.BeforeID,
+		arg.CreatedFrom,
+		arg.CreatedBefore,
+		arg.Reference,
+		arg.OrderID,
+		arg.AccountID,
+		arg.Status,
+		arg.MaxRows,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Payment
+	for rows.Next() {
+		var i Payment
+		if err := rows.Scan(
+			&i.TenantID,
+			&i.ID,
+			&i.AccountID,
+			&i.OrderID,
+			&i.LiveOrderID,
+			&i.Amount,
+			&i.AmountRefunded,
+			&i.AmountRefunding,
+			&i.Currency,
+			&i.PaymentMethod,
+			&i.NextAction,
+			&i.Status,
+			&i.Reason,
+			&i.Message,
+			&i.KeyHash,
+			&i.KeySequence,
+			&i.Provider,
+			&i.ProviderReference,
+			&i.ProviderID,
+			&i.CheckAt,
+			&i.Deadline,
+			&i.Reference,
+			&i.Metadata,
+			&i.CreatedAt,
+			&i.Digest,
+			&i.SplitAccountIds,
+			&i.SplitAmounts,
+			&i.Customer,
+			&i.OffSession,
+			&i.CancelRequested,
+			&i.AmountAdjusted,
+			&i.AmountRefundedAtProvider,
+			&i.SucceededAt,
+			&i.ReturnedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listPayouts = `-- name: ListPayouts :many
 WITH matching AS NOT MATERIALIZED (
     SELECT tenant_id, id, account_id, amount, currency, channel, account_number, account_number_last4, holder_name, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, digest, check_at, deadline, reference, metadata, created_at, succeeded_at, returned_at FROM payments.payouts
@@ -697,6 +790,87 @@ func (q *Queries) ListPayouts(ctx context.Context, arg ListPayoutsParams) ([]Pay
 	return items, nil
 }
 
+const listPayoutsBySuccess = `-- name: ListPayoutsBySuccess :many
+SELECT tenant_id, id, account_id, amount, currency, channel, account_number, account_number_last4, holder_name, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, digest, check_at, deadline, reference, metadata, created_at, succeeded_at, returned_at FROM payments.payouts
+WHERE tenant_id = $1 AND succeeded_at >= $2::timestamptz AND (succeeded_at, id) < ($3::timestamptz, $4::uuid)
+  AND created_at >= $5::timestamptz AND created_at < $6::timestamptz
+  AND ($7::text IS NULL OR reference = $7::text)
+  AND ($8::uuid IS NULL OR account_id = $8::uuid)
+  AND ($9::payments.status IS NULL OR status = $9::payments.status)
+ORDER BY succeeded_at DESC, id DESC LIMIT $10
+`
+
+type ListPayoutsBySuccessParams struct {
+	TenantID      string
+	SucceededFrom time.Time
+	BeforeTime    time.Time
+	BeforeID      uuid.UUID
+	CreatedFrom   time.Time
+	CreatedBefore time.Time
+	Reference     *string
+	AccountID     *uuid.UUID
+	Status        *Status
+	MaxRows       int32
+}
+
+// Reads payouts_by_success backwards from a time and an id, and checks the other filters on each row.
+func (q *Queries) ListPayoutsBySuccess(ctx context.Context, arg ListPayoutsBySuccessParams) ([]Payout, error) {
+	rows, err := q.db.Query(ctx, listPayoutsBySuccess,
+		arg.TenantID,
+		arg.SucceededFrom,
+		arg.BeforeTime,
+		arg.BeforeID,
+		arg.CreatedFrom,
+		arg.CreatedBefore,
+		arg.Reference,
+		arg.AccountID,
+		arg.Status,
+		arg.MaxRows,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Payout
+	for rows.Next() {
+		var i Payout
+		if err := rows.Scan(
+			&i.TenantID,
+			&i.ID,
+			&i.AccountID,
+			&i.Amount,
+			&i.Currency,
+			&i.Channel,
+			&i.AccountNumber,
+			&i.AccountNumberLast4,
+			&i.HolderName,
+			&i.Status,
+			&i.Reason,
+			&i.Message,
+			&i.KeyHash,
+			&i.KeySequence,
+			&i.Provider,
+			&i.ProviderReference,
+			&i.ProviderID,
+			&i.Digest,
+			&i.CheckAt,
+			&i.Deadline,
+			&i.Reference,
+			&i.Metadata,
+			&i.CreatedAt,
+			&i.SucceededAt,
+			&i.ReturnedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listRefunds = `-- name: ListRefunds :many
 WITH matching AS NOT MATERIALIZED (
     SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts, made_at_provider, shortfall_account_ids, shortfall_amounts, succeeded_at, returned_at FROM payments.refunds
@@ -746,6 +920,89 @@ func (q *Queries) ListRefunds(ctx context.Context, arg ListRefundsParams) ([]Ref
 		arg.CreatedBefore,
 		arg.FirstID,
 		arg.LastID,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Refund
+	for rows.Next() {
+		var i Refund
+		if err := rows.Scan(
+			&i.TenantID,
+			&i.ID,
+			&i.PaymentID,
+			&i.Amount,
+			&i.Currency,
+			&i.Status,
+			&i.Reason,
+			&i.Message,
+			&i.KeyHash,
+			&i.KeySequence,
+			&i.Provider,
+			&i.ProviderReference,
+			&i.ProviderID,
+			&i.CheckAt,
+			&i.Deadline,
+			&i.Reference,
+			&i.Metadata,
+			&i.CreatedAt,
+			&i.Digest,
+			&i.AskedForAll,
+			&i.SplitAccountIds,
+			&i.SplitAmounts,
+			&i.MadeAtProvider,
+			&i.ShortfallAccountIds,
+			&i.ShortfallAmounts,
+			&i.SucceededAt,
+			&i.ReturnedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listRefundsBySuccess = `-- name: ListRefundsBySuccess :many
+SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts, made_at_provider, shortfall_account_ids, shortfall_amounts, succeeded_at, returned_at FROM payments.refunds
+WHERE tenant_id = $1 AND succeeded_at >= $2::timestamptz AND (succeeded_at, id) < ($3::timestamptz, $4::uuid)
+  AND created_at >= $5::timestamptz AND created_at < $6::timestamptz
+  AND ($7::text IS NULL OR reference = $7::text)
+  AND ($8::uuid IS NULL OR payment_id = $8::uuid)
+  AND ($9::payments.status IS NULL OR status = $9::payments.status)
+ORDER BY succeeded_at DESC, id DESC LIMIT $10
+`
+
+type ListRefundsBySuccessParams struct {
+	TenantID      string
+	SucceededFrom time.Time
+	BeforeTime    time.Time
+	BeforeID      uuid.UUID
+	CreatedFrom   time.Time
+	CreatedBefore time.Time
+	Reference     *string
+	PaymentID     *uuid.UUID
+	Status        *Status
+	MaxRows       int32
+}
+
+// Reads refunds_by_success backwards from a time and an id, and checks the other filters on each row.
+func (q *Queries) ListRefundsBySuccess(ctx context.Context, arg ListRefundsBySuccessParams) ([]Refund, error) {
+	rows, err := q.db.Query(ctx, listRefundsBySuccess,
+		arg.TenantID,
+		arg.SucceededFrom,
+		arg.BeforeTime,
+		arg.BeforeID,
+		arg.CreatedFrom,
+		arg.CreatedBefore,
+		arg.Reference,
+		arg.PaymentID,
+		arg.Status,
+		arg.MaxRows,
 	)
 	if err != nil {
 		return nil, err
@@ -1042,7 +1299,7 @@ const planForLists = `-- name: PlanForLists :exec
 SELECT set_config('enable_sort', 'off', true)
 `
 
-// Comes before each query in this file. They return a page, newest first, and have one shape.
+// Comes before each query in this file. They return a page, newest first, and all but those by success have one shape.
 //
 // "matching" applies every filter, and "near" narrows that to the ids that were made in the range of times. A plan is
 // made once for all arguments, so the query has a branch for each index, and the argument "index" says which one runs.

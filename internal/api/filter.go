@@ -79,21 +79,37 @@ type times struct {
 }
 
 func (p page) readTimes(f fields) times {
-	t := times{createdFrom: time.Date(-1, 1, 1, 0, 0, 0, 0, time.UTC), createdBefore: time.Date(10001, 1, 1, 0, 0, 0, 0, time.UTC), lastID: uuid.Max}
-	// Stored times are whole microseconds, so rounding up changes the result of neither comparison.
-	roundUp := func(at time.Time) time.Time { return at.Add(time.Microsecond - 1).Truncate(time.Microsecond) }
-	if text := p.text("created_from"); text != nil {
-		t.hasTimes, t.createdFrom = true, roundUp(queryTime(f, "created_from", *text))
-		t.firstID = id.FirstAt(t.createdFrom.Add(-maxSkew))
+	created := p.readRange(f, "created_from", "created_before")
+	t := times{hasTimes: created.given, createdFrom: created.from, createdBefore: created.before, lastID: uuid.Max}
+	if p.query.Has("created_from") {
+		t.firstID = id.FirstAt(created.from.Add(-maxSkew))
 	}
-	if text := p.text("created_before"); text != nil {
-		t.hasTimes, t.createdBefore = true, roundUp(queryTime(f, "created_before", *text))
-		t.lastID = id.FirstAt(t.createdBefore.Add(maxSkew))
-	}
-	if len(*f.errs) == 0 && t.createdBefore.Before(t.createdFrom) {
-		f.reject("created_before", "must not be earlier than created_from")
+	if p.query.Has("created_before") {
+		t.lastID = id.FirstAt(created.before.Add(maxSkew))
 	}
 	return t
+}
+
+// timeRange is what a pair of filters asks for. An end that was not given is beyond every stored time.
+type timeRange struct {
+	given        bool
+	from, before time.Time
+}
+
+func (p page) readRange(f fields, from, before string) timeRange {
+	r := timeRange{from: time.Date(-1, 1, 1, 0, 0, 0, 0, time.UTC), before: time.Date(10001, 1, 1, 0, 0, 0, 0, time.UTC)}
+	// Stored times are whole microseconds, so rounding up changes the result of neither comparison.
+	roundUp := func(at time.Time) time.Time { return at.Add(time.Microsecond - 1).Truncate(time.Microsecond) }
+	if text := p.text(from); text != nil {
+		r.given, r.from = true, roundUp(queryTime(f, from, *text))
+	}
+	if text := p.text(before); text != nil {
+		r.given, r.before = true, roundUp(queryTime(f, before, *text))
+	}
+	if len(*f.errs) == 0 && r.before.Before(r.from) {
+		f.reject(before, "must not be earlier than "+from)
+	}
+	return r
 }
 
 // spacedOffset is what becomes of an offset such as +07:00 in a URL that does not escape the plus sign.

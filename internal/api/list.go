@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
@@ -49,6 +50,7 @@ type page struct {
 	// index names the filter whose index the query should use. It is empty if none was given.
 	index string
 	times
+	succeeded timeRange
 }
 
 // rows is one more than the limit: the extra row shows that there is a next page.
@@ -79,6 +81,9 @@ func readPage(c echo.Context, filters []filter) (page, error) {
 		}
 	}
 	p.times = p.readTimes(f)
+	if slices.Contains(names, bySucceededFrom.name) {
+		p.succeeded = p.readRange(f, bySucceededFrom.name, bySucceededBefore.name)
+	}
 	return p, f.close()
 }
 

@@ -70,11 +70,15 @@ func (s *server) getPayment(c echo.Context) error {
 
 func (s *server) listPayments(c echo.Context) error {
 	return listResources(s, c, id.Payment, func(ctx context.Context, q *paydb.Queries, p *page) ([]paymentBody, error) {
+		if p.succeeded.given {
+			rows, err := paymentsBySuccess(ctx, q, p)
+			return showAll(rows, showPayment), err
+		}
 		rows, err := q.ListPayments(ctx, paydb.ListPaymentsParams{
 			TenantID: p.tenant, Index: p.index, Before: p.before, MaxRows: p.rows(),
 			HasTimes: p.hasTimes, CreatedFrom: p.createdFrom, CreatedBefore: p.createdBefore, FirstID: p.firstID, LastID: p.lastID,
 			Reference: p.text("reference"), OrderID: p.id("order_id"), AccountID: p.id("account_id"), Status: (*paydb.Status)(p.text("status")),
 		})
 		return showAll(rows, showPayment), err
-	}, byOrder, byAccount, byOutcome)
+	}, byOrder, byAccount, byOutcome, bySucceededFrom, bySucceededBefore)
 }

@@ -58,11 +58,15 @@ func (s *server) getPayout(c echo.Context) error {
 
 func (s *server) listPayouts(c echo.Context) error {
 	return listResources(s, c, id.Payout, func(ctx context.Context, q *paydb.Queries, p *page) ([]payoutBody, error) {
+		if p.succeeded.given {
+			rows, err := payoutsBySuccess(ctx, q, p)
+			return showAll(rows, showPayout), err
+		}
 		rows, err := q.ListPayouts(ctx, paydb.ListPayoutsParams{
 			TenantID: p.tenant, Index: p.index, Before: p.before, MaxRows: p.rows(),
 			HasTimes: p.hasTimes, CreatedFrom: p.createdFrom, CreatedBefore: p.createdBefore, FirstID: p.firstID, LastID: p.lastID,
 			Reference: p.text("reference"), AccountID: p.id("account_id"), Status: (*paydb.Status)(p.text("status")),
 		})
 		return showAll(rows, showPayout), err
-	}, byAccount, byOutcome)
+	}, byAccount, byOutcome, bySucceededFrom, bySucceededBefore)
 }

@@ -51,12 +51,12 @@ func grow(w *World, name string, tenants int) {
 		INSERT INTO payments.orders (tenant_id, id, currency, total, item_count, reference) SELECT t, id, idr, 1, 1, text FROM n;
 		INSERT INTO payments.order_items SELECT t, id, 1, '', 1, 1 FROM n;
 		INSERT INTO payments.order_additions SELECT t, id, 1, 1, text FROM n;
-		INSERT INTO payments.payments (tenant_id, id, account_id, order_id, amount, currency, payment_method, status, key_hash, key_sequence, provider, provider_id, provider_reference, reference)
-			SELECT t, id, id, id, 1, idr, '', 'succeeded', text::bytea, 0, 'sandbox', text, text, text FROM n;
-		INSERT INTO payments.refunds (tenant_id, id, payment_id, amount, currency, status, key_hash, key_sequence, provider, provider_reference, reference)
-			SELECT t, id, id, 1, idr, 'succeeded', text::bytea, 0, 'sandbox', text, text FROM n;
-		INSERT INTO payments.payouts (tenant_id, id, account_id, amount, currency, channel, account_number, account_number_last4, holder_name, status, key_hash, key_sequence, provider, provider_reference, reference)
-			SELECT t, id, id, 1, idr, '', '', '', '', 'succeeded', text::bytea, 0, 'sandbox', text, text FROM n;
+		INSERT INTO payments.payments (tenant_id, id, account_id, order_id, amount, currency, payment_method, status, key_hash, key_sequence, provider, provider_id, provider_reference, reference, succeeded_at)
+			SELECT t, id, id, id, 1, idr, '', 'succeeded', text::bytea, 0, 'sandbox', text, text, text, at FROM n;
+		INSERT INTO payments.refunds (tenant_id, id, payment_id, amount, currency, status, key_hash, key_sequence, provider, provider_reference, reference, succeeded_at)
+			SELECT t, id, id, 1, idr, 'succeeded', text::bytea, 0, 'sandbox', text, text, at FROM n;
+		INSERT INTO payments.payouts (tenant_id, id, account_id, amount, currency, channel, account_number, account_number_last4, holder_name, status, key_hash, key_sequence, provider, provider_reference, reference, succeeded_at)
+			SELECT t, id, id, 1, idr, '', '', '', '', 'succeeded', text::bytea, 0, 'sandbox', text, text, at FROM n;
 		INSERT INTO payments.attempts (tenant_id, intent_id, number, send_by) SELECT t, id, 1, at FROM n;
 		INSERT INTO payments.notifications SELECT t, text, text, 'succeeded' FROM n;
 		INSERT INTO payments.events (tenant_id, id, type, resource_id, status, amount, currency, reference) SELECT t, id, 'order.paid', id, 'paid', 1, idr, text FROM n;
@@ -146,6 +146,12 @@ func (p planned) filters(account, order, payment string) {
 		for _, filter := range append(filters, "created_before=2020-01-01T00:00:00Z", "created_from=2100-01-01T00:00:00Z") {
 			p.Get("/v1/" + list + "?" + filter).Is(200)
 		}
+	}
+	for _, list := range []string{"payments", "refunds", "payouts"} {
+		path := "/v1/" + list + "?limit=1&status=succeeded&succeeded_from=2020-01-01T00:00:00Z"
+		p.Get(path + "&cursor=" + p.Get(path).Field("data.0.id")).Is(200)
+		p.Get("/v1/" + list + "?succeeded_before=2020-01-01T00:00:00Z").Is(200)
+		p.Get("/v1/" + list + "?succeeded_from=2100-01-01T00:00:00Z").Is(200)
 	}
 	p.Get("/v1/transfers?created_before=2020-01-01T00:00:00Z&account_id=" + account).Is(200)
 	p.Get("/v1/accounts/" + account + "/balance?as_of=2100-01-01T00:00:00Z").Is(200)

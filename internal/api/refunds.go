@@ -57,11 +57,15 @@ func (s *server) getRefund(c echo.Context) error {
 
 func (s *server) listRefunds(c echo.Context) error {
 	return listResources(s, c, id.Refund, func(ctx context.Context, q *paydb.Queries, p *page) ([]refundBody, error) {
+		if p.succeeded.given {
+			rows, err := refundsBySuccess(ctx, q, p)
+			return showAll(rows, showRefund), err
+		}
 		rows, err := q.ListRefunds(ctx, paydb.ListRefundsParams{
 			TenantID: p.tenant, Index: p.index, Before: p.before, MaxRows: p.rows(),
 			HasTimes: p.hasTimes, CreatedFrom: p.createdFrom, CreatedBefore: p.createdBefore, FirstID: p.firstID, LastID: p.lastID,
 			Reference: p.text("reference"), PaymentID: p.id("payment_id"), Status: (*paydb.Status)(p.text("status")),
 		})
 		return showAll(rows, showRefund), err
-	}, byPayment, byOutcome)
+	}, byPayment, byOutcome, bySucceededFrom, bySucceededBefore)
 }

@@ -1,5 +1,5 @@
 -- name: PlanForLists :exec
--- Comes before each query in this file. They return a page, newest first, and have one shape.
+-- Comes before each query in this file. They return a page, newest first, and all but those by success have one shape.
 --
 -- "matching" applies every filter, and "near" narrows that to the ids that were made in the range of times. A plan is
 -- made once for all arguments, so the query has a branch for each index, and the argument "index" says which one runs.
@@ -185,6 +185,17 @@ SELECT DISTINCT ON (id) * FROM (
 ) AS payments
 ORDER BY id DESC LIMIT @max_rows::integer;
 
+-- name: ListPaymentsBySuccess :many
+-- Reads payments_by_success backwards from a time and an id, and checks the other filters on each row.
+SELECT * FROM payments.payments
+WHERE tenant_id = @tenant_id AND succeeded_at >= @succeeded_from::timestamptz AND (succeeded_at, id) < (@before_time::timestamptz, @before_id::uuid)
+  AND created_at >= @created_from::timestamptz AND created_at < @created_before::timestamptz
+  AND (sqlc.narg(reference)::text IS NULL OR reference = @reference::text)
+  AND (sqlc.narg(order_id)::uuid IS NULL OR order_id = @order_id::uuid)
+  AND (sqlc.narg(account_id)::uuid IS NULL OR account_id = @account_id::uuid)
+  AND (sqlc.narg(status)::payments.status IS NULL OR status = @status::payments.status)
+ORDER BY succeeded_at DESC, id DESC LIMIT @max_rows;
+
 -- name: ListRefunds :many
 -- A reference matches its failed refunds too.
 WITH matching AS NOT MATERIALIZED (
@@ -204,6 +215,16 @@ SELECT DISTINCT ON (id) * FROM (
 ) AS refunds
 ORDER BY id DESC LIMIT @max_rows::integer;
 
+-- name: ListRefundsBySuccess :many
+-- Reads refunds_by_success backwards from a time and an id, and checks the other filters on each row.
+SELECT * FROM payments.refunds
+WHERE tenant_id = @tenant_id AND succeeded_at >= @succeeded_from::timestamptz AND (succeeded_at, id) < (@before_time::timestamptz, @before_id::uuid)
+  AND created_at >= @created_from::timestamptz AND created_at < @created_before::timestamptz
+  AND (sqlc.narg(reference)::text IS NULL OR reference = @reference::text)
+  AND (sqlc.narg(payment_id)::uuid IS NULL OR payment_id = @payment_id::uuid)
+  AND (sqlc.narg(status)::payments.status IS NULL OR status = @status::payments.status)
+ORDER BY succeeded_at DESC, id DESC LIMIT @max_rows;
+
 -- name: ListPayouts :many
 -- A reference matches its failed payouts too.
 WITH matching AS NOT MATERIALIZED (
@@ -222,6 +243,16 @@ SELECT DISTINCT ON (id) * FROM (
     UNION ALL (SELECT * FROM matching WHERE @has_times::boolean AND payments.is_skewed(id, created_at) ORDER BY id DESC NULLS LAST LIMIT @max_rows::integer)
 ) AS payouts
 ORDER BY id DESC LIMIT @max_rows::integer;
+
+-- name: ListPayoutsBySuccess :many
+-- Reads payouts_by_success backwards from a time and an id, and checks the other filters on each row.
+SELECT * FROM payments.payouts
+WHERE tenant_id = @tenant_id AND succeeded_at >= @succeeded_from::timestamptz AND (succeeded_at, id) < (@before_time::timestamptz, @before_id::uuid)
+  AND created_at >= @created_from::timestamptz AND created_at < @created_before::timestamptz
+  AND (sqlc.narg(reference)::text IS NULL OR reference = @reference::text)
+  AND (sqlc.narg(account_id)::uuid IS NULL OR account_id = @account_id::uuid)
+  AND (sqlc.narg(status)::payments.status IS NULL OR status = @status::payments.status)
+ORDER BY succeeded_at DESC, id DESC LIMIT @max_rows;
 
 -- name: ListAdjustments :many
 -- No adjustment has a reference, so no branch runs for that filter.
