@@ -14,6 +14,7 @@ const countUnknownAttempts = `-- name: CountUnknownAttempts :one
 SELECT count(*) FILTER (WHERE outcome <> 'not_done') AS total,
        count(*) FILTER (WHERE outcome <> 'not_done' AND send_by + $1::interval > statement_timestamp()) AS in_transit,
        count(*) FILTER (WHERE NOT rate_limited) AS made,
+       coalesce(max(number) FILTER (WHERE outcome <> 'not_done'), 0)::integer AS latest,
        coalesce(max(send_by) FILTER (WHERE outcome <> 'not_done'), to_timestamp(0))::timestamptz AS sent_by,
        coalesce(max(provider_account) FILTER (WHERE number = 1), '')::text AS provider_account
 FROM payments.attempts
@@ -30,13 +31,14 @@ type CountUnknownAttemptsRow struct {
 	Total           int64
 	InTransit       int64
 	Made            int64
+	Latest          int32
 	SentBy          time.Time
 	ProviderAccount string
 }
 
 // Counts the attempts that may have moved money, and those of them that may still be on their way. It also
-// counts all that no rate limit held back, and returns the time after which none of the first sent anything,
-// and the intent's account at the provider.
+// counts all that no rate limit held back, and returns the number of the latest of the first, the time after
+// which none of them sent anything, and the intent's account at the provider.
 func (q *Queries) CountUnknownAttempts(ctx context.Context, arg CountUnknownAttemptsParams) (CountUnknownAttemptsRow, error) {
 	row := q.db.QueryRow(ctx, countUnknownAttempts, arg.Margin, arg.TenantID, arg.IntentID)
 	var i CountUnknownAttemptsRow
@@ -44,6 +46,7 @@ func (q *Queries) CountUnknownAttempts(ctx context.Context, arg CountUnknownAtte
 		&i.Total,
 		&i.InTransit,
 		&i.Made,
+		&i.Latest,
 		&i.SentBy,
 		&i.ProviderAccount,
 	)

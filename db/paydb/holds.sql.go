@@ -122,6 +122,54 @@ func (q *Queries) ListDueHolds(ctx context.Context, arg ListDueHoldsParams) ([]L
 	return items, nil
 }
 
+const listDueHoldsInTurns = `-- name: ListDueHoldsInTurns :many
+SELECT tenant_id, id, from_account_id, to_account_id, expires_at::timestamptz AS expires_at FROM payments.holds
+WHERE status = 'held' AND expires_at <= statement_timestamp() AND (expires_at, id) > ($1::timestamptz, $2::uuid)
+ORDER BY row_number() OVER (PARTITION BY tenant_id ORDER BY holds.expires_at, id), holds.expires_at
+LIMIT $3
+`
+
+type ListDueHoldsInTurnsParams struct {
+	AfterTime time.Time
+	AfterID   uuid.UUID
+	MaxRows   int32
+}
+
+type ListDueHoldsInTurnsRow struct {
+	TenantID      string
+	ID            uuid.UUID
+	FromAccountID uuid.UUID
+	ToAccountID   uuid.UUID
+	ExpiresAt     time.Time
+}
+
+// Is ListDueHolds with the tenants taking turns, each with its oldest first. It reads all that are due.
+func (q *Queries) ListDueHoldsInTurns(ctx context.Context, arg ListDueHoldsInTurnsParams) ([]ListDueHoldsInTurnsRow, error) {
+	rows, err := q.db.Query(ctx, listDueHoldsInTurns, arg.AfterTime, arg.AfterID, arg.MaxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListDueHoldsInTurnsRow
+	for rows.Next() {
+		var i ListDueHoldsInTurnsRow
+		if err := rows.Scan(
+			&i.TenantID,
+			&i.ID,
+			&i.FromAccountID,
+			&i.ToAccountID,
+			&i.ExpiresAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listHoldsByID = `-- name: ListHoldsByID :many
 SELECT holds.tenant_id, holds.id, holds.from_account_id, holds.to_account_id, holds.amount, holds.amount_captured, holds.currency, holds.status, holds.transaction_id, holds.expires_at, holds.reference, holds.metadata, holds.created_at
 FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::uuid[]) AS id) AS wanted,

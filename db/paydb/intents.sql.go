@@ -203,7 +203,8 @@ func (q *Queries) GetAccountOfIntent(ctx context.Context, arg GetAccountOfIntent
 const listIntentsToPoll = `-- name: ListIntentsToPoll :many
 SELECT source, tenant_id, id FROM payments.intents
 WHERE (source = 'payout') = $1::boolean AND check_at <= statement_timestamp()
-ORDER BY check_at LIMIT $2
+ORDER BY row_number() OVER (PARTITION BY tenant_id ORDER BY check_at), check_at
+LIMIT $2
 `
 
 type ListIntentsToPollParams struct {
@@ -217,8 +218,8 @@ type ListIntentsToPollRow struct {
 	ID       uuid.UUID
 }
 
-// Finds the payouts, or else the payments and refunds, that are due a look-up, across tenants. It locks nothing,
-// so check again under the intent's lock.
+// Finds the payouts, or else the payments and refunds, that are due a look-up, across tenants. The tenants take
+// turns, each with its oldest first. It locks nothing, so check again under the intent's lock.
 func (q *Queries) ListIntentsToPoll(ctx context.Context, arg ListIntentsToPollParams) ([]ListIntentsToPollRow, error) {
 	rows, err := q.db.Query(ctx, listIntentsToPoll, arg.Payouts, arg.MaxRows)
 	if err != nil {

@@ -120,6 +120,8 @@ type attempt struct {
 	age    time.Duration
 	// unknown counts the earlier attempts that may have moved money.
 	unknown paydb.CountUnknownAttemptsRow
+	// earlierMayArrive is decided before any look-up, which proves nothing about a send that is still on its way.
+	earlierMayArrive bool
 }
 
 // isFirstSend reports whether nothing before this attempt can have moved money.
@@ -134,6 +136,7 @@ func (s *Service) prepare(ctx context.Context, in *intent, number int32) (_ idem
 	if number > 1 {
 		a.unknown, err = in.q.CountUnknownAttempts(ctx, paydb.CountUnknownAttemptsParams{TenantID: in.Tenant, IntentID: in.ID, Margin: s.sendMargin()})
 		a.request.Account, a.request.SentBy = provider.Account(a.unknown.ProviderAccount), a.unknown.SentBy
+		a.earlierMayArrive = s.mayStillArrive(a)
 	}
 	switch unsent := a.isFirstSend(); {
 	case err != nil:
@@ -180,8 +183,9 @@ func (s *Service) send(ctx context.Context, a attempt) provider.Result {
 	if err != nil {
 		return notSent(err.Error())
 	}
-	// The key is no older than the intent, and has to be remembered until this send arrives.
-	keyed := a.age+s.Lease < lifetime
+	// The key is no older than the intent, and has to be remembered until this send arrives. A negative age
+	// means that the clock has stepped back, and says nothing about the key.
+	keyed := a.age >= 0 && a.age+s.Lease < lifetime
 	if keyed && a.unknown.Total == 0 {
 		return p.Send(ctx, a.request)
 	}
@@ -203,7 +207,7 @@ func (s *Service) send(ctx context.Context, a attempt) provider.Result {
 	case keyed:
 	case found.Outcome != provider.NotDone:
 		return notSent("the look-up failed: " + found.Message)
-	case a.unknown.InTransit > 0:
+	case a.earlierMayArrive:
 		return notSent("an earlier send may still arrive")
 	case a.unknown.Total >= maxUnkeyedSends:
 		return notSent("too many sends went unanswered")
@@ -264,7 +268,7 @@ func (s *Service) finishAttempt(ctx context.Context, in *intent, a attempt, resu
 		return in.failUnsent(ctx, wire.ReasonDeclined, result.Message)
 	}
 	// A send of ours that is still on its way could yet move money under the old reference.
-	if taken && a.unknown.InTransit == 0 {
+	if taken && !a.earlierMayArrive {
 		return s.renumber(ctx, in)
 	}
 	return nil

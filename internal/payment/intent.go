@@ -76,7 +76,13 @@ func newIntent(tx *idempotency.Tx, row kind, now time.Time) *intent {
 	return &intent{description: row.describe(), kind: row, now: now, tx: tx, q: paydb.New(tx.Pipeline())}
 }
 
-func (in *intent) age() time.Duration { return in.now.Sub(in.request.CreatedAt) }
+// age goes by the time in the intent's id if the database's clock was ahead when it was made.
+func (in *intent) age() time.Duration {
+	if in.request.CreatedAt.After(in.now) {
+		return in.now.Sub(id.TimeOf(in.ID))
+	}
+	return in.now.Sub(in.request.CreatedAt)
+}
 
 func (in *intent) overdue() bool { return in.deadline != nil && !in.deadline.After(in.now) }
 

@@ -19,6 +19,10 @@ const (
 	maxPolls = 2048
 	// maxPollStarts bounds the transactions that start polls, so that a backlog leaves room for requests.
 	maxPollStarts = 4
+	// maxPollWait is the longest time between the polls of an intent that is not final.
+	maxPollWait = 10 * time.Minute
+	// relistAfter is how long one list of due polls is worked on. A tenant whose poll has become due since is in the next.
+	relistAfter = 2 * time.Second
 	// verifyFor is how long Sekali tries to look up an intent that failed without a decline from the provider.
 	verifyFor = 7 * 24 * time.Hour
 )
@@ -33,16 +37,23 @@ func (s *Service) pollPending(ctx context.Context, source paydb.Source) {
 		starting = make(chan struct{}, maxPollStarts)
 	)
 	defer polls.Wait()
-	for sleep.For(ctx, pollEvery) {
-		for _, row := range s.listDue(ctx, source) {
+	for pause := pollEvery; sleep.For(ctx, pause); {
+		due := s.listDue(ctx, source)
+		listedAt := time.Now()
+		pause = pollEvery
+		for _, row := range due {
+			if time.Since(listedAt) > relistAfter {
+				pause = 0
+				break
+			}
 			ref := Ref{row.Source, row.TenantID, row.ID}
 			if _, started := running.LoadOrStore(ref, true); started {
 				continue
 			}
 			room <- struct{}{}
+			starting <- struct{}{}
 			polls.Go(func() {
 				defer func() { running.Delete(ref); <-room }()
-				starting <- struct{}{}
 				ask, req, err := s.startPoll(ctx, ref)
 				<-starting
 				if err == nil && ask != nil {
@@ -129,7 +140,7 @@ func (s *Service) finishPoll(ctx context.Context, ref Ref, ask providerCall, req
 func (in *intent) nextCheck(deadline *time.Time) *time.Time {
 	wait := max(in.age()/2, 2*time.Second)
 	if !in.final() {
-		wait = min(wait, 10*time.Minute)
+		wait = min(wait, maxPollWait)
 	}
 	next := in.now.Add(wait)
 	if deadline != nil && deadline.After(in.now) && deadline.Before(next) {

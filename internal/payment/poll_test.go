@@ -2,6 +2,7 @@ package payment_test
 
 import (
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -64,4 +65,34 @@ func TestPollKeepsItsResultWhileTheDatabaseIsUnreachable(t *testing.T) {
 	})
 	a.Pay("K", a.Account(), 1, sandbox.MethodPending).Is(201)
 	Eventually(t, "the payment to succeed", func() bool { return w.Count("payments.payments WHERE status = 'succeeded'") == 1 })
+}
+
+func TestOneTenantsBacklogDelaysNoOtherTenantsPoll(t *testing.T) {
+	const backlog = 100
+	w := NewWorld(t)
+	provider := w.StartSandbox(sandbox.Config{})
+	a := w.Start(provider.Use)
+	account, other := a.Account(), a.As(w.Tenant("other"))
+	Together(backlog, func(int) Response { return a.Pay(NewKey(), account, 1, sandbox.MethodAbandoned) })
+	Together(3, func(int) Response { return other.Pay(NewKey(), other.Account(), 1, sandbox.MethodAbandoned) })
+	a.Stop()
+	w.Age(time.Hour)
+	w.Exec("UPDATE payments.payments SET check_at = now() WHERE tenant_id = 'other'")
+	references := Value[[]string](w.DB, "SELECT array_agg(provider_reference) FROM payments.payments WHERE tenant_id = 'other'")
+
+	var lookUps atomic.Int32
+	places := make(chan int32, 100)
+	provider.Intercept(func(w http.ResponseWriter, r *http.Request, serve func(http.ResponseWriter)) {
+		if n := lookUps.Add(1); slices.Contains(references, r.URL.Query().Get("reference")) {
+			places <- n
+		}
+		serve(w)
+	})
+	w.Start(provider.Use)
+	Eventually(t, "the other tenant's polls", func() bool { return len(places) >= len(references) })
+	for range references {
+		if place := <-places; place > backlog/2 {
+			t.Errorf("a poll of the other tenant's was number %d", place)
+		}
+	}
 }

@@ -54,7 +54,12 @@ func TestCrashAtAnyPointEndsInOneChargeOrNone(t *testing.T) {
 				s.Audit()
 
 				s.Age(time.Minute) // the client never returns
-				Eventually(t, "recovery", func() bool { return s.Count("idempotency.keys WHERE expires_at IS NULL") == 0 })
+				Eventually(t, "recovery", func() bool {
+					if s.Count("payments.attempts WHERE message LIKE '%may still arrive'") > 0 {
+						s.Pass(time.Minute)
+					}
+					return s.Count("idempotency.keys WHERE expires_at IS NULL") == 0
+				})
 				s.provider.HasMoved(c.charged, 0)
 				s.HasBalance(s.account, c.charged*100000)
 

@@ -51,10 +51,14 @@ type Config struct {
 // Service makes payments, refunds and payouts, and settles them.
 type Service struct {
 	Config
+	// Now reads the instance's monotonic clock. A test may replace it before the service is used.
+	Now func() time.Time
+
 	externals     map[paydb.Source]*idempotency.External
 	groups        map[paydb.Source]*idempotency.ExternalGroup[*draft, reply]
 	cancellations *idempotency.External
 	reconcilers   []*reconciler
+	unanswered    unansweredSends
 }
 
 // kinds lists the kinds of intent.
@@ -75,6 +79,7 @@ var kinds = map[paydb.Source]struct {
 func New(config Config) (*Service, error) {
 	s := &Service{
 		Config: config, externals: map[paydb.Source]*idempotency.External{}, groups: map[paydb.Source]*idempotency.ExternalGroup[*draft, reply]{},
+		Now: time.Now, unanswered: unansweredSends{seenAt: map[attemptID]time.Time{}},
 	}
 	for source, k := range kinds {
 		lock := func(ctx context.Context, tx *idempotency.Tx, tenant, intentID string) (*intent, error) {
@@ -134,6 +139,7 @@ func (s *Service) Run(ctx context.Context) {
 	for _, r := range s.reconcilers {
 		workers.Go(func() { r.run(ctx) })
 	}
+	workers.Go(func() { s.watchClock(ctx) })
 	// Each provider has its own polls, so that a slow one delays none of the other's.
 	workers.Go(func() { s.pollPending(ctx, paydb.SourcePayment) })
 	workers.Go(func() { s.pollPending(ctx, paydb.SourcePayout) })

@@ -11,11 +11,12 @@ WHERE tenant_id = @tenant_id AND intent_id = @intent_id AND number = @number;
 
 -- name: CountUnknownAttempts :one
 -- Counts the attempts that may have moved money, and those of them that may still be on their way. It also
--- counts all that no rate limit held back, and returns the time after which none of the first sent anything,
--- and the intent's account at the provider.
+-- counts all that no rate limit held back, and returns the number of the latest of the first, the time after
+-- which none of them sent anything, and the intent's account at the provider.
 SELECT count(*) FILTER (WHERE outcome <> 'not_done') AS total,
        count(*) FILTER (WHERE outcome <> 'not_done' AND send_by + @margin::interval > statement_timestamp()) AS in_transit,
        count(*) FILTER (WHERE NOT rate_limited) AS made,
+       coalesce(max(number) FILTER (WHERE outcome <> 'not_done'), 0)::integer AS latest,
        coalesce(max(send_by) FILTER (WHERE outcome <> 'not_done'), to_timestamp(0))::timestamptz AS sent_by,
        coalesce(max(provider_account) FILTER (WHERE number = 1), '')::text AS provider_account
 FROM payments.attempts

@@ -27,6 +27,13 @@ WHERE status = 'held' AND expires_at <= statement_timestamp() AND (expires_at, i
 ORDER BY holds.expires_at, id
 LIMIT @max_rows;
 
+-- name: ListDueHoldsInTurns :many
+-- Is ListDueHolds with the tenants taking turns, each with its oldest first. It reads all that are due.
+SELECT tenant_id, id, from_account_id, to_account_id, expires_at::timestamptz AS expires_at FROM payments.holds
+WHERE status = 'held' AND expires_at <= statement_timestamp() AND (expires_at, id) > (@after_time::timestamptz, @after_id::uuid)
+ORDER BY row_number() OVER (PARTITION BY tenant_id ORDER BY holds.expires_at, id), holds.expires_at
+LIMIT @max_rows;
+
 -- name: GetHold :one
 -- No rows means that the tenant has no such hold.
 SELECT * FROM payments.holds WHERE tenant_id = @tenant_id AND id = @id;

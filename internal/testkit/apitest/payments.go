@@ -39,15 +39,28 @@ func (c Client) Refund(key, payment string, amount int, more ...string) Response
 func (w *World) Age(d time.Duration) {
 	w.t.Helper()
 	w.age(d, true)
+	w.skipped.Add(int64(d))
 }
 
 // Pass lets d go by, unless an attempt is running: time must not jump under one that is alive.
 func (w *World) Pass(d time.Duration) {
 	w.t.Helper()
-	w.age(d, false)
+	if w.age(d, false) {
+		w.skipped.Add(int64(d))
+	}
 }
 
-func (w *World) age(d time.Duration, regardless bool) {
+// StepClock leaves the rows as a step of the database's clock would, while no time passes for the instances.
+// A negative d is a step back.
+func (w *World) StepClock(d time.Duration) {
+	w.t.Helper()
+	w.age(d, true)
+}
+
+// now is the instances' own clock.
+func (w *World) now() time.Time { return time.Now().Add(time.Duration(w.skipped.Load())) }
+
+func (w *World) age(d time.Duration, regardless bool) (aged bool) {
 	w.t.Helper()
 	ctx := context.Background()
 	pgtest.Must(w.t, pgx.BeginFunc(ctx, w.Admin, func(tx pgx.Tx) error {
@@ -70,8 +83,10 @@ func (w *World) age(d time.Duration, regardless bool) {
 				return err
 			}
 		}
+		aged = true
 		return nil
 	}))
+	return aged
 }
 
 // Retry sends a request as a good client does, a minute apart, until its answer is final.

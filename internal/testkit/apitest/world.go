@@ -8,6 +8,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -32,7 +33,8 @@ type World struct {
 	// Damaged is set by a test that spoils the books on purpose.
 	Damaged bool
 
-	t testing.TB
+	t       testing.TB
+	skipped atomic.Int64 // the time that Age and Pass have let go by
 }
 
 // NewWorld returns a world with no instance running.
@@ -120,6 +122,7 @@ func (w *World) StartOn(databaseURL string, options ...Option) *Instance {
 	ctx, cancel := context.WithCancel(context.Background())
 	w.t.Cleanup(cancel)
 	s, closeServer := w.newServer(ctx, databaseURL, settings, slog.New(slog.NewJSONHandler(log, nil)))
+	s.API.Payments.Now = w.now
 	listener, admin, err := settings.Listen(ctx)
 	pgtest.Must(w.t, err)
 

@@ -1,0 +1,72 @@
+package payment_test
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"github.com/sekali/sekali/internal/dev/sandbox"
+	. "github.com/sekali/sekali/internal/testkit/apitest"
+	. "github.com/sekali/sekali/internal/testkit/pgtest"
+)
+
+func TestClockThatStepsAheadCausesNoSecondCharge(t *testing.T) {
+	t.Parallel()
+	for _, taker := range []string{"the same instance", "another instance"} {
+		t.Run(taker, func(t *testing.T) {
+			w := NewWorld(t)
+			provider := w.StartSandbox(sandbox.Config{NoKeys: true})
+			a := w.Start(provider.Use, NoWait)
+			account := a.Account()
+			send := func() Response { return a.Pay("K", account, 100, sandbox.MethodOK) }
+			slow := make(chan []byte, 1)
+			provider.OnSend(func(_ http.ResponseWriter, r *http.Request, _ func(http.ResponseWriter)) {
+				body, _ := io.ReadAll(r.Body)
+				slow <- body
+				panic(http.ErrAbortHandler)
+			})
+			send().Is(202)
+			if taker == "another instance" {
+				a.Stop()
+				a = w.Start(provider.Use, NoWait)
+			}
+
+			w.StepClock(time.Minute)
+			next := w.Count("payments.attempts") + 1
+			Eventually(t, "an attempt after the step", func() bool {
+				return w.Count("payments.attempts WHERE outcome = 'succeeded' OR (number >= $1 AND outcome = 'not_done')", next) > 0
+			})
+			provider.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "/charges", bytes.NewReader(<-slow)))
+			w.Retry(send).Is(201)
+			provider.HasMoved(1, 0)
+		})
+	}
+}
+
+func TestPaymentIsPolledAfterTheClockWasADayAhead(t *testing.T) {
+	w := NewWorld(t)
+	provider := w.StartSandbox(sandbox.Config{})
+	a := w.Start(provider.Use)
+	payment := a.Pay("K", a.Account(), 100, sandbox.MethodPending).Is(201).Has("status", "pending")
+	a.Stop()
+
+	w.StepClock(-24 * time.Hour)
+	w.Await(w.Start(provider.Use).Client, payment.Header.Get("Location"), "succeeded", 0)
+	w.StepClock(24 * time.Hour) // or the audit would report the payment's date
+}
+
+func TestReconciliationMissesNothingAfterTheClockWasADayAhead(t *testing.T) {
+	m := newMarket(t)
+	reconciler := m.Start(m.provider.Use, reconciling)
+	m.awaitRound(t)
+	reconciler.Stop()
+	m.Exec(`UPDATE payments.reconciliations SET read_until = $1, started_at = $1, lease_until = $1 WHERE tenant_id = ''`, time.Now().Add(24*time.Hour))
+
+	m.act("/charges/"+m.chargeID+"/dispute", `{"amount":50}`)
+	m.Start(m.provider.Use, reconciling)
+	Eventually(t, "the dispute", func() bool { return m.Count("payments.adjustments") == 1 })
+	m.has("45 5 0")
+}
