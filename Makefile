@@ -10,7 +10,7 @@ LINT = $(shell go tool -modfile=.tools/golangci-lint.mod -n golangci-lint)
 WITH := go run ./internal/tools/devtool with
 CHAOS := go run ./internal/tools/chaos --sekali .bin/sekali
 
-RELEASED := 011ba29
+RELEASED := cfdd250
 MODULES := . docs/example internal/tools/browser
 GENERATED := db/keydb db/paydb db/migrator/internal/migratordb internal/tools/bench/benchdb docs/example/premiumdb docs/example/signups/signupdb docs/schema.md docs/schema.sql
 # The tests that every deployment must pass.
@@ -100,8 +100,8 @@ chaos-long: build ## The same at length, then a failover, a restart, a restore, 
 	go test ./db/idempotency -v -count=1 -timeout=30m -run Sweepers -expired-keys 1000000
 	go test ./internal/api -count=1 -run Plans -all-plans -bulk 10000
 
-chaos-upgrade: build .bin/$(RELEASED)/sekali ## Upgrade from the first release under load (3 minutes; needs the git history)
-	$(CHAOS) --clients 32 upgrade --from .bin/$(RELEASED) $(ARGS)
+chaos-upgrade: build .bin/$(RELEASED)/sekali ## Upgrade from the last release under load (3 minutes; needs the git history)
+	$(CHAOS) --clients 32 upgrade --from .bin/$(RELEASED)/sekali $(ARGS)
 
 .bin/$(RELEASED)/sekali:
 	mkdir -p $(@D)

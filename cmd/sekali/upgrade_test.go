@@ -1,256 +1,244 @@
 package main
 
 import (
-	"io"
+	"cmp"
+	"context"
+	"errors"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+	"github.com/labstack/echo/v4"
 
+	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/idempotency/idemecho"
+	"github.com/sekali/sekali/db/idempotency/idemhttp"
 	"github.com/sekali/sekali/internal/dev/sandbox"
-	"github.com/sekali/sekali/internal/server"
 	. "github.com/sekali/sekali/internal/testkit/apitest"
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
-// This test must pass unchanged whatever becomes of the tables, so it uses only HTTP and the commands.
-// The README in testdata says how the data was made.
+// These tests must pass unchanged whatever becomes of the tables. So they use only HTTP, the commands, and what
+// the releases' docs show of the library.
+
 func TestUpgradeFrom011ba29(t *testing.T) {
-	old := openRelease(t, "testdata/011ba29")
-	delivered, receiverURL := old.startReceiver()
+	old := openRelease(t, "011ba29")
+	old.migrate()
+	expect(t, old.world.Role("read"), "audit", "in order", "")
+	old.serve()
+	old.replay(old.api.Client, old.Stored)
+	old.readBack()
+	checkFirstFeeds(t, old)
+	checkOutcomeTimes(t, old.api.As(old.APIKeyInGrace))
 
-	db := Restore(t, strings.ReplaceAll(old.age(old.file("dump.sql")), "http://receiver.invalid", receiverURL))
-	expect(t, db.Role("migrate"), "migrate up", "payments: version", "")
-	db.Grant()
-	expect(t, db.Role("read"), "audit", "in order", "")
-
-	w := WorldOn(t, db)
-	journal := filepath.Join(t.TempDir(), "journal")
-	Must(t, os.WriteFile(journal, []byte(old.age(old.file("journal.jsonl"))), 0o600))
-	provider := w.StartSandbox(sandbox.Config{Journal: journal})
-	t.Setenv("SEKALI_PROVIDER", "sandbox")
-	t.Setenv("SEKALI_PROVIDER_URL", provider.URL)
-
-	// Nothing can settle while the provider is held, so the rows are read as they were dumped.
-	held := make(chan struct{})
-	release := sync.OnceFunc(func() { close(held) })
-	defer release()
-	provider.Intercept(func(w http.ResponseWriter, _ *http.Request, serve func(http.ResponseWriter)) { <-held; serve(w) })
-	// An event is swept by the time in its id, which cannot be shifted.
-	a := w.Start(provider.Use, func(s *server.Settings) { s.RetentionEvents += max(0, old.shift) })
-	old.replay(a)
-	old.readBack(a)
-	old.followFeeds(a)
-	open, _ := sekali(t, db.Role("run"), "discrepancy", "list")
-	for _, reference := range old.OpenDiscrepancies {
-		Equal(t, reference+" is open", strings.Contains(open, reference), true)
-	}
-	Equal(t, "the closed discrepancy is open", strings.Contains(open, "stranger-closed"), false)
-
-	// The payer of a pending payment pays first, or its next poll would be a long wait.
-	for _, u := range old.Unsettled {
-		Eventually(t, "the payer of "+u.Key, func() bool { return u.Accepted || moves(provider, u.ProviderReference) == u.Moves })
-	}
-	release()
-	old.settle(a, db, provider)
-	Equal(t, "there are events to deliver", len(old.Undelivered) > 0, true)
-	for _, id := range old.Undelivered {
-		Eventually(t, "the delivery of "+id, func() bool { _, ok := delivered.Load(id); return ok })
-	}
-	old.replay(a)
-	expect(t, db.Role("read"), "audit --provider", "in order", "")
+	old.settle()
+	old.replay(old.api.Client, old.Stored)
+	old.command("read", "audit --provider", "in order")
 }
 
-// exchange is a request that the old release was sent, and its answer.
-type exchange struct {
-	APIKey  string      `json:"api_key"`
-	Method  string      `json:"method"`
-	Path    string      `json:"path"`
-	Key     string      `json:"key"`
-	Request string      `json:"request"`
-	Status  int         `json:"status"`
-	Header  http.Header `json:"header"`
-	Body    string      `json:"body"`
+func TestUpgradeFromCfdd250(t *testing.T) {
+	old := openRelease(t, "cfdd250")
+	old.migrate()
+	expect(t, old.world.Role("read"), "audit", "in order", "")
+	old.serve()
+	market := old.api.As(old.stored("bank").APIKey)
+	old.replay(market, old.Stored)
+	old.readBack()
+	old.listRanges()
+	checkOutcomeTimes(t, market)
+	checkOutcomeTimesOfEvents(market)
+	checkDebts(old)
+	checkLibraryKeys(t, old)
+
+	old.settle()
+	continueLedger(old, market)
+	continuePayments(t, old, market)
+	collectDebt(t, old, market)
+	market.Patch("/v1/webhook-endpoints/"+old.id("endpoint"), NewKey(), `{"disabled":false}`).Is(200)
+	old.awaitDeliveries(old.stored("endpoint").answer().Field("secret"), old.HeldBack)
+	old.replay(market, old.Stored)
+	old.command("read", "audit --provider", "in order")
 }
 
-func (e exchange) send(a *Instance) Response {
-	c := a.As(e.APIKey)
-	return c.Send(c.Request(e.Method, e.Path, e.Key, e.Request))
+// Once the times are shifted, every row's id disagrees with its time. Here only a few do, as in a real database.
+func TestUpgradeFromCfdd250FindsRowsByTheirTimes(t *testing.T) {
+	old := openRelease(t, "cfdd250")
+	old.shift = 0
+	old.migrate()
+	old.world.Damaged = time.Now().Before(old.DumpedAt) // the audit reports what is dated in the future
+	old.serve()
+	old.listRanges()
 }
 
-// oldRelease is the record of what an earlier release stored and answered.
-type oldRelease struct {
-	DumpedAt          time.Time         `json:"dumped_at"`
-	APIKeyInGrace     string            `json:"api_key_in_grace"`
-	APIKeyRevoked     string            `json:"api_key_revoked"`
-	WebhookSecret     string            `json:"webhook_secret"`
-	Undelivered       []string          `json:"undelivered"`
-	OpenDiscrepancies []string          `json:"open_discrepancies"`
-	Reviews           map[string]string `json:"reviews"` // each operator's reason, by payment
-	Stored            []exchange        `json:"stored"`
-	Reads             []exchange        `json:"reads"`
-	Unsettled         []struct {
-		exchange
-		ID                string   `json:"id"`
-		Accepted          bool     `json:"accepted"` // its client has had only a 202
-		Operator          []string `json:"operator"` // the command that it needs, if any
-		Becomes           string   `json:"becomes"`
-		ProviderReference string   `json:"provider_reference"`
-		Moves             int      `json:"moves"`
-	} `json:"unsettled"`
-
-	t     *testing.T
-	dir   string
-	shift time.Duration // since the dump
-}
-
-func openRelease(t *testing.T, dir string) *oldRelease {
-	r := &oldRelease{t: t, dir: dir}
-	Must(t, json.Unmarshal([]byte(r.file("record.json")), r, json.RejectUnknownMembers(true)))
-	r.shift = time.Since(r.DumpedAt).Truncate(time.Second)
-	return r
-}
-
-func (r *oldRelease) file(name string) string {
-	text, err := os.ReadFile(filepath.Join(r.dir, name))
-	Must(r.t, err)
-	return string(text)
-}
-
-var dateAndTime = regexp.MustCompile(`\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d`)
-
-// age shifts every time in some SQL or JSON, so that it is as old now as it was at the dump. The
-// stored answers are in hexadecimal in the dump, so they keep their bytes.
-func (r *oldRelease) age(text string) string {
-	return dateAndTime.ReplaceAllStringFunc(text, func(match string) string {
-		layout := time.DateOnly + match[len(time.DateOnly):][:1] + time.TimeOnly
-		at, err := time.Parse(layout, match)
-		Must(r.t, err)
-		return at.Add(r.shift).Format(layout)
-	})
-}
-
-// startReceiver runs the tenant's webhook endpoint, which notes the ids of the events that its secret verifies.
-func (r *oldRelease) startReceiver() (delivered *sync.Map, url string) {
-	verifier, err := webhooks.NewWebhook(r.WebhookSecret)
-	Must(r.t, err)
-	delivered = &sync.Map{}
-	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, req *http.Request) {
-		if body, err := io.ReadAll(req.Body); err == nil && verifier.Verify(body, req.Header) == nil {
-			delivered.Store(Response{Body: string(body)}.ID(), true)
-		}
-	}))
-	r.t.Cleanup(receiver.Close)
-	return delivered, receiver.URL
-}
-
-func (r *oldRelease) replay(a *Instance) {
-	for _, e := range r.Stored {
-		first := Response{Status: e.Status, Header: e.Header.Clone(), Body: e.Body}
-		expires, err := http.ParseTime(e.Header.Get("Idempotency-Expires"))
-		Must(r.t, err)
-		first.Header.Set("Idempotency-Expires", expires.Add(r.shift).Format(http.TimeFormat))
-		e.send(a).Replays(first)
-	}
-}
-
-func (r *oldRelease) readBack(a *Instance) {
-	for _, e := range r.Reads {
-		r.keeps(e.Path, jsontext.Value(a.As(e.APIKey).Get(e.Path).Is(200).Body), jsontext.Value(r.age(e.Body)))
-	}
-	a.As(r.APIKeyInGrace).Get("/v1/accounts").Is(200)
-	a.As(r.APIKeyRevoked).Get("/v1/accounts").Is(401)
-	console := NewClient(r.t, a.AdminURL, AdminToken)
-	for payment, reason := range r.Reviews {
-		Equal(r.t, "the console shows "+reason, strings.Contains(console.Get("/?q="+payment).Body, reason), true)
-	}
-}
-
-// followFeeds checks that each tenant's feed has the events that it listed, oldest first, and that its
-// webhook is an endpoint for the kinds of resource that it has seen.
-func (r *oldRelease) followFeeds(a *Instance) {
+// checkFirstFeeds checks what 011ba29 did not have. Each tenant's feed has the events that it listed, oldest
+// first, and its webhook is an endpoint for the kinds of resource that it has seen.
+func checkFirstFeeds(t *testing.T, old *oldRelease) {
 	var endpoints []string
-	for _, e := range r.Reads {
+	for _, e := range old.Reads {
 		if e.Path != "/v1/events?limit=200" {
 			continue
 		}
-		feed, listed := a.As(e.APIKey).Get("/v1/feed?limit=200"), Response{Body: e.Body}.Column("data", "id")
-		Equal(r.t, "the feed has them all", slices.Equal(slices.Sorted(slices.Values(feed.Column("data", "id"))), slices.Sorted(slices.Values(listed))), true)
-		Equal(r.t, "the feed is in order", slices.IsSorted(feed.Column("data", "created_at")), true)
-		endpoints = append(endpoints, a.As(e.APIKey).Get("/v1/webhook-endpoints").Column("data", "event_types")...)
+		tenant := old.api.As(e.APIKey)
+		feed, listed := tenant.Get("/v1/feed?limit=200"), e.answer().Column("data", "id")
+		Equal(t, "the feed has them all", slices.Equal(slices.Sorted(slices.Values(feed.Column("data", "id"))), slices.Sorted(slices.Values(listed))), true)
+		Equal(t, "the feed is in order", slices.IsSorted(feed.Column("data", "created_at")), true)
+		endpoints = append(endpoints, tenant.Get("/v1/webhook-endpoints").Column("data", "event_types")...)
 	}
-	Equal(r.t, "the endpoints' types", strings.Join(endpoints, " "), `["order.*","payment.*","refund.*"]`)
+	Equal(t, "the endpoints' types", strings.Join(endpoints, " "), `["order.*","payment.*","refund.*"]`)
 }
 
-var entryTime = regexp.MustCompile(`/entries.*/created_at$`)
+// page returns the elements of a list's first page.
+func page(c Client, path string) (elements []Response) {
+	list := c.Get(path).Is(200)
+	for i := 0; list.Field("data."+strconv.Itoa(i)) != ""; i++ {
+		elements = append(elements, Response{Body: list.Field("data." + strconv.Itoa(i))})
+	}
+	return elements
+}
 
-// keeps checks that got has every member of old, with its value. It may have more members.
-func (r *oldRelease) keeps(where string, got, old jsontext.Value) {
-	switch {
-	case old.Kind() == '{' && got.Kind() == '{':
-		var gotMembers, oldMembers map[string]jsontext.Value
-		Must(r.t, json.Unmarshal(got, &gotMembers))
-		Must(r.t, json.Unmarshal(old, &oldMembers))
-		for name, value := range oldMembers {
-			r.keeps(where+"/"+name, gotMembers[name], value)
+// checkOutcomeTimes checks that what has succeeded has the time of its first entry, and what has been returned
+// the time of its adjustment. Nothing is returned before it has succeeded.
+func checkOutcomeTimes(t *testing.T, c Client) {
+	postedAt, returnedAt := map[string]string{}, map[string]string{}
+	for _, account := range append(page(c, "/v1/accounts"), page(c, "/v1/accounts?kind=system")...) {
+		for _, entry := range page(c, "/v1/accounts/"+account.ID()+"/entries?limit=200") {
+			source, at := entry.Field("source_id"), entry.Field("created_at")
+			postedAt[source] = min(at, cmp.Or(postedAt[source], at))
 		}
-	case old.Kind() == '[' && got.Kind() == '[':
-		var gotElements, oldElements []jsontext.Value
-		Must(r.t, json.Unmarshal(got, &gotElements))
-		Must(r.t, json.Unmarshal(old, &oldElements))
-		Equal(r.t, "the length of "+where, len(gotElements), len(oldElements))
-		for i := range min(len(gotElements), len(oldElements)) {
-			r.keeps(where+"/"+strconv.Itoa(i), gotElements[i], oldElements[i])
+	}
+	returned := map[string]string{"reversal": "payment_id", "refund_failed": "refund_id", "payout_returned": "payout_id"}
+	for _, adjustment := range page(c, "/v1/adjustments") {
+		if member, ok := returned[adjustment.Field("kind")]; ok {
+			returnedAt[adjustment.Field(member)] = max(adjustment.Field("created_at"), postedAt[adjustment.Field(member)])
 		}
-	case entryTime.MatchString(where): // a migration may repair times that run backwards, by under a second here
-		var gotTime, oldTime time.Time
-		Must(r.t, json.Unmarshal(got, &gotTime))
-		Must(r.t, json.Unmarshal(old, &oldTime))
-		Equal(r.t, where+" is within a second", gotTime.Sub(oldTime).Abs() < time.Second, true)
-	default:
-		Equal(r.t, where, string(got), string(old))
+	}
+	for _, list := range []string{"/v1/payments?limit=200", "/v1/refunds?limit=200", "/v1/payouts?limit=200"} {
+		for _, r := range page(c, list) {
+			Equal(t, "succeeded_at of "+r.ID(), r.Field("succeeded_at"), cmp.Or(postedAt[r.ID()], "null"))
+			Equal(t, "returned_at of "+r.ID(), r.Field("returned_at"), cmp.Or(returnedAt[r.ID()], "null"))
+		}
+		Equal(t, "the successes in "+list, len(page(c, list+"&succeeded_from=2000-01-01T00:00:00Z")), len(page(c, list+"&status=succeeded")))
 	}
 }
 
-func (r *oldRelease) settle(a *Instance, db *DB, provider *Sandbox) {
-	for _, u := range r.Unsettled {
-		if len(u.Operator) > 0 {
-			_, failure := sekali(r.t, db.Role("run"), u.Operator...)
-			Equal(r.t, strings.Join(u.Operator, " "), failure, "")
+// checkOutcomeTimesOfEvents checks that the event of a success has its time.
+func checkOutcomeTimesOfEvents(c Client) {
+	for _, kind := range []string{"payment", "refund", "payout"} {
+		for _, event := range page(c, "/v1/events?type="+kind+".succeeded") {
+			c.Get("/v1/"+kind+"s/"+event.Field("data.id")).Has("succeeded_at", event.Field("data.succeeded_at"))
 		}
-		Eventually(r.t, u.Key+" to be "+u.Becomes, func() bool {
-			return a.As(u.APIKey).Get(path.Join(u.Path, u.ID)).Field("status") == u.Becomes
+	}
+}
+
+// checkDebts checks what the accounts owe. The README in testdata tells how they came to.
+func checkDebts(old *oldRelease) {
+	for key, owed := range map[string]string{
+		"ani": "0.00", "budi": "750000.00", "citra": "250000.00", "eka": "80000.00", "fees": "0.00", "bank": "0.00",
+		"us-seller": "19.99", "us-bank": "0.00",
+	} {
+		old.api.As(old.stored(key).APIKey).Get("/v1/accounts/"+old.id(key)).Has("owed", owed)
+	}
+}
+
+// checkLibraryKeys sends another program its requests again, with handlers that must not run.
+func checkLibraryKeys(t *testing.T, old *oldRelease) {
+	errRanAgain := errors.New("the handler ran again")
+	engine, err := idempotency.New(old.world.PoolAs("run"), idempotency.Config{})
+	Must(t, err)
+	guard, err := idemhttp.New(engine, idemhttp.Config{Scope: func(*http.Request) string { return "warehouse" }, KeepHeaders: []string{"ETag"}})
+	Must(t, err)
+	echoGuard, err := idemecho.New(engine, idemecho.Config{Scope: func(echo.Context) string { return "warehouse" }})
+	Must(t, err)
+
+	carts, saveCart := echo.New(), echoGuard.Wrap(func(echo.Context, *idempotency.Tx) error { return errRanAgain })
+	carts.PUT("/carts/:id", saveCart)
+	carts.Host("shop.example").POST("/carts", saveCart)
+	mux := http.NewServeMux()
+	mux.Handle("/", carts)
+	mux.Handle("POST /invoices/{month}", guard.Wrap(func(http.ResponseWriter, *http.Request, *idempotency.Tx) error { return errRanAgain }))
+	program := httptest.NewServer(mux)
+	defer program.Close()
+	old.replay(NewClient(t, program.URL, ""), old.Library)
+
+	message := idempotency.Request{Scope: "warehouse", Endpoint: "ship-order", Key: "message-1"}
+	_, err = engine.Once(t.Context(), message, func(context.Context, *idempotency.Tx) error { return errRanAgain })
+	Must(t, err)
+
+	// The program stopped during the second step of a trip.
+	var resumed idempotency.Attempt
+	trips, err := idempotency.NewExternal(engine, idempotency.ExternalConfig{
+		Endpoint: "POST /trips",
+		Prepare: func(_ context.Context, _ *idempotency.Tx, attempt idempotency.Attempt) (idempotency.Call, error) {
+			resumed = attempt
+			return func(context.Context) idempotency.Report { return idempotency.Report{} }, nil
+		},
+		Answer: func(context.Context, *idempotency.Tx, string, string) (idempotency.Answer, error) {
+			if resumed.Key == "" {
+				return idempotency.Answer{Status: 202}, nil
+			}
+			return idempotency.Answer{Status: 201}, nil
+		},
+	})
+	Must(t, err)
+	trip := idempotency.Request{Scope: "warehouse", Endpoint: "POST /trips", Key: "holiday", Fingerprint: idempotency.NewFingerprint([]byte("Bali"))}
+	Eventually(t, "the trip's lease to end", func() bool {
+		result, err := trips.Do(t.Context(), trip, func(context.Context, *idempotency.Tx) (string, idempotency.Answer, error) {
+			return "", idempotency.Answer{}, errRanAgain
 		})
-		switch {
-		case u.Accepted && u.Becomes == "succeeded":
-			u.send(a).Is(201).Has("id", u.ID)
-		case u.Accepted:
-			u.send(a).Is(402)
+		if !errors.Is(err, idempotency.ErrInFlight) {
+			Must(t, err)
 		}
-	}
-	for _, u := range r.Unsettled {
-		Equal(r.t, "movements at the provider for "+u.Key, moves(provider, u.ProviderReference), u.Moves)
-	}
+		return result.Status == 201
+	})
+	Equal(t, "the trip's intent", resumed.Intent, "trip-1")
+	Equal(t, "the trip's step", resumed.Step, "hotel")
+	Equal(t, "the key for the hotel", resumed.Key, old.HotelKey)
 }
 
-// moves counts the times that the provider has moved money under a reference.
-func moves(provider *Sandbox, reference string) (count int) {
-	for _, op := range append(provider.Moved("charge"), provider.Moved("refund")...) {
-		if op.Reference == reference {
-			count++
-		}
+// continueLedger ends the open holds, and meets the references and the reversals of the old release.
+func continueLedger(old *oldRelease, c Client) {
+	c.Capture(NewKey(), old.id("hold-open"), `"amount":25000`, Splits(Split(old.id("fees"), 500))).Is(200).Has("status", "captured")
+	c.Void(NewKey(), old.id("hold-for-a-week")).Is(200)
+	c.Void(NewKey(), old.id("hold-captured")).Fails(422, "HOLD_NOT_OPEN")
+	c.Reverse(NewKey(), old.id("sale")).Is(201)
+	c.Reverse(NewKey(), old.id("tip")).Fails(422, "ALREADY_REVERSED").Has("existing_id", old.id("undo-tip"))
+	for _, key := range []string{"wallet", "fund", "sale", "hold-open", "order-open"} {
+		old.underNewKey(key).Fails(422, "DUPLICATE_REFERENCE").Has("existing_id", old.id(key))
 	}
-	return count
+	old.underNewKey("add-items").Fails(422, "DUPLICATE_REFERENCE")
+}
+
+func continuePayments(t *testing.T, old *oldRelease, c Client) {
+	c.Get("/v1/orders/"+old.id("order-paying")).Has("status", "paid")
+	c.Pay(NewKey(), old.id("wallet"), 102000, sandbox.MethodOK, `"order_id":"`+old.id("order-open")+`"`).Is(201)
+	c.Post("/v1/payments/"+old.id("being-cancelled")+"/cancel", "cancel-unanswered", "{}").Is(200).Has("reason", "cancelled")
+	c.Post("/v1/payments/"+old.id("waits-for-payer")+"/cancel", NewKey(), "{}").Is(200)
+
+	// The old release took 6,493.67 of the fee for the first refund, so the second must not be whole rupiah.
+	c.Post("/v1/refunds", NewKey(), `{"payment_id":"`+old.id("split")+`"}`).Is(201).Has("amount", "200800.00").Has("splits.0.amount", "13052.33")
+	for _, key := range []string{"eka-reversed", "refund-returned", "payout-returned"} {
+		old.underNewKey(key).Fails(422, "DUPLICATE_REFERENCE").Has("matches", "false").Has("returned", "true")
+	}
+
+	// A payment that the database has lost finds its charge by its provider reference, and knows it by its digest.
+	charges := len(old.provider.Moved("charge"))
+	old.Lost.send(c).Is(201).Has("provider_id", old.Lost.answer().Field("provider_id"))
+	Equal(t, "charges at the provider", len(old.provider.Moved("charge")), charges)
+}
+
+// collectDebt checks that a debt from before the upgrade limits a payout, and is repaid when its dispute is won.
+func collectDebt(t *testing.T, old *oldRelease, c Client) {
+	budi := old.id("budi")
+	c.Transfer(NewKey(), old.id("bank"), budi, 1000000).Is(201)
+	c.PayOut(NewKey(), budi, 250001, sandbox.MethodOK).Fails(422, "INSUFFICIENT_FUNDS")
+	c.PayOut(NewKey(), budi, 250000, sandbox.MethodOK).Is(201)
+
+	dispute := c.Get("/v1/adjustments?payment_id=" + old.id("budi-disputed")).Field("data.0.provider_id")
+	NewClient(t, old.provider.URL, "").Post("/disputes/"+dispute+"/win", "", "{}").Is(200)
+	c.Notify(WebhookSecret, NewKey(), old.provider.Report(dispute)).Is(200)
+	c.Get("/v1/accounts/"+budi).Has("owed", "0.00").Has("balance", "1900000.00")
 }

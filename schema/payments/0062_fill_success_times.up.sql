@@ -23,9 +23,14 @@ BEGIN
                 last_id := batch[cardinality(batch)];
                 EXECUTE format($update$
                     UPDATE payments.%I i
-                    SET succeeded_at = coalesce(i.succeeded_at, (SELECT min(e.created_at) FROM payments.entries e WHERE e.tenant_id = $1 AND e.source_id = i.id)),
-                        returned_at = coalesce(i.returned_at, (SELECT min(a.created_at) FROM payments.adjustments a WHERE a.tenant_id = $1 AND %s))
-                    WHERE i.tenant_id = $1 AND i.id = ANY ($2) AND i.status::text = 'succeeded'
+                    SET succeeded_at = (SELECT min(e.created_at) FROM payments.entries e WHERE e.tenant_id = $1 AND e.source_id = i.id)
+                    WHERE i.tenant_id = $1 AND i.id = ANY ($2) AND i.status::text = 'succeeded' AND i.succeeded_at IS NULL
+                $update$, source.column1) USING tenant, batch;
+                -- An adjustment has the time at which its transaction began, and that may have posted the success too.
+                EXECUTE format($update$
+                    UPDATE payments.%I i SET returned_at = greatest(a.created_at, i.succeeded_at)
+                    FROM payments.adjustments a
+                    WHERE i.tenant_id = $1 AND i.id = ANY ($2) AND i.returned_at IS NULL AND a.tenant_id = $1 AND %s
                 $update$, source.column1, source.column2) USING tenant, batch;
                 -- An event shows its resource as it stood, so one that shows a success needs that time too.
                 EXECUTE format($update$

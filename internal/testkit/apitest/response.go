@@ -105,7 +105,7 @@ func (r Response) Replays(first Response) Response {
 		}
 	}
 	original := cmp.Or(first.Header.Get("Original-Request-Id"), first.Header.Get("X-Request-Id"))
-	if r.Header.Get("Original-Request-Id") != original || r.Header.Get("X-Request-Id") == original {
+	if r.Header.Get("Original-Request-Id") != original || (original != "" && r.Header.Get("X-Request-Id") == original) {
 		r.t.Errorf("the replay has the headers %v, and the first request was %s", r.Header, original)
 	}
 	return r

@@ -8,7 +8,6 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -47,14 +46,6 @@ func send(ctx context.Context, url string, t *tenant, in *check.Intent, body str
 	return reply
 }
 
-// sendToInstance is send, and notes whether the first release may have answered, since the checker asks less of that.
-func (r *rig) sendToInstance(ctx context.Context, url string, t *tenant, in *check.Intent, body string) check.Reply {
-	released := slices.ContainsFunc(r.instances, func(i *instance) bool { return i.url == url && i.released.Load() })
-	reply := send(ctx, url, t, in, body)
-	reply.Released = released
-	return reply
-}
-
 // leastBusy returns the instance that owes the fewest replies, as a load balancer would. If clients chose at
 // random, one frozen instance would soon have all of them waiting.
 func (r *rig) leastBusy() int {
@@ -75,7 +66,7 @@ func (r *rig) retryUntilFinal(ctx context.Context, t *tenant, in *check.Intent, 
 		instance := r.instances[(first+try)%len(r.instances)]
 		waiting, cancel := context.WithTimeout(ctx, replyTimeouts[rand.IntN(2)])
 		instance.awaited.Add(1)
-		reply := r.sendToInstance(waiting, instance.url, t, in, body)
+		reply := send(waiting, instance.url, t, in, body)
 		instance.awaited.Add(-1)
 		cancel()
 		if replies = append(replies, reply); reply.Final() {
@@ -119,7 +110,7 @@ func (r *rig) runIntent(ctx context.Context, t *tenant, in *check.Intent, copies
 func (r *rig) sendOnce(ctx context.Context, url string, t *tenant, in *check.Intent) check.Reply {
 	in.Tenant, in.Abandoned = t.name, true
 	r.history.Add(in)
-	reply := r.sendToInstance(ctx, url, t, in, in.Body)
+	reply := send(ctx, url, t, in, in.Body)
 	in.Record(reply)
 	return reply
 }

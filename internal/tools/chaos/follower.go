@@ -14,14 +14,11 @@ import (
 
 const feedPage = 200
 
-// follow reads a tenant's feed through the faults, until the run is over. The first release has no feed.
+// follow reads a tenant's feed through the faults, until the run is over.
 func (r *rig) follow(ctx context.Context, t *tenant, over *atomic.Bool) (err error) {
 	for err == nil && !over.Load() && ctx.Err() == nil {
 		var read int
-		if !r.released.Load() {
-			read, err = r.readNextPage(ctx, t, 1)
-		}
-		if read < feedPage {
+		if read, err = r.readNextPage(ctx, t, 1); read < feedPage {
 			sleep.For(ctx, 200*time.Millisecond)
 		}
 	}

@@ -21,8 +21,6 @@ type instance struct {
 
 	// awaited counts the replies that clients are waiting for.
 	awaited atomic.Int32
-	// released is set from when it starts as the first release until it starts as another.
-	released atomic.Bool
 
 	rig *rig
 	env []string
@@ -63,7 +61,6 @@ func (r *rig) newInstance(name, databaseURL string) (_ *instance, err error) {
 
 // start tries again as a supervisor would, since serve ends if it cannot reach the database.
 func (in *instance) start(ctx context.Context) error {
-	in.released.Store(in.rig.binaryFor("serve") != in.rig.Sekali)
 	for giveUp := time.Now().Add(2 * time.Minute); ; sleep.For(ctx, 200*time.Millisecond) {
 		cmd, err := in.rig.server(ctx, in.name, "serve")
 		if err != nil {

@@ -27,7 +27,7 @@ type cli struct {
 	Failover failoverCommand `cmd:"" help:"Stall a synchronous standby, and then promote it."`
 	Restart  restartCommand  `cmd:"" help:"Restart each instance in turn."`
 	Restore  restoreCommand  `cmd:"" help:"Lose the database, restore a backup, and follow the runbook."`
-	Upgrade  upgradeCommand  `cmd:"" help:"Upgrade from the first release, by the changelog's steps."`
+	Upgrade  upgradeCommand  `cmd:"" help:"Upgrade from the last release, by the changelog's steps."`
 	Overload overloadCommand `cmd:"" help:"Offer ten times the load that an instance can carry."`
 
 	Rebalance rebalanceCommand `cmd:"" help:"On a Citus cluster, add a worker and move shards to it."`

@@ -35,8 +35,6 @@ type rig struct {
 	receiver   *receiver
 	history    check.History
 	undos      []func()
-	// released is set while any instance may be the first release. Clients then send only what that knows.
-	released atomic.Bool
 	// upgraded is set once an upgrade has begun. Commands and new instances then run the binary under test.
 	upgraded atomic.Bool
 }

@@ -10,32 +10,30 @@ import (
 type task struct {
 	// even and ledger are how often it is chosen in each mix, out of 10,000.
 	even, ledger int
-	// released is set if the first release can serve it.
-	released bool
-	do       func(*shopper)
+	do           func(*shopper)
 }
 
 var tasks = []task{
-	{3600, 9156, true, func(s *shopper) { s.send(s.transfer("")) }},
-	{200, 20, true, (*shopper).transferUnderTwoKeys},
-	{600, 30, false, func(s *shopper) { s.send(s.transaction()) }},
-	{400, 20, false, (*shopper).reverse},
-	{1200, 300, false, (*shopper).hold},
+	{3600, 9156, func(s *shopper) { s.send(s.transfer("")) }},
+	{200, 20, (*shopper).transferUnderTwoKeys},
+	{600, 30, func(s *shopper) { s.send(s.transaction()) }},
+	{400, 20, (*shopper).reverse},
+	{1200, 300, (*shopper).hold},
 
-	{700, 40, true, (*shopper).checkOut},
-	{300, 5, true, func(s *shopper) { s.pay(s.amount(), "") }},
-	{100, 5, true, (*shopper).payAndLeave},
-	{300, 20, false, (*shopper).payAndCancel},
-	{500, 30, false, (*shopper).payOut},
+	{700, 40, (*shopper).checkOut},
+	{300, 5, func(s *shopper) { s.pay(s.amount(), "") }},
+	{100, 5, (*shopper).payAndLeave},
+	{300, 20, (*shopper).payAndCancel},
+	{500, 30, (*shopper).payOut},
 
-	{300, 15, false, (*shopper).payAndDispute},
-	{200, 10, false, (*shopper).payAndRefundAtProvider},
-	{100, 5, false, (*shopper).payAndReverseAtProvider},
-	{100, 5, false, (*shopper).refundAndFail},
-	{200, 24, false, (*shopper).subscribe},
+	{300, 15, (*shopper).payAndDispute},
+	{200, 10, (*shopper).payAndRefundAtProvider},
+	{100, 5, (*shopper).payAndReverseAtProvider},
+	{100, 5, (*shopper).refundAndFail},
+	{200, 24, (*shopper).subscribe},
 
-	{900, 255, true, (*shopper).retryLate},
-	{300, 60, true, (*shopper).misuseKey},
+	{900, 255, (*shopper).retryLate},
+	{300, 60, (*shopper).misuseKey},
 }
 
 // inMix returns the one of two values that is for the run's mix.
@@ -46,14 +44,12 @@ func (l load) inMix(even, ledger int) int {
 	return even
 }
 
-// runTask chooses a task, and does it if the servers can.
+// runTask chooses a task, and does it.
 func (s *shopper) runTask() {
 	roll := s.random.IntN(10_000)
 	for _, t := range tasks {
 		if roll -= s.inMix(t.even, t.ledger); roll < 0 {
-			if t.released || !s.released.Load() {
-				t.do(s)
-			}
+			t.do(s)
 			return
 		}
 	}

@@ -15,7 +15,7 @@ func move(accounts []string, amount int) string {
 
 // splits returns a member that gives the first two accounts a tenth and a twentieth of an amount, or half of the time none.
 func (s *shopper) splits(accounts []string, amount int) string {
-	if s.released.Load() || s.oneIn(2) {
+	if s.oneIn(2) {
 		return ""
 	}
 	return fmt.Sprintf(`,"splits":[{"account_id":%q,"amount":%d},{"account_id":%q,"amount":%d}]`, accounts[0], amount/10, accounts[1], amount/20)

@@ -65,7 +65,7 @@ func (s *shopper) pay(amount int, order string) {
 			refunds[i] = s.refund(payment, amount, "")
 		}
 		s.send(refunds...)
-	case s.oneIn(8) && !s.released.Load():
+	case s.oneIn(8):
 		s.send(s.refund(payment, amount, `,"splits":[]`))
 	}
 }

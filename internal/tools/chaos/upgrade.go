@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -17,10 +14,9 @@ import (
 )
 
 type upgradeCommand struct {
-	From    string `required:"" type:"existingdir" help:"A folder with the source of 011ba29, and its binary under the name sekali."`
+	From    string `required:"" type:"existingfile" help:"The sekali binary of the last release."`
 	Fill    int    `default:"30000" help:"The number of transfers that fill the database first."`
 	Intents int    `default:"2000" help:"The minimum number of intents to send before the upgrade, and again after it."`
-	OneRole bool   `help:"Give the instances the rights of the tables' owner, as where the three roles are not used."`
 }
 
 // binaryFor returns the program that runs one of sekali's commands. The sandbox stands for a provider, which an
@@ -29,14 +25,10 @@ func (r *rig) binaryFor(command string) string {
 	if r.Upgrade.From == "" || r.upgraded.Load() || command == "sandbox" {
 		return r.Sekali
 	}
-	return filepath.Join(r.Upgrade.From, "sekali")
+	return r.Upgrade.From
 }
 
 func (c *upgradeCommand) Run(ctx context.Context, r *rig) error {
-	r.released.Store(true)
-	if err := c.grant(ctx, r); err != nil {
-		return err
-	}
 	if err := r.deploy(ctx, 3, ""); err != nil {
 		return err
 	}
@@ -49,7 +41,6 @@ func (c *upgradeCommand) Run(ctx context.Context, r *rig) error {
 		if err := u.followChangelog(ctx, r); err != nil {
 			return err
 		}
-		r.released.Store(false)
 		r.awaitIntents(ctx, r.history.Len()+c.Intents)
 		return nil
 	})
@@ -58,19 +49,6 @@ func (c *upgradeCommand) Run(ctx context.Context, r *rig) error {
 	}
 	u.report(&r.history)
 	return r.retryAll(ctx, r.history.AnsweredBefore(u.migrated))
-}
-
-// grant does what 011ba29 left to the operator after migrating.
-func (c *upgradeCommand) grant(ctx context.Context, r *rig) error {
-	if c.OneRole {
-		return r.postgres.Exec(ctx, "GRANT "+migrateRole+" TO "+runRole)
-	}
-	keys, keysErr := os.ReadFile(filepath.Join(c.From, "schema/roles/idempotency.sql"))
-	payments, paymentsErr := os.ReadFile(filepath.Join(c.From, "schema/roles/payments.sql"))
-	if err := errors.Join(keysErr, paymentsErr); err != nil {
-		return err
-	}
-	return r.postgres.Exec(ctx, "SET ROLE "+migrateRole, string(keys), string(payments))
 }
 
 // fill gives the migrations rows to work on. It sends only transfers, which are the cheapest.
@@ -115,12 +93,10 @@ func (u *upgrade) followChangelog(ctx context.Context, r *rig) error {
 		return errors.New("no payment was in flight, so the upgrade proves nothing about them")
 	}
 
-	var replacing errgroup.Group
 	for _, in := range r.instances {
-		replacing.Go(func() error { return in.restart(ctx) })
-	}
-	if err := replacing.Wait(); err != nil {
-		return err
+		if err := in.restart(ctx); err != nil {
+			return err
+		}
 	}
 	u.replaced = time.Now()
 	_, err = r.runCommand(ctx, "audit")
@@ -135,25 +111,15 @@ func (r *rig) migrate(ctx context.Context) error {
 			fmt.Println(said)
 			return err
 		}
-		if fmt.Println(err); afterPaymentsStop.MatchString(err.Error()) {
-			for _, in := range r.instances {
-				_ = in.process.Stop() // restart reports how it ended
-			}
-		}
+		fmt.Println(err)
 	}
 }
-
-// afterPaymentsStop matches the failure of a migration after 40, from which the old release answers 500 on payments.
-var afterPaymentsStop = regexp.MustCompile(`from version [45]\d`)
 
 // report prints the figures.
 func (u *upgrade) report(history *check.History) {
 	between := func(from, until time.Time) time.Duration { return until.Sub(from).Round(10 * time.Millisecond) }
 	fmt.Printf("Migrating took %v, and replacing the instances %v. %d payments and refunds were in flight.\n",
 		between(u.begun, u.migrated), between(u.migrated, u.replaced), u.inFlight)
-	if count, first := history.ServerErrors(); count > 0 {
-		fmt.Printf("The old instances answered 500 to %d sends, from %v before the migration ended.\n", count, between(first, u.migrated))
-	}
 	fmt.Printf("During the upgrade %v.\n", history.LongestPause(u.begun, u.replaced))
 }
 

@@ -17,7 +17,7 @@ type Event struct {
 	status   string
 	amount   int64
 	at       int64  // in microseconds since 1970
-	checksum uint32 // of the body, unless the first release wrote the event
+	checksum uint32 // of the body
 }
 
 // ParseEvent reads an event of the feed, or the body of a delivery.
@@ -28,13 +28,10 @@ func ParseEvent(text []byte) Event {
 		Data      body
 	}
 	_ = json.Unmarshal(text, &e) // what is missing then fails its check
-	event := Event{
-		ID: e.ID, Type: e.Type, about: idOf(e.Data.ID), status: e.Data.Status, amount: minor(cmp.Or(e.Data.Amount, e.Data.Balance)), at: e.Timestamp.UnixMicro(),
+	return Event{
+		ID: e.ID, Type: e.Type, about: idOf(e.Data.ID), status: e.Data.Status, amount: minor(cmp.Or(e.Data.Amount, e.Data.Balance)),
+		at: e.Timestamp.UnixMicro(), checksum: crc32.ChecksumIEEE(text),
 	}
-	if e.Data.CreatedAt != "" {
-		event.checksum = crc32.ChecksumIEEE(text)
-	}
-	return event
 }
 
 // change is what an event reports.
@@ -100,9 +97,6 @@ func (b *books) changes() (required, allowed map[change]int) {
 		case r.Kind == "system account":
 		case r.Kind == "item":
 			required[order("updated")]++
-		case r.Detail == "operator", // the first release had no events of these
-			(r.Kind == "account" || r.Kind == "transfer") && r.maker != nil && r.maker.released():
-			allowed[own("created")]++
 		default:
 			required[own("created")]++
 		}

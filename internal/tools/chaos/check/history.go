@@ -45,8 +45,6 @@ type Reply struct {
 	Status         int
 	Body, Location string
 	Replayed       bool
-	// Released is set if the send may have reached the first release.
-	Released bool
 }
 
 // Adjustment is money that the provider has moved by itself.
@@ -177,11 +175,6 @@ func (in *Intent) kind() string {
 
 // target returns the id in the intent's path, which must have one.
 func (in *Intent) target() id { return idOf(strings.Split(in.Path, "/")[3]) }
-
-// released reports whether the first release may have done the intent.
-func (in *Intent) released() bool {
-	return slices.ContainsFunc(in.replies, func(r Reply) bool { return r.Released })
-}
 
 // Final reports whether the reply ends a client's retries.
 func (r Reply) Final() bool {

@@ -23,10 +23,8 @@ var refusals = map[string][]string{
 	"webhook_endpoint": {"TOO_MANY_ENDPOINTS"},
 }
 
-// expected reports whether a client may get the reply's status. The first release answers 500 on the new schema.
-func (r Reply) expected() bool {
-	return slices.Contains(expectedStatuses, r.Status) || (r.Released && r.Status == http.StatusInternalServerError)
-}
+// expected reports whether a client may get the reply's status.
+func (r Reply) expected() bool { return slices.Contains(expectedStatuses, r.Status) }
 
 // checkReplies finds a key with two final answers, or none, and any reply that no client should get.
 func (v *verdict) checkReplies(in *Intent) {
