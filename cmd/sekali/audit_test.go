@@ -87,3 +87,16 @@ func TestAuditOutlastsTheTimeoutsOfItsRole(t *testing.T) {
 		})
 	}
 }
+
+func TestAuditDoesNotPassBooksThatRowLevelSecurityHides(t *testing.T) {
+	w := NewWorld(t)
+	w.Damaged = true
+	w.Tenant("other")
+	w.Exec("INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, balance) VALUES ('other', gen_random_uuid(), 'A', 'IDR', false, 5)")
+	for _, table := range []string{"accounts", "tenants"} {
+		w.Exec("ALTER TABLE payments." + table + " ENABLE ROW LEVEL SECURITY")
+		w.Exec("CREATE POLICY one ON payments." + table + " TO " + w.RoleName("read") + " USING (tenant_id = 'acme')")
+		exits(t, 2, "could not be checked.*row-level security.*"+table, "audit", "DATABASE_URL="+w.Role("read"))
+	}
+	exits(t, 1, "tenant other", "audit", "DATABASE_URL="+w.Owner())
+}

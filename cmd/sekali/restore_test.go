@@ -18,6 +18,19 @@ import (
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
+// documented returns the block of shell commands on a page of the docs that has some word in it.
+func documented(t *testing.T, page, word string) string {
+	text, err := os.ReadFile("../../docs/" + page)
+	Must(t, err)
+	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
+		if strings.Contains(block[1], word) {
+			return block[1]
+		}
+	}
+	t.Fatalf("%s has no commands with %s", page, word)
+	return ""
+}
+
 // runbookCommands returns the commands that docs/restore.md gives before the instances start.
 func runbookCommands(t *testing.T) (commands []string) {
 	page, err := os.ReadFile("../../docs/restore.md")
@@ -58,7 +71,31 @@ func resend(w *World, c Client, log []logged) {
 }
 
 func TestRestoreRunbookChargesNobodyTwice(t *testing.T) {
-	w := NewWorld(t)
+	t.Parallel()
+	t.Run("after a recovery to a point in time", func(t *testing.T) {
+		w := NewWorld(t)
+		followRunbook(t, w, w.Backup)
+	})
+	for _, program := range []string{"pg_restore", "pg_restore --no-owner --no-acl"} {
+		t.Run(program+" by an owner who is no superuser", func(t *testing.T) {
+			t.Parallel()
+			db := NewManaged(t)
+			installWithRoles(t, db)
+			rights := db.Rights()
+			followRunbook(t, WorldOn(t, db.DB), func() (restore func()) {
+				db.Shell(`pg_dump --format=custom --file="$DUMP" "$OWNER_URL"`)
+				return func() {
+					db.Replace()
+					db.Shell(strings.Replace(documented(t, "restore.md", "pg_restore"), "pg_restore", program, 1))
+				}
+			})
+			hasRights(t, db, rights)
+		})
+	}
+}
+
+// followRunbook trades, loses all that came after a backup, and recovers it as docs/restore.md says.
+func followRunbook(t *testing.T, w *World, backup func() (restore func())) {
 	provider := w.StartSandbox(sandbox.Config{})
 	a := w.Start(provider.Use, NoWait)
 	var log []logged
@@ -99,7 +136,7 @@ func TestRestoreRunbookChargesNobodyTwice(t *testing.T) {
 	unsent := PaymentBody(shop, 4, sandbox.MethodOK)
 	a.Post("/v1/payments", "unsent", unsent).Is(202)
 
-	restore := w.Backup()
+	restore := backup()
 
 	close(reply)
 	inFlight().Is(201)
@@ -137,7 +174,7 @@ func TestRestoreRunbookChargesNobodyTwice(t *testing.T) {
 	for _, command := range commands {
 		url := w.Role("run")
 		if strings.HasPrefix(command, "migrate") {
-			url = w.URL
+			url = w.Owner()
 		} else if strings.HasPrefix(command, "reconcile") {
 			command += providerFlags(provider)
 		}

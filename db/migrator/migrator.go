@@ -39,9 +39,9 @@ const versionSchema = "public"
 
 func (t Track) versionTable() string { return string(t) + "_migrations" }
 
-// Up applies the migrations that the database lacks. If the database uses the roles
-// in schema/roles, it then gives them the track's grants. On a newer schema it
-// changes nothing, and returns what [Track.Check] does.
+// Up applies the migrations that the database lacks, and closes any function that a restore
+// has opened. If the database uses the roles in schema/roles, it then gives them the track's grants.
+// On a newer schema it changes nothing, and returns what [Track.Check] does.
 //
 // When several processes call it together, one migrates. The others say so in the
 // default [log/slog] logger, and wait until it has finished or their ctx ends.
@@ -56,15 +56,29 @@ func (t Track) Up(ctx context.Context, databaseURL string) error {
 		if err := m.Up(); err != nil && !errors.Is(err, migrate.ErrNoChange) {
 			return err
 		}
-		return t.grant(ctx, conn)
+		if err := t.grant(ctx, conn); err != nil {
+			return err
+		}
+		return t.checkFunctions(ctx, conn)
 	})
 }
 
+// grant applies the track's files in schema/roles, if the session's role owns the track.
 func (t Track) grant(ctx context.Context, conn *pgx.Conn) error {
-	if should, err := migratordb.New(conn).ShouldGrant(ctx, string(t)); err != nil || !should {
+	q := migratordb.New(conn)
+	if owns, err := q.OwnsTrack(ctx, string(t)); err != nil || !owns {
 		return err
 	}
-	name := "roles/" + string(t) + ".sql"
+	if err := applyGrants(ctx, conn, "roles/"+string(t)+"_public.sql"); err != nil {
+		return err
+	}
+	if should, err := q.ShouldGrant(ctx); err != nil || !should {
+		return err
+	}
+	return applyGrants(ctx, conn, "roles/"+string(t)+".sql")
+}
+
+func applyGrants(ctx context.Context, conn *pgx.Conn, name string) error {
 	grants, err := schema.Roles.ReadFile(name)
 	if err == nil {
 		_, err = conn.Exec(ctx, string(grants))

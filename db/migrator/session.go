@@ -1,6 +1,7 @@
 package migrator
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -37,7 +38,7 @@ func (t Track) openSession(ctx context.Context, databaseURL string) (*session, e
 	s.db = stdlib.OpenDB(*config.ConnConfig, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
 		s.conn = conn
 		q := migratordb.New(conn)
-		if err := q.ConfigureSession(ctx); err != nil {
+		if err := cmp.Or(q.ConfigureSession(ctx), q.ActAsOwner(ctx, string(t))); err != nil {
 			return err
 		}
 		return t.lock(ctx, q)

@@ -24,6 +24,8 @@ var (
 	ErrAhead  = errors.New("the schema is newer than this program")
 	// ErrEncoding means that the database cannot hold all Unicode text.
 	ErrEncoding = errors.New("the database's encoding is not UTF8")
+	// ErrOpenFunctions means that any role could move money. [Track.Up] fixes it, for the role that owns the functions.
+	ErrOpenFunctions = errors.New("every role may call functions that run with their owner's rights")
 )
 
 // DirtyError means that a migration was interrupted. Each is one transaction, so
@@ -93,30 +95,37 @@ func (t Track) Check(ctx context.Context, db keydb.DBTX) error {
 	if err := checkEncoding(ctx, db); err != nil {
 		return err
 	}
+	// A newer version may be dirty: every migration that this program needs came before the unfinished one.
 	switch {
-	case status.Version > t.Latest():
-		// It may be dirty: every migration that this program needs came before the unfinished one.
-		return t.checkNewer(ctx, db, status.Version)
-	case status.Dirty:
+	case status.Dirty && status.Version <= t.Latest():
 		return &DirtyError{Track: t, Version: status.Version}
 	case status.Version < t.Latest():
 		return fmt.Errorf("%w: the %s track is at version %d, not %d", ErrBehind, t, status.Version, t.Latest())
 	}
-	return nil
+	return t.Recheck(ctx, db)
 }
 
-func (t Track) checkNewer(ctx context.Context, db keydb.DBTX, version uint) error {
+// Recheck is the part of [Track.Check] that can change under a running program: a later migration may
+// need a newer program, or the functions may have been opened. It does not wait for a migrator's lock on the version.
+func (t Track) Recheck(ctx context.Context, db keydb.DBTX) error {
 	oldest, err := t.oldestVersion(ctx, migratordb.New(db))
 	switch {
 	case isAbsent(err):
-		return fmt.Errorf("%w: the %s track is at version %d, not %d, and has no compatibility view", ErrAhead, t, version, t.Latest())
+		return fmt.Errorf("%w: the %s track has no compatibility view", ErrAhead, t)
 	case err != nil:
 		return fmt.Errorf("read %s.compatibility: %w", t, err)
 	case uint(max(0, oldest)) > t.Latest():
-		return fmt.Errorf("%w: the %s track is at version %d and needs a program built for %d or later, but this one was built for %d",
-			ErrAhead, t, version, oldest, t.Latest())
+		return fmt.Errorf("%w: the %s track needs a program built for %d or later, but this one was built for %d", ErrAhead, t, oldest, t.Latest())
 	}
-	return nil
+	return t.checkFunctions(ctx, db)
+}
+
+func (t Track) checkFunctions(ctx context.Context, db keydb.DBTX) error {
+	open, err := migratordb.New(db).ListOpenFunctions(ctx, string(t))
+	if err == nil && len(open) > 0 {
+		return fmt.Errorf("%w, such as %s", ErrOpenFunctions, open[0])
+	}
+	return err
 }
 
 func checkEncoding(ctx context.Context, db keydb.DBTX) error {

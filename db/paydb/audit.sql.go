@@ -1235,3 +1235,13 @@ func (q *Queries) PlanForEachWindow(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, planForEachWindow)
 	return err
 }
+
+const requireEveryRow = `-- name: RequireEveryRow :exec
+SET LOCAL row_security = off
+`
+
+// Makes a query fail where row-level security would have left rows out of it.
+func (q *Queries) RequireEveryRow(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, requireEveryRow)
+	return err
+}

@@ -65,3 +65,48 @@ func (q *Queries) IsCitus(ctx context.Context) (bool, error) {
 	err := row.Scan(&column_1)
 	return column_1, err
 }
+
+const listHiddenTables = `-- name: ListHiddenTables :many
+SELECT (n.nspname || '.' || c.relname)::text AS name, r.rolname::text AS role
+FROM pg_catalog.pg_class c
+JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+JOIN pg_catalog.pg_roles r ON r.rolname = current_user OR r.oid = c.relowner
+WHERE n.nspname IN ('idempotency', 'payments') AND c.relrowsecurity
+  AND NOT r.rolsuper AND NOT r.rolbypassrls AND (c.relforcerowsecurity OR NOT pg_has_role(r.oid, c.relowner, 'USAGE'))
+  AND NOT (
+      SELECT coalesce(bool_or(p.polpermissive AND p.polcmd = '*' AND p.allows_all) AND bool_and(p.polpermissive OR p.allows_all), false)
+      FROM (
+          SELECT polpermissive, polcmd, pg_get_expr(polqual, polrelid) IS NOT DISTINCT FROM 'true' AND coalesce(pg_get_expr(polwithcheck, polrelid), 'true') = 'true' AS allows_all
+          FROM pg_catalog.pg_policy
+          WHERE polrelid = c.oid AND EXISTS (SELECT FROM unnest(polroles) AS grantee WHERE grantee = 0 OR pg_has_role(r.oid, grantee, 'USAGE'))
+      ) p
+  )
+ORDER BY 1, r.rolname <> current_user
+`
+
+type ListHiddenTablesRow struct {
+	Name string
+	Role string
+}
+
+// Lists the tables on which row-level security could hide a row from the session's role, or from the table's owner,
+// as whom the functions run. Only a policy for all commands that is simply true shows that it hides none.
+func (q *Queries) ListHiddenTables(ctx context.Context) ([]ListHiddenTablesRow, error) {
+	rows, err := q.db.Query(ctx, listHiddenTables)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListHiddenTablesRow
+	for rows.Next() {
+		var i ListHiddenTablesRow
+		if err := rows.Scan(&i.Name, &i.Role); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}

@@ -32,11 +32,11 @@ func (f Finding) String() string {
 	return fmt.Sprintf("tenant %s: %s: %s", f.Tenant, f.Row, f.Problem)
 }
 
-// read runs queries in a read-only transaction that none of the role's timeouts can end.
+// read runs queries in a read-only transaction that none of the role's timeouts can end, and that sees every row.
 func read[R any](ctx context.Context, pool *pgxpool.Pool, queries func(*paydb.Queries) ([]R, error)) (rows []R, err error) {
 	err = pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
 		q := paydb.New(tx)
-		if err := cmp.Or(q.LiftStatementTimeout(ctx), q.LiftTransactionTimeouts(ctx)); err != nil {
+		if err := cmp.Or(q.LiftStatementTimeout(ctx), q.LiftTransactionTimeouts(ctx), q.RequireEveryRow(ctx)); err != nil {
 			return err
 		}
 		rows, err = queries(q)

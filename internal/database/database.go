@@ -96,6 +96,8 @@ func Advise(err error) error {
 		return fmt.Errorf("%w. Run `sekali migrate up`", err)
 	case errors.Is(err, migrator.ErrAhead):
 		return fmt.Errorf("%w. Run the newer release of sekali, or use its `sekali migrate down`", err)
+	case errors.Is(err, migrator.ErrOpenFunctions):
+		return fmt.Errorf("%w. Run `sekali migrate up` as the role that owns them", err)
 	case errors.Is(err, migrator.ErrEncoding):
 		return fmt.Errorf("%w. Make another with `CREATE DATABASE name ENCODING 'UTF8' TEMPLATE template0`, and move any data to it with pg_dump", err)
 	}

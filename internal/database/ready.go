@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/sekali/sekali/db/migrator"
 	"github.com/sekali/sekali/db/paydb"
 )
 
@@ -25,7 +26,8 @@ func (e *NotReadyError) Error() string { return e.Cause }
 
 var errReadOnly = &NotReadyError{"The database is read-only. It is a standby, or default_transaction_read_only is on."}
 
-// Ready checks, with one query, that the pool can write and that its role has every grant of sekali_run.
+// Ready checks that the pool can write, that its role has every grant of sekali_run and sees every row, and
+// that the schema is still one that this release can run on.
 func Ready(ctx context.Context, pool *pgxpool.Pool) error {
 	conn, err := pool.Acquire(ctx)
 	if errors.Is(err, pgconn.ErrReadOnlyConnection) { // of several hosts, none that answers takes writes
@@ -50,6 +52,20 @@ func Ready(ctx context.Context, pool *pgxpool.Pool) error {
 		return errReadOnly
 	case len(found.Missing) > 0:
 		return missingGrants(found.Role, found.Missing)
+	}
+	hidden, err := paydb.New(conn).ListHiddenTables(ctx)
+	if err != nil {
+		return err
+	}
+	if len(hidden) > 0 {
+		return &NotReadyError{fmt.Sprintf("Row-level security limits %s on %s. Give that role a policy for all commands, with USING (true).", hidden[0].Role, hidden[0].Name)}
+	}
+	for _, track := range Tracks {
+		if err := track.Recheck(ctx, conn); errors.Is(err, migrator.ErrAhead) || errors.Is(err, migrator.ErrOpenFunctions) {
+			return &NotReadyError{fmt.Sprintf("This release cannot run on the database: %v.", Advise(err))}
+		} else if err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -23,6 +23,11 @@ FROM (VALUES
 ) AS wanted (name, value)
 WHERE current_setting(wanted.name, true) IS NOT NULL;
 
+-- name: ActAsOwner :exec
+-- Has a member of the role that owns a track migrate as that role, so that the track's functions can use its new tables.
+SELECT set_config('role', pg_get_userbyid(nspowner), false) FROM pg_catalog.pg_namespace
+WHERE nspname = @track::text AND pg_has_role(nspowner, 'USAGE');
+
 -- name: AnnounceRemoval :exec
 -- Tells the down migrations that the whole track is going, so none needs to refuse rows that it cannot convert.
 SELECT set_config('sekali.removing_track', 'on', false);
@@ -30,11 +35,10 @@ SELECT set_config('sekali.removing_track', 'on', false);
 -- name: ShouldGrant :one
 -- Reports whether to apply a track's file in schema/roles. Roles belong to the whole cluster, so it is not
 -- enough that they exist: sekali_migrate must be the user, or have the right that roles.sql gives it
--- on this database. The user must also own the track's schema, or it could grant nothing.
+-- on this database.
 SELECT EXISTS (
-    SELECT FROM pg_catalog.pg_namespace n, pg_catalog.pg_database d
-    WHERE n.nspname = @track::text AND pg_has_role(n.nspowner, 'USAGE') AND d.datname = current_database()
-      AND to_regrole('sekali_run') IS NOT NULL AND to_regrole('sekali_read') IS NOT NULL
+    SELECT FROM pg_catalog.pg_database d
+    WHERE d.datname = current_database() AND to_regrole('sekali_run') IS NOT NULL AND to_regrole('sekali_read') IS NOT NULL
       AND (current_user = 'sekali_migrate' OR EXISTS (
           SELECT FROM aclexplode(d.datacl) WHERE grantee = to_regrole('sekali_migrate') AND privilege_type = 'CREATE'
       ))

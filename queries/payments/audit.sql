@@ -3,6 +3,10 @@
 -- to the workers, and not set_config.
 SET LOCAL statement_timeout = 0;
 
+-- name: RequireEveryRow :exec
+-- Makes a query fail where row-level security would have left rows out of it.
+SET LOCAL row_security = off;
+
 -- name: LiftTransactionTimeouts :exec
 -- See LiftStatementTimeout. Only PostgreSQL 17 and later have transaction_timeout.
 SELECT set_config('idle_in_transaction_session_timeout', '0', true),

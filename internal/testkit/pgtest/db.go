@@ -27,6 +27,7 @@ type DB struct {
 
 	t       testing.TB
 	address *url.URL
+	managed bool // it is a [Managed] database
 	nodes   citus.Nodes
 	pools   map[string]*pgxpool.Pool // by role
 
@@ -130,19 +131,29 @@ func create(t testing.TB, template string) *DB {
 	t.Helper()
 	name := server.prefix + randomName()
 	Must(t, execAt(server.url, "CREATE DATABASE "+name+" TEMPLATE "+template))
-	db := &DB{URL: urlOf(name).String(), t: t, address: urlOf(name), pools: map[string]*pgxpool.Pool{}, borrowable: &borrowable{}}
-	db.Admin = db.open(db.URL, 4)
-	for _, role := range []string{"migrate", "run", "read"} {
-		db.pools[role] = db.open(db.Role(role), 4) // it connects when it is first used
-	}
+	db := connectTo(t, urlOf(name), false)
 	t.Cleanup(db.release)
 	return db
 }
 
-func (db *DB) drop() error {
+func connectTo(t testing.TB, address *url.URL, managed bool) *DB {
+	t.Helper()
+	db := &DB{URL: address.String(), t: t, address: address, managed: managed, pools: map[string]*pgxpool.Pool{}, borrowable: &borrowable{}}
+	db.Admin = db.open(db.URL, 4)
+	for _, role := range []string{"migrate", "run", "read"} {
+		db.pools[role] = db.open(db.Role(role), 4) // it connects when it is first used
+	}
+	return db
+}
+
+func (db *DB) close() {
 	for _, pool := range db.allPools() {
 		pool.Close()
 	}
+}
+
+func (db *DB) drop() error {
+	db.close()
 	drop := "DROP DATABASE IF EXISTS " + db.address.Path[1:] + " WITH (FORCE)"
 	return errors.Join(execAt(server.url, drop), db.nodes.Exec(context.Background(), server.url, drop))
 }
@@ -174,15 +185,33 @@ func ExamplePool(ddl string) *pgxpool.Pool {
 // Role returns the URL of the role "migrate", "run" or "read", which have only their documented grants.
 // It goes the way of SEKALI_TEST_SERVICE_URL, if that is set.
 func (db *DB) Role(role string) string {
-	u := as(role, db.address)
-	if way := server.serviceURL; way != nil {
+	u := db.as(role)
+	if way := server.serviceURL; way != nil && !db.managed {
 		u.Host, u.RawQuery = way.Host, way.RawQuery
 	}
 	return u.String()
 }
 
 // Owner returns the URL of the role "migrate" that passes no pooler, as migrating needs.
-func (db *DB) Owner() string { return as("migrate", db.address).String() }
+func (db *DB) Owner() string { return db.as("migrate").String() }
+
+// RoleName returns the name in PostgreSQL of one of the roles of [DB.Role]. It skips the test if there are none.
+func (db *DB) RoleName(role string) string {
+	db.t.Helper()
+	name := db.as(role).User.Username()
+	if name == db.address.User.Username() {
+		db.t.Skip("DATABASE_URL's user cannot create roles")
+	}
+	return name
+}
+
+func (db *DB) as(role string) *url.URL {
+	u := as(role, db.address)
+	if db.managed {
+		u.User = url.UserPassword("sekali_"+role, managedPassword)
+	}
+	return u
+}
 
 // PoolAs returns the test's pool on [DB.Role]. Product code gets this, and not Admin.
 func (db *DB) PoolAs(role string) *pgxpool.Pool { return db.pools[role] }

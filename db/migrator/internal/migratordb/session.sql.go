@@ -7,6 +7,17 @@ import (
 	"context"
 )
 
+const actAsOwner = `-- name: ActAsOwner :exec
+SELECT set_config('role', pg_get_userbyid(nspowner), false) FROM pg_catalog.pg_namespace
+WHERE nspname = $1::text AND pg_has_role(nspowner, 'USAGE')
+`
+
+// Has a member of the role that owns a track migrate as that role, so that the track's functions can use its new tables.
+func (q *Queries) ActAsOwner(ctx context.Context, track string) error {
+	_, err := q.db.Exec(ctx, actAsOwner, track)
+	return err
+}
+
 const announceRemoval = `-- name: AnnounceRemoval :exec
 SELECT set_config('sekali.removing_track', 'on', false)
 `
@@ -55,9 +66,8 @@ func (q *Queries) GetDatabase(ctx context.Context) (GetDatabaseRow, error) {
 
 const shouldGrant = `-- name: ShouldGrant :one
 SELECT EXISTS (
-    SELECT FROM pg_catalog.pg_namespace n, pg_catalog.pg_database d
-    WHERE n.nspname = $1::text AND pg_has_role(n.nspowner, 'USAGE') AND d.datname = current_database()
-      AND to_regrole('sekali_run') IS NOT NULL AND to_regrole('sekali_read') IS NOT NULL
+    SELECT FROM pg_catalog.pg_database d
+    WHERE d.datname = current_database() AND to_regrole('sekali_run') IS NOT NULL AND to_regrole('sekali_read') IS NOT NULL
       AND (current_user = 'sekali_migrate' OR EXISTS (
           SELECT FROM aclexplode(d.datacl) WHERE grantee = to_regrole('sekali_migrate') AND privilege_type = 'CREATE'
       ))
@@ -66,9 +76,9 @@ SELECT EXISTS (
 
 // Reports whether to apply a track's file in schema/roles. Roles belong to the whole cluster, so it is not
 // enough that they exist: sekali_migrate must be the user, or have the right that roles.sql gives it
-// on this database. The user must also own the track's schema, or it could grant nothing.
-func (q *Queries) ShouldGrant(ctx context.Context, track string) (bool, error) {
-	row := q.db.QueryRow(ctx, shouldGrant, track)
+// on this database.
+func (q *Queries) ShouldGrant(ctx context.Context) (bool, error) {
+	row := q.db.QueryRow(ctx, shouldGrant)
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err
