@@ -366,7 +366,7 @@ COMMENT ON COLUMN payments.payments.amount_refunded IS 'The sum of its refunds t
 
 COMMENT ON COLUMN payments.payments.amount_refunding IS 'The sum of its refunds that are unsettled.';
 
-COMMENT ON COLUMN payments.payments.payment_method IS 'The provider''s token. It is erased once the payment is final.';
+COMMENT ON COLUMN payments.payments.payment_method IS 'The provider''s token, which is erased once the payment is final. Only the name shopeepay is kept.';
 
 COMMENT ON COLUMN payments.payments.next_action IS 'What the payer must do, while it is pending.';
 
@@ -2172,7 +2172,9 @@ BEGIN
             PERFORM payments.check_not_final(s.id, old_status);
             UPDATE payments.payments
             SET status = s.status, reason = s.reason, message = s.message, provider_id = s.provider_id, check_at = s.check_at,
-                deadline = s.deadline, succeeded_at = s.succeeded_at, next_action = s.next_action, payment_method = CASE WHEN is_final THEN '' ELSE payment_method END
+                deadline = s.deadline, succeeded_at = s.succeeded_at, next_action = s.next_action,
+                -- A token is a secret, and is erased. The name of this wallet is none, and limits the payment's refunds.
+                payment_method = CASE WHEN is_final AND payment_method <> 'shopeepay' THEN '' ELSE payment_method END
             WHERE tenant_id = s.tenant_id AND id = s.id RETURNING * INTO p;
             resource := to_jsonb(p);
             IF is_final AND p.order_id IS NOT NULL THEN
@@ -2765,7 +2767,8 @@ CREATE TABLE payments.reconciliations (
     started_at timestamp with time zone DEFAULT now() NOT NULL,
     next_page text DEFAULT ''::text NOT NULL,
     fence bigint DEFAULT 0 NOT NULL,
-    lease_until timestamp with time zone DEFAULT now() NOT NULL
+    lease_until timestamp with time zone DEFAULT now() NOT NULL,
+    has_skipped boolean DEFAULT false NOT NULL
 );
 
 COMMENT ON TABLE payments.reconciliations IS 'How far a provider''s books have been compared with these. A restore takes it back with them.';
@@ -2781,6 +2784,8 @@ COMMENT ON COLUMN payments.reconciliations.next_page IS 'Where that round goes o
 COMMENT ON COLUMN payments.reconciliations.fence IS 'Counts the leases. Only the latest may change the row.';
 
 COMMENT ON COLUMN payments.reconciliations.lease_until IS 'No other instance reads the provider''s books before this time.';
+
+COMMENT ON COLUMN payments.reconciliations.has_skipped IS 'Whether the unfinished round has skipped a record, and so must not advance read_until.';
 
 CREATE TABLE payments.reversed_transfers (
     tenant_id text NOT NULL COLLATE pg_catalog."C",

@@ -573,7 +573,7 @@ type Payment struct {
 	// The sum of its refunds that are unsettled.
 	AmountRefunding int64
 	Currency        string
-	// The provider's token. It is erased once the payment is final.
+	// The provider's token, which is erased once the payment is final. Only the name shopeepay is kept.
 	PaymentMethod string
 	// What the payer must do, while it is pending.
 	NextAction map[string]string
@@ -669,6 +669,8 @@ type Reconciliation struct {
 	Fence int64
 	// No other instance reads the provider's books before this time.
 	LeaseUntil time.Time
+	// Whether the unfinished round has skipped a record, and so must not advance read_until.
+	HasSkipped bool
 }
 
 // The intent to return some of a payment. Its columns mean what a payment's do, and its payment's lock guards it.

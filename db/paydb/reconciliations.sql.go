@@ -100,7 +100,7 @@ func (q *Queries) GetReconciliation(ctx context.Context, provider string) (GetRe
 const leaseReconciliation = `-- name: LeaseReconciliation :one
 UPDATE payments.reconciliations SET fence = fence + 1, lease_until = now() + $1::interval
 WHERE tenant_id = '' AND provider = $2 AND lease_until <= now() AND (next_page <> '' OR started_at <= now() - $3::interval)
-RETURNING read_until, started_at, next_page, fence, lease_until
+RETURNING read_until, started_at, next_page, has_skipped, fence, lease_until
 `
 
 type LeaseReconciliationParams struct {
@@ -113,6 +113,7 @@ type LeaseReconciliationRow struct {
 	ReadUntil  time.Time
 	StartedAt  time.Time
 	NextPage   string
+	HasSkipped bool
 	Fence      int64
 	LeaseUntil time.Time
 }
@@ -126,6 +127,7 @@ func (q *Queries) LeaseReconciliation(ctx context.Context, arg LeaseReconciliati
 		&i.ReadUntil,
 		&i.StartedAt,
 		&i.NextPage,
+		&i.HasSkipped,
 		&i.Fence,
 		&i.LeaseUntil,
 	)
@@ -289,17 +291,19 @@ func (q *Queries) RecordUnmatched(ctx context.Context, arg RecordUnmatchedParams
 
 const saveReconciliation = `-- name: SaveReconciliation :execrows
 UPDATE payments.reconciliations
-SET read_until = greatest(read_until, $1), started_at = $2, next_page = $3, lease_until = now() + $4::interval
-WHERE tenant_id = '' AND provider = $5 AND fence = $6
+SET read_until = greatest(read_until, $1), started_at = $2, next_page = $3, has_skipped = $4,
+    lease_until = now() + $5::interval
+WHERE tenant_id = '' AND provider = $6 AND fence = $7
 `
 
 type SaveReconciliationParams struct {
-	ReadUntil time.Time
-	StartedAt time.Time
-	NextPage  string
-	Lease     time.Duration
-	Provider  string
-	Fence     int64
+	ReadUntil  time.Time
+	StartedAt  time.Time
+	NextPage   string
+	HasSkipped bool
+	Lease      time.Duration
+	Provider   string
+	Fence      int64
 }
 
 // Records a round's progress, and renews its lease. No rows means that another instance has taken that over.
@@ -308,6 +312,7 @@ func (q *Queries) SaveReconciliation(ctx context.Context, arg SaveReconciliation
 		arg.ReadUntil,
 		arg.StartedAt,
 		arg.NextPage,
+		arg.HasSkipped,
 		arg.Lease,
 		arg.Provider,
 		arg.Fence,

@@ -20,6 +20,7 @@ import (
 // Reconciliation finds what no notification told us. A round reads, page by page, what has changed at the
 // provider since the round before. One statement compares a page with the books, and each fact that
 // differs is applied as a notification is. Applying a fact twice does no harm, so the lease only saves work.
+// A record that cannot be read or applied is skipped, and the next round then starts from the same time as this one.
 
 const (
 	// leaseEvery is how often an instance asks whether a round is due.
@@ -130,10 +131,16 @@ func (r *reconciler) takeTurn(ctx context.Context) error {
 	}
 	r.awaited.Store(false)
 
-	round := paydb.SaveReconciliationParams{Provider: r.name, Fence: leased.Fence, ReadUntil: leased.ReadUntil, StartedAt: leased.StartedAt, NextPage: leased.NextPage}
+	round := paydb.SaveReconciliationParams{
+		Provider: r.name, Fence: leased.Fence, ReadUntil: leased.ReadUntil, StartedAt: leased.StartedAt, NextPage: leased.NextPage,
+		HasSkipped: leased.HasSkipped,
+	}
 	for {
 		next, err := r.applyPage(ctx, leased.ReadUntil, round.NextPage)
-		if err != nil { // any instance may try the page again, after a pause unless this one is stopping
+		if errors.Is(err, provider.ErrSkipped) && ctx.Err() == nil {
+			r.Log.ErrorContext(ctx, "reconcile", "provider", r.name, "error", err)
+			round.HasSkipped = true
+		} else if err != nil { // any instance may try the page again, after a pause unless this one is stopping
 			if round.Lease = 0; ctx.Err() == nil {
 				round.Lease = min(every, r.Lease)
 			}
@@ -144,7 +151,10 @@ func (r *reconciler) takeTurn(ctx context.Context) error {
 			round.StartedAt = leased.LeaseUntil.Add(-r.Lease) // which is when it was leased, by the database's clock
 		}
 		if round.NextPage, round.Lease = next, r.Lease; next == "" {
-			round.ReadUntil, round.Lease = round.StartedAt.Add(-listing.Delay), 0
+			if !round.HasSkipped {
+				round.ReadUntil = round.StartedAt.Add(-listing.Delay)
+			}
+			round.HasSkipped, round.Lease = false, 0
 		}
 		if held, err := r.save(ctx, round); err != nil || !held || next == "" {
 			return err
@@ -169,21 +179,28 @@ func (r *reconciler) readNow(ctx context.Context, all bool) error {
 	if all {
 		place.ReadUntil = time.Time{}
 	}
+	var skipped error
 	for page, first := "", true; first || page != ""; first = false {
-		if page, err = r.applyPage(ctx, place.ReadUntil, page); err != nil {
+		if page, err = r.applyPage(ctx, place.ReadUntil, page); errors.Is(err, provider.ErrSkipped) {
+			skipped = cmp.Or(skipped, err)
+		} else if err != nil {
 			return err
 		}
+	}
+	if skipped != nil {
+		return skipped
 	}
 	return r.lookups().AdvanceReconciliation(ctx, paydb.AdvanceReconciliationParams{Provider: r.name, ReadUntil: place.Now.Add(-r.list.Listing().Delay)})
 }
 
-// applyPage reads one page, and returns the name of the next once the books agree with it.
+// applyPage reads one page, and returns the name of the next once the books agree with it, or with
+// all but what it reports as [provider.ErrSkipped].
 func (r *reconciler) applyPage(ctx context.Context, since time.Time, page string) (next string, err error) {
 	reading, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
-	facts, next, err := r.list.List(reading, since, page)
-	if err != nil {
-		return "", fmt.Errorf("list the provider's books: %w", err)
+	facts, next, skipped := r.list.List(reading, since, page)
+	if skipped != nil && !errors.Is(skipped, provider.ErrSkipped) {
+		return "", fmt.Errorf("list the provider's books: %w", skipped)
 	}
 	facts = slices.DeleteFunc(facts, func(f provider.Fact) bool { return !slices.Contains(r.sources, sourceOf(f.Kind)) })
 	news, err := r.without(ctx, slices.Clone(facts), agrees)
@@ -194,13 +211,16 @@ func (r *reconciler) applyPage(ctx context.Context, since time.Time, page string
 	applying.SetLimit(maxApplying)
 	for _, fact := range news {
 		if fact.Outcome == provider.Succeeded || fact.Outcome == provider.Declined {
-			applying.Go(func() error { return r.applyFact(ctx, "", fact) })
+			applying.Go(func() error {
+				if err := r.applyFact(ctx, "", fact); err != nil {
+					return fmt.Errorf("%w: apply the %s %q: %w", provider.ErrSkipped, fact.Kind, fact.ID, err)
+				}
+				return nil
+			})
 		}
 	}
-	if err := applying.Wait(); err != nil {
-		return "", err
-	}
-	return next, r.keepUnmatched(ctx, facts)
+	skipped = cmp.Or(applying.Wait(), skipped)
+	return next, cmp.Or(r.keepUnmatched(ctx, facts), skipped)
 }
 
 type bookedIntent = paydb.ListIntentsByProviderReferenceRow

@@ -116,6 +116,7 @@ func (r *refundRow) describe() description {
 		request: provider.Request{
 			Kind: provider.Refund, Reference: r.ProviderReference, Digest: provider.Digest(r.Digest), ID: r.ProviderID, CreatedAt: r.CreatedAt,
 			Amount: r.Amount, Currency: money.Currency(r.Currency), ChargeReference: r.payment.ProviderReference, ChargeID: r.payment.ProviderID,
+			ChargeAmount: r.payment.Amount, ChargeMethod: r.payment.PaymentMethod,
 		},
 	}
 }

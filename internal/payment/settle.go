@@ -57,6 +57,9 @@ func (s *Service) settle(ctx context.Context, in *intent, reference string, r pr
 		status: paydb.StatusPending, providerID: r.ID, nextAction: r.NextAction,
 		deadline: cmp.Or(in.deadline, new(in.now.Add(max(s.PendingTimeout, r.MayTake)))),
 	}
+	if late := r.ExpectedAt.Add(s.PendingTimeout); late.After(*next.deadline) {
+		next.deadline = &late
+	}
 	if !r.ExpiresAt.IsZero() && r.ExpiresAt.Before(*next.deadline) {
 		next.deadline = &r.ExpiresAt
 	}

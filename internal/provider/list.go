@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"errors"
 	"time"
 )
 
@@ -10,11 +11,14 @@ import (
 type Lister interface {
 	// List returns a page of the requests of Sekali's that were made or have changed since
 	// a time, in any order and perhaps more than once. With the zero time it returns them all.
-	// page is empty for the first page, and next is empty after the last.
+	// page is empty for the first page, and next is empty after the last. With [ErrSkipped], it returns the rest of the page.
 	List(ctx context.Context, since time.Time, page string) (facts []Fact, next string, err error)
 	// Listing says how to read the list.
 	Listing() Listing
 }
+
+// ErrSkipped means that a page lacks a record, which could not be read or applied.
+var ErrSkipped = errors.New("a record was skipped")
 
 // Listing describes a provider's list.
 type Listing struct {

@@ -89,6 +89,9 @@ type Request struct {
 	Digest Digest
 	// ChargeReference and ChargeID name the charge that a refund returns.
 	ChargeReference, ChargeID string
+	// ChargeAmount is that charge's amount, and ChargeMethod its Method if that was kept.
+	ChargeAmount int64
+	ChargeMethod string
 
 	// ID is the provider's name for it, once known. Like the times it only narrows a
 	// look-up, and must not be sent with a charge: it can differ between attempts.
@@ -167,6 +170,8 @@ type Result struct {
 	ExpiresAt time.Time
 	// MayTake is how long the provider may need to finish something pending that cannot be cancelled.
 	MayTake time.Duration
+	// ExpectedAt is when the provider expects something pending to finish, if it says.
+	ExpectedAt time.Time
 	// Expired reports that a charge was [Declined] because nobody paid it in time.
 	Expired bool
 	// Permanent reports that a send was [NotDone] because of what it asked for, so that another

@@ -19,12 +19,13 @@ SELECT read_until, now()::timestamptz AS now FROM payments.reconciliations WHERE
 -- there is nothing to do, or that another instance is doing it.
 UPDATE payments.reconciliations SET fence = fence + 1, lease_until = now() + @lease::interval
 WHERE tenant_id = '' AND provider = @provider AND lease_until <= now() AND (next_page <> '' OR started_at <= now() - @every::interval)
-RETURNING read_until, started_at, next_page, fence, lease_until;
+RETURNING read_until, started_at, next_page, has_skipped, fence, lease_until;
 
 -- name: SaveReconciliation :execrows
 -- Records a round's progress, and renews its lease. No rows means that another instance has taken that over.
 UPDATE payments.reconciliations
-SET read_until = greatest(read_until, @read_until), started_at = @started_at, next_page = @next_page, lease_until = now() + @lease::interval
+SET read_until = greatest(read_until, @read_until), started_at = @started_at, next_page = @next_page, has_skipped = @has_skipped,
+    lease_until = now() + @lease::interval
 WHERE tenant_id = '' AND provider = @provider AND fence = @fence;
 
 -- name: AdvanceReconciliation :exec

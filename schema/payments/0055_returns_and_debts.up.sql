@@ -23,16 +23,19 @@ DO $$ BEGIN
 END $$;
 
 SET LOCAL lock_timeout = '300ms'; -- give up, rather than queue traffic behind this
-LOCK payments.payments, payments.refunds, payments.payouts, payments.accounts;
+LOCK payments.payments, payments.refunds, payments.payouts, payments.accounts, payments.reconciliations;
 
 ALTER TABLE payments.payments ADD succeeded_at timestamptz, ADD returned_at timestamptz;
 ALTER TABLE payments.refunds ADD succeeded_at timestamptz, ADD returned_at timestamptz;
 ALTER TABLE payments.payouts ADD succeeded_at timestamptz, ADD returned_at timestamptz;
 ALTER TABLE payments.accounts ADD owed bigint NOT NULL DEFAULT 0;
+ALTER TABLE payments.reconciliations ADD has_skipped boolean NOT NULL DEFAULT false;
 
 COMMENT ON COLUMN payments.payments.succeeded_at IS 'When Sekali recorded its success.';
 COMMENT ON COLUMN payments.payments.returned_at IS 'When the provider undid it for good. A dispute can still be won, and so does not count.';
 COMMENT ON COLUMN payments.accounts.owed IS 'What the shortfall account has paid for it and not had back. Together, the accounts owe what that account lacks.';
+COMMENT ON COLUMN payments.reconciliations.has_skipped IS 'Whether the unfinished round has skipped a record, and so must not advance read_until.';
+COMMENT ON COLUMN payments.payments.payment_method IS 'The provider''s token, which is erased once the payment is final. Only the name shopeepay is kept.';
 
 DO $$ BEGIN ALTER TYPE payments.settlement ADD ATTRIBUTE succeeded_at timestamptz; END $$; -- sqlc cannot read this statement by itself
 

@@ -1677,7 +1677,9 @@ BEGIN
             PERFORM payments.check_not_final(s.id, old_status);
             UPDATE payments.payments
             SET status = s.status, reason = s.reason, message = s.message, provider_id = s.provider_id, check_at = s.check_at,
-                deadline = s.deadline, succeeded_at = s.succeeded_at, next_action = s.next_action, payment_method = CASE WHEN is_final THEN '' ELSE payment_method END
+                deadline = s.deadline, succeeded_at = s.succeeded_at, next_action = s.next_action,
+                -- A token is a secret, and is erased. The name of this wallet is none, and limits the payment's refunds.
+                payment_method = CASE WHEN is_final AND payment_method <> 'shopeepay' THEN '' ELSE payment_method END
             WHERE tenant_id = s.tenant_id AND id = s.id RETURNING * INTO p;
             resource := to_jsonb(p);
             IF is_final AND p.order_id IS NOT NULL THEN

@@ -11,7 +11,7 @@ GRANT UPDATE (check_at, key_sequence, provider_reference) ON payments.payments, 
 GRANT UPDATE (cancel_requested) ON payments.payments TO sekali_run;
 GRANT INSERT ON payments.notifications, payments.reviews TO sekali_run;
 GRANT INSERT ON payments.unmatched_records TO sekali_run;
-GRANT INSERT, UPDATE (read_until, started_at, next_page, fence, lease_until) ON payments.reconciliations TO sekali_run;
+GRANT INSERT, UPDATE (read_until, started_at, next_page, has_skipped, fence, lease_until) ON payments.reconciliations TO sekali_run;
 GRANT INSERT, UPDATE (closed_at, closed_because, closed_by) ON payments.discrepancies TO sekali_run;
 GRANT INSERT, UPDATE (outcome, message, rate_limited) ON payments.attempts TO sekali_run;
 GRANT UPDATE (deliver_at, delivered_at, attempts, last_error) ON payments.deliveries TO sekali_run;

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sekali/sekali/internal/provider"
 )
@@ -34,8 +35,10 @@ func describes(code string) bool {
 // above all, which says that the order or the refund exists.
 var refusals = map[string]provider.Outcome{
 	"400": provider.Declined, // invalid
+	"404": provider.Declined, // QRIS or GoPay is not set up for the merchant
 	"411": provider.Declined, // the card's token is invalid, or too old
 	"412": provider.Declined, // the charge cannot be refunded as it stands
+	"418": provider.Declined, // it is too late or too early for a refund
 	"401": provider.NotDone,  // a wrong server key
 	"402": provider.NotDone,  // the payment type is not switched on
 	"403": provider.NotDone,  // unacceptable headers
@@ -55,16 +58,21 @@ var errInFlight = errors.New("midtrans is still at work on an earlier send")
 
 // confirm returns the result of a send whose reply does not settle it alone.
 func (a *Adapter) confirm(ctx context.Context, req provider.Request, r reply) provider.Result {
-	outcome := cmp.Or(refusals[r.Code], provider.Unknown)
-	if req.Kind == provider.Refund && r.Code == codeDenied {
-		outcome = provider.Declined
+	refusal := provider.Result{
+		Outcome: cmp.Or(refusals[r.Code], provider.Unknown), Permanent: slices.Contains(permanentRefusals, r.Code), Message: a.explain(r, req).Error(),
 	}
-	if outcome != provider.NotDone { // an earlier send may be the cause
-		if found := a.Find(ctx, req); found.Outcome != provider.NotDone {
-			return found
+	if refusal.Outcome == provider.NotDone {
+		return refusal
+	}
+	found := a.Find(ctx, req) // an earlier send may be the cause
+	if req.Kind == provider.Refund && r.Code == codeDenied {
+		refusal.Outcome = provider.Declined
+		if found.Outcome == provider.Pending { // a denied refund can be listed with its whole amount, and is never confirmed
+			refusal.ID = found.ID
+			return refusal
 		}
 	}
-	return provider.Result{Outcome: outcome, Permanent: slices.Contains(permanentRefusals, r.Code), Message: a.explain(r, req).Error()}
+	return provider.AfterLookUp(refusal, found)
 }
 
 // explain returns what a reply says, less any secret that it quotes.
@@ -74,6 +82,18 @@ func (a *Adapter) explain(r reply, req provider.Request) error {
 		text = strings.ReplaceAll(text, req.Method, "[redacted]")
 	}
 	return fmt.Errorf("midtrans answered %s: %s", r.Code, text)
+}
+
+// explainUnreadable keeps the code and the message of a reply that is not understood, if it has them.
+func (a *Adapter) explainUnreadable(status int, body []byte) error {
+	var said struct {
+		Code    jsontext.Value `json:"status_code"`
+		Message string         `json:"status_message"`
+	}
+	if json.Unmarshal(body, &said) != nil || len(said.Code) == 0 {
+		return fmt.Errorf("the reply, an HTTP %d, is not one of Midtrans's", status)
+	}
+	return a.explain(reply{Code: strings.Trim(string(said.Code), `"`), Message: said.Message}, provider.Request{})
 }
 
 // status reads the charge that req is or refunds. The reply's code is codeNotFound if there is none.
@@ -131,8 +151,9 @@ func (a *Adapter) call(ctx context.Context, method, path, key string, body []byt
 	}
 	// An HTTP error that the body does not repeat could be a proxy's.
 	if json.Unmarshal(body, &r) != nil || r.Code == "" || (res.StatusCode >= http.StatusMultipleChoices && r.Code != strconv.Itoa(res.StatusCode)) {
-		return reply{}, fmt.Errorf("the reply, an HTTP %d, is not one of Midtrans's", res.StatusCode)
+		return reply{}, a.explainUnreadable(res.StatusCode, body)
 	}
+	r.Status, r.Fraud = strings.ToLower(r.Status), strings.ToLower(r.Fraud)
 	if r.Code == "429" { // the client does not see one that comes under an HTTP 200
 		a.limiter.Pause(ctx, res.Header)
 	}

@@ -76,6 +76,8 @@ func (*Adapter) Check(req provider.Request) error {
 		return &provider.Unsupported{Field: "off_session", Message: "is not supported at Midtrans, where the payer confirms every charge"}
 	case req.Kind == provider.Charge:
 		return checkMethod(req)
+	case req.ChargeMethod == methodShopeePay && req.Amount != req.ChargeAmount:
+		return &provider.Unsupported{Field: "amount", Message: "must be the whole payment, since ShopeePay takes no partial refund"}
 	}
 	return nil
 }

@@ -76,9 +76,9 @@ func TestResendDoesNotReviveAnOrderThatEnded(t *testing.T) {
 func TestErrorsInsideAnHTTP200(t *testing.T) {
 	r := subject.Start(t)
 	for want, codes := range map[provider.Outcome][]string{
-		provider.Declined: {"400", "411", "412"},
+		provider.Declined: {"400", "404", "411", "412", "418"},
 		provider.NotDone:  {"401", "402", "403", "405", "408", "409", "410", "413", "414", "429"},
-		provider.Unknown:  {"200", "202", "300", "404", "406", "407", "499", "500", "502", "504"},
+		provider.Unknown:  {"200", "202", "300", "406", "407", "499", "500", "502", "504"},
 	} {
 		for _, code := range codes {
 			answer := Answer(200, fmt.Sprintf(`{"status_code":%q,"status_message":%q,"validation_messages":[%q]}`, code, serverKey, cardPaid))

@@ -13,6 +13,9 @@ import (
 // digestPrefix comes before the digest in a refund's reason, which is the only text that a refund keeps.
 const digestPrefix = "Refund, ref. "
 
+// walletReason is the reason of a refund that GoPay may show to the payer, who can also have paid a QRIS code with it.
+const walletReason = "Pengembalian dana (refund)"
+
 // refundsTake allows for the two days that a bank may need, and a weekend.
 const refundsTake = 4 * 24 * time.Hour
 
@@ -27,13 +30,17 @@ func (a *Adapter) refund(ctx context.Context, req provider.Request, order reply)
 	switch known := order.refundResult(req); {
 	case order.Code == codeNotFound:
 		return provider.Result{Outcome: provider.NotDone, Message: known.Message}
+	case order.hidesRefunds(): // an earlier send cannot be ruled out, and a charge that is charged back takes no refund
+		return provider.Result{Outcome: provider.NotDone, Permanent: strings.HasSuffix(order.Status, "chargeback"), Message: known.Message}
 	case known.Outcome != provider.NotDone:
 		return known
 	case order.PaymentType == "bank_transfer" || order.PaymentType == "echannel":
 		return provider.Result{Outcome: provider.Declined, Message: "Midtrans cannot refund a bank transfer."}
 	}
 	body := refundRequest{Key: req.Reference, Amount: req.Amount / rupiah, Reason: "Refund"}
-	if req.Digest != "" {
+	if order.PaymentType == methodGoPay || order.PaymentType == methodQRIS {
+		body.Reason = walletReason
+	} else if req.Digest != "" {
 		body.Reason = digestPrefix + string(req.Digest)
 	}
 	r, err := a.postRefund(ctx, order, body)
@@ -56,10 +63,18 @@ func (a *Adapter) postRefund(ctx context.Context, order reply, body refundReques
 	return post(ctx, a, pathOf(order.ID, "refund"), body.Key, body)
 }
 
+// hidesRefunds reports whether money has gone back, by the charge's status, and yet the reply has no list of refunds.
+func (r reply) hidesRefunds() bool {
+	return len(r.Refunds) == 0 && (strings.HasSuffix(r.Status, "refund") || strings.HasSuffix(r.Status, "chargeback"))
+}
+
 // refundResult finds a refund among those of a charge, which are all that Midtrans has accepted.
 func (r reply) refundResult(req provider.Request) provider.Result {
 	if r.Code == codeNotFound { // a key for another account, perhaps, which proves nothing about the refund
 		return provider.Result{Outcome: provider.Unknown, Message: "midtrans does not know the charge"}
+	}
+	if r.hidesRefunds() {
+		return provider.Result{Outcome: provider.Unknown, Message: "The charge's status at Midtrans is " + r.Status + ", and its refunds are not listed."}
 	}
 	for _, entry := range r.Refunds {
 		if entry.Key == req.Reference || strconv.FormatInt(entry.ID, 10) == req.ID {

@@ -20,7 +20,9 @@ func (r reply) reversals(charge provider.Result) (reversals []provider.Reversal)
 	left := charge.Amount
 	for _, entry := range r.Refunds {
 		result := r.entryResult(entry)
-		left -= result.Amount
+		if result.Outcome != provider.Pending || !ownReference.MatchString(entry.Key) { // the books know whether that one was denied
+			left -= result.Amount
+		}
 		reversal := provider.Reversal{ID: result.ID, Amount: result.Amount, Currency: charge.Currency}
 		switch {
 		case ownReference.MatchString(entry.Key):

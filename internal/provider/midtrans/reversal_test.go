@@ -36,9 +36,14 @@ func become(status string) step {
 	return changing(func(_ *standIn, tx *transaction) { tx.status = status })
 }
 
+func becomeUnlisted(status string) step {
+	return changing(func(_ *standIn, tx *transaction) { tx.status, tx.unlisted = status, true })
+}
+
 func takeBack(status, key string, rupiah int64) step {
 	return changing(func(s *standIn, tx *transaction) {
 		s.refundCount++
+		tx.unlisted = false
 		tx.status, tx.refunds = status, append(tx.refunds, &refund{id: s.refundCount, rupiah: rupiah, key: key, confirmed: true})
 	})
 }
@@ -149,4 +154,42 @@ func TestChargebackOfAnAdoptedChargeIsPosted(t *testing.T) {
 	become("chargeback")(s.StandIn, payment.Field("provider_id"))
 	s.Notify(payment)
 	s.API.HasBalance(s.Account, 0)
+}
+
+func TestChargebackIsPostedOnceWhetherItIsAStatusOrAnEntry(t *testing.T) {
+	s := subject.Open(t)
+	for name, c := range map[string]struct {
+		steps []step
+		left  int
+	}{
+		"a status, and then an entry":     {[]step{become("chargeback"), takeBack("chargeback", "", 125000)}, 0},
+		"an entry, and then a status":     {[]step{takeBack("chargeback", "", 125000), becomeUnlisted("chargeback")}, 0},
+		"an entry that has a key":         {[]step{become("chargeback"), takeBack("chargeback", "the-banks", 125000)}, 0},
+		"the rest, after a part":          {[]step{takeBack("partial_chargeback", "", 50000), become("chargeback"), takeBack("chargeback", "", 75000)}, 0},
+		"after a refund that is unlisted": {[]step{takeBack("partial_refund", "dashboard", 25000), becomeUnlisted("chargeback")}, 0},
+		"a part whose amount comes later": {[]step{become("partial_chargeback"), takeBack("partial_chargeback", "", 50000)}, 75000},
+	} {
+		account := s.API.Funded(200000) // so that taking too much shows in its balance
+		payment := s.API.Pay(name, account, 125000, cardPaid).Is(201)
+		for _, step := range c.steps {
+			step(s.StandIn, payment.Field("provider_id"))
+			s.Notify(payment)
+		}
+		s.Reconcile()
+		Equal(t, name, s.API.Get("/v1/accounts/"+account).Field("balance"), fmt.Sprint(200000+c.left, ".00"))
+	}
+	Equal(t, "open discrepancies", s.World.Count("payments.discrepancies WHERE closed_at IS NULL"), 0)
+	Equal(t, "findings", s.Findings(), "")
+}
+
+func TestPartialChargebackThatWasBookedByHandIsNotPostedOnceItIsListed(t *testing.T) {
+	s := subject.Open(t)
+	payment := s.Pay("P", cardPaid).Is(201)
+	become("partial_chargeback")(s.StandIn, payment.Field("provider_id"))
+	s.Notify(payment)
+	s.World.Exec("UPDATE payments.discrepancies SET closed_at = now(), closed_because = 'booked by hand' WHERE tenant_id = 'acme'")
+	takeBack("partial_chargeback", "", 50000)(s.StandIn, payment.Field("provider_id"))
+	s.Notify(payment)
+	s.API.HasBalance(s.Account, 125000)
+	Equal(t, "the amount, for the operator", s.World.Count("payments.discrepancies WHERE closed_at IS NULL AND amount = 5000000"), 1)
 }

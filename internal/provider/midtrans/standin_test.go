@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -30,6 +31,8 @@ type transaction struct {
 	rupiah                                        int64
 	expires                                       time.Time
 	settled                                       bool
+	// unlisted leaves the refunds out of its replies, and capitals writes its status in capitals.
+	unlisted, capitals bool
 	// lasting is in every reply about it, and first only in the reply to its charge.
 	lasting, first fields
 	refunds        []*refund
@@ -252,6 +255,12 @@ func (tx *transaction) view() fields {
 		}
 		refunds = append(refunds, entry)
 		view["refunds"] = refunds
+	}
+	if tx.unlisted {
+		delete(view, "refunds")
+	}
+	if tx.capitals {
+		view["transaction_status"] = strings.ToUpper(tx.status)
 	}
 	maps.Copy(view, tx.lasting)
 	return view

@@ -3,6 +3,7 @@ package stripe
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -66,15 +67,15 @@ func (a *Adapter) List(ctx context.Context, since time.Time, page string) (facts
 	}
 	switch {
 	case errors.Is(err, errMissing) && params.StartingAfter != nil: // the key is now another account's
-		next = lists[at]
-	case err != nil:
+		return nil, lists[at], nil
+	case err != nil && !errors.Is(err, provider.ErrSkipped):
 		return nil, "", err
 	case after != "":
 		next = lists[at] + "/" + after
 	case at+1 < len(lists):
 		next = lists[at+1]
 	}
-	return slices.DeleteFunc(facts, func(f provider.Fact) bool { return f.Reference == "" }), next, nil
+	return slices.DeleteFunc(facts, func(f provider.Fact) bool { return f.Reference == "" }), next, err
 }
 
 type listed interface {
@@ -133,17 +134,16 @@ type snapshot struct {
 }
 
 // readEvents is readPage for events.
-func (a *Adapter) readEvents(ctx context.Context, params *sdk.EventListParams) (facts []provider.Fact, last string, err error) {
+func (a *Adapter) readEvents(ctx context.Context, params *sdk.EventListParams) (facts []provider.Fact, last string, skipped error) {
 	list, readBacks := a.api.V1Events.List(ctx, params), 0
 	if err := pageError(list); err != nil {
 		return nil, "", err
 	}
 	for _, e := range list.Data() {
 		var o snapshot
-		if e.Data == nil || json.Unmarshal(e.Data.Raw, &o) != nil {
-			return nil, "", errUnreadable
-		}
 		switch {
+		case e.Data == nil || json.Unmarshal(e.Data.Raw, &o) != nil:
+			skipped = fmt.Errorf("%w: event %s: %s", provider.ErrSkipped, e.ID, errUnreadable.Error())
 		case a.readerOf(o.Type) == nil:
 		case o.Type != "dispute" && o.Created >= params.CreatedRange.GreaterThanOrEqual: // its own list has shown it
 		case o.Type == "refund" && o.Metadata[referenceKey] != "" && o.Status == "succeeded": // it was polled until then
@@ -152,19 +152,19 @@ func (a *Adapter) readEvents(ctx context.Context, params *sdk.EventListParams) (
 				ID: o.ID, Status: sdk.PaymentIntentStatus(o.Status), AmountReceived: o.AmountReceived, Currency: o.Currency, Metadata: o.Metadata,
 			}))
 		case readBacks == maxReadBacks:
-			return facts, last, nil
+			return facts, last, skipped
 		default:
 			readBacks++
-			fact, err := a.readerOf(o.Type)(ctx, o.ID)
-			if err != nil {
-				return nil, "", err
+			if fact, err := a.readerOf(o.Type)(ctx, o.ID); err != nil {
+				skipped = fmt.Errorf("%w: read %s: %s", provider.ErrSkipped, o.ID, err.Error())
+			} else {
+				facts = append(facts, fact)
 			}
-			facts = append(facts, fact)
 		}
 		last = e.ID
 	}
 	if !list.Meta().HasMore {
 		last = ""
 	}
-	return facts, last, nil
+	return facts, last, skipped
 }

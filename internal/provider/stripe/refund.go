@@ -38,10 +38,7 @@ func (a *Adapter) refund(ctx context.Context, req provider.Request) provider.Res
 		return provider.Result{Outcome: provider.NotDone, Permanent: true, Message: refusal.Message}
 	}
 	// An earlier send of this refund may be why the charge has nothing left to refund.
-	if found := a.findRefund(ctx, req); found.Outcome != provider.NotDone {
-		return found
-	}
-	return refusal
+	return provider.AfterLookUp(refusal, a.findRefund(ctx, req))
 }
 
 // findRefund returns the record of req. Failing that, it returns that of another request with the same reference.

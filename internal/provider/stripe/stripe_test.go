@@ -306,3 +306,14 @@ func TestRefundOfAnotherAccountsChargeIsRefusedForGood(t *testing.T) {
 	refund := Refund(charge)
 	Equal(t, "it is permanent", r.Is(r.Send(t.Context(), refund), refund, provider.NotDone).Permanent, true)
 }
+
+func TestRefusalKeepsItsMessageThoughTheLookUpFails(t *testing.T) {
+	r := subject.Start(t)
+	refund := Refund(r.Sends(Charge(cardPaid), provider.Succeeded))
+	r.OnPost(func(w http.ResponseWriter, req *http.Request, serve func(http.ResponseWriter)) {
+		r.Intercept(Answer(502, "<html>"))
+		Answer(400, `{"error":{"type":"invalid_request_error","code":"charge_disputed","message":"It is disputed."}}`)(w, req, serve)
+	})
+	got := r.Is(r.Send(t.Context(), refund), refund, provider.Unknown).Message
+	Equal(t, got, strings.Contains(got, "It is disputed.") && strings.Contains(got, "502"), true)
+}

@@ -3,6 +3,7 @@ package xendit
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -27,6 +28,7 @@ type payout struct {
 	} `json:"metadata"`
 	Status      string `json:"status,omitempty"`
 	FailureCode string `json:"failure_code,omitempty"`
+	Arrival     string `json:"estimated_arrival_time,omitempty"`
 }
 
 func newPayout(req provider.Request) *payout {
@@ -52,12 +54,15 @@ var outcomes = map[string]provider.Outcome{
 }
 
 func (p payout) result() provider.Result {
+	p.Status = strings.ToUpper(p.Status)
 	amount, _ := p.Currency.Parse(string(p.Amount)) // zero matches no payout's amount
 	r := provider.Result{Outcome: cmp.Or(outcomes[p.Status], provider.Unknown), ID: p.ID, Amount: amount, Currency: p.Currency, Digest: p.Metadata.Digest}
 	if p.Status == statusReversed {
 		r.Reversals = []provider.Reversal{{Kind: provider.Undone}}
 	}
 	switch r.Outcome {
+	case provider.Pending:
+		r.ExpectedAt, _ = time.Parse(time.RFC3339, p.Arrival) // an estimate that cannot be read is none
 	case provider.Declined:
 		r.Message = cmp.Or(p.FailureCode, p.Status)
 	case provider.Unknown:

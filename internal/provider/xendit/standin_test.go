@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/sekali/sekali/internal/provider"
 )
@@ -35,6 +36,7 @@ type record struct {
 	Metadata    map[string]string `json:"metadata"`
 	Status      string            `json:"status"`
 	FailureCode string            `json:"failure_code,omitempty"`
+	Arrival     string            `json:"estimated_arrival_time,omitempty"`
 }
 
 type keyUse struct {
@@ -50,6 +52,8 @@ type standIn struct {
 	mu      sync.Mutex
 	payouts []*record
 	keys    map[string]keyUse
+	// arrival is the estimate that a new payout gets.
+	arrival string
 }
 
 func newStandIn(t *testing.T) *standIn {
@@ -87,7 +91,7 @@ func (s *standIn) create(w http.ResponseWriter, r *http.Request) {
 	err := decoder.Decode(&p)
 	number := p.Properties["account_number"]
 	switch used, isUsed := s.keys[key]; {
-	case err != nil || key == "" || p.ID+p.Status != "" || p.Reference == "" || number == "" || p.Properties["account_holder_name"] == "":
+	case err != nil || key == "" || p.ID+p.Status+p.Arrival != "" || p.Reference == "" || number == "" || p.Properties["account_holder_name"] == "":
 		refuse(w, http.StatusBadRequest, "API_VALIDATION_ERROR", "The request does not match the schema.")
 	case p.Currency == "IDR" && strings.Contains(string(p.Amount), "."):
 		refuse(w, http.StatusBadRequest, "AMOUNT_INCREMENT_NOT_SUPPORTED", "Rupiah are whole.")
@@ -98,7 +102,7 @@ func (s *standIn) create(w http.ResponseWriter, r *http.Request) {
 	case isUsed:
 		_ = json.NewEncoder(w).Encode(used.reply)
 	default:
-		p.ID, p.Status = fmt.Sprintf("disb-%024d", len(s.payouts)+1), "ACCEPTED"
+		p.ID, p.Status, p.Arrival = fmt.Sprintf("disb-%024d", len(s.payouts)+1), "ACCEPTED", s.arrival
 		s.payouts, s.keys[key] = append(s.payouts, &p), keyUse{body, p}
 		_ = json.NewEncoder(w).Encode(p)
 		switch number {
@@ -145,6 +149,16 @@ func (s *standIn) setStatus(id, status string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.find(id).Status = status
+}
+
+// estimate has every payout, old or new, expected after d.
+func (s *standIn) estimate(d time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.arrival = time.Now().Add(d).UTC().Format("2006-01-02T15:04:05.000Z")
+	for _, p := range s.payouts {
+		p.Arrival = s.arrival
+	}
 }
 
 func (s *standIn) Pay(id string) { s.setStatus(id, "SUCCEEDED") }

@@ -114,8 +114,9 @@ func TestLookUpReadsEachDocumentedForm(t *testing.T) {
 	payout := Payout(accountOpen)
 	for status, want := range map[string]provider.Outcome{
 		"REQUESTED": provider.Pending, "PENDING_COMPLIANCE_ASSESSMENT": provider.Pending, "COMPLIANCE_REJECTED": provider.Declined, "NEW": provider.Unknown,
+		"accepted": provider.Pending, "Succeeded": provider.Succeeded,
 	} {
-		r.Intercept(Answer(200, fmt.Sprintf(`[{"id":"disb-1","reference_id":%q,"amount":125000,"currency":"IDR","status":%q,"metadata":null}]`, payout.Reference, status)))
+		r.Intercept(Answer(200, fmt.Sprintf(`[{"id":"disb-1","reference_id":%q,"amount":125000,"currency":"IDR","status":%q,"metadata":null,"estimated_arrival_time":"soon"}]`, payout.Reference, status)))
 		r.Finds(payout, want)
 	}
 	r.Intercept(Answer(200, `[]`))
@@ -160,4 +161,28 @@ func TestRefusalThatQuotesTheNumberIsReportedWithoutIt(t *testing.T) {
 	// The list of channels is read in the background, and a payout for more than the account has is refused either way.
 	unlisted := strings.Replace(apitest.PayoutBody(s.Account, 1e9, accountOpen), "ID_BCA", "ID_NOWHERE", 1)
 	Eventually(t, "a 400", func() bool { return s.API.Post("/v1/payouts", apitest.NewKey(), unlisted).Status == 400 })
+}
+
+func TestPayoutIsLeftToArriveWhenXenditExpectsItTo(t *testing.T) {
+	const day = 24 * time.Hour
+	s := subject.OpenFunded(t)
+	s.StandIn.estimate(3 * day)
+	path := "/v1/payouts/" + s.PayOut(accountOffline).Is(201).ID()
+	staysPendingFor := func(d time.Duration) {
+		s.World.Age(d)
+		Eventually(t, "a poll", func() bool { return s.World.Count("payments.payouts WHERE check_at < now()") == 0 })
+		s.API.Get(path).Has("status", "pending")
+		Equal(t, "it is overdue", s.World.Count("payments.payouts WHERE deadline < now()"), 0)
+	}
+	s.StandIn.estimate(0)
+	staysPendingFor(3 * day)
+
+	s.StandIn.estimate(2 * day) // a holiday follows the weekend
+	s.World.Age(time.Hour)
+	Eventually(t, "the new estimate", func() bool { return s.World.Count("payments.payouts WHERE deadline > now() + interval '2 days'") == 1 })
+	s.StandIn.estimate(0)
+	staysPendingFor(2 * day)
+
+	s.StandIn.estimate(-2 * day)
+	s.World.Await(s.API.Client, path, "failed", day).Has("reason", "expired")
 }

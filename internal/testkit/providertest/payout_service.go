@@ -178,7 +178,7 @@ func (s *Shop[S]) testPayoutFailover(*testing.T) {
 	var lost apitest.Response
 	s.lose(func() { lost = s.paidOut() })
 	s.lose(func() { s.paidOut().Has("provider_id", lost.Field("provider_id")) })
-	s.reconcile()
+	s.Reconcile()
 	s.StandIn.ForgetKeys()
 	s.paidOut().Has("provider_id", lost.Field("provider_id"))
 	s.hasPaidOutOnce()
@@ -235,7 +235,7 @@ func (s *Shop[S]) testPayoutReturns(t *testing.T) {
 
 	s.World.Start(s.Use, func(settings *server.Settings) { settings.ReconcileEvery = time.Second })
 	pgtest.Eventually(t, "reconciliation to find the last return", func() bool { return s.World.Count("payments.adjustments") == len(trials) })
-	s.reconcile()
+	s.Reconcile()
 	for i, account := range accounts {
 		pgtest.Equal(t, fmt.Sprint("once reconciled, after the order ", trials[i]), s.historyOf(account), want)
 		s.API.Get("/v1/payouts/"+payouts[i].ID()).Has("status", "succeeded")

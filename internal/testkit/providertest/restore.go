@@ -22,8 +22,8 @@ func (s *Shop[S]) lose(trade func()) {
 	s.API = s.World.Start(s.Use)
 }
 
-// reconcile does what sekali reconcile does.
-func (s *Shop[S]) reconcile() {
+// Reconcile does what sekali reconcile does.
+func (s *Shop[S]) Reconcile() {
 	var settings server.Settings
 	pgtest.Must(s.t, kong.ApplyDefaults(&settings))
 	s.Use(&settings)
@@ -39,7 +39,7 @@ func (s *Shop[S]) testLateResend(t *testing.T) {
 		payment = s.Pay("P", s.Paid).Is(http.StatusCreated)
 		refund = s.API.Refund("R", payment.ID(), 25000).Is(http.StatusCreated)
 	})
-	s.reconcile()
+	s.Reconcile()
 	s.StandIn.ForgetKeys()
 
 	again := s.Pay("P", s.Paid).Is(http.StatusCreated).Has("provider_id", payment.Field("provider_id"))

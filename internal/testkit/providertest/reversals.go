@@ -103,7 +103,7 @@ func (s *Shop[S]) testReversals(t *testing.T) {
 		for _, tried := range trials {
 			pgtest.Equal(t, tried.name+", once reconciled", s.historyOf(tried.account), tried.want)
 		}
-		s.reconcile()
+		s.Reconcile()
 	}
 	s.HasDiscrepancies("")
 	pgtest.Equal(t, "findings", s.Findings(), "")
@@ -146,7 +146,7 @@ func (s *Shop[S]) testLostPaymentsReversals(t *testing.T) {
 	var subject string
 	s.lose(func() { subject = s.Pay("P", s.Paid).Is(http.StatusCreated).Field("provider_id") })
 	reversal.Steps[0](s.StandIn, subject)
-	s.reconcile()
+	s.Reconcile()
 	s.StandIn.ForgetKeys()
 	s.Pay("P", s.Paid).Is(http.StatusCreated).Has("provider_id", subject)
 	pgtest.Equal(t, "entries", s.historyOf(s.Account).entries, reversal.history().entries)
@@ -158,6 +158,6 @@ func (s *Shop[S]) testAuditFindsAReversal(t *testing.T) {
 	s.Reversals["a partial dispute"].Steps[0](s.StandIn, s.Pay("P", s.Paid).Is(http.StatusCreated).Field("provider_id"))
 	pgtest.Equal(t, "findings", s.Findings(), "has a dispute at the provider that is not in our books")
 	s.API.HasBalance(s.Account, 125000)
-	s.reconcile()
+	s.Reconcile()
 	pgtest.Equal(t, "findings, once reconciled", s.Findings(), "")
 }
