@@ -122,7 +122,7 @@ func TestServiceRoleCanWriteNoMoney(t *testing.T) {
 			"discrepancies INSERT; discrepancies UPDATE closed_at,closed_because,closed_by; "+
 			"notifications INSERT; "+
 			"payments UPDATE cancel_requested,check_at,key_sequence,provider_reference; payouts UPDATE check_at,key_sequence,provider_reference; "+
-			"reconciliations INSERT; reconciliations UPDATE fence,lease_until,next_page,read_until,started_at; "+
+			"reconciliations INSERT; reconciliations UPDATE fence,has_skipped,lease_until,next_page,read_until,started_at; "+
 			"refunds UPDATE check_at,key_sequence,provider_reference; reviews INSERT; unmatched_records INSERT; "+
 			"webhook_endpoints UPDATE failing_since,last_error,paused_until")
 }
@@ -225,6 +225,7 @@ var validCalls = map[string]func(s *shop) any{
 	"StartReconciliation":   func(*shop) any { return paydb.StartReconciliationParams{} },
 	"LeaseReconciliation":   func(*shop) any { return paydb.LeaseReconciliationParams{} },
 	"SaveReconciliation":    func(*shop) any { return paydb.SaveReconciliationParams{} },
+	"RewindReconciliations": func(*shop) any { return paydb.RewindReconciliationsParams{} },
 	"AdvanceReconciliation": func(*shop) any { return paydb.AdvanceReconciliationParams{} },
 	"RecordUnmatched":       func(*shop) any { return paydb.RecordUnmatchedParams{} },
 	"CreateAttempt":         func(*shop) any { return paydb.CreateAttemptParams{TenantID: "a", IntentID: id.New()} },

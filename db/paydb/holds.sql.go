@@ -75,29 +75,34 @@ func (q *Queries) GetHold(ctx context.Context, arg GetHoldParams) (Hold, error) 
 }
 
 const listDueHolds = `-- name: ListDueHolds :many
-SELECT tenant_id, id, from_account_id, to_account_id, expires_at::timestamptz AS expires_at FROM payments.holds
-WHERE status = 'held' AND expires_at <= statement_timestamp() AND (expires_at, id) > ($1::timestamptz, $2::uuid)
+SELECT id, from_account_id, to_account_id, expires_at::timestamptz AS expires_at FROM payments.holds
+WHERE tenant_id = $1 AND status = 'held' AND expires_at <= statement_timestamp() AND (expires_at, id) > ($2::timestamptz, $3::uuid)
 ORDER BY holds.expires_at, id
-LIMIT $3
+LIMIT $4
 `
 
 type ListDueHoldsParams struct {
+	TenantID  string
 	AfterTime time.Time
 	AfterID   uuid.UUID
 	MaxRows   int32
 }
 
 type ListDueHoldsRow struct {
-	TenantID      string
 	ID            uuid.UUID
 	FromAccountID uuid.UUID
 	ToAccountID   uuid.UUID
 	ExpiresAt     time.Time
 }
 
-// Returns a page of the open holds that are past their time, across tenants, oldest first. It locks nothing.
+// Returns a page of a tenant's open holds that are past their time, oldest first. It locks nothing.
 func (q *Queries) ListDueHolds(ctx context.Context, arg ListDueHoldsParams) ([]ListDueHoldsRow, error) {
-	rows, err := q.db.Query(ctx, listDueHolds, arg.AfterTime, arg.AfterID, arg.MaxRows)
+	rows, err := q.db.Query(ctx, listDueHolds,
+		arg.TenantID,
+		arg.AfterTime,
+		arg.AfterID,
+		arg.MaxRows,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -106,55 +111,6 @@ func (q *Queries) ListDueHolds(ctx context.Context, arg ListDueHoldsParams) ([]L
 	for rows.Next() {
 		var i ListDueHoldsRow
 		if err := rows.Scan(
-			&i.TenantID,
-			&i.ID,
-			&i.FromAccountID,
-			&i.ToAccountID,
-			&i.ExpiresAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const listDueHoldsInTurns = `-- name: ListDueHoldsInTurns :many
-SELECT tenant_id, id, from_account_id, to_account_id, expires_at::timestamptz AS expires_at FROM payments.holds
-WHERE status = 'held' AND expires_at <= statement_timestamp() AND (expires_at, id) > ($1::timestamptz, $2::uuid)
-ORDER BY row_number() OVER (PARTITION BY tenant_id ORDER BY holds.expires_at, id), holds.expires_at
-LIMIT $3
-`
-
-type ListDueHoldsInTurnsParams struct {
-	AfterTime time.Time
-	AfterID   uuid.UUID
-	MaxRows   int32
-}
-
-type ListDueHoldsInTurnsRow struct {
-	TenantID      string
-	ID            uuid.UUID
-	FromAccountID uuid.UUID
-	ToAccountID   uuid.UUID
-	ExpiresAt     time.Time
-}
-
-// Is ListDueHolds with the tenants taking turns, each with its oldest first. It reads all that are due.
-func (q *Queries) ListDueHoldsInTurns(ctx context.Context, arg ListDueHoldsInTurnsParams) ([]ListDueHoldsInTurnsRow, error) {
-	rows, err := q.db.Query(ctx, listDueHoldsInTurns, arg.AfterTime, arg.AfterID, arg.MaxRows)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ListDueHoldsInTurnsRow
-	for rows.Next() {
-		var i ListDueHoldsInTurnsRow
-		if err := rows.Scan(
-			&i.TenantID,
 			&i.ID,
 			&i.FromAccountID,
 			&i.ToAccountID,
@@ -212,6 +168,32 @@ func (q *Queries) ListHoldsByID(ctx context.Context, arg ListHoldsByIDParams) ([
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listTenantsWithDueHolds = `-- name: ListTenantsWithDueHolds :many
+WITH due AS MATERIALIZED (SELECT tenant_id FROM payments.holds WHERE status = 'held' AND expires_at <= statement_timestamp() ORDER BY expires_at)
+SELECT DISTINCT tenant_id FROM due
+`
+
+// Finds the tenants that have open holds past their time. It locks nothing.
+func (q *Queries) ListTenantsWithDueHolds(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, listTenantsWithDueHolds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var tenant_id string
+		if err := rows.Scan(&tenant_id); err != nil {
+			return nil, err
+		}
+		items = append(items, tenant_id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

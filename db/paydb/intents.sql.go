@@ -201,15 +201,18 @@ func (q *Queries) GetAccountOfIntent(ctx context.Context, arg GetAccountOfIntent
 }
 
 const listIntentsToPoll = `-- name: ListIntentsToPoll :many
-SELECT source, tenant_id, id FROM payments.intents
-WHERE (source = 'payout') = $1::boolean AND check_at <= statement_timestamp()
+WITH due AS MATERIALIZED (
+    SELECT source, tenant_id, id, check_at FROM payments.intents
+    WHERE (source = 'payout') = $2::boolean AND check_at <= statement_timestamp() ORDER BY check_at
+)
+SELECT source, tenant_id, id FROM due
 ORDER BY row_number() OVER (PARTITION BY tenant_id ORDER BY check_at), check_at
-LIMIT $2
+LIMIT $1
 `
 
 type ListIntentsToPollParams struct {
-	Payouts bool
 	MaxRows int32
+	Payouts bool
 }
 
 type ListIntentsToPollRow struct {
@@ -221,7 +224,7 @@ type ListIntentsToPollRow struct {
 // Finds the payouts, or else the payments and refunds, that are due a look-up, across tenants. The tenants take
 // turns, each with its oldest first. It locks nothing, so check again under the intent's lock.
 func (q *Queries) ListIntentsToPoll(ctx context.Context, arg ListIntentsToPollParams) ([]ListIntentsToPollRow, error) {
-	rows, err := q.db.Query(ctx, listIntentsToPoll, arg.Payouts, arg.MaxRows)
+	rows, err := q.db.Query(ctx, listIntentsToPoll, arg.MaxRows, arg.Payouts)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/database"
 	"github.com/sekali/sekali/internal/event"
 )
 
@@ -69,16 +70,17 @@ func (s *server) getFeed(c echo.Context) error {
 // readFeed returns a page, and the cursor after it.
 func (s *server) readFeed(ctx context.Context, r feedRequest) (events []jsontext.Value, next event.Cursor, err error) {
 	err = s.Engine.Transact(ctx, r.tenant, func(ctx context.Context, tx *idempotency.Tx) error {
-		q := paydb.New(tx.Pipeline())
-		rows, after, err := event.Read(ctx, q, r.tenant, r.after, r.limit)
-		if err != nil {
+		return database.ReadPage(tx.Pipeline(), r.limit, func(q *paydb.Queries, limit int32) error {
+			rows, after, err := event.Read(ctx, q, r.tenant, r.after, limit)
+			if err != nil {
+				return err
+			}
+			if events, err = RenderEvents(ctx, q, rows); len(events) > 0 {
+				after = event.CursorAfter(rows[len(events)-1])
+			}
+			next = after
 			return err
-		}
-		if events, err = RenderEvents(ctx, q, rows); len(events) > 0 {
-			after = event.CursorAfter(rows[len(events)-1])
-		}
-		next = after
-		return err
+		})
 	})
 	return events, next, err
 }

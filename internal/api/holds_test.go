@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/internal/id"
@@ -147,4 +148,22 @@ func TestLockedAccountDelaysOnlyTheExpiryOfItsOwnHolds(t *testing.T) {
 	a.HasFunds(locked, 100, 100)
 	a.HasFunds(seller, 0, 0)
 	Equal(t, "an error was logged", strings.Contains(a.Log(), "release expired holds"), false)
+}
+
+func TestOneTenantsExpiredHoldsDelayNoOtherTenants(t *testing.T) {
+	const backlog = 3000
+	w := NewWorld(t)
+	a := w.Start()
+	other := a.As(w.Tenant("other"))
+	from, to, last := id.Account.Parse(a.Bank()), id.Account.Parse(a.Account()), other.PlaceHold("H", other.Bank(), other.Account(), 1, farFuture).ID()
+	w.Exec(`SELECT payments.place_holds(tenant_id, (
+		SELECT jsonb_agg(jsonb_build_object('from_account_id', $1::uuid, 'to_account_id', $2::uuid, 'amount', 1, 'currency', 'IDR', 'expires_at', now() + interval '1 hour'))
+		FROM generate_series(1, $3::integer))) FROM payments.tenants WHERE tenant_id = 'acme'`, from, to, backlog)
+	w.Exec("UPDATE payments.holds SET expires_at = now() - CASE tenant_id WHEN 'acme' THEN interval '1 minute' ELSE '0' END")
+
+	Eventually(t, "every hold to expire", func() bool { return w.Count("payments.holds WHERE status = 'held'") == 0 })
+	releasedAt := Value[time.Time](w.DB, "SELECT created_at FROM payments.events WHERE type = 'hold.expired' AND resource_id = $1", id.Hold.Parse(last))
+	if ahead := w.Count("payments.events WHERE type = 'hold.expired' AND created_at < $1", releasedAt); ahead > backlog/2 {
+		t.Errorf("the other tenant's hold waited for %d", ahead)
+	}
 }

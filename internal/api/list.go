@@ -16,6 +16,7 @@ import (
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/database"
 	"github.com/sekali/sekali/internal/id"
 )
 
@@ -122,8 +123,16 @@ func listResources[T listed](s *server, c echo.Context, kind id.Kind, find finde
 func fetchPage[T listed](ctx context.Context, engine *idempotency.Engine, asked page, find finder[T]) (body list[jsontext.Value], err error) {
 	err = engine.Transact(ctx, asked.tenant, func(ctx context.Context, tx *idempotency.Tx) error {
 		_ = paydb.New(tx.Pipeline()).PlanForLists(ctx) // a queued statement reports its error later
-		p := asked
-		data, err := find(ctx, paydb.New(tx), &p)
+		var (
+			p    page
+			data []T
+		)
+		err := database.ReadPage(tx, asked.limit, func(q *paydb.Queries, limit int32) (err error) {
+			p = asked
+			p.limit = limit
+			data, err = find(ctx, q, &p)
+			return err
+		})
 		body = list[jsontext.Value]{}
 		for i, size := 0, 0; i < len(data) && err == nil; i++ {
 			if i == int(p.limit) || size >= maxPageSize {

@@ -78,10 +78,13 @@ func bodySize(r *http.Request) int {
 	}
 	start, err := io.ReadAll(io.LimitReader(r.Body, smallMessage))
 	r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(start), r.Body)) // the next read repeats an error
-	if err != nil || len(start) < smallMessage {
-		return len(start)
+	if err == nil && len(start) == smallMessage {
+		return maxBodySize
 	}
-	return maxBodySize
+	if err == nil { // so the guard knows that an empty body was sent as one, and was not taken by this read
+		r.ContentLength = int64(len(start))
+	}
+	return len(start)
 }
 
 // respond sends what the engine returned. A large response counts against the budget until its client has

@@ -139,7 +139,7 @@ func (c *comparison) compare(ctx context.Context, ours paydb.AuditIntentsRow) (p
 		return "succeeded, but moved no money at the provider", nil
 	case succeeded && (moved[0].Amount != ours.Amount || string(moved[0].Currency) != ours.Currency):
 		return fmt.Sprintf("moved %s %s at the provider", moved[0].Currency.Format(moved[0].Amount), moved[0].Currency), nil
-	case succeeded:
+	case succeeded && !moved[0].Hidden:
 		return c.compareReversals(ctx, ours, moved[0].Reversals)
 	}
 	return "", nil
@@ -205,7 +205,9 @@ func (c *comparison) find(ctx context.Context, ours paydb.AuditIntentsRow) ([]pr
 	switch result := (provider.Fact{Result: c.provider.Find(ctx, req)}); {
 	case result.Outcome == provider.Succeeded && isRecordOf(ours)(result):
 		return []provider.Fact{result}, nil
-	case result.Outcome == provider.Unknown && !result.NeedsCancel:
+	case result.Hidden && ours.Status == paydb.StatusSucceeded: // nothing contradicts the books
+		return []provider.Fact{{Result: provider.Result{Amount: req.Amount, Currency: req.Currency, Hidden: true}}}, nil
+	case result.Outcome == provider.Unknown && !result.NeedsCancel && !result.Hidden:
 		return nil, fmt.Errorf("look %s up at the provider: %q", id.KindOf(ours.Source).Format(ours.ID), result.Message)
 	default:
 		return nil, nil

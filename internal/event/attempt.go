@@ -9,11 +9,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/idempotency/admission"
 	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/database"
 )
 
 const (
@@ -31,15 +34,28 @@ type attempt struct {
 	endpoint paydb.WebhookEndpoint // as it was at the claim
 	eventID  uuid.UUID
 	number   int32 // from 1
-	body     []byte
 	failure  error
 }
 
+// loadedAttempt is an attempt with its body, which counts against the window's bytes until release is called.
+type loadedAttempt struct {
+	attempt
+	body    []byte
+	release func()
+}
+
 // recordAndClaim records the attempts that have ended, and leases up to room of the queue's due deliveries.
-func (w *Worker) recordAndClaim(ctx context.Context, queue queue, ended []attempt, room int) (claimed []attempt, err error) {
-	err = w.Engine.Transact(ctx, queue.tenant, func(ctx context.Context, tx *idempotency.Tx) error {
-		q := paydb.New(tx.Pipeline()) // a queued write reports its error with the next read, or the commit
+// full reports that it left some because their tenant has no bytes to spare.
+func (s *sender) recordAndClaim(ctx context.Context, queue queue, ended []attempt, room int) (claimed []loadedAttempt, full bool, err error) {
+	unclaim := func() {
+		for _, a := range claimed {
+			a.release()
+		}
 		claimed = nil
+	}
+	err = s.Engine.Transact(ctx, queue.tenant, func(ctx context.Context, tx *idempotency.Tx) error {
+		q := paydb.New(tx.Pipeline()) // a queued write reports its error with the next read, or the commit
+		unclaim()                     // this may be a second try
 		endpoint, err := q.GetWebhookEndpoint(ctx, paydb.GetWebhookEndpointParams{TenantID: queue.tenant, ID: queue.endpoint})
 		deleted := errors.Is(err, pgx.ErrNoRows)
 		if err != nil && !deleted {
@@ -54,35 +70,45 @@ func (w *Worker) recordAndClaim(ctx context.Context, queue queue, ended []attemp
 		case deleted:
 			err = q.CancelDeliveries(ctx, paydb.CancelDeliveriesParams{TenantID: queue.tenant, EndpointID: queue.endpoint, MaxRows: cancelBatch})
 		case room > 0 && !stop && !isPaused(endpoint):
-			claimed, err = w.claim(ctx, q, endpoint, room)
+			claimed, full, err = s.claim(ctx, tx.Pipeline(), endpoint, room)
 		}
 		return err
 	})
 	if err != nil {
-		return nil, err
+		unclaim()
 	}
-	return claimed, nil
+	return claimed, full, err
 }
 
-func (w *Worker) claim(ctx context.Context, q *paydb.Queries, endpoint paydb.WebhookEndpoint, room int) (claimed []attempt, err error) {
+func (s *sender) claim(ctx context.Context, db paydb.DBTX, endpoint paydb.WebhookEndpoint, room int) (claimed []loadedAttempt, full bool, err error) {
+	q := paydb.New(db)
 	due, err := q.ListDueDeliveries(ctx, paydb.ListDueDeliveriesParams{TenantID: endpoint.TenantID, EndpointID: endpoint.ID, MaxRows: int32(room)}) //nolint:gosec // it is at most window
 	if err != nil || len(due) == 0 {
-		return nil, err
+		return nil, false, err
 	}
 	ids, attempts := make([]uuid.UUID, len(due)), make(map[uuid.UUID]int32, len(due))
 	for i, d := range due {
 		ids[i], attempts[d.EventID] = d.EventID, d.Attempts
 	}
-	events, err := q.ListEventsByID(ctx, paydb.ListEventsByIDParams{TenantID: endpoint.TenantID, Ids: ids})
-	if err != nil {
-		return nil, err
-	}
-	bodies, err := w.Render(ctx, q, events)
+	var (
+		events []paydb.Event
+		bodies []jsontext.Value
+	)
+	err = database.ReadPage(db, int32(len(ids)), func(q *paydb.Queries, limit int32) (err error) { //nolint:gosec // it is at most window
+		if events, err = q.ListEventsByID(ctx, paydb.ListEventsByIDParams{TenantID: endpoint.TenantID, Ids: ids[:limit]}); err == nil {
+			bodies, err = s.Render(ctx, q, events)
+		}
+		return err
+	})
 	for i := 0; i < len(bodies) && err == nil; i++ {
-		claimed = append(claimed, attempt{endpoint: endpoint, eventID: events[i].ID, number: attempts[events[i].ID] + 1, body: bodies[i]})
+		release, fits := s.inWindow.TryAcquire(admission.Owner{Tenant: endpoint.TenantID}, len(bodies[i]))
+		if !fits {
+			return claimed, true, nil
+		}
+		claimed = append(claimed, loadedAttempt{attempt{endpoint: endpoint, eventID: events[i].ID, number: attempts[events[i].ID] + 1}, bodies[i], release})
 		err = q.StartDelivery(ctx, paydb.StartDeliveryParams{TenantID: endpoint.TenantID, EventID: events[i].ID, EndpointID: endpoint.ID, Lease: lease})
 	}
-	return claimed, err
+	return claimed, false, err
 }
 
 func recordAttempt(ctx context.Context, q *paydb.Queries, a attempt) error {

@@ -11,6 +11,7 @@ import (
 	"github.com/sekali/sekali/db/idempotency/admission"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
+	"github.com/sekali/sekali/internal/sleep"
 )
 
 const (
@@ -19,11 +20,14 @@ const (
 	queuesPage = 200
 	// window is how many events an instance sends to one endpoint at once, besides the slow sends.
 	window = 32
-	// A send that has taken slowAfter leaves the window, so that the others go on. The slow sends of all
-	// endpoints share slowBudget bytes, and each counts as its body and connectionSize.
-	slowAfter      = 250 * time.Millisecond
-	slowBudget     = 32 << 20
-	connectionSize = 64 << 10
+	// A send that has taken slowAfter leaves the window, so that the others go on.
+	slowAfter = 250 * time.Millisecond
+	// The tenants share these bytes. A send counts as its body while it is in the window, and as its body and
+	// connectionSize once it has left.
+	windowBudget, slowBudget = 16 << 20, 24 << 20
+	connectionSize           = 64 << 10
+	// fullPause is how long an endpoint waits when its tenant has no bytes left, unless one of its own sends ends.
+	fullPause = 2 * time.Second
 )
 
 // queue names the deliveries to one endpoint.
@@ -35,14 +39,14 @@ type queue struct {
 // sender is what an instance's deliveries share.
 type sender struct {
 	*Worker
-	clients clients
-	slow    admission.Limiter
+	clients        clients
+	inWindow, slow admission.Limiter
 }
 
 // Deliver sends events until ctx ends. Each endpoint with events due has a goroutine of its own, which
 // holds no connection to the database while it sends, so a dead endpoint delays no other.
 func (w *Worker) Deliver(ctx context.Context) {
-	s := &sender{Worker: w, clients: newClients(w.Allowed), slow: admission.Limiter{Capacity: slowBudget}}
+	s := &sender{Worker: w, clients: newClients(w.Allowed), inWindow: admission.Limiter{Capacity: windowBudget}, slow: admission.Limiter{Capacity: slowBudget}}
 	defer s.clients.close()
 	var (
 		draining sync.WaitGroup
@@ -93,21 +97,25 @@ func (w *Worker) listDueQueues(ctx context.Context) (map[queue]bool, error) {
 // transaction, which records the attempts that have ended and claims as many as the window has room for.
 func (s *sender) drain(ctx context.Context, q queue) {
 	var (
-		working  = context.WithoutCancel(ctx) // a shutdown lets the sends finish, and records them
-		reports  = make(chan report, window)
-		tick     = time.Tick(deliverEvery)
-		ended    []attempt
-		sending  int
-		free     = window
-		failures int // since the last success or tick, so that a dead endpoint is not tried at full speed
+		working   = context.WithoutCancel(ctx) // a shutdown lets the sends finish, and records them
+		reports   = make(chan report, window)
+		tick      = time.Tick(deliverEvery)
+		ended     []attempt
+		sending   int
+		free      = window
+		failures  int // since the last success or tick, so that a dead endpoint is not tried at full speed
+		fullUntil time.Time
 	)
 	for {
 		room := max(0, free-failures)
-		if ctx.Err() != nil {
+		if ctx.Err() != nil || time.Now().Before(fullUntil) {
 			room = 0
 		}
 		if room > 0 || len(ended) > 0 {
-			claimed, err := s.recordAndClaim(working, q, ended, room)
+			claimed, full, err := s.recordAndClaim(working, q, ended, room)
+			if full {
+				fullUntil = time.Now().Add(fullPause)
+			}
 			if ended = nil; err != nil { // their leases will run out
 				s.Log.ErrorContext(ctx, "deliver events", "tenant", q.tenant, "endpoint", id.WebhookEndpoint.Format(q.endpoint), "error", err)
 			}
@@ -117,6 +125,7 @@ func (s *sender) drain(ctx context.Context, q queue) {
 			}
 		}
 		if sending == 0 {
+			sleep.For(ctx, time.Until(fullUntil))
 			return
 		}
 		for waiting := true; waiting; waiting = len(reports) > 0 {
@@ -125,7 +134,7 @@ func (s *sender) drain(ctx context.Context, q queue) {
 				failures = 0
 			case r := <-reports:
 				if r.leavesWindow {
-					free++
+					free, fullUntil = free+1, time.Time{}
 				}
 				if r.ended == nil {
 					continue
@@ -144,20 +153,22 @@ type report struct {
 	ended        *attempt
 }
 
-func (s *sender) attempt(ctx context.Context, a attempt, reports chan<- report) {
-	sent := make(chan error, 1)
+func (s *sender) attempt(ctx context.Context, a loadedAttempt, reports chan<- report) {
+	ended, sent := a.attempt, make(chan error, 1)
 	go func() { sent <- s.clients.send(ctx, a.endpoint, id.Event.Format(a.eventID), a.body) }()
 	select {
-	case a.failure = <-sent:
-		reports <- report{leavesWindow: true, ended: &a}
-		return
+	case ended.failure = <-sent:
 	case <-time.After(slowAfter):
+		if release, fits := s.slow.TryAcquire(admission.Owner{Tenant: a.endpoint.TenantID}, connectionSize+len(a.body)); fits {
+			defer release()
+			a.release()
+			reports <- report{leavesWindow: true}
+			ended.failure = <-sent
+			reports <- report{ended: &ended}
+			return
+		}
+		ended.failure = <-sent
 	}
-	release, fits := s.slow.TryAcquire(admission.Owner{Tenant: a.endpoint.TenantID, Name: a.endpoint.ID.String()}, connectionSize+len(a.body))
-	if fits {
-		defer release()
-		reports <- report{leavesWindow: true}
-	}
-	a.failure = <-sent
-	reports <- report{leavesWindow: !fits, ended: &a}
+	a.release()
+	reports <- report{leavesWindow: true, ended: &ended}
 }

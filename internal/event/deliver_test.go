@@ -432,3 +432,47 @@ func BenchmarkDeliveryBesideAnEndpointThatHangs(b *testing.B) {
 	written()
 	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "events/s")
 }
+
+func TestOneTenantsHangingEndpointsLeaveRoomForAnothersSlowOne(t *testing.T) {
+	const slowSends = 60 // which is more than an endpoint's window
+	w := NewWorld(t)
+	answer := make(chan struct{})
+	hang := func(http.ResponseWriter, *http.Request) { <-answer }
+	dead, slow := listen(t, hang), listen(t, hang)
+	a := w.Start(allowLoopback)
+	defer close(answer)
+	other := a.As(w.Tenant("other"))
+	for range 16 {
+		addEndpoint(a.Client, dead.url, `"event_types":["transfer.*"]`)
+	}
+	addEndpoint(other, slow.url, `"event_types":["transfer.*"]`)
+	transferMany(a.Client, a.Bank(), a.Account(), 100)
+	Eventually(t, "the tenant to use its share", func() bool { return len(dead.received) > 16*32+200 })
+	transferMany(other, other.Bank(), other.Account(), slowSends)
+	Eventually(t, "the other tenant's sends", func() bool { return len(slow.received) == slowSends })
+	Equal(t, "sends that had timed out by then", w.Count("payments.deliveries WHERE last_error <> ''"), 0)
+}
+
+func TestLargeEventsThatHangAreNotAllKeptInMemory(t *testing.T) {
+	w := NewWorld(t)
+	answer := make(chan struct{})
+	dead, others := listen(t, func(http.ResponseWriter, *http.Request) { <-answer }), listen(t, accept)
+	a := w.Start(allowLoopback)
+	defer close(answer)
+	other := a.As(w.Tenant("other"))
+	for range 16 {
+		addEndpoint(a.Client, dead.url, `"event_types":["order.*"]`)
+	}
+	addEndpoint(other, others.url)
+	item := `{"sku":"` + strings.Repeat(`\u0001`, 128) + `","quantity":1,"unit_price":1}`
+	for range 4 { // each is 800 kB
+		a.Post("/v1/orders", NewKey(), `{"currency":"IDR","items":[`+strings.Join(slices.Repeat([]string{item}, 1000), ",")+`]}`).Is(201)
+	}
+	Eventually(t, "the tenant to use its share", func() bool { return len(dead.received) > 16 })
+	for range 3 {
+		Equal(t, "the other's", other.Order(5), others.next().Field("data.id"))
+	}
+	if sending := len(dead.received); sending > 40 {
+		t.Errorf("%d of 64 large events are being sent at once", sending)
+	}
+}

@@ -25,26 +25,30 @@ func (w *Worker) Sweep(ctx context.Context) {
 		defer cancel()
 		before := id.FirstAt(time.Now().Add(-w.Retention))
 		tenants, err := paydb.New(idempotency.Lookups(w.Pool)).ListTenantsToSweep(listing, before)
-		for i := 0; i < len(tenants) && ctx.Err() == nil; i++ {
-			err = errors.Join(err, w.sweep(ctx, tenants[i], before))
+		queue := make([]paydb.ListOldEventIDsParams, len(tenants))
+		for i, tenant := range tenants {
+			queue[i] = paydb.ListOldEventIDsParams{TenantID: tenant, Before: before, MaxRows: sweepBatch}
+		}
+		for ; len(queue) > 0 && ctx.Err() == nil; queue = queue[1:] { // a tenant with more goes to the back
+			batch := queue[0]
+			old, failed := w.sweep(ctx, batch)
+			if err = errors.Join(err, failed); failed == nil && len(old) == sweepBatch {
+				batch.After = old[len(old)-1]
+				queue = append(queue, batch)
+			}
 		}
 		return err
 	})
 }
 
-func (w *Worker) sweep(ctx context.Context, tenant string, before uuid.UUID) error {
-	for batch := (paydb.ListOldEventIDsParams{TenantID: tenant, Before: before, MaxRows: sweepBatch}); ; {
-		var old []uuid.UUID
-		err := w.Engine.Transact(ctx, tenant, func(ctx context.Context, tx *idempotency.Tx) (err error) {
-			q := paydb.New(tx.Pipeline())
-			if old, err = q.ListOldEventIDs(ctx, batch); err != nil || len(old) == 0 {
-				return err
-			}
-			return q.SweepEvents(ctx, paydb.SweepEventsParams{TenantID: tenant, FirstID: old[0], LastID: old[len(old)-1]})
-		})
-		if err != nil || len(old) < sweepBatch || ctx.Err() != nil {
+// sweep deletes one batch, and returns the ids that it looked at.
+func (w *Worker) sweep(ctx context.Context, batch paydb.ListOldEventIDsParams) (old []uuid.UUID, err error) {
+	err = w.Engine.Transact(ctx, batch.TenantID, func(ctx context.Context, tx *idempotency.Tx) (err error) {
+		q := paydb.New(tx.Pipeline())
+		if old, err = q.ListOldEventIDs(ctx, batch); err != nil || len(old) == 0 {
 			return err
 		}
-		batch.After = old[len(old)-1]
-	}
+		return q.SweepEvents(ctx, paydb.SweepEventsParams{TenantID: batch.TenantID, FirstID: old[0], LastID: old[len(old)-1]})
+	})
+	return old, err
 }

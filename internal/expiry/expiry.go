@@ -2,6 +2,7 @@
 package expiry
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -40,24 +41,49 @@ func (w *Worker) Run(ctx context.Context) {
 	}
 }
 
-// ExpireDue releases the holds that are due now. One whose account stays locked is left for the next call.
+// ExpireDue releases the holds that are due now. The tenants take turns, a batch at a time, and one whose hold
+// becomes due meanwhile joins them. A hold whose account stays locked is left for a later round.
 func (w *Worker) ExpireDue(ctx context.Context) (failed error) {
-	for page := (paydb.ListDueHoldsParams{MaxRows: batchSize}); ; {
-		listing, cancel := context.WithTimeout(ctx, timeout)
-		due, err := paydb.New(idempotency.Lookups(w.Pool)).ListDueHolds(listing, page)
-		cancel()
-		byTenant := map[string][]paydb.ListDueHoldsRow{}
-		for _, hold := range due {
-			byTenant[hold.TenantID] = append(byTenant[hold.TenantID], hold)
-			page.AfterTime, page.AfterID = hold.ExpiresAt, hold.ID
+	pages := map[string]paydb.ListDueHoldsParams{} // of the tenants that have more
+	for listedAt := (time.Time{}); listedAt.IsZero() || len(pages) > 0; {
+		if time.Since(listedAt) > every {
+			if err := w.addDueTenants(ctx, pages); err != nil {
+				return errors.Join(failed, err)
+			}
+			listedAt = time.Now()
 		}
-		for tenant, holds := range byTenant {
-			failed = errors.Join(failed, w.expire(ctx, tenant, holds))
-		}
-		if len(due) < batchSize {
-			return errors.Join(failed, err)
+		for tenant, page := range pages {
+			due, err := w.listDue(ctx, page)
+			if len(due) > 0 {
+				err = w.expire(ctx, tenant, due)
+			}
+			if failed = cmp.Or(failed, err); len(due) == batchSize {
+				page.AfterTime, page.AfterID = due[batchSize-1].ExpiresAt, due[batchSize-1].ID
+				pages[tenant] = page
+			} else {
+				delete(pages, tenant)
+			}
 		}
 	}
+	return failed
+}
+
+func (w *Worker) addDueTenants(ctx context.Context, pages map[string]paydb.ListDueHoldsParams) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	tenants, err := paydb.New(idempotency.Lookups(w.Pool)).ListTenantsWithDueHolds(ctx)
+	for _, tenant := range tenants {
+		if _, started := pages[tenant]; !started {
+			pages[tenant] = paydb.ListDueHoldsParams{TenantID: tenant, MaxRows: batchSize}
+		}
+	}
+	return err
+}
+
+func (w *Worker) listDue(ctx context.Context, page paydb.ListDueHoldsParams) ([]paydb.ListDueHoldsRow, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	return paydb.New(idempotency.Lookups(w.Pool)).ListDueHolds(ctx, page)
 }
 
 // expire first releases the holds whose accounts are free, so that a locked account delays only its own.

@@ -172,6 +172,8 @@ type Result struct {
 	MayTake time.Duration
 	// ExpectedAt is when the provider expects something pending to finish, if it says.
 	ExpectedAt time.Time
+	// Hidden reports that the outcome is [Unknown] because the provider no longer shows the request.
+	Hidden bool
 	// Expired reports that a charge was [Declined] because nobody paid it in time.
 	Expired bool
 	// Permanent reports that a send was [NotDone] because of what it asked for, so that another

@@ -20,6 +20,8 @@ const (
 	// keepFor is how long after its last use a key is checked along with the others.
 	keepFor       = 30 * time.Second
 	lookupTimeout = 5 * time.Second
+	// unknownPause follows a query that found an unknown key. So a flood of those costs few queries, and is answered slowly.
+	unknownPause = 100 * time.Millisecond
 )
 
 // ErrUnknownKey means that an API key was never issued, or is revoked.
@@ -31,6 +33,9 @@ type Authenticator struct {
 
 	mu   sync.Mutex
 	keys map[keyHash]*knownKey // those that were valid when last used, and those that are being looked up
+	// next is the lookup that new keys join, and it starts no sooner than notBefore.
+	next      *lookup
+	notBefore time.Time
 }
 
 type keyHash = [sha256.Size]byte
@@ -43,6 +48,7 @@ type knownKey struct {
 // lookup is one query, shared by the requests that arrive until it is stale.
 type lookup struct {
 	started time.Time
+	hashes  []keyHash
 	tenants func() (map[keyHash]string, error)
 }
 
@@ -65,6 +71,9 @@ func (a *Authenticator) Tenant(ctx context.Context, key string) (string, error) 
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	delete(a.keys, hash)
+	if err == nil {
+		a.notBefore = time.Now().Add(unknownPause)
+	}
 	if err != nil { // or the other keys would each get this error once, though the database may be back
 		maps.DeleteFunc(a.keys, func(_ keyHash, k *knownKey) bool { return k.lookup == l })
 	}
@@ -78,12 +87,16 @@ func (a *Authenticator) lookupFor(ctx context.Context, hash keyHash) *lookup {
 	defer a.mu.Unlock()
 	now, key := time.Now(), a.keys[hash]
 	if key == nil {
-		key = &knownKey{lookup: a.newLookup(ctx, hash)}
+		if a.next == nil {
+			a.next = a.newLookup(ctx, a.notBefore)
+		}
+		key, a.next.hashes = &knownKey{lookup: a.next}, append(a.next.hashes, hash)
 		a.keys[hash] = key
 	}
 	if key.usedAt = now; now.Sub(key.started) > cacheFor {
 		maps.DeleteFunc(a.keys, func(_ keyHash, k *knownKey) bool { return now.Sub(k.usedAt) > keepFor })
-		fresh := a.newLookup(ctx, slices.Collect(maps.Keys(a.keys))...)
+		fresh := a.newLookup(ctx, now)
+		fresh.hashes = slices.Collect(maps.Keys(a.keys))
 		for _, k := range a.keys {
 			k.lookup = fresh
 		}
@@ -91,19 +104,32 @@ func (a *Authenticator) lookupFor(ctx context.Context, hash keyHash) *lookup {
 	return key.lookup
 }
 
-func (a *Authenticator) newLookup(ctx context.Context, hashes ...keyHash) *lookup {
-	return &lookup{started: time.Now(), tenants: sync.OnceValues(func() (map[keyHash]string, error) {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lookupTimeout)
-		defer cancel()
-		wanted := make([][]byte, len(hashes))
-		for i := range hashes {
-			wanted[i] = hashes[i][:]
+// newLookup returns a lookup whose query runs when it is first needed, but not before a time.
+func (a *Authenticator) newLookup(ctx context.Context, notBefore time.Time) *lookup {
+	l := &lookup{started: time.Now()}
+	l.tenants = sync.OnceValues(func() (map[keyHash]string, error) {
+		time.Sleep(time.Until(notBefore))
+		a.mu.Lock()
+		if a.next == l {
+			a.next = nil
 		}
-		rows, err := a.queries.FindAPIKeys(ctx, wanted)
-		tenants := make(map[keyHash]string, len(rows))
-		for _, row := range rows {
-			tenants[keyHash(row.Hash)] = row.TenantID
-		}
-		return tenants, err
-	})}
+		a.mu.Unlock()
+		return a.find(context.WithoutCancel(ctx), l.hashes)
+	})
+	return l
+}
+
+func (a *Authenticator) find(ctx context.Context, hashes []keyHash) (map[keyHash]string, error) {
+	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
+	defer cancel()
+	wanted := make([][]byte, len(hashes))
+	for i := range hashes {
+		wanted[i] = hashes[i][:]
+	}
+	rows, err := a.queries.FindAPIKeys(ctx, wanted)
+	tenants := make(map[keyHash]string, len(rows))
+	for _, row := range rows {
+		tenants[keyHash(row.Hash)] = row.TenantID
+	}
+	return tenants, err
 }

@@ -20,18 +20,16 @@ FROM (SELECT unnest(@tenant_ids::text[]) AS tenant_id, unnest(@ids::uuid[]) AS i
 -- Releases those of the holds that are open and past their time.
 SELECT payments.expire_holds(t.tenant_id, @ids::uuid[]) FROM payments.tenants t WHERE t.tenant_id = @tenant_id;
 
--- name: ListDueHolds :many
--- Returns a page of the open holds that are past their time, across tenants, oldest first. It locks nothing.
-SELECT tenant_id, id, from_account_id, to_account_id, expires_at::timestamptz AS expires_at FROM payments.holds
-WHERE status = 'held' AND expires_at <= statement_timestamp() AND (expires_at, id) > (@after_time::timestamptz, @after_id::uuid)
-ORDER BY holds.expires_at, id
-LIMIT @max_rows;
+-- name: ListTenantsWithDueHolds :many
+-- Finds the tenants that have open holds past their time. It locks nothing.
+WITH due AS MATERIALIZED (SELECT tenant_id FROM payments.holds WHERE status = 'held' AND expires_at <= statement_timestamp() ORDER BY expires_at)
+SELECT DISTINCT tenant_id FROM due;
 
--- name: ListDueHoldsInTurns :many
--- Is ListDueHolds with the tenants taking turns, each with its oldest first. It reads all that are due.
-SELECT tenant_id, id, from_account_id, to_account_id, expires_at::timestamptz AS expires_at FROM payments.holds
-WHERE status = 'held' AND expires_at <= statement_timestamp() AND (expires_at, id) > (@after_time::timestamptz, @after_id::uuid)
-ORDER BY row_number() OVER (PARTITION BY tenant_id ORDER BY holds.expires_at, id), holds.expires_at
+-- name: ListDueHolds :many
+-- Returns a page of a tenant's open holds that are past their time, oldest first. It locks nothing.
+SELECT id, from_account_id, to_account_id, expires_at::timestamptz AS expires_at FROM payments.holds
+WHERE tenant_id = @tenant_id AND status = 'held' AND expires_at <= statement_timestamp() AND (expires_at, id) > (@after_time::timestamptz, @after_id::uuid)
+ORDER BY holds.expires_at, id
 LIMIT @max_rows;
 
 -- name: GetHold :one

@@ -66,8 +66,11 @@ JOIN payments.intents i ON i.tenant_id = t.tenant_id AND i.id = @id AND i.source
 -- name: ListIntentsToPoll :many
 -- Finds the payouts, or else the payments and refunds, that are due a look-up, across tenants. The tenants take
 -- turns, each with its oldest first. It locks nothing, so check again under the intent's lock.
-SELECT source, tenant_id, id FROM payments.intents
-WHERE (source = 'payout') = @payouts::boolean AND check_at <= statement_timestamp()
+WITH due AS MATERIALIZED (
+    SELECT source, tenant_id, id, check_at FROM payments.intents
+    WHERE (source = 'payout') = @payouts::boolean AND check_at <= statement_timestamp() ORDER BY check_at
+)
+SELECT source, tenant_id, id FROM due
 ORDER BY row_number() OVER (PARTITION BY tenant_id ORDER BY check_at), check_at
 LIMIT @max_rows;
 

@@ -74,7 +74,7 @@ func (r reply) refundResult(req provider.Request) provider.Result {
 		return provider.Result{Outcome: provider.Unknown, Message: "midtrans does not know the charge"}
 	}
 	if r.hidesRefunds() {
-		return provider.Result{Outcome: provider.Unknown, Message: "The charge's status at Midtrans is " + r.Status + ", and its refunds are not listed."}
+		return provider.Result{Outcome: provider.Unknown, Hidden: true, Message: "The charge's status at Midtrans is " + r.Status + ", and its refunds are not listed."}
 	}
 	for _, entry := range r.Refunds {
 		if entry.Key == req.Reference || strconv.FormatInt(entry.ID, 10) == req.ID {

@@ -29,7 +29,7 @@ func TestAbsentListOfRefundsProvesNothing(t *testing.T) {
 		s.Reconcile()
 		s.API.HasBalance(s.Account, 100000)
 	}
-	Equal(t, "the audit says that it cannot tell", strings.Contains(s.Findings(), "cannot be checked"), true)
+	Equal(t, "the audit blames the refund", strings.Contains(s.Findings(), "moved no money"), false)
 	s.API.Refund("again", payment.ID(), 25000).Fails(402, "REFUND_DECLINED")
 	s.API.HasFunds(s.Account, 100000, 100000)
 }

@@ -315,5 +315,5 @@ func TestRefusalKeepsItsMessageThoughTheLookUpFails(t *testing.T) {
 		Answer(400, `{"error":{"type":"invalid_request_error","code":"charge_disputed","message":"It is disputed."}}`)(w, req, serve)
 	})
 	got := r.Is(r.Send(t.Context(), refund), refund, provider.Unknown).Message
-	Equal(t, got, strings.Contains(got, "It is disputed.") && strings.Contains(got, "502"), true)
+	Equal(t, got, strings.Contains(got, "It is disputed.") && strings.Contains(got, "look-up"), true)
 }

@@ -34,6 +34,7 @@ type trial struct {
 }
 
 // history is an account's entries, and the types of the events of its payment or payout and of what followed from that.
+// It leaves out those of updates, which accompany the others.
 type history struct{ entries, events string }
 
 func (r Reversal[S]) history() history {
@@ -59,7 +60,7 @@ func (s *Shop[S]) historyOf(account string) history {
 			FROM payments.entries e LEFT JOIN payments.adjustments a ON a.tenant_id = e.tenant_id AND a.id = e.source_id
 			WHERE e.tenant_id = 'acme' AND e.account_id = $1`, accountID),
 		events: pgtest.Value[string](s.World.DB, `
-			SELECT string_agg(e.type, ' ' ORDER BY e.id)
+			SELECT string_agg(e.type, ' ' ORDER BY e.id) FILTER (WHERE e.type NOT LIKE '%.updated')
 			FROM payments.events e JOIN (
 				SELECT id, account_id FROM payments.payments WHERE tenant_id = 'acme'
 				UNION ALL SELECT id, account_id FROM payments.payouts WHERE tenant_id = 'acme'

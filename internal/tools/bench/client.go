@@ -27,6 +27,9 @@ type client struct {
 	status   int
 	location string
 
+	// accept is a header line to add to each request, or empty.
+	accept string
+
 	conn      net.Conn
 	replies   *bufio.Reader
 	request   []byte
@@ -43,7 +46,7 @@ func (c *client) send(method, path, body string) error {
 	binary.BigEndian.PutUint64(key[:8], c.random.Uint64())
 	binary.BigEndian.PutUint64(key[8:], c.random.Uint64())
 	c.request = fmt.Appendf(c.request[:0], "%s %s HTTP/1.1\r\nHost: sekali\r\nAuthorization: Bearer %s\r\nIdempotency-Key: %s\r\n"+
-		"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", method, path, c.apiKey, key, len(body), body)
+		"%sContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", method, path, c.apiKey, key, c.accept, len(body), body)
 	if _, err := c.conn.Write(c.request); err != nil {
 		return err
 	}

@@ -94,6 +94,7 @@ func (r results) table() string {
 	for i, name := range isolationCases {
 		row(isolation, ": "+name, "%.0f%% of usual", func(s sample) float64 { return s.kept[i] })
 	}
+	row(largest, ", peak memory", "%.0f MiB", func(s sample) float64 { return s.peakMiB })
 	row(slowReaders, ", peak memory", "%.0f MiB", func(s sample) float64 { return s.peakMiB })
 	row(slowReaders, ", time to stop", "%.1f s", func(s sample) float64 { return s.drain })
 

@@ -119,7 +119,8 @@ func (r *run) start(ctx context.Context, s series) error {
 		cmd = exec.CommandContext(ctx, os.Args[0], "baseline", string(s.subject))
 	}
 	cmd.Env = append(os.Environ(), "DATABASE_URL="+databaseURL, "SEKALI_ADMIN_ADDR=127.0.0.1:0", "SEKALI_ADMIN_TOKEN="+rand.Text(),
-		"SEKALI_PROVIDER=sandbox", "SEKALI_PROVIDER_URL="+r.provider.URL)
+		"SEKALI_PROVIDER=sandbox", "SEKALI_PROVIDER_URL="+r.provider.URL,
+		"SEKALI_PAYOUT_PROVIDER=sandbox", "SEKALI_PAYOUT_PROVIDER_URL="+r.provider.URL, "SEKALI_WEBHOOK_ALLOW=127.0.0.1/32")
 	if r.process, err = child.Serve(ctx, cmd, "SEKALI_ADDR", ""); err != nil {
 		return err
 	}

@@ -107,9 +107,10 @@ var (
 	memory      = &workload{group: "memory", name: "1,000 connections", connections: 1000, tenants: 1, action: transfers, maxRounds: 1, longer: 12}
 	isolation   = &workload{group: "isolation", name: "Locked accounts, hanging provider", connections: 64, tenants: 4, maxRounds: 3, measure: (*run).measureIsolation}
 	slowReaders = &workload{group: "readers", name: "150 slow readers", connections: 150, tenants: 4, maxRounds: 1, longer: 4, measure: (*run).measureSlowReaders}
+	largest     = &workload{group: "largest", name: "The largest resources", connections: 30, tenants: 3, maxRounds: 1, longer: 4, measure: (*run).measureLargest}
 
 	workloads = []*workload{
 		payments, farPayments, orders, holds, events, spread, tenants, manyPayers, farPayers, hot, replay, lone,
-		lonePayment, idle, legs, lone1000, lone100, fewKeys, manyKeys, memory, isolation, slowReaders,
+		lonePayment, idle, legs, lone1000, lone100, fewKeys, manyKeys, memory, isolation, slowReaders, largest,
 	}
 )
