@@ -645,6 +645,9 @@ FROM payments.adjustments j JOIN payments.payouts o ON o.tenant_id = j.tenant_id
 UNION ALL
 SELECT p.provider_reference, 'refund', r.provider_id
 FROM payments.refunds r JOIN payments.payments p ON p.tenant_id = r.tenant_id AND p.id = r.payment_id WHERE p.provider = $1 AND r.made_at_provider
+UNION ALL -- a payment whose disputes have left nothing needs none under its own id
+SELECT p.provider_reference, 'nothing_left', p.provider_id FROM payments.payments p
+WHERE p.provider = $1 AND p.amount_adjusted < 0 AND p.amount + p.amount_adjusted <= p.amount_refunded
 `
 
 type AuditPostedReversalsRow struct {

@@ -77,7 +77,7 @@ func export[T listed](s *server, c echo.Context, p page, find finder[T]) error {
 				return errors.New("the server is stopping")
 			default:
 			}
-			p.cursor, p.limit = *body.NextCursor, int32(min(maxLimit, len(body.Data)*3/2+1)) //nolint:gosec // after large rows, it asks for few
+			p.cursor, p.limit = *body.NextCursor, int32(min(maxLimit, len(body.Data)*3/2+1)) // after large rows, it asks for few
 			body, err = fetchPage(ctx, s.Engine, p, find)
 		}
 		return err

@@ -178,7 +178,8 @@ func (c *comparison) compareReversals(ctx context.Context, ours paydb.AuditInten
 	for _, r := range theirs {
 		neverPosted := r.Kind == provider.RefundFailed && !c.hasPosted(ours, "refund", r.ID)
 		// A dispute under the charge's own id has taken all that was left, and so stands for any other that takes money.
-		covered := (r.Kind == provider.Disputed || r.Kind == provider.Refunded) && c.hasPosted(ours, string(provider.Disputed), ours.ProviderID)
+		covered := (r.Kind == provider.Disputed || r.Kind == provider.Refunded) && c.hasPosted(ours, "dispute", ours.ProviderID)
+		covered = covered || (r.ID == ours.ProviderID && c.hasPosted(ours, "nothing_left", r.ID))
 		if r.Kind == provider.Undone || neverPosted || covered || c.hasPosted(ours, string(r.Kind), r.ID) {
 			continue
 		}

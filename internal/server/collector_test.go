@@ -18,7 +18,7 @@ func TestOnlyASmallHeapMayMoreThanDouble(t *testing.T) {
 		return setting[0].Value.Uint64()
 	}
 	large := make([]byte, 2*minHeapGrowth)
-	pgtest.Eventually(t, "a large heap to get Go's default", func() bool { return percent() == 100 })
+	pgtest.Eventually(t, "a large heap to get the least room", func() bool { return percent() == minGCPercent })
 	runtime.KeepAlive(large)
 	pgtest.Eventually(t, "a small heap to get more room", func() bool { return percent() > 100 })
 }

@@ -394,7 +394,10 @@ SELECT o.provider_reference, j.kind::text, j.provider_id
 FROM payments.adjustments j JOIN payments.payouts o ON o.tenant_id = j.tenant_id AND o.id = j.payout_id WHERE o.provider = @provider
 UNION ALL
 SELECT p.provider_reference, 'refund', r.provider_id
-FROM payments.refunds r JOIN payments.payments p ON p.tenant_id = r.tenant_id AND p.id = r.payment_id WHERE p.provider = @provider AND r.made_at_provider;
+FROM payments.refunds r JOIN payments.payments p ON p.tenant_id = r.tenant_id AND p.id = r.payment_id WHERE p.provider = @provider AND r.made_at_provider
+UNION ALL -- a payment whose disputes have left nothing needs none under its own id
+SELECT p.provider_reference, 'nothing_left', p.provider_id FROM payments.payments p
+WHERE p.provider = @provider AND p.amount_adjusted < 0 AND p.amount + p.amount_adjusted <= p.amount_refunded;
 
 -- name: AuditIntents :many
 -- Returns a page of one provider's intents, to compare with its books.

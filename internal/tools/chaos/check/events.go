@@ -93,9 +93,9 @@ func (b *books) changes() (required, allowed map[change]int) {
 	for _, r := range b.rows {
 		own := func(what string) change { return change{r.Tenant, r.Kind, what, r.ID} }
 		order := func(what string) change { return change{r.Tenant, "order", what, r.Parent} }
-		switch {
-		case r.Kind == "system account":
-		case r.Kind == "item":
+		switch r.Kind {
+		case "system account":
+		case "item":
 			required[order("updated")]++
 		default:
 			required[own("created")]++
