@@ -43,38 +43,42 @@ func (q *Queries) GetAdjustment(ctx context.Context, arg GetAdjustmentParams) (A
 }
 
 const limitReversal = `-- name: LimitReversal :one
-SELECT (CASE
-    WHEN p.provider_id = $1::text OR EXISTS (
-        SELECT FROM payments.adjustments j WHERE j.tenant_id = $2 AND j.payment_id = $3::uuid AND j.kind = 'dispute' AND j.provider_id = p.provider_id
-    ) THEN greatest(0, least($4::bigint, p.amount + p.amount_adjusted - p.amount_refunded - (
-        SELECT coalesce(sum(r.amount), 0) FROM payments.refunds r
-        WHERE r.tenant_id = $2 AND r.payment_id = $3 AND r.status NOT IN ('succeeded', 'failed') AND r.provider_id <> ''
-    )))
-    ELSE $4::bigint
-END)::bigint
-FROM payments.payments p WHERE p.tenant_id = $2 AND p.id = $3
+SELECT (CASE WHEN p.provider_id = $1::text OR whole.is_posted
+        THEN greatest(0, least($2::bigint, p.amount + p.amount_adjusted - p.amount_refunded))
+        ELSE $2::bigint END)::bigint AS amount,
+    (p.provider_id = $1::text AND NOT whole.is_posted AND p.amount_refunding > 0)::boolean AS awaits_refund
+FROM payments.payments p, LATERAL (
+    SELECT count(*) > 0 AS is_posted FROM payments.adjustments j
+    WHERE j.tenant_id = p.tenant_id AND j.payment_id = p.id AND j.kind = 'dispute' AND j.provider_id = p.provider_id
+) AS whole
+WHERE p.tenant_id = $3 AND p.id = $4
 `
 
 type LimitReversalParams struct {
 	ProviderID string
+	Amount     int64
 	TenantID   string
 	PaymentID  uuid.UUID
-	Amount     int64
+}
+
+type LimitReversalRow struct {
+	Amount       int64
+	AwaitsRefund bool
 }
 
 // Returns how much of a dispute or a provider's refund is new to a payment. A dispute under the charge's own id takes
 // all that is left, and the provider may also list it under a name of its own. So when there is one, in the
-// arguments or in the books, nothing takes more than is left after the refunds that the provider has accepted.
-func (q *Queries) LimitReversal(ctx context.Context, arg LimitReversalParams) (int64, error) {
+// arguments or in the books, nothing takes more than is left. Until the payment's refunds are final, that is not known.
+func (q *Queries) LimitReversal(ctx context.Context, arg LimitReversalParams) (LimitReversalRow, error) {
 	row := q.db.QueryRow(ctx, limitReversal,
 		arg.ProviderID,
+		arg.Amount,
 		arg.TenantID,
 		arg.PaymentID,
-		arg.Amount,
 	)
-	var column_1 int64
-	err := row.Scan(&column_1)
-	return column_1, err
+	var i LimitReversalRow
+	err := row.Scan(&i.Amount, &i.AwaitsRefund)
+	return i, err
 }
 
 const postAdjustment = `-- name: PostAdjustment :exec

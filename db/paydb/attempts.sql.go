@@ -129,22 +129,3 @@ func (q *Queries) GetLastSend(ctx context.Context, arg GetLastSendParams) (GetLa
 	err := row.Scan(&i.SentBy, &i.ProviderAccount)
 	return i, err
 }
-
-const getLastUnknownMessage = `-- name: GetLastUnknownMessage :one
-SELECT coalesce((
-    SELECT message FROM payments.attempts WHERE tenant_id = $1 AND intent_id = $2 AND outcome = 'unknown' ORDER BY number DESC LIMIT 1
-), '')::text
-`
-
-type GetLastUnknownMessageParams struct {
-	TenantID string
-	IntentID uuid.UUID
-}
-
-// Returns why an intent's outcome was last left unknown, or an empty text.
-func (q *Queries) GetLastUnknownMessage(ctx context.Context, arg GetLastUnknownMessageParams) (string, error) {
-	row := q.db.QueryRow(ctx, getLastUnknownMessage, arg.TenantID, arg.IntentID)
-	var column_1 string
-	err := row.Scan(&column_1)
-	return column_1, err
-}

@@ -26,7 +26,7 @@ const (
 	// connectionSize once it has left.
 	windowBudget, slowBudget = 16 << 20, 24 << 20
 	connectionSize           = 64 << 10
-	// fullPause is how long an endpoint waits when its tenant has no bytes left, unless one of its own sends ends.
+	// fullPause is how long an endpoint waits when its tenant has no bytes left, unless one of its own sends succeeds.
 	fullPause = 2 * time.Second
 )
 
@@ -105,9 +105,10 @@ func (s *sender) drain(ctx context.Context, q queue) {
 		free      = window
 		failures  int // since the last success or tick, so that a dead endpoint is not tried at full speed
 		fullUntil time.Time
+		batch     = window // is how many to read at once, which is few while they are large
 	)
 	for {
-		room := max(0, free-failures)
+		room := min(batch, max(0, free-failures))
 		if ctx.Err() != nil || time.Now().Before(fullUntil) {
 			room = 0
 		}
@@ -115,6 +116,9 @@ func (s *sender) drain(ctx context.Context, q queue) {
 			claimed, full, err := s.recordAndClaim(working, q, ended, room)
 			if full {
 				fullUntil = time.Now().Add(fullPause)
+			}
+			if room > 0 {
+				batch = nextBatch(claimed, full)
 			}
 			if ended = nil; err != nil { // their leases will run out
 				s.Log.ErrorContext(ctx, "deliver events", "tenant", q.tenant, "endpoint", id.WebhookEndpoint.Format(q.endpoint), "error", err)
@@ -134,17 +138,30 @@ func (s *sender) drain(ctx context.Context, q queue) {
 				failures = 0
 			case r := <-reports:
 				if r.leavesWindow {
-					free, fullUntil = free+1, time.Time{}
+					free++
 				}
 				if r.ended == nil {
 					continue
 				}
 				if ended, sending, failures = append(ended, *r.ended), sending-1, failures+1; r.ended.failure == nil {
-					failures = 0
+					failures, fullUntil = 0, time.Time{}
 				}
 			}
 		}
 	}
+}
+
+// nextBatch returns how many events would be about a page, if they are like those just claimed.
+func nextBatch(claimed []loadedAttempt, full bool) int {
+	const pageSize = 1 << 20
+	largest := 1
+	for _, a := range claimed {
+		largest = max(largest, len(a.body))
+	}
+	if full {
+		return 1
+	}
+	return max(1, pageSize/largest)
 }
 
 // report says that a send has left the window, or has ended, or both.

@@ -48,25 +48,29 @@ func (in *intent) postReversal(ctx context.Context, r provider.Reversal) error {
 		return in.q.PostAdjustment(ctx, adjustment)
 	case r.Amount <= 0 || r.Currency != in.request.Currency:
 		return in.recordDiscrepancy(ctx, problemUnposted, reported)
+	case r.Kind == provider.Disputed || r.Kind == provider.Refunded:
+		limit, err := in.q.LimitReversal(ctx, paydb.LimitReversalParams{TenantID: in.Tenant, PaymentID: in.ID, ProviderID: r.ID, Amount: r.Amount})
+		if err != nil || limit.Amount == 0 {
+			return err
+		}
+		if adjustment.Amount = limit.Amount; limit.AwaitsRefund { // a later look posts it, and closes this
+			return in.recordDiscrepancy(ctx, problemUnposted, reported)
+		}
 	}
 
 	handled, err := in.findHandled(ctx, adjustment.ProviderID, recordedAs)
 	if err == nil && handled == "" && r.Kind == provider.Disputed { // it may have been seen with no amount, under the charge's own id
 		handled, err = in.findHandled(ctx, in.providerID, []string{problemUnposted})
 	}
-	if err == nil && (r.Kind == provider.Disputed || r.Kind == provider.Refunded) {
-		r.Amount, err = in.q.LimitReversal(ctx, paydb.LimitReversalParams{TenantID: in.Tenant, PaymentID: in.ID, ProviderID: r.ID, Amount: r.Amount})
-		adjustment.Amount = r.Amount
-	}
 	switch {
 	case err != nil:
 		return err
 	case handled == problemUnposted: // only the operator knows how much of this amount the books have
 		return in.recordDiscrepancy(ctx, problemMismatch, reported)
-	case handled != "", r.Amount == 0 && r.Kind != provider.Undone:
+	case handled != "":
 		return nil
 	case r.Kind == provider.Refunded:
-		return in.q.RecordProviderRefund(ctx, paydb.RecordProviderRefundParams{TenantID: in.Tenant, PaymentID: in.ID, ProviderID: r.ID, Amount: r.Amount})
+		return in.q.RecordProviderRefund(ctx, paydb.RecordProviderRefundParams{TenantID: in.Tenant, PaymentID: in.ID, ProviderID: r.ID, Amount: adjustment.Amount})
 	}
 	return in.q.PostAdjustment(ctx, adjustment)
 }

@@ -148,11 +148,7 @@ func (s *Service) prepare(ctx context.Context, in *intent, number int32) (_ idem
 	case unsent && (a.unknown.Made >= minAttempts || (number > minAttempts && a.age > s.ReviewAfter)):
 		return nil, in.failUnsent(ctx, wire.ReasonUnavailable, "")
 	case number > minAttempts && a.age > s.ReviewAfter:
-		why, err := in.q.GetLastUnknownMessage(ctx, paydb.GetLastUnknownMessageParams{TenantID: in.Tenant, IntentID: in.ID})
-		if err != nil {
-			return nil, err
-		}
-		return nil, in.transition(ctx, state{status: paydb.StatusNeedsReview, reason: wire.ReasonUnknown, message: why})
+		return nil, in.transition(ctx, state{status: paydb.StatusNeedsReview, reason: wire.ReasonUnknown})
 	}
 
 	call := func(ctx context.Context) idempotency.Report {

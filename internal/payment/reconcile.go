@@ -151,10 +151,11 @@ func (r *reconciler) takeTurn(ctx context.Context) error {
 			round.StartedAt = leased.LeaseUntil.Add(-r.Lease) // which is when it was leased, by the database's clock
 		}
 		if round.NextPage, round.Lease = next, r.Lease; next == "" {
-			if !round.HasSkipped {
-				round.ReadUntil = round.StartedAt.Add(-listing.Delay)
+			if round.HasSkipped { // it keeps the lease, so that the same pages are not read again at once
+				round.HasSkipped, round.Lease = false, min(cmp.Or(r.ReconcileEvery, listing.Every), r.Lease)
+			} else {
+				round.ReadUntil, round.Lease = round.StartedAt.Add(-listing.Delay), 0
 			}
-			round.HasSkipped, round.Lease = false, 0
 		}
 		if held, err := r.save(ctx, round); err != nil || !held || next == "" {
 			return err

@@ -23,6 +23,9 @@ const (
 	problemUnposted         = "unposted_reversal"
 )
 
+// maxEstimate is the longest that a provider is believed when it says how long something will take.
+const maxEstimate = 30 * day
+
 // settle applies what the provider says of a reference that the intent has or had. The provider may
 // say it any number of times, in any order.
 func (s *Service) settle(ctx context.Context, in *intent, reference string, r provider.Result) error {
@@ -57,7 +60,7 @@ func (s *Service) settle(ctx context.Context, in *intent, reference string, r pr
 		status: paydb.StatusPending, providerID: r.ID, nextAction: r.NextAction,
 		deadline: cmp.Or(in.deadline, new(in.now.Add(max(s.PendingTimeout, r.MayTake)))),
 	}
-	if late := r.ExpectedAt.Add(s.PendingTimeout); late.After(*next.deadline) {
+	if late := r.ExpectedAt.Add(s.PendingTimeout); late.After(*next.deadline) && r.ExpectedAt.Sub(in.request.CreatedAt) < maxEstimate {
 		next.deadline = &late
 	}
 	if !r.ExpiresAt.IsZero() && r.ExpiresAt.Before(*next.deadline) {

@@ -15,14 +15,13 @@ SELECT * FROM payments.adjustments WHERE tenant_id = @tenant_id AND id = @id;
 -- name: LimitReversal :one
 -- Returns how much of a dispute or a provider's refund is new to a payment. A dispute under the charge's own id takes
 -- all that is left, and the provider may also list it under a name of its own. So when there is one, in the
--- arguments or in the books, nothing takes more than is left after the refunds that the provider has accepted.
-SELECT (CASE
-    WHEN p.provider_id = @provider_id::text OR EXISTS (
-        SELECT FROM payments.adjustments j WHERE j.tenant_id = @tenant_id AND j.payment_id = @payment_id::uuid AND j.kind = 'dispute' AND j.provider_id = p.provider_id
-    ) THEN greatest(0, least(@amount::bigint, p.amount + p.amount_adjusted - p.amount_refunded - (
-        SELECT coalesce(sum(r.amount), 0) FROM payments.refunds r
-        WHERE r.tenant_id = @tenant_id AND r.payment_id = @payment_id AND r.status NOT IN ('succeeded', 'failed') AND r.provider_id <> ''
-    )))
-    ELSE @amount::bigint
-END)::bigint
-FROM payments.payments p WHERE p.tenant_id = @tenant_id AND p.id = @payment_id;
+-- arguments or in the books, nothing takes more than is left. Until the payment's refunds are final, that is not known.
+SELECT (CASE WHEN p.provider_id = @provider_id::text OR whole.is_posted
+        THEN greatest(0, least(@amount::bigint, p.amount + p.amount_adjusted - p.amount_refunded))
+        ELSE @amount::bigint END)::bigint AS amount,
+    (p.provider_id = @provider_id::text AND NOT whole.is_posted AND p.amount_refunding > 0)::boolean AS awaits_refund
+FROM payments.payments p, LATERAL (
+    SELECT count(*) > 0 AS is_posted FROM payments.adjustments j
+    WHERE j.tenant_id = p.tenant_id AND j.payment_id = p.id AND j.kind = 'dispute' AND j.provider_id = p.provider_id
+) AS whole
+WHERE p.tenant_id = @tenant_id AND p.id = @payment_id;

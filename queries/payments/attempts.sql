@@ -9,12 +9,6 @@ UPDATE payments.attempts
 SET outcome = @outcome, message = @message, rate_limited = @rate_limited
 WHERE tenant_id = @tenant_id AND intent_id = @intent_id AND number = @number;
 
--- name: GetLastUnknownMessage :one
--- Returns why an intent's outcome was last left unknown, or an empty text.
-SELECT coalesce((
-    SELECT message FROM payments.attempts WHERE tenant_id = @tenant_id AND intent_id = @intent_id AND outcome = 'unknown' ORDER BY number DESC LIMIT 1
-), '')::text;
-
 -- name: CountUnknownAttempts :one
 -- Counts the attempts that may have moved money, and those of them that may still be on their way. It also
 -- counts all that no rate limit held back, and returns the number of the latest of the first, the time after

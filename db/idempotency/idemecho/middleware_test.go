@@ -105,10 +105,10 @@ func TestBodyThatAMiddlewareHasTakenIsNeverTakenAsEmpty(t *testing.T) {
 	}
 }
 
-func TestRequestInChunksMayHaveNoBody(t *testing.T) {
+func TestEmptyBodyInChunksIsNotTakenForNoBody(t *testing.T) {
 	a := newApp(t, idemecho.Config{})
 	a.echo.Use(chunk)
-	Equal(t, "twice", summary(a.post("", "Content-Type", ""))+", "+summary(a.post("", "Content-Type", "")), "201, 201 replayed")
+	Equal(t, "twice", summary(a.post("", "Content-Type", ""))+", "+summary(a.post("", "Content-Type", "")), "411, 411")
 }
 
 func TestHostNeverReplaysAnothersAnswer(t *testing.T) {

@@ -34,7 +34,7 @@ func (g *Guard) readBody(w http.ResponseWriter, r *http.Request) (body []byte, e
 		return encodeParsedForm(r, limit)
 	case r.ContentLength > 0:
 		return nil, errors.New("idemhttp: a middleware has read the request's body, and has not put back as much as its ContentLength")
-	case len(body) == 0 && r.Header.Get("Content-Type") != "":
+	case len(body) == 0:
 		return nil, NewError(http.StatusLengthRequired, "LENGTH_REQUIRED",
 			"The body is empty, or the server had read it already. Send a Content-Length header. Nothing was done.")
 	}

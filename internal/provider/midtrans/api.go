@@ -67,7 +67,7 @@ func (a *Adapter) confirm(ctx context.Context, req provider.Request, r reply) pr
 	found := a.Find(ctx, req) // an earlier send may be the cause
 	if req.Kind == provider.Refund && r.Code == codeDenied {
 		refusal.Outcome = provider.Declined
-		if found.Outcome == provider.Pending { // a denied refund can be listed with its whole amount, and is never confirmed
+		if found.Outcome != provider.Succeeded && found.Outcome != provider.Declined { // a denied refund can be listed with its whole amount, and is never confirmed
 			refusal.ID = found.ID
 			return refusal
 		}

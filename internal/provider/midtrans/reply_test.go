@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sekali/sekali/internal/provider"
+	"github.com/sekali/sekali/internal/testkit/apitest"
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
 	. "github.com/sekali/sekali/internal/testkit/providertest"
 )
@@ -51,7 +52,9 @@ func TestPaymentThatNeedsReviewShowsWhatMidtransAnswered(t *testing.T) {
 	})
 	s.Pay("P", "qris").Is(202)
 	path := "/v1/payments/" + s.API.Get("/v1/payments").Field("data.0.id")
-	s.World.Await(s.API.Client, path, "needs_review", 20*time.Minute).Has("message", "midtrans answered 499: Something new.")
+	s.World.Await(s.API.Client, path, "needs_review", 20*time.Minute)
+	console := apitest.NewClient(t, s.API.AdminURL, apitest.AdminToken)
+	apitest.PageContains(t, console.Get("/?q="+strings.TrimPrefix(path, "/v1/payments/")).Body, "answered 499: Something new.")
 }
 
 func TestStatusIsReadInAnyCase(t *testing.T) {

@@ -193,3 +193,21 @@ func TestPartialChargebackThatWasBookedByHandIsNotPostedOnceItIsListed(t *testin
 	s.API.HasBalance(s.Account, 125000)
 	Equal(t, "the amount, for the operator", s.World.Count("payments.discrepancies WHERE closed_at IS NULL AND amount = 5000000"), 1)
 }
+
+func TestChargebackWaitsUntilThePaymentsRefundsAreFinal(t *testing.T) {
+	s := subject.Open(t)
+	s.StandIn.slowBank = true
+	payment := s.Pay("P", cardPaid).Is(201)
+	s.API.Refund("R", payment.ID(), 25000).Is(201).Has("status", "pending")
+	become("chargeback")(s.StandIn, payment.Field("provider_id"))
+	s.Notify(payment)
+	s.API.HasBalance(s.Account, 125000)
+	s.HasDiscrepancies("payment unposted_reversal 12500000")
+
+	s.StandIn.change(payment.Field("provider_id"), func(tx *transaction) { tx.refunds[0].confirmed = true })
+	s.Notify(payment)
+	s.Reconcile()
+	s.API.HasBalance(s.Account, 0)
+	Equal(t, "what the shortfall account paid", s.API.Get("/v1/accounts/"+s.Account).Field("owed"), "0.00")
+	Equal(t, "open discrepancies", s.World.Count("payments.discrepancies WHERE closed_at IS NULL"), 0)
+}

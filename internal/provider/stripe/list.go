@@ -155,7 +155,7 @@ func (a *Adapter) readEvents(ctx context.Context, params *sdk.EventListParams) (
 			return facts, last, skipped
 		default:
 			readBacks++
-			if fact, err := a.readerOf(o.Type)(ctx, o.ID); err != nil {
+			if fact, err := a.readerOf(o.Type)(ctx, o.ID); err != nil { // it is not wrapped, or List would take errMissing for the page's
 				skipped = fmt.Errorf("%w: read %s: %s", provider.ErrSkipped, o.ID, err.Error())
 			} else {
 				facts = append(facts, fact)

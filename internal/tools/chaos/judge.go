@@ -17,7 +17,7 @@ const settleWithin = 4 * time.Minute
 // judge lets the background work finish, and fails if the checker or the audit finds anything. Then it
 // plants violations, and fails unless the checker finds those.
 func (r *rig) judge(ctx context.Context) error {
-	checker := check.Checker{History: &r.history, DatabaseURL: r.postgres.URL, ProviderURL: r.sandboxURL}
+	checker := check.Checker{Upgraded: r.upgraded.Load(), History: &r.history, DatabaseURL: r.postgres.URL, ProviderURL: r.sandboxURL}
 	r.reportProgress("The clients have stopped")
 	for giveUp := time.Now().Add(settleWithin); time.Now().Before(giveUp); sleep.For(ctx, 500*time.Millisecond) {
 		if settled, err := checker.Settled(ctx); err != nil || settled {

@@ -53,7 +53,7 @@ func (c *restoreCommand) Run(ctx context.Context, r *rig) error {
 	}
 
 	r.reportProgress("The database is lost")
-	checker := check.Checker{History: &r.history, DatabaseURL: r.postgres.URL, ProviderURL: r.sandboxURL}
+	checker := check.Checker{Upgraded: r.upgraded.Load(), History: &r.history, DatabaseURL: r.postgres.URL, ProviderURL: r.sandboxURL}
 	lostURL, err := r.restoreDatabase(ctx, backup)
 	if err != nil {
 		return err

@@ -2,7 +2,8 @@ CREATE OR REPLACE FUNCTION payments.update_debts(tenant text, debt_currency text
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     -- The accounts owed what the shortfall account lacked before, and must come to owe what it lacks now.
-    excess numeric := greatest(0, -(shortfall_balance + (SELECT sum(change) FROM unnest(changes) AS change))) - greatest(0, -shortfall_balance);
+    balance_before numeric := shortfall_balance + (SELECT sum(change) FROM unnest(changes) AS change);
+    excess numeric := greatest(0, -balance_before) - greatest(0, -shortfall_balance);
     was_owed bigint;
     debtors uuid[];
     debts bigint[];

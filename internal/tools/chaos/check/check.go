@@ -32,6 +32,8 @@ func (v Violation) String() string { return string(v.Rule) + ": " + v.Detail }
 type Checker struct {
 	History                  *History
 	DatabaseURL, ProviderURL string
+	// Upgraded says that the last release served a part of the run. It shows an event with fewer members.
+	Upgraded bool
 }
 
 // verdict gathers violations.
@@ -67,7 +69,10 @@ func (c Checker) Check(ctx context.Context) ([]Violation, error) {
 	v.checkProvider(b)
 	v.checkBalances(b)
 	v.checkOrders(b)
-	v.checkFeeds(c.History.feeds, b)
+	v.checkFeeds(c.History.feeds, b, c.Upgraded)
+	if c.Upgraded {
+		c.History.forgetChecksums()
+	}
 	v.checkDeliveries(c.History.deliveries, c.History.feeds, b)
 	return v, nil
 }

@@ -53,8 +53,8 @@ func mayFollow(before, next string) bool {
 
 // checkFeeds compares what each follower read with the order of the events in the database, and with the changes
 // that the rows show.
-func (v *verdict) checkFeeds(feeds map[string][]Event, b *books) {
-	required, allowed := b.changes()
+func (v *verdict) checkFeeds(feeds map[string][]Event, b *books, upgraded bool) {
+	required, allowed := b.changes(upgraded)
 	for tenant, feed := range feeds {
 		seen, latest, inOrder := make(map[string]bool, len(feed)), map[id]string{}, true
 		for i, e := range feed {
@@ -67,6 +67,15 @@ func (v *verdict) checkFeeds(feeds map[string][]Event, b *books) {
 				inOrder = false
 			}
 			kind, what, _ := strings.Cut(e.Type, ".")
+			if _, isIntent := b.moved[kind]; isIntent && what == "updated" { // it keeps the status, even a final one
+				if status := strings.Replace(latest[e.about], "created", "processing", 1); e.status != status {
+					v.add(Wrong, fmt.Sprintf("%s's feed had %+v while %s was %s", tenant, e, b.find(e.about), status))
+				}
+				if seen[e.ID] = true; e.status == "succeeded" {
+					required[change{tenant, kind, what, e.about}]--
+				}
+				continue
+			}
 			if before := latest[e.about]; !mayFollow(before, what) {
 				v.add(Wrong, fmt.Sprintf("%s's feed is out of order: %s of %s came after %q", tenant, e.Type, b.find(e.about), before))
 			}
@@ -88,8 +97,12 @@ func (v *verdict) checkFeeds(feeds map[string][]Event, b *books) {
 }
 
 // changes counts the events that there must be, and those that there may be although no row shows it.
-func (b *books) changes() (required, allowed map[change]int) {
+func (b *books) changes(upgraded bool) (required, allowed map[change]int) {
 	required, allowed = make(map[change]int, len(b.rows)), map[change]int{}
+	updates := required
+	if upgraded { // the last release wrote none
+		updates = allowed
+	}
 	for _, r := range b.rows {
 		own := func(what string) change { return change{r.Tenant, r.Kind, what, r.ID} }
 		order := func(what string) change { return change{r.Tenant, "order", what, r.Parent} }
@@ -99,6 +112,12 @@ func (b *books) changes() (required, allowed map[change]int) {
 			required[order("updated")]++
 		default:
 			required[own("created")]++
+		}
+		if r.Kind == "adjustment" || (r.Kind == "refund" && r.Status == "succeeded") {
+			updates[change{r.Tenant, b.find(r.Parent).Kind, "updated", r.Parent}]++
+		}
+		if r.Kind == "refund" { // it may have come back
+			allowed[own("updated")]++
 		}
 		if r.Kind == "reversal" {
 			required[change{r.Tenant, "transaction", "created", r.ID}]++

@@ -13,3 +13,15 @@ func (h *History) AnsweredBefore(t time.Time) (intents []*Intent) {
 	}
 	return intents
 }
+
+// forgetChecksums lets two releases show one event differently. h.mu must be held.
+func (h *History) forgetChecksums() {
+	for _, feed := range h.feeds {
+		for i := range feed {
+			feed[i].checksum = 0
+		}
+	}
+	for i := range h.deliveries {
+		h.deliveries[i].Event.checksum = 0
+	}
+}

@@ -7,9 +7,16 @@ DECLARE
     account_ids uuid[];
     amounts bigint[];
 BEGIN
-    FOR shortfall IN SELECT tenant_id, id, currency FROM payments.accounts WHERE clearing AND name = 'shortfall' LOOP
-        -- No debt changes without this lock.
-        UPDATE payments.accounts SET owed = 0 WHERE tenant_id = shortfall.tenant_id AND id = shortfall.id;
+    FOR shortfall IN SELECT tenant_id, id, currency FROM payments.accounts WHERE clearing AND name = 'shortfall' AND balance < 0 LOOP
+        -- These are locked in the order that requests use, which has the shortfall account last. No debt changes without its lock.
+        account_ids := shortfall.id || ARRAY(
+            SELECT unnest(coalesce(r.shortfall_account_ids, a.shortfall_account_ids, ARRAY[t.from_account_id]))
+            FROM payments.entries e
+            LEFT JOIN payments.refunds r ON r.tenant_id = e.tenant_id AND r.id = e.source_id
+            LEFT JOIN payments.adjustments a ON a.tenant_id = e.tenant_id AND a.id = e.source_id
+            LEFT JOIN payments.transfers t ON t.tenant_id = e.tenant_id AND t.id = e.source_id
+            WHERE e.tenant_id = shortfall.tenant_id AND e.account_id = shortfall.id);
+        PERFORM FROM payments.accounts WHERE tenant_id = shortfall.tenant_id AND id = ANY (account_ids) ORDER BY id FOR NO KEY UPDATE;
         UPDATE payments.accounts SET owed = 0 WHERE tenant_id = shortfall.tenant_id AND currency = shortfall.currency AND owed > 0;
         FOR entry IN SELECT * FROM payments.entries WHERE tenant_id = shortfall.tenant_id AND account_id = shortfall.id ORDER BY number LOOP
             CASE entry.source
