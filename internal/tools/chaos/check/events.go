@@ -106,9 +106,9 @@ func (b *books) changes(upgraded bool) (required, allowed map[change]int) {
 	for _, r := range b.rows {
 		own := func(what string) change { return change{r.Tenant, r.Kind, what, r.ID} }
 		order := func(what string) change { return change{r.Tenant, "order", what, r.Parent} }
-		switch r.Kind {
-		case "system account":
-		case "item":
+		switch {
+		case r.Kind == "system account", r.Detail == "operator": // a command makes an endpoint with no event
+		case r.Kind == "item":
 			required[order("updated")]++
 		default:
 			required[own("created")]++
