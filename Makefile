@@ -12,7 +12,7 @@ CHAOS := go run ./internal/tools/chaos --sekali .bin/sekali
 
 RELEASED := cfdd250
 MODULES := . docs/example internal/tools/browser
-GENERATED := db/keydb db/paydb db/migrator/internal/migratordb internal/tools/bench/benchdb docs/example/premiumdb docs/example/signups/signupdb docs/schema.md docs/schema.sql
+GENERATED := schema/idempotency.sql db/idempotency/internal/enginedb db/keydb db/paydb db/migrator/internal/migratordb internal/tools/bench/benchdb docs/example/premiumdb docs/example/signups/signupdb docs/schema.md docs/schema.sql
 # The tests that every deployment must pass.
 BEHAVIOUR := -count=1 -timeout=30m ./db/idempotency/... ./db/ledger ./internal/{admin,api,audit,event,payment}
 PG15 ?= /usr/lib/postgresql/15/bin
@@ -108,7 +108,7 @@ chaos-upgrade: build .bin/$(RELEASED)/sekali ## Upgrade from the last release un
 	git archive $(RELEASED) | tar -x -C $(@D)
 	go -C $(@D) build -o sekali ./cmd/sekali
 
-bench: build ## Measure Sekali against two baselines (about an hour; ARGS=--help for options)
+bench: build ## Measure Sekali against the textbook (about an hour; ARGS=--help for options)
 	go run ./internal/tools/bench --sekali .bin/sekali $(ARGS)
 
 fuzz: ## Fuzz amounts and the fingerprint, for 30 seconds each

@@ -17,6 +17,20 @@ sql:
           idempotency_key: Key
           idempotency_migration: Migration
 
+  # The engine's own queries can break the protocol, so no other module may import them.
+  - engine: postgresql
+    schema: schema/idempotency
+    queries: queries/engine
+    rules: *rules
+    gen:
+      go:
+        package: enginedb
+        out: db/idempotency/internal/enginedb
+        sql_package: pgx/v5
+        emit_pointers_for_null_types: true
+        omit_sqlc_version: true
+        omit_unused_structs: true
+
   - engine: postgresql
     schema: schema/payments
     queries: queries/payments
@@ -110,7 +124,7 @@ sql:
 
   # The benchmark's baselines and fixtures, which are no part of the product.
   - engine: postgresql
-    schema: [schema/idempotency, schema/payments]
+    schema: [schema/idempotency, schema/payments, internal/tools/bench/textbook.sql]
     queries: internal/tools/bench/sql
     gen:
       go:

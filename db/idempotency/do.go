@@ -1,8 +1,11 @@
 package idempotency
 
 import (
+	"cmp"
 	"context"
 	"errors"
+
+	"github.com/sekali/sekali/db/idempotency/admission"
 )
 
 // Handler makes a request's effect through tx, and says what to answer. An
@@ -13,45 +16,76 @@ import (
 // that a rollback cannot undo.
 type Handler func(ctx context.Context, tx *Tx) (Answer, error)
 
-// errAnswerIsTransient rolls back a transaction whose answer asks for a retry.
-var errAnswerIsTransient = errors.New("idempotency: the answer asks for a retry")
-
 // Do runs handler unless req's key has an answer, in which case it replays that.
 // It returns only after the commit. A duplicate of a request that is still
 // running waits for it.
 //
-// Besides the handler's own errors it returns [ErrKeyReused], [ErrKeyExpired],
+// Besides the handler's own errors it returns [ErrKeyReused], [ErrKeyCancelled], [ErrKeyExpired],
 // [ErrInFlight], [ErrUnavailable] and [ErrOutcomeUnknown]. Cancelling ctx ends a
 // wait, but not a transaction that has begun.
 func (e *Engine) Do(ctx context.Context, req Request, handler Handler) (Result, error) {
-	return e.serve(ctx, req, func(r *request) error {
-		return e.runAlone(ctx, r, batch{savepoint: true, handle: func(ctx context.Context, tx *Tx) error {
-			err := e.handle(ctx, tx, r, handler)
-			tx.store(r)
-			return err
-		}})
+	return e.serve(ctx, &req, e.replay, func(waitsLong bool) (Result, error) {
+		// A replay need not wait its turn at a row that it will not lock.
+		if req.Row != "" && !waitsLong && !e.requests.rows.HasRoom(admission.Owner{Tenant: req.Scope, Name: req.Row}, 1) {
+			if result, err := e.replay(ctx, &req); !errors.Is(err, ErrInFlight) {
+				return result, err
+			}
+		}
+		return e.do(ctx, &req, waitsLong, handler)
 	})
 }
 
-// handlerSavepoint follows the claim, so that a refusal can undo the handler's writes and keep the key.
-const handlerSavepoint = "sekali_0"
+// do is one try at a request: begin, claim, handle, finish and commit.
+func (e *Engine) do(ctx context.Context, req *Request, waitsLong bool, handler Handler) (_ Result, err error) {
+	ctx, tx, err := e.begin(ctx, turn{gate: e.requests, scope: req.Scope, row: req.Row, waitsLong: waitsLong})
+	if err != nil {
+		return Result{}, err
+	}
+	defer tx.end(&err)
 
-// handle calls handler for a request that has won its key.
-func (e *Engine) handle(ctx context.Context, tx *Tx, r *request, handler Handler) error {
-	err := tx.lend(ctx, func(ctx context.Context, tx *Tx) (err error) {
-		if r.result.Answer, err = handler(ctx, tx); err == nil && r.result.transient() {
-			return errAnswerIsTransient
-		}
+	afterClaim := tx.SavepointAfterNext()
+	key, err := tx.claim(ctx, req)
+	switch {
+	case err != nil:
+		return Result{}, err
+	case !key.won:
+		return key.Result, key.err
+	case req.Invalid != nil: // it has claimed its key only to wait for a first attempt, which would be replayed
+		return Result{}, req.Invalid
+	}
+
+	answer, err := tx.handle(ctx, afterClaim, handler)
+	if err != nil {
+		return Result{}, err
+	}
+	if answer.transient() {
+		return Result{Answer: answer}, nil
+	}
+
+	if err := cmp.Or(tx.finish(ctx, key, answer), key.err); err != nil {
+		return Result{}, err
+	}
+	if err := tx.commit(ctx); err != nil {
+		return Result{}, err
+	}
+	return key.Result, nil
+}
+
+// handle calls handler. After a refusal it goes back to the savepoint, which undoes the writes and keeps the key.
+func (tx *transaction) handle(ctx context.Context, savepoint *Tx, handler Handler) (answer Answer, err error) {
+	err = tx.lend(ctx, func(ctx context.Context, tx *Tx) (err error) {
+		answer, err = handler(ctx, tx)
 		return err
 	})
 	switch {
-	case err != nil || !r.result.refusal():
-		return err
-	case tx.conflict != nil: // the handler may have taken it for a reason to refuse
-		return tx.conflict
+	case err != nil || answer.Status < 400:
+		return answer, err
+	case tx.Conflict() != nil: // the handler may have taken it for a reason to say no
+		return answer, tx.Conflict()
+	case answer.refusal():
+		return answer, savepoint.Rollback(ctx)
 	}
-	savepoint := &Tx{session: tx.session, parent: tx, savepoint: handlerSavepoint}
-	return savepoint.Rollback(ctx)
+	return answer, nil
 }
 
 // Once runs fn unless it has already committed for req's key, and reports

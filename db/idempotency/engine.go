@@ -7,13 +7,10 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
-
-	"github.com/sekali/sekali/db/idempotency/admission"
 )
 
 // NoWait is the [Config.Wait] that fails a duplicate with [ErrInFlight] at once.
@@ -22,7 +19,7 @@ const NoWait time.Duration = -1
 // Config holds an engine's options. The zero value is the defaults.
 type Config struct {
 	// Retention is how long an answer is replayed, counted on the database's
-	// clock from when it is stored. The default is 24 hours.
+	// clock from when it is stored. It is at least a second. The default is 24 hours.
 	Retention time.Duration
 	// Wait is how long a request waits for its key's answer: for a first attempt that
 	// is still running, or for an [External] effect to settle. The default is 5 seconds.
@@ -46,13 +43,11 @@ type Config struct {
 // Engine runs requests at most once for each key. It is safe for concurrent use,
 // and any number of engines, in any number of processes, may share a database.
 type Engine struct {
-	config      Config
-	pool        *pgxpool.Pool
-	connections *admission.Limiter // shares the pool between scopes
-	rows        *admission.Limiter // makes the transactions that name one row take turns
-	leaders     *sync.Map          // holds the request that is running for each key
-	groupTime   *atomic.Int64      // see noteGroupTime
-	expectNew   *atomic.Bool       // is set while the latest request won its key
+	config   Config
+	pool     *pgxpool.Pool
+	requests *gate     // admits new work, and refuses it under overload
+	outcomes *gate     // admits the work that records what an outside call learned, and never refuses it
+	leaders  *sync.Map // holds the request that this process is serving for each key
 }
 
 // New returns an engine on pool, or an error that names the option at fault.
@@ -72,12 +67,11 @@ func New(pool *pgxpool.Pool, config Config) (*Engine, error) {
 	config.Timeout = cmp.Or(config.Timeout, 10*time.Second)
 	config.Logger = cmp.Or(config.Logger, slog.Default())
 
-	e := &Engine{config: config, pool: pool, leaders: &sync.Map{}, groupTime: &atomic.Int64{}, expectNew: &atomic.Bool{}}
-	// One connection is left for what uses the pool directly, such as a health check.
+	e := &Engine{config: config, pool: pool, leaders: &sync.Map{}}
+	// One connection is left for what uses the pool directly, such as a health check, and one for outcomes.
 	connections := max(1, int(pool.Config().MaxConns)-1)
-	e.connections = &admission.Limiter{Capacity: connections, Reserved: min(1, connections/4), MaxWait: e.waitTimeout()}
-	// One transaction holds the row while the next does the work that comes before its lock.
-	e.rows = &admission.Limiter{PerOwner: 2, MaxWait: e.waitTimeout()}
+	e.requests = newGate(connections-min(1, connections/4), e.waitTimeout())
+	e.outcomes = newGate(max(1, connections/2), 0)
 	return e.WithRetention(cmp.Or(config.Retention, 24*time.Hour))
 }
 
@@ -85,8 +79,8 @@ func New(pool *pgxpool.Pool, config Config) (*Engine, error) {
 // another length of time. It shares e's queues and other options.
 func (e *Engine) WithRetention(retention time.Duration) (*Engine, error) {
 	// The minimum catches a bare number: Retention: 3600 is 3.6 microseconds.
-	if retention < 10*time.Millisecond {
-		return nil, fmt.Errorf("idempotency: Retention is %v; it must be at least 10ms", retention)
+	if retention < time.Second {
+		return nil, fmt.Errorf("idempotency: Retention is %v; it must be at least 1s", retention)
 	}
 	derived := *e
 	derived.config.Retention = retention

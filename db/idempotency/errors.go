@@ -7,15 +7,18 @@ import (
 	"io"
 	"net"
 	"runtime/debug"
-	"strings"
 
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/sekali/sekali/db/idempotency/internal/pipe"
 )
 
 var (
 	// ErrKeyReused means that the key was claimed by a request with another fingerprint.
 	ErrKeyReused = errors.New("idempotency: the key was used for a different request")
+	// ErrKeyCancelled means that the key was cancelled before any request claimed it. Nothing ran.
+	ErrKeyCancelled = errors.New("idempotency: the key was cancelled")
 	// ErrKeyExpired means that the key has no answer, and that [Request.FirstSent] is
 	// so long ago that it may have had one. Nothing ran.
 	ErrKeyExpired = errors.New("idempotency: the request was first sent too long ago")
@@ -35,8 +38,18 @@ var (
 	// request again either replays it or runs it.
 	ErrOutcomeUnknown = errors.New("idempotency: the commit was not answered")
 
-	errRowLocked = fmt.Errorf("%w: another transaction has locked a row that the request needs", ErrUnavailable)
+	// errKeyLocked is the ErrInFlight of a claim that has waited for the first attempt until its lock timeout.
+	errKeyLocked = fmt.Errorf("%w", ErrInFlight)
 )
+
+// busyError says that a request was left out of its group, because another transaction has locked a row that it needs.
+type busyError struct{ row string }
+
+func (busyError) Error() string {
+	return "idempotency: another transaction has locked a row that the request needs"
+}
+
+func (busyError) Unwrap() error { return ErrUnavailable }
 
 // IsUnavailable reports whether err, from the engine or straight from pgx, is a
 // temporary failure that a retry may not meet.
@@ -65,16 +78,14 @@ func unavailable(err error) error {
 
 // isConflict reports whether another transaction caused err, so that running again may succeed.
 func isConflict(err error) bool {
-	code := sqlState(err)
-	return code == pgerrcode.LockNotAvailable || code == pgerrcode.DeadlockDetected || code == pgerrcode.SerializationFailure ||
-		errors.Is(err, errRowLocked)
+	_, busy := errors.AsType[busyError](err)
+	return busy || pipe.IsConflict(err)
 }
 
-// isFromNowait reports whether err is the conflict that a statement asked for with NOWAIT, which its
-// handler may answer as it likes. Only the message tells it from a lock timeout.
-func isFromNowait(err error) bool {
-	pgErr, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && pgErr.Code == pgerrcode.LockNotAvailable && strings.HasPrefix(pgErr.Message, "could not obtain lock")
+// isLockTimeout reports whether a wait for another transaction's lock was cut short.
+func isLockTimeout(err error) bool {
+	_, busy := errors.AsType[busyError](err)
+	return busy || errors.Is(err, errKeyLocked) || sqlState(err) == pgerrcode.LockNotAvailable
 }
 
 // recoverAsError is deferred where a panic in the caller's code would otherwise end the process.

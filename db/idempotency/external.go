@@ -9,7 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/sekali/sekali/db/keydb"
+	"github.com/sekali/sekali/db/idempotency/internal/enginedb"
 )
 
 // statusUnsettled is the status of an answer that is not final: 202 Accepted.
@@ -72,8 +72,8 @@ type Report struct {
 	// Row is [Request.Row] for the transaction that records this report.
 	Row string
 
-	number int32                                         // of its attempt
-	record func(context.Context, *request, Report) error // is set by [ExternalGroup.Report]
+	// inGroup is set by [ExternalGroup.Report]. It returns what takes the place of each try at [External.record].
+	inGroup func(context.Context, *lease, Report) func(waitsLong bool) (progress, error)
 }
 
 // Recorder writes a request's intent and returns its id, or else returns an empty
@@ -110,67 +110,116 @@ func NewExternal(engine *Engine, config ExternalConfig) (*External, error) {
 // intent has committed, every failure is one that asks for a retry, so that no
 // caller takes it for a no.
 func (x *External) Do(ctx context.Context, req Request, record Recorder) (Result, error) {
-	return x.serve(ctx, req, func(r *request) error {
-		return x.engine.runAlone(ctx, r, batch{savepoint: true, handle: func(ctx context.Context, tx *Tx) error {
-			started := Started{Prepare: x.config.Prepare}
-			err := x.engine.handle(ctx, tx, r, func(ctx context.Context, tx *Tx) (_ Answer, err error) {
-				if started.Intent, started.Answer, err = record(ctx, tx); started.Intent != "" {
-					started.Answer = Answer{}
-				}
-				return started.Answer, err
-			})
-			if err != nil {
-				return err
-			}
-			return x.start(ctx, tx, r, started)
-		}})
-	})
+	return x.serve(ctx, &req, func(waitsLong bool) (progress, error) { return x.start(ctx, &req, waitsLong, record) })
 }
 
-// serve takes a request through its attempts. start is its first transaction.
-func (x *External) serve(ctx context.Context, req Request, start func(*request) error) (Result, error) {
+// serve takes a request through its attempts. start is a try at its first transaction.
+func (x *External) serve(ctx context.Context, req *Request, start func(waitsLong bool) (progress, error)) (Result, error) {
 	if req.Endpoint != x.config.Endpoint { // Recover would never find it
 		return Result{}, fmt.Errorf("idempotency: a request for %q came to the External of %q", req.Endpoint, x.config.Endpoint)
 	}
-	req.Expected = Answer{} // the key must stay unfinished while there is a lease on it
-	return x.engine.serve(ctx, req, func(r *request) error {
-		err := start(r)
-		switch {
-		case r.shouldResume():
-			err = x.resume(ctx, r)
-		case err != nil || r.result.Stored():
-			return err
+	req.Expected = Answer{} // the key must have no answer while there is a lease on it
+	c := &caller{External: x}
+	return x.engine.serve(ctx, req,
+		func(ctx context.Context, req *Request) (Result, error) { return c.resume(ctx, req, false) },
+		func(waitsLong bool) (Result, error) {
+			if !c.foundIntent {
+				p, err := start(waitsLong)
+				if err == nil {
+					c.claimed = !p.Replayed
+					c.foundIntent = c.claimed
+					return c.follow(ctx, p)
+				} else if !errors.Is(err, ErrInFlight) || isLockTimeout(err) || isConflict(err) {
+					return Result{}, err
+				}
+			}
+			return c.resume(ctx, req, waitsLong)
+		})
+}
+
+// caller is a request that waits for its intent to settle.
+type caller struct {
+	*External
+	claimed     bool // it has committed the claim, so its answer is no replay
+	foundIntent bool // its key had committed when it last looked
+	hasAnswer   bool // it has a 202 to give if no better answer comes in time
+}
+
+// resume follows a request's key, which another transaction has committed, and takes its lease if an attempt is due.
+func (c *caller) resume(ctx context.Context, req *Request, waitsLong bool) (Result, error) {
+	verdict, key, err := c.engine.lookUp(ctx, req)
+	if err != nil {
+		return Result{}, err
+	}
+	if c.foundIntent = key.Intent != "" && key.Verdict != "expired"; verdict.err == nil {
+		return c.follow(ctx, progress{Result: &verdict.Result})
+	}
+	if !c.foundIntent || !errors.Is(verdict.err, ErrInFlight) || (!key.IsDue && (key.IsFirstAttempt || c.hasAnswer)) {
+		return Result{}, verdict.err
+	}
+	p, err := c.takeOver(ctx, intent{keyID: req.keyID(), id: key.Intent}, waitsLong)
+	if err != nil {
+		return Result{}, unavailable(err)
+	}
+	return c.follow(ctx, p)
+}
+
+// follow makes the calls that p leads to. An answer that a later try could improve comes with [ErrInFlight].
+func (c *caller) follow(ctx context.Context, p progress) (Result, error) {
+	p, err := c.attempt(ctx, p)
+	if err != nil {
+		return Result{}, err
+	}
+	result := *p.Result
+	if result.Replayed = result.Stored() && !c.claimed; !result.Stored() && result.Status == statusUnsettled && !p.parked {
+		c.hasAnswer = true
+		return result, ErrInFlight
+	}
+	return result, nil
+}
+
+// start is [Engine.do] for an outside effect. In place of an answer, it commits the intent with its first lease.
+func (x *External) start(ctx context.Context, req *Request, waitsLong bool, record Recorder) (p progress, err error) {
+	ctx, tx, err := x.engine.begin(ctx, turn{gate: x.engine.requests, scope: req.Scope, row: req.Row, waitsLong: waitsLong})
+	if err != nil {
+		return p, err
+	}
+	defer tx.end(&err)
+
+	afterClaim := tx.SavepointAfterNext()
+	key, err := tx.claim(ctx, req)
+	switch {
+	case err != nil:
+		return p, err
+	case !key.won:
+		return progress{Result: &key.Result}, key.err
+	case req.Invalid != nil:
+		return p, req.Invalid
+	}
+
+	started := Started{Prepare: x.config.Prepare}
+	started.Answer, err = tx.handle(ctx, afterClaim, func(ctx context.Context, tx *Tx) (answer Answer, err error) {
+		if started.Intent, answer, err = record(ctx, tx); started.Intent != "" {
+			answer = Answer{}
 		}
-		if err == nil {
-			err = x.attempt(ctx, r)
-		}
-		switch {
-		case err != nil:
-			return unavailable(err)
-		case r.result.Status == statusUnsettled && !r.parked:
-			r.unsettled = r.result
-			return ErrInFlight // so that serve tries again, or gives r.unsettled when the wait is over
-		}
-		return nil
+		return answer, err
 	})
+	if err != nil || started.Answer.transient() {
+		return progress{Result: &Result{Answer: started.Answer}}, err
+	}
+
+	if p, err = x.leaseOrFinish(ctx, tx, key, started); err != nil || key.err != nil {
+		return p, cmp.Or(err, key.err)
+	}
+	return p, tx.commit(ctx)
 }
 
-// shouldResume reports whether r, having found its key unfinished, needs the key's lock.
-func (r *request) shouldResume() bool {
-	if r.unsettled.Status == 0 { // it has no answer to give yet
-		return r.verdict == unsettled || r.verdict == due
+// leaseOrFinish takes the first lease on the intent that a request has recorded, or stores the answer that it got instead.
+func (x *External) leaseOrFinish(ctx context.Context, tx *transaction, key *claim, started Started) (progress, error) {
+	if started.Intent == "" {
+		return progress{Result: &key.Result}, tx.finish(ctx, key, started.Answer)
 	}
-	return r.verdict == due && time.Now().Before(r.answerBy)
-}
-
-// start takes the first lease on the intent that r has recorded, or stores the answer that it got instead.
-func (x *External) start(ctx context.Context, tx *Tx, r *request, started Started) error {
-	if r.intent = started.Intent; r.intent == "" {
-		r.result.Answer = started.Answer
-		tx.store(r)
-		return nil
-	}
-	return tx.lend(ctx, func(ctx context.Context, tx *Tx) error { return x.takeLease(ctx, tx, r, "", 1, started.Prepare) })
+	return x.takeLease(ctx, tx, intent{key.keyID, started.Intent, key.RequestID}, "", 1, started.Prepare)
 }
 
 // Settle runs fn in a transaction that holds the intent's key, and then stores the
@@ -182,19 +231,19 @@ func (x *External) Settle(ctx context.Context, scope, intent string, fn func(con
 }
 
 // SettleRow is [External.Settle] for an fn that locks a row. row is as [Request.Row].
-func (x *External) SettleRow(ctx context.Context, scope, intent, row string, fn func(context.Context, *Tx) error) error {
-	settling := x.engine.newJob(scope, row)
-	settling.essential = true
-	return x.engine.transact(ctx, settling, func(ctx context.Context, tx *Tx) error {
-		key, err := keydb.New(tx).LockKeyOfIntent(ctx, keydb.LockKeyOfIntentParams{TenantID: scope, Endpoint: x.config.Endpoint, Intent: intent})
-		gone := errors.Is(err, pgx.ErrNoRows)
-		if err != nil && !gone {
+func (x *External) SettleRow(ctx context.Context, scope, intentID, row string, fn func(context.Context, *Tx) error) error {
+	settle := func(ctx context.Context, tx *transaction) error {
+		key, err := tx.queries.LockKeyOfIntent(ctx, enginedb.LockKeyOfIntentParams{Scope: scope, Endpoint: x.config.Endpoint, Intent: intentID})
+		if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 			return err
 		}
-		if err := fn(ctx, tx); err != nil || gone || key.ExpiresAt != nil {
+		if err := tx.lend(ctx, fn); err != nil || !key.IsUnsettled {
 			return err
 		}
-		_, err = x.answer(ctx, tx, x.requestFor(scope, key.Key, intent, key.Fingerprint), x.config.Answer)
+		_, err = x.describe(ctx, tx, intent{keyID: keyID{scope, x.config.Endpoint, key.Key}, id: intentID}, x.config.Answer)
 		return err
+	}
+	return x.engine.retry(ctx, x.engine.deadlines(), func(waitsLong bool) error {
+		return x.engine.transact(ctx, turn{gate: x.engine.outcomes, scope: scope, row: row, waitsLong: waitsLong}, settle)
 	})
 }

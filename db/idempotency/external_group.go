@@ -4,7 +4,7 @@ import "context"
 
 // Started is what became of one item in an [ExternalGroup]'s first transaction.
 type Started struct {
-	// Intent is the id of the row that was written. If it is empty, Answer is stored.
+	// Intent is the id of the row that was written. If it is empty, Answer is stored, unless that is [Busy].
 	Intent string
 	Answer Answer
 	// Prepare is [ExternalConfig.Prepare] for the intent's first attempt. It is called for
@@ -18,6 +18,7 @@ type Reported[R any] struct {
 	// Leased is false where [Report.Late] would run.
 	Leased bool
 
+	lease  *lease
 	report Report
 }
 
@@ -30,8 +31,8 @@ type ExternalGroup[T, R any] struct {
 	Reports Grouping[Reported[R]]
 
 	external *External
-	starts   *queues[T]
-	reports  *queues[Reported[R]]
+	starts   *groups[T, progress]
+	reports  *groups[Reported[R], progress]
 }
 
 // NewExternalGroup returns a group whose functions follow the rules of a [SetHandler].
@@ -43,44 +44,57 @@ func NewExternalGroup[T, R any](
 	settle func(ctx context.Context, tx *Tx, scope string, reports []Reported[R]) ([]Answer, error),
 ) *ExternalGroup[T, R] {
 	g := &ExternalGroup[T, R]{external: x}
-	g.starts = newQueues(x.engine, &g.Starts, func(ctx context.Context, tx *Tx, members []*member[T]) error {
-		started, err := callForEach(ctx, tx, members, start)
-		for i := 0; i < len(started) && err == nil; i++ {
-			err = x.start(ctx, tx, members[i].request, started[i])
+	g.starts = newGroups(x.engine, x.engine.requests, &g.Starts, func(ctx context.Context, tx *transaction, members []*member[T, progress]) (bool, error) {
+		claims, started, err := claimAndHandle(ctx, tx, members, start)
+		wrote := false
+		for i := 0; i < len(claims) && err == nil; i++ {
+			p := progress{Result: &claims[i].Result}
+			if claims[i].won {
+				p, err = x.leaseOrFinish(ctx, tx, claims[i], started[i])
+			}
+			members[i].result, members[i].err, wrote = &p, claims[i].err, wrote || claims[i].won
 		}
-		return err
+		return wrote, err
 	})
-	g.reports = newQueues(x.engine, &g.Reports, func(ctx context.Context, tx *Tx, members []*member[Reported[R]]) error {
-		if err := lockKeys(ctx, tx, requestsOf(members)...); err != nil {
-			return err
+	g.reports = newGroups(x.engine, x.engine.outcomes, &g.Reports, func(ctx context.Context, tx *transaction, members []*member[Reported[R], progress]) (bool, error) {
+		intents := make([]intent, len(members))
+		for i, m := range members {
+			intents[i] = m.item.lease.intent
 		}
-		for _, m := range members {
-			m.item.Leased = m.holdsLease(m.item.report)
+		keys, err := tx.lockKeys(ctx, intents...)
+		if err != nil {
+			return false, err
+		}
+		for i, m := range members {
+			m.item.Leased = keys[i].isLeasedTo(m.item.lease)
 		}
 		answers, err := callForEach(ctx, tx, members, settle)
 		for i := 0; i < len(answers) && err == nil; i++ {
-			answer := func(context.Context, *Tx, string, string) (Answer, error) { return answers[i], nil }
-			err = x.endAttempt(ctx, tx, members[i].request, members[i].item.report, answer)
+			m, answer := members[i], func(context.Context, *Tx, string, string) (Answer, error) { return answers[i], nil }
+			if m.result, m.err = new(progress), nil; answers[i].busyRow != "" {
+				m.err = busyError{answers[i].busyRow}
+			} else {
+				*m.result, err = x.endAttempt(ctx, tx, keys[i], m.item.lease, m.item.report, answer)
+			}
 		}
-		return err
+		return true, err
 	})
 	return g
 }
 
 // Do is [External.Do] for one item.
 func (g *ExternalGroup[T, R]) Do(ctx context.Context, req Request, item T) (Result, error) {
-	m := &member[T]{item: item}
-	return g.external.serve(ctx, req, func(r *request) error {
-		m.request = r
-		return g.starts.try(ctx, m)
-	})
+	m := &member[T, progress]{Request: &req, item: item}
+	return g.external.serve(ctx, &req, func(waitsLong bool) (progress, error) { return g.starts.try(ctx, m, waitsLong) })
 }
 
 // Report returns the report for a [Call] that has learned value. The group's settle
 // function takes the place of its Settle and Late.
 func (g *ExternalGroup[T, R]) Report(value R) Report {
-	return Report{record: func(ctx context.Context, r *request, report Report) error {
-		m := &member[Reported[R]]{request: r, item: Reported[R]{Value: value, report: report}}
-		return g.reports.engine.retry(ctx, r.job, func() error { return g.reports.try(ctx, m) })
+	return Report{inGroup: func(ctx context.Context, l *lease, report Report) func(bool) (progress, error) {
+		m := &member[Reported[R], progress]{
+			Request: &Request{Scope: l.scope, Endpoint: l.endpoint, Key: l.key, Row: report.Row}, item: Reported[R]{Value: value, lease: l, report: report},
+		}
+		return func(waitsLong bool) (progress, error) { return g.reports.try(ctx, m, waitsLong) }
 	}}
 }

@@ -14,10 +14,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// fingerprintVersion is stored with each key. Any change to what this file or
-// package idemhttp makes of a request needs a new version, and must go on
-// computing the old one for the keys that are stored.
-const fingerprintVersion = 1
+// Stored keys have the fingerprint_version 1. Any change to what this file or package idemhttp makes of a
+// request needs a new version, and must go on computing the old one for the keys that are stored.
 
 // MaxJSONDepth is how deeply [NormalizeJSON] lets values nest.
 const MaxJSONDepth = 32

@@ -1,10 +1,7 @@
 package idempotency
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"slices"
 )
 
 // SetHandler makes the effects of several requests of one endpoint in one
@@ -14,8 +11,10 @@ import (
 // It must decide each item as if those before it had committed, and write
 // nothing for an item that it refuses, since there is no savepoint. After an
 // error it is called again for fewer items, and at last for each alone, so it must
-// have no effect outside tx. Locks are waited for only briefly, and its queries are
-// planned as look-ups by index.
+// have no effect outside tx. Its queries are planned as look-ups by index.
+//
+// If rows are often locked, it should take them with SKIP LOCKED unless [MayWait]
+// says otherwise, and answer [Busy] for an item whose row it did not get.
 type SetHandler[T any] func(ctx context.Context, tx *Tx, scope string, items []T) ([]Answer, error)
 
 // Grouping says which items may share a transaction. Its fields are optional, and
@@ -27,37 +26,42 @@ type Grouping[T any] struct {
 	// Exclusive names what an item cannot share with another of its scope, such as a row
 	// that both would change. Of two that have a name in common, the later goes in a later group.
 	Exclusive func(item T) []string
-	// Held is called for a second after a group of one scope has met a lock. For each item it
-	// names a locked row that the item needs, or gives "". It must not wait, so use SKIP LOCKED.
-	// Those items wait, and the others stay together. Without it they all run alone.
-	Held func(ctx context.Context, tx *Tx, scope string, items []T) ([]string, error)
-	// Lock waits for a row that Held has named. With it, the row is remembered until Lock
-	// gets it, and the items that need it wait in memory instead of coming back to Held.
-	Lock func(ctx context.Context, tx *Tx, scope, row string) error
-	// Rows names the rows that an item needs, as Held does. With it, even a new item that
-	// needs a remembered row joins no group, and so delays no other.
+	// Rows names the rows that an item locks, as [Busy] does. With it, two groups do not compete for
+	// a row, and an item whose row has a lane goes straight there.
 	Rows func(item T) []string
 }
 
-// Group commits concurrent requests together. Whatever requests arrive while a
-// transaction is running share the next one, which may begin before that has ended.
-// There is no timer, so a lone request loses nothing, and no request can tell that
-// it was grouped.
+// Busy is a [SetHandler]'s answer for an item that it has left out, because another transaction has locked a row
+// that the item needs. The item's key stays free. It runs again in a lane for that row, where it may wait.
+func Busy(row string) Answer { return Answer{busyRow: row} }
+
+type sharesLaneKey struct{}
+
+// MayWait reports whether the handler that was given ctx may wait for a row's lock. It may not in a lane that
+// the requests for all rows share.
+func MayWait(ctx context.Context) bool { return ctx.Value(sharesLaneKey{}) == nil }
+
+// Group commits concurrent requests together. The requests that arrive while its
+// transactions are at work share the next one. There is no timer, so a lone request
+// loses nothing, and no request can tell that it was grouped.
 type Group[T any] struct {
 	Grouping[T]
-	queues *queues[T]
+	groups *groups[T, Result]
 }
 
 // NewGroup returns a group that runs handler on engine.
 func NewGroup[T any](engine *Engine, handler SetHandler[T]) *Group[T] {
 	g := &Group[T]{}
-	g.queues = newQueues(engine, &g.Grouping, func(ctx context.Context, tx *Tx, members []*member[T]) error {
-		answers, err := callForEach(ctx, tx, members, handler)
-		for i, answer := range answers {
-			members[i].result.Answer = answer
-			tx.store(members[i].request)
+	g.groups = newGroups(engine, engine.requests, &g.Grouping, func(ctx context.Context, tx *transaction, members []*member[T, Result]) (bool, error) {
+		claims, answers, err := claimAndHandle(ctx, tx, members, handler)
+		wrote := false
+		for i := 0; i < len(claims) && err == nil; i++ {
+			if claims[i].won {
+				err = tx.finish(ctx, claims[i], answers[i])
+			}
+			members[i].result, members[i].err, wrote = &claims[i].Result, claims[i].err, wrote || claims[i].won
 		}
-		return err
+		return wrote, err
 	})
 	return g
 }
@@ -66,37 +70,35 @@ func NewGroup[T any](engine *Engine, handler SetHandler[T]) *Group[T] {
 // expected is [Request.Expected], and may be the zero Answer.
 func (g *Group[T]) Do(ctx context.Context, req Request, item T, expected Answer) (Result, error) {
 	req.Expected = expected
-	m := &member[T]{item: item}
-	return g.queues.engine.serve(ctx, req, func(r *request) error {
-		m.request = r
-		return g.queues.try(ctx, m)
-	})
+	e, m := g.groups.engine, &member[T, Result]{Request: &req, item: item}
+	return e.serve(ctx, &req, e.replay, func(waitsLong bool) (Result, error) { return g.groups.try(ctx, m, waitsLong) })
 }
 
-// callForEach calls a function of the caller's that returns a result for each member's item.
-func callForEach[T, R any](ctx context.Context, tx *Tx, members []*member[T], fn func(context.Context, *Tx, string, []T) ([]R, error)) (results []R, err error) {
-	items := make([]T, len(members))
+// claimAndHandle claims the members' keys, and calls handler with the items of those that have won. It returns
+// each member's claim, and its result if it has won.
+func claimAndHandle[T, R, H any](
+	ctx context.Context, tx *transaction, members []*member[T, R], handler func(context.Context, *Tx, string, []T) ([]H, error),
+) (claims []*claim, results []H, err error) {
+	if claims, err = tx.claimAll(ctx, requestsOf(members)); err != nil {
+		return nil, nil, err
+	}
+	var winners []*member[T, R]
 	for i, m := range members {
-		items[i] = m.item
+		if claims[i].won && m.Invalid != nil { // it runs alone
+			return nil, nil, m.Invalid
+		} else if claims[i].won {
+			winners = append(winners, m)
+		}
 	}
-	err = tx.lend(ctx, func(ctx context.Context, tx *Tx) (err error) {
-		results, err = fn(ctx, tx, commonScope(requestsOf(members)), items)
-		return err
-	})
-	if err != nil || len(results) != len(items) {
-		return nil, cmp.Or(err, fmt.Errorf("idempotency: got %d results for %d items", len(results), len(items)))
+	handled, err := callForEach(ctx, tx, winners, handler)
+	if err != nil {
+		return nil, nil, err
 	}
-	return results, nil
-}
-
-func selectMembers[T any](members []*member[T], v verdict) []*member[T] {
-	return slices.DeleteFunc(slices.Clone(members), func(m *member[T]) bool { return m.verdict != v })
-}
-
-func requestsOf[T any](members []*member[T]) []*request {
-	requests := make([]*request, len(members))
-	for i, m := range members {
-		requests[i] = m.request
+	results = make([]H, len(members))
+	for i, c := range claims {
+		if c.won {
+			results[i], handled = handled[0], handled[1:]
+		}
 	}
-	return requests
+	return claims, results, nil
 }

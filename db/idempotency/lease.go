@@ -6,7 +6,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/sekali/sekali/db/keydb"
+	"github.com/sekali/sekali/db/idempotency/internal/enginedb"
 )
 
 // The wait after an attempt that settled nothing doubles from the first of these to the second.
@@ -14,187 +14,213 @@ const minBackoff, maxBackoff = 500 * time.Millisecond, time.Minute
 
 var errKeyLost = errors.New("idempotency: the intent's key was lost or reused")
 
+// intent is an outside effect, with the key that it answers.
+type intent struct {
+	keyID
+	id        string
+	requestID string
+}
+
 // lease is the right to make one call.
 type lease struct {
+	intent
 	Attempt
-	call     Call // is nil if the intent is parked
+	call     Call
 	deadline time.Time
 }
+
+// progress is how an intent stands when a transaction has committed.
+type progress struct {
+	// Result has no status if there is a call to make first, or if the key has been lost.
+	*Result
+	next   *lease
+	parked bool
+}
+
+// lockedKey is the key of an intent, as a transaction has found and locked it.
+type lockedKey struct {
+	intent
+	// isUnsettled is false if the key has an answer, has been swept, or is another intent's.
+	isUnsettled, isDue, isParked bool
+	step                         string
+	fence                        int32
+	stored                       Result
+}
+
+func (k lockedKey) isLeasedTo(l *lease) bool { return k.isUnsettled && k.fence == l.Number }
 
 type (
 	prepareFunc = func(ctx context.Context, tx *Tx, attempt Attempt) (Call, error)
 	answerFunc  = func(ctx context.Context, tx *Tx, scope, intent string) (Answer, error)
 )
 
-// takeLease starts an attempt at a step of r's intent, whose key tx holds.
-func (x *External) takeLease(ctx context.Context, tx *Tx, r *request, step string, number int32, prepare prepareFunc) error {
-	key := NewFingerprint([]byte(r.Scope), []byte(r.Endpoint), []byte(r.Key), []byte(r.intent), []byte(step))
-	r.lease = lease{
-		Attempt: Attempt{Scope: r.Scope, Intent: r.intent, Step: step, Key: hex.EncodeToString(key[:16]), Number: number},
+// lockKeys locks the keys of some intents of one endpoint, and returns them in order.
+func (tx *transaction) lockKeys(ctx context.Context, intents ...intent) ([]lockedKey, error) {
+	params := enginedb.LockKeysParams{Scope: intents[0].scope, Endpoint: intents[0].endpoint}
+	keys, places := make([]lockedKey, len(intents)), make(map[keyID]int, len(intents))
+	for i, in := range intents {
+		if params.Scopes, params.Keys = append(params.Scopes, in.scope), append(params.Keys, in.key); in.scope != params.Scope {
+			params.Scope = ""
+		}
+		keys[i].intent, places[in.keyID] = in, i
+	}
+	rows, err := tx.queries.LockKeys(ctx, params)
+	for _, row := range rows {
+		k := &keys[places[keyID{row.TenantID, row.Endpoint, row.Key}]]
+		switch {
+		case row.Intent == nil || *row.Intent != k.id:
+		case row.ExpiresAt != nil:
+			k.stored = replayOf(enginedb.ClaimRow{
+				Status: int32(*row.ResponseStatus), ContentType: row.ContentType, Location: row.Location,
+				Headers: row.Headers, Body: row.Body, RequestID: row.RequestID, ExpiresAt: *row.ExpiresAt,
+			})
+		default:
+			k.isUnsettled, k.requestID, k.step, k.fence = true, row.RequestID, row.Step, row.Fence
+			k.isParked, k.isDue = row.LeaseUntil == nil, row.LeaseUntil != nil && !row.LeaseUntil.After(row.Now)
+		}
+	}
+	return keys, err
+}
+
+// takeLease starts an attempt at a step of an intent. The transaction must have claimed or locked the intent's key.
+func (x *External) takeLease(ctx context.Context, tx *transaction, in intent, step string, number int32, prepare prepareFunc) (progress, error) {
+	key := NewFingerprint([]byte(in.scope), []byte(in.endpoint), []byte(in.key), []byte(in.id), []byte(step))
+	l := &lease{
+		intent: in, Attempt: Attempt{Scope: in.scope, Intent: in.id, Step: step, Key: hex.EncodeToString(key[:16]), Number: number},
 		// This clock is read before the database's, so the call ends before any deadline recorded there.
 		deadline: time.Now().Add(x.config.Timeout),
 	}
-	err := keydb.New(tx.Pipeline()).TakeLease(ctx, keydb.TakeLeaseParams{
-		TenantID: r.Scope, Endpoint: r.Endpoint, Key: r.Key, Intent: r.intent, Step: step, Lease: x.config.Lease,
-	})
-	if err == nil {
-		r.lease.call, err = prepare(ctx, tx, r.lease.Attempt)
-	}
-	if r.parked = r.lease.call == nil; err == nil && r.parked {
-		err = x.releaseLease(ctx, tx, r, x.config.Answer, 0)
-	}
-	return err
-}
-
-// releaseLease ends an attempt, with the intent's answer or else with the wait for the next attempt.
-func (x *External) releaseLease(ctx context.Context, tx *Tx, r *request, answer answerFunc, backoff time.Duration) error {
-	if final, err := x.answer(ctx, tx, r, answer); err != nil || final {
+	_ = tx.queries.TakeLease(ctx, enginedb.TakeLeaseParams{Scope: in.scope, Endpoint: in.endpoint, Key: in.key, Intent: in.id, Step: step, Lease: x.config.Lease})
+	err := tx.Lend(ctx, func(ctx context.Context, tx *Tx) (err error) {
+		l.call, err = prepare(ctx, tx, l.Attempt)
 		return err
-	}
-	return keydb.New(tx.Pipeline()).ReleaseLease(ctx, keydb.ReleaseLeaseParams{
-		TenantID: r.Scope, Endpoint: r.Endpoint, Key: r.Key, Parked: r.parked, Backoff: backoff,
 	})
+	if err != nil || l.call != nil {
+		return progress{Result: &Result{}, next: l}, err
+	}
+	p, err := x.describe(ctx, tx, in, x.config.Answer)
+	if p.parked = true; err == nil && !p.settles() {
+		err = tx.queries.ReleaseLease(ctx, enginedb.ReleaseLeaseParams{Scope: in.scope, Endpoint: in.endpoint, Key: in.key, Parked: true})
+	}
+	return p, err
 }
 
-// answer describes r's intent, whose unfinished key tx holds, and stores the answer if it is final.
-func (x *External) answer(ctx context.Context, tx *Tx, r *request, answer answerFunc) (final bool, err error) {
-	r.result.ExpiresAt = time.Time{}
-	r.result.Answer, err = answer(ctx, tx, r.Scope, r.intent)
-	if final = r.result.Status != statusUnsettled && !r.result.transient(); final {
-		tx.store(r)
-	}
-	return final, err
-}
-
-// lockKeys locks the requests' keys. It sets r.key where the key still awaits r's intent, and r.result where
-// the key has finished.
-func lockKeys(ctx context.Context, tx *Tx, requests ...*request) error {
-	params := keydb.LockKeysParams{Endpoint: requests[0].Endpoint}
-	params.TenantID, params.TenantIds, params.Keys = keyColumns(requests)
-	for _, r := range requests {
-		r.key, r.lease, r.result = nil, lease{}, Result{}
-	}
-	keys, err := keydb.New(tx).LockKeys(ctx, params)
-	if err != nil {
+// describe returns an intent's answer, and stores it if it is final. The transaction must hold the intent's unsettled key.
+func (x *External) describe(ctx context.Context, tx *transaction, in intent, answer answerFunc) (progress, error) {
+	p := progress{Result: &Result{RequestID: in.requestID}}
+	err := tx.Lend(ctx, func(ctx context.Context, tx *Tx) (err error) {
+		p.Answer, err = answer(ctx, tx, in.scope, in.id)
 		return err
+	})
+	if err == nil && p.settles() {
+		err = tx.store(storedAnswer{in.keyID, in.id, p.Result})
 	}
-	var finished []*request
-	byKey := indexByKey(requests)
-	for _, key := range keys {
-		r := byKey[keyID{key.TenantID, key.Key}]
-		r.result.RequestID = key.RequestID
-		switch {
-		case key.Intent == nil || *key.Intent != r.intent: // another request has reused it
-		case key.ExpiresAt != nil:
-			finished = append(finished, r)
-		default:
-			r.key, r.parked = &key, key.LeaseUntil == nil
-		}
-	}
-	err = lookUp(ctx, tx, finished...)
-	for _, r := range finished {
-		r.verdict = won // what it has to record still needs this transaction to commit
-	}
-	return err
+	return p, err
 }
 
-// resume takes the lease on r's intent if an attempt is due, and otherwise describes the intent.
-func (x *External) resume(ctx context.Context, r *request) error {
-	return x.engine.transact(ctx, r.job, func(ctx context.Context, tx *Tx) error {
-		err := lockKeys(ctx, tx, r)
-		switch {
-		case r.key == nil: // it has finished or gone, or err is set
-		case r.parked || r.key.LeaseUntil.After(r.key.Now):
-			_, err = x.answer(ctx, tx, r, x.config.Answer)
+func (a Answer) settles() bool { return a.Status != statusUnsettled && !a.transient() }
+
+// takeOver takes the lease on an intent if an attempt is due, and otherwise describes the intent.
+func (x *External) takeOver(ctx context.Context, in intent, waitsLong bool) (p progress, err error) {
+	err = x.engine.transact(ctx, turn{gate: x.engine.requests, scope: in.scope, waitsLong: waitsLong}, func(ctx context.Context, tx *transaction) error {
+		keys, err := tx.lockKeys(ctx, in)
+		switch key := keys[0]; {
+		case err != nil || !key.isUnsettled:
+			p = progress{Result: &key.stored}
+		case key.isDue:
+			p, err = x.takeLease(ctx, tx, key.intent, key.step, key.fence+1, x.config.Prepare)
 		default:
-			err = x.takeLease(ctx, tx, r, r.key.Step, r.key.Fence+1, x.config.Prepare)
+			p, err = x.describe(ctx, tx, key.intent, x.config.Answer)
+			p.parked = key.isParked
 		}
 		return err
 	})
+	return p, err
 }
 
-// attempt makes the call of r's committed lease and commits what it learns, and then does the same for
-// each step that follows. It goes on though the client has left. If it fails, the lease runs out and the
-// step is attempted again.
-func (x *External) attempt(ctx context.Context, r *request) (err error) {
-	defer func(own job) { r.job = own }(r.job)
+// attempt makes the call of a lease that has committed and commits what it learns, and then does the same for each
+// step that follows. It goes on though the client has left. If it fails, the step is attempted again later.
+func (x *External) attempt(ctx context.Context, p progress) (_ progress, err error) {
 	ctx = context.WithoutCancel(ctx)
-	var number int32
-	defer func() {
-		if err != nil && (!IsUnavailable(err) || errors.Is(err, ErrTimeout)) && !errors.Is(err, ErrOutcomeUnknown) {
-			err = errors.Join(ErrAttemptFailed, err, x.backOff(ctx, r, number))
+	for l := p.next; l != nil; l = p.next {
+		if p, err = x.callAndRecord(ctx, l); err == nil {
+			continue
 		}
-	}()
-	defer recoverAsError(&err)
-	for r.lease.call != nil && err == nil {
-		number = r.lease.Number
-		calling, cancel := context.WithDeadline(ctx, r.lease.deadline)
-		report := r.lease.call(calling)
-		cancel()
-		report.number = r.lease.Number
-		r.job = job{scope: r.Scope, row: report.Row, essential: true, lockBy: time.Now().Add(x.config.Lease)}
-		if report.record == nil {
-			report.record = x.record
+		if (!IsUnavailable(err) || errors.Is(err, ErrTimeout)) && !errors.Is(err, ErrOutcomeUnknown) {
+			err = errors.Join(ErrAttemptFailed, err, x.backOff(ctx, l))
 		}
-		err = report.record(ctx, r, report)
+		return p, unavailable(err)
 	}
-	if err == nil && r.result.Status == 0 {
-		return errKeyLost
+	if p.Status == 0 {
+		return p, unavailable(errKeyLost)
 	}
-	return err
+	return p, nil
 }
 
-// backOff delays the attempt after one that failed for a reason that is likely to stay, such as a bug in Settle.
-func (x *External) backOff(ctx context.Context, r *request, number int32) error {
-	return x.engine.transact(ctx, r.job, func(ctx context.Context, tx *Tx) error {
-		if err := lockKeys(ctx, tx, r); err != nil || !r.holdsLease(Report{number: number}) {
-			return err
-		}
-		return keydb.New(tx.Pipeline()).ReleaseLease(ctx, keydb.ReleaseLeaseParams{
-			TenantID: r.Scope, Endpoint: r.Endpoint, Key: r.Key, Backoff: jitter(min(time.Hour, x.config.Lease<<min(number-1, 10))),
-		})
+// callAndRecord tries to record the call's report for as long as a lease lasts.
+func (x *External) callAndRecord(ctx context.Context, l *lease) (p progress, err error) {
+	defer recoverAsError(&err)
+	calling, cancel := context.WithDeadline(ctx, l.deadline)
+	report := l.call(calling)
+	cancel()
+
+	ctx, cancel = context.WithTimeout(ctx, x.config.Lease)
+	defer cancel()
+	record := func(waitsLong bool) (progress, error) { return x.record(ctx, l, report, waitsLong) }
+	if report.inGroup != nil {
+		record = report.inGroup(ctx, l, report)
+	}
+	err = x.engine.retry(ctx, deadlines{locks: time.Now().Add(x.config.Lease)}, func(waitsLong bool) (err error) {
+		p, err = record(waitsLong)
+		return err
 	})
+	return p, err
 }
 
 // record commits a call's report in a transaction of its own.
-func (x *External) record(ctx context.Context, r *request, report Report) error {
-	return x.engine.transact(ctx, r.job, func(ctx context.Context, tx *Tx) error {
-		err := lockKeys(ctx, tx, r)
+func (x *External) record(ctx context.Context, l *lease, report Report, waitsLong bool) (p progress, err error) {
+	err = x.engine.transact(ctx, turn{gate: x.engine.outcomes, scope: l.scope, row: report.Row, waitsLong: waitsLong}, func(ctx context.Context, tx *transaction) error {
+		keys, err := tx.lockKeys(ctx, l.intent)
 		apply := report.Late
-		if r.holdsLease(report) {
+		if keys[0].isLeasedTo(l) {
 			apply = report.Settle
 		}
 		if err == nil && apply != nil {
-			err = apply(ctx, tx)
+			err = tx.lend(ctx, apply)
 		}
-		if err != nil {
-			return err
+		if err == nil {
+			p, err = x.endAttempt(ctx, tx, keys[0], l, report, x.config.Answer)
 		}
-		return x.endAttempt(ctx, tx, r, report, x.config.Answer)
+		return err
 	})
+	return p, err
 }
-
-func (r *request) holdsLease(report Report) bool { return r.key != nil && r.key.Fence == report.number }
 
 // endAttempt follows a report that tx has applied with the answer, the next step or the wait for another attempt.
-func (x *External) endAttempt(ctx context.Context, tx *Tx, r *request, report Report, answer answerFunc) (err error) {
-	switch {
-	case r.key == nil: // there is no answer to store
-	case !r.holdsLease(report):
-		_, err = x.answer(ctx, tx, r, answer)
-	case report.NextStep != "":
-		err = x.takeLease(ctx, tx, r, report.NextStep, report.number+1, x.config.Prepare)
-	default:
-		backoff := jitter(min(maxBackoff, minBackoff<<min(report.number-1, 10)))
-		r.parked = false
-		err = x.releaseLease(ctx, tx, r, answer, max(backoff, report.RetryAfter))
+func (x *External) endAttempt(ctx context.Context, tx *transaction, key lockedKey, l *lease, report Report, answer answerFunc) (progress, error) {
+	if !key.isUnsettled {
+		return progress{Result: &key.stored}, nil
 	}
-	return err
+	if key.isLeasedTo(l) && report.NextStep != "" {
+		return x.takeLease(ctx, tx, key.intent, report.NextStep, l.Number+1, x.config.Prepare)
+	}
+	p, err := x.describe(ctx, tx, key.intent, answer)
+	if p.parked = key.isParked && !key.isLeasedTo(l); err != nil || p.settles() || !key.isLeasedTo(l) {
+		return p, err
+	}
+	backoff := max(report.RetryAfter, jitter(min(maxBackoff, minBackoff<<min(l.Number-1, 10))))
+	return p, tx.queries.ReleaseLease(ctx, enginedb.ReleaseLeaseParams{Scope: l.scope, Endpoint: l.endpoint, Key: l.key, Backoff: backoff})
 }
 
-// requestFor returns the request that claimed a key, for work that has no client waiting.
-func (x *External) requestFor(scope, key, intent string, fingerprint []byte) *request {
-	r := &request{Request: Request{Scope: scope, Endpoint: x.config.Endpoint, Key: key}, job: x.engine.newJob(scope, ""), intent: intent}
-	copy(r.Fingerprint[:], fingerprint)
-	return r
+// backOff delays the attempt after one that failed for a reason that is likely to stay, such as a bug in Settle.
+func (x *External) backOff(ctx context.Context, l *lease) error {
+	ctx, cancel := context.WithTimeout(ctx, x.config.Lease)
+	defer cancel()
+	return x.engine.transact(ctx, turn{gate: x.engine.outcomes, scope: l.scope}, func(ctx context.Context, tx *transaction) error {
+		if keys, err := tx.lockKeys(ctx, l.intent); err != nil || !keys[0].isLeasedTo(l) {
+			return err
+		}
+		backoff := jitter(min(time.Hour, x.config.Lease<<min(l.Number-1, 10)))
+		return tx.queries.ReleaseLease(ctx, enginedb.ReleaseLeaseParams{Scope: l.scope, Endpoint: l.endpoint, Key: l.key, Backoff: backoff})
+	})
 }

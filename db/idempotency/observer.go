@@ -39,7 +39,7 @@ const (
 	Replayed    Outcome = "replayed"    // the stored answer was given again
 	Refused     Outcome = "refused"     // a refusal was stored
 	InFlight    Outcome = "in_flight"   // ErrInFlight
-	Mismatch    Outcome = "mismatch"    // ErrKeyReused
+	Mismatch    Outcome = "mismatch"    // ErrKeyReused or ErrKeyCancelled
 	Unknown     Outcome = "unknown"     // ErrOutcomeUnknown, or an unsettled External effect
 	Unavailable Outcome = "unavailable" // ErrUnavailable
 	Failed      Outcome = "failed"      // any other error, or an answer that asks for a retry
@@ -49,7 +49,7 @@ func outcomeOf(result Result, err error) Outcome {
 	switch {
 	case errors.Is(err, ErrInFlight):
 		return InFlight
-	case errors.Is(err, ErrKeyReused):
+	case errors.Is(err, ErrKeyReused), errors.Is(err, ErrKeyCancelled):
 		return Mismatch
 	case errors.Is(err, ErrOutcomeUnknown):
 		return Unknown

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sekali/sekali/db/keydb"
+	"github.com/sekali/sekali/db/idempotency/internal/enginedb"
 )
 
 const recoverEvery = 500 * time.Millisecond
@@ -27,30 +27,35 @@ func (x *External) Recover(ctx context.Context) {
 			x.engine.config.Logger.ErrorContext(ctx, what, "endpoint", x.config.Endpoint, "error", err)
 		}
 	}
-	due := keydb.ListDueKeysParams{Endpoint: x.config.Endpoint, MaxRows: int32(2 * x.config.MaxRecovering)} //nolint:gosec // NewExternal bounds it
+	due := enginedb.ListDueKeysParams{Endpoint: x.config.Endpoint, MaxRows: int32(2 * x.config.MaxRecovering)} //nolint:gosec // NewExternal bounds it
 	for sleep(ctx, recoverEvery) {
 		listing, cancel := context.WithTimeout(ctx, x.engine.waitTimeout())
-		keys, err := keydb.New(Lookups(x.engine.pool)).ListDueKeys(listing, due)
+		keys, err := enginedb.New(Lookups(x.engine.pool)).ListDueKeys(listing, due)
 		cancel()
 		logError("list intents to recover", err)
 		for _, key := range keys {
-			id := [2]string{key.TenantID, key.Key}
+			id := keyID{key.TenantID, x.config.Endpoint, key.Key}
 			if _, started := running.LoadOrStore(id, true); started || ctx.Err() != nil {
 				continue
 			}
 			attempts.Go(func() error {
 				defer running.Delete(id)
-				logError("recover an intent", x.recoverIntent(ctx, x.requestFor(key.TenantID, key.Key, key.Intent, key.Fingerprint)))
+				logError("recover an intent", x.recoverIntent(ctx, intent{keyID: id, id: key.Intent}))
 				return nil
 			})
 		}
 	}
 }
 
-func (x *External) recoverIntent(ctx context.Context, r *request) (err error) {
+func (x *External) recoverIntent(ctx context.Context, in intent) (err error) {
 	defer recoverAsError(&err)
-	if err := x.resume(ctx, r); err != nil || r.lease.call == nil {
+	var p progress
+	err = x.engine.retry(ctx, x.engine.deadlines(), func(waitsLong bool) (err error) {
+		p, err = x.takeOver(ctx, in, waitsLong)
 		return err
+	})
+	if err == nil && p.next != nil {
+		_, err = x.attempt(ctx, p)
 	}
-	return x.attempt(ctx, r)
+	return err
 }

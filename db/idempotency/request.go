@@ -52,9 +52,6 @@ type Request struct {
 	// Expected is optionally the answer on success, if that is known beforehand. It is written
 	// with the claim, and the key's row is written again only if the handler answers otherwise.
 	Expected Answer
-	// Continues optionally says that the request has just waited its turn in [Engine.Transact],
-	// such as to read what validating it needs. It then goes ahead of its scope's new requests.
-	Continues bool
 }
 
 // checkFirstSent reports why FirstSent does not let the request run. The skew that is
@@ -71,10 +68,15 @@ func (r Request) checkFirstSent(retention time.Duration) error {
 	return nil
 }
 
+// keyID is the primary key of a key's row.
+type keyID struct{ scope, endpoint, key string }
+
+func (r Request) keyID() keyID { return keyID{r.Scope, r.Endpoint, r.Key} }
+
 func (r Request) validate() error {
 	for _, field := range [...]struct{ name, value string }{{"Scope", r.Scope}, {"Endpoint", r.Endpoint}, {"Key", r.Key}} {
-		if field.value == "" || !storable(field.value) {
-			return fmt.Errorf("idempotency: Request.%s must be 1 to %d bytes of UTF-8 with no NUL", field.name, MaxKeyLength)
+		if strings.Trim(field.value, " \t\r\n") == "" || !storable(field.value) {
+			return fmt.Errorf("idempotency: Request.%s must be 1 to %d bytes of UTF-8 with no NUL, and not blank", field.name, MaxKeyLength)
 		}
 	}
 	if !storable(r.ID) {
@@ -101,6 +103,8 @@ type Answer struct {
 	// Header holds any other headers to replay.
 	Header map[string][]string
 	Body   []byte
+
+	busyRow string // is set by Busy
 }
 
 func (a Answer) transient() bool {
@@ -108,6 +112,8 @@ func (a Answer) transient() bool {
 }
 
 func (a Answer) refusal() bool { return a.Status >= 400 && !a.transient() }
+
+func (a Answer) storedStatus() int32 { return int32(a.Status) } //nolint:gosec // it has been validated
 
 // validate reports why a cannot be stored.
 func (a Answer) validate() error {

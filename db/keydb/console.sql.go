@@ -9,7 +9,7 @@ import (
 )
 
 const findKeyOfLocation = `-- name: FindKeyOfLocation :one
-SELECT tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, created_at, expires_at, response_status, content_type, location, headers, body, intent, fence, attempting, lease_until, step FROM idempotency.keys
+SELECT tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, created_at, expires_at, response_status, content_type, location, headers, body, intent, fence, attempting, lease_until, step, unanswered FROM idempotency.keys
 WHERE expires_at BETWEEN $1::timestamptz AND $2::timestamptz AND location = $3
 ORDER BY expires_at
 LIMIT 1
@@ -45,12 +45,13 @@ func (q *Queries) FindKeyOfLocation(ctx context.Context, arg FindKeyOfLocationPa
 		&i.Attempting,
 		&i.LeaseUntil,
 		&i.Step,
+		&i.Unanswered,
 	)
 	return i, err
 }
 
 const findKeyOfRequest = `-- name: FindKeyOfRequest :one
-SELECT tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, created_at, expires_at, response_status, content_type, location, headers, body, intent, fence, attempting, lease_until, step FROM idempotency.keys
+SELECT tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, created_at, expires_at, response_status, content_type, location, headers, body, intent, fence, attempting, lease_until, step, unanswered FROM idempotency.keys
 WHERE expires_at BETWEEN $1::timestamptz AND $2::timestamptz AND request_id = $3
 ORDER BY expires_at
 LIMIT 1
@@ -85,12 +86,13 @@ func (q *Queries) FindKeyOfRequest(ctx context.Context, arg FindKeyOfRequestPara
 		&i.Attempting,
 		&i.LeaseUntil,
 		&i.Step,
+		&i.Unanswered,
 	)
 	return i, err
 }
 
 const findKeyOfRequestByIntent = `-- name: FindKeyOfRequestByIntent :one
-SELECT tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, created_at, expires_at, response_status, content_type, location, headers, body, intent, fence, attempting, lease_until, step FROM idempotency.keys
+SELECT tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, created_at, expires_at, response_status, content_type, location, headers, body, intent, fence, attempting, lease_until, step, unanswered FROM idempotency.keys
 WHERE tenant_id = ANY($1::text[]) AND intent BETWEEN $2::text AND $3::text AND request_id = $4
 ORDER BY tenant_id, intent
 LIMIT 1
@@ -132,12 +134,13 @@ func (q *Queries) FindKeyOfRequestByIntent(ctx context.Context, arg FindKeyOfReq
 		&i.Attempting,
 		&i.LeaseUntil,
 		&i.Step,
+		&i.Unanswered,
 	)
 	return i, err
 }
 
 const listKeysOfIntent = `-- name: ListKeysOfIntent :many
-SELECT tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, created_at, expires_at, response_status, content_type, location, headers, body, intent, fence, attempting, lease_until, step FROM idempotency.keys
+SELECT tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, created_at, expires_at, response_status, content_type, location, headers, body, intent, fence, attempting, lease_until, step, unanswered FROM idempotency.keys
 WHERE tenant_id = $1 AND intent >= $2::text AND intent < $2::text || '0'
 ORDER BY intent
 LIMIT $3
@@ -179,6 +182,7 @@ func (q *Queries) ListKeysOfIntent(ctx context.Context, arg ListKeysOfIntentPara
 			&i.Attempting,
 			&i.LeaseUntil,
 			&i.Step,
+			&i.Unanswered,
 		); err != nil {
 			return nil, err
 		}
@@ -203,7 +207,7 @@ func (q *Queries) MeasureSweepLag(ctx context.Context) (float64, error) {
 }
 
 const searchKeys = `-- name: SearchKeys :many
-SELECT tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, created_at, expires_at, response_status, content_type, location, headers, body, intent, fence, attempting, lease_until, step FROM idempotency.keys WHERE tenant_id = ANY($1::text[]) AND key = $2 LIMIT $3
+SELECT tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, created_at, expires_at, response_status, content_type, location, headers, body, intent, fence, attempting, lease_until, step, unanswered FROM idempotency.keys WHERE tenant_id = ANY($1::text[]) AND key = $2 LIMIT $3
 `
 
 type SearchKeysParams struct {
@@ -241,6 +245,7 @@ func (q *Queries) SearchKeys(ctx context.Context, arg SearchKeysParams) ([]Key, 
 			&i.Attempting,
 			&i.LeaseUntil,
 			&i.Step,
+			&i.Unanswered,
 		); err != nil {
 			return nil, err
 		}

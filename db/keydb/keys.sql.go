@@ -8,282 +8,130 @@ import (
 	"time"
 )
 
-const claimKeys = `-- name: ClaimKeys :many
-
-INSERT INTO idempotency.keys AS claimed (
-    tenant_id, endpoint, fingerprint_version, key, fingerprint, request_id, created_at,
-    response_status, expires_at, content_type, location, headers, body
-)
-SELECT coalesce(nullif($1::text, ''), k.tenant_id) COLLATE "C", $2::text, $3::smallint, k.key, k.fingerprint,
-       coalesce(k.request_id, ''), statement_timestamp(),
-       nullif(k.status, 0), CASE WHEN k.status <> 0 THEN statement_timestamp() + $4::interval END,
-       coalesce(k.content_type, ''), coalesce(k.location, ''), coalesce(k.headers, ''), coalesce(k.body, '')
-FROM (
-    SELECT unnest($5::text[]) AS tenant_id, unnest($6::text[]) AS key, unnest($7::bytea[]) AS fingerprint,
-           unnest($8::text[]) AS request_id, unnest($9::smallint[]) AS status,
-           unnest($10::text[]) AS content_type, unnest($11::text[]) AS location,
-           unnest($12::text[]) AS headers, unnest($13::bytea[]) AS body
-) k
-WHERE coalesce((
-    SELECT existing.expires_at IS NOT NULL AND existing.expires_at <= statement_timestamp() FROM idempotency.keys existing
-    WHERE existing.tenant_id = coalesce(nullif($1::text, ''), k.tenant_id) AND existing.key = k.key AND existing.endpoint = $2::text
-), true)
-ORDER BY 1, k.key COLLATE "C"
-ON CONFLICT (tenant_id, key, endpoint) DO UPDATE
-SET fingerprint = excluded.fingerprint, fingerprint_version = excluded.fingerprint_version,
-    request_id = excluded.request_id, created_at = excluded.created_at,
-    response_status = excluded.response_status, expires_at = excluded.expires_at,
-    content_type = excluded.content_type, location = excluded.location, headers = excluded.headers, body = excluded.body,
-    intent = NULL, step = '', fence = 0
-WHERE claimed.expires_at <= excluded.created_at
-RETURNING tenant_id, key, expires_at, 'won'::text AS verdict
+const cancel = `-- name: Cancel :one
+SELECT c.outcome::text AS outcome, coalesce(c.response_status, 0)::integer AS response_status, coalesce(c.location, '')::text AS location
+FROM idempotency.cancel($1::text, $2::text, $3::text, $4::interval) AS c
 `
 
-type ClaimKeysParams struct {
-	TenantID           string
-	Endpoint           string
-	FingerprintVersion int16
-	Retention          time.Duration
-	TenantIds          []string
-	Keys               []string
-	Fingerprints       [][]byte
-	RequestIds         []string
-	Statuses           []int16
-	ContentTypes       []string
-	Locations          []string
-	Headers            []string
-	Bodies             [][]byte
-}
-
-type ClaimKeysRow struct {
-	TenantID  string
-	Key       string
-	ExpiresAt *time.Time
-	Verdict   string
-}
-
-// The queries on lists of keys take a tenant_id for all of them. If that is empty, tenant_ids has each key's
-// own, which Citus does not allow.
-// Claims the keys that are new, takes over those that have expired, and returns both with the verdict
-// 'won'. It waits for a transaction that is claiming one of them, and goes in sorted order so that two
-// groups cannot deadlock. For a key that is not returned, call FindKeys: only a later statement can see
-// its row. A claim may carry the answer that the caller expects to give. Only keys and fingerprints are
-// required among the arrays.
-// DO UPDATE locks every row that it meets. Leaving out the keys in force keeps a replay from writing WAL.
-func (q *Queries) ClaimKeys(ctx context.Context, arg ClaimKeysParams) ([]ClaimKeysRow, error) {
-	rows, err := q.db.Query(ctx, claimKeys,
-		arg.TenantID,
-		arg.Endpoint,
-		arg.FingerprintVersion,
-		arg.Retention,
-		arg.TenantIds,
-		arg.Keys,
-		arg.Fingerprints,
-		arg.RequestIds,
-		arg.Statuses,
-		arg.ContentTypes,
-		arg.Locations,
-		arg.Headers,
-		arg.Bodies,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ClaimKeysRow
-	for rows.Next() {
-		var i ClaimKeysRow
-		if err := rows.Scan(
-			&i.TenantID,
-			&i.Key,
-			&i.ExpiresAt,
-			&i.Verdict,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const deleteExpiredKeys = `-- name: DeleteExpiredKeys :exec
-DELETE FROM idempotency.keys k
-WHERE k.tenant_id = $1 AND k.endpoint = $2 AND k.key = ANY (ARRAY(
-    SELECT locked.key
-    FROM unnest($3::text[]) AS wanted (key),
-        LATERAL (
-            SELECT l.key, l.expires_at FROM idempotency.keys l
-            WHERE l.tenant_id = $1 AND l.key = wanted.key::text AND l.endpoint = $2
-            LIMIT 1
-            FOR UPDATE SKIP LOCKED
-        ) AS locked
-    WHERE locked.expires_at <= statement_timestamp()
-))
-`
-
-type DeleteExpiredKeysParams struct {
-	TenantID string
-	Endpoint string
-	Keys     []string
-}
-
-// Deletes those of the keys that are still expired. It skips the ones that a request or another
-// sweeper holds, so it waits for nothing. As an IN, the subquery could be run for each of the tenant's keys.
-func (q *Queries) DeleteExpiredKeys(ctx context.Context, arg DeleteExpiredKeysParams) error {
-	_, err := q.db.Exec(ctx, deleteExpiredKeys, arg.TenantID, arg.Endpoint, arg.Keys)
-	return err
-}
-
-const findKeys = `-- name: FindKeys :many
-SELECT keys.tenant_id, keys.key, keys.endpoint, keys.fingerprint, keys.fingerprint_version, keys.request_id, keys.created_at, keys.expires_at, keys.response_status, keys.content_type, keys.location, keys.headers, keys.body, keys.intent, keys.fence, keys.attempting, keys.lease_until, keys.step, statement_timestamp()::timestamptz AS now,
-       (CASE
-            WHEN keys.expires_at <= statement_timestamp() THEN 'expired'                   -- ClaimKeys will take it over
-            WHEN keys.fingerprint_version <> $1::smallint THEN 'newer'   -- they cannot be compared
-            WHEN keys.fingerprint IS DISTINCT FROM wanted.fingerprint THEN 'mismatch'      -- it is another request's
-            WHEN keys.expires_at IS NOT NULL THEN 'replay'                                 -- send the stored answer
-            WHEN keys.lease_until <= statement_timestamp() THEN 'due'                      -- its intent needs an attempt
-            WHEN keys.intent IS NULL OR (keys.fence = 1 AND keys.attempting) THEN 'in_flight' -- the first attempt is running
-            ELSE 'unsettled'                                                               -- its outcome is not known yet
-        END)::text AS verdict
-FROM (SELECT unnest($2::text[]) AS tenant_id, unnest($3::text[]) AS key, unnest($4::bytea[]) AS fingerprint) AS wanted,
-    -- LIMIT stops the planner from turning these look-ups into a join over all of the tenant's keys.
-    LATERAL (
-        SELECT tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, created_at, expires_at, response_status, content_type, location, headers, body, intent, fence, attempting, lease_until, step FROM idempotency.keys k
-        WHERE k.tenant_id = coalesce(nullif($5::text, ''), wanted.tenant_id) AND k.key = wanted.key AND k.endpoint = $6
-        LIMIT 1
-    ) AS keys
-`
-
-type FindKeysParams struct {
-	FingerprintVersion int16
-	TenantIds          []string
-	Keys               []string
-	Fingerprints       [][]byte
-	TenantID           string
-	Endpoint           string
-}
-
-type FindKeysRow struct {
-	TenantID           string
-	Key                string
-	Endpoint           string
-	Fingerprint        []byte
-	FingerprintVersion int16
-	RequestID          string
-	CreatedAt          time.Time
-	ExpiresAt          *time.Time
-	ResponseStatus     *int16
-	ContentType        string
-	Location           string
-	Headers            string
-	Body               []byte
-	Intent             *string
-	Fence              int32
-	Attempting         bool
-	LeaseUntil         *time.Time
-	Step               string
-	Now                time.Time
-	Verdict            string
-}
-
-// Returns committed keys, each with its verdict on a request that has the given fingerprint. It locks
-// nothing, waits for nothing and writes no WAL. A missing key is new, or its first attempt has not committed.
-func (q *Queries) FindKeys(ctx context.Context, arg FindKeysParams) ([]FindKeysRow, error) {
-	rows, err := q.db.Query(ctx, findKeys,
-		arg.FingerprintVersion,
-		arg.TenantIds,
-		arg.Keys,
-		arg.Fingerprints,
-		arg.TenantID,
-		arg.Endpoint,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []FindKeysRow
-	for rows.Next() {
-		var i FindKeysRow
-		if err := rows.Scan(
-			&i.TenantID,
-			&i.Key,
-			&i.Endpoint,
-			&i.Fingerprint,
-			&i.FingerprintVersion,
-			&i.RequestID,
-			&i.CreatedAt,
-			&i.ExpiresAt,
-			&i.ResponseStatus,
-			&i.ContentType,
-			&i.Location,
-			&i.Headers,
-			&i.Body,
-			&i.Intent,
-			&i.Fence,
-			&i.Attempting,
-			&i.LeaseUntil,
-			&i.Step,
-			&i.Now,
-			&i.Verdict,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const listExpiredKeys = `-- name: ListExpiredKeys :many
-SELECT tenant_id, endpoint, key, expires_at::timestamptz
-FROM idempotency.keys
-WHERE expires_at >= $1::timestamptz AND expires_at <= statement_timestamp()
-ORDER BY expires_at
-LIMIT $2
-`
-
-type ListExpiredKeysParams struct {
-	Since   time.Time
-	MaxRows int32
-}
-
-type ListExpiredKeysRow struct {
-	TenantID  string
+type CancelParams struct {
+	Scope     string
 	Endpoint  string
 	Key       string
-	ExpiresAt time.Time
+	Retention time.Duration
 }
 
-// Finds the sweeper's next batch across tenants, locking nothing. Starting where the last batch ended
-// skips the index entries of deleted rows, which an old snapshot can keep alive.
-func (q *Queries) ListExpiredKeys(ctx context.Context, arg ListExpiredKeysParams) ([]ListExpiredKeysRow, error) {
-	rows, err := q.db.Query(ctx, listExpiredKeys, arg.Since, arg.MaxRows)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ListExpiredKeysRow
-	for rows.Next() {
-		var i ListExpiredKeysRow
-		if err := rows.Scan(
-			&i.TenantID,
-			&i.Endpoint,
-			&i.Key,
-			&i.ExpiresAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+type CancelRow struct {
+	Outcome        string
+	ResponseStatus int32
+	Location       string
+}
+
+// Gives up on a request. The outcome is "cancelled" if nothing was done, and then Claim refuses the key for the
+// retention. It is "answered" if it is too late, and "unsettled" while an outside call has no outcome.
+func (q *Queries) Cancel(ctx context.Context, arg CancelParams) (CancelRow, error) {
+	row := q.db.QueryRow(ctx, cancel,
+		arg.Scope,
+		arg.Endpoint,
+		arg.Key,
+		arg.Retention,
+	)
+	var i CancelRow
+	err := row.Scan(&i.Outcome, &i.ResponseStatus, &i.Location)
+	return i, err
+}
+
+const claim = `-- name: Claim :one
+SELECT c.verdict::text AS verdict, coalesce(c.status, 0)::integer AS status, coalesce(c.body, '')::text AS body,
+       coalesce(c.content_type, '')::text AS content_type, coalesce(c.location, '')::text AS location
+FROM idempotency.claim($1::text, $2::text, $3::text, $4::text::jsonb) AS c
+`
+
+type ClaimParams struct {
+	Scope    string
+	Endpoint string
+	Key      string
+	Request  string
+}
+
+type ClaimRow struct {
+	Verdict     string
+	Status      int32
+	Body        string
+	ContentType string
+	Location    string
+}
+
+// Claims a key for a request, which is JSON. It waits for a first attempt that has not committed. On the verdict "won",
+// make the effect and call Finish in the same transaction, which cannot commit otherwise. On "replay" send the
+// answer, on "mismatch" or "cancelled" refuse, and on "in_flight" ask again later.
+func (q *Queries) Claim(ctx context.Context, arg ClaimParams) (ClaimRow, error) {
+	row := q.db.QueryRow(ctx, claim,
+		arg.Scope,
+		arg.Endpoint,
+		arg.Key,
+		arg.Request,
+	)
+	var i ClaimRow
+	err := row.Scan(
+		&i.Verdict,
+		&i.Status,
+		&i.Body,
+		&i.ContentType,
+		&i.Location,
+	)
+	return i, err
+}
+
+const finish = `-- name: Finish :one
+SELECT idempotency.finish($1::text, $2::text, $3::text, $4::integer, $5::text,
+    $6::interval, $7::text, $8::text)::timestamptz AS expires_at
+`
+
+type FinishParams struct {
+	Scope       string
+	Endpoint    string
+	Key         string
+	Status      int32
+	Body        string
+	Retention   time.Duration
+	ContentType string
+	Location    string
+}
+
+// Stores the answer of a key that this transaction has won, and returns when it expires. It fails for any other
+// key, for a status that asks for a retry, and for a retention of under a second.
+func (q *Queries) Finish(ctx context.Context, arg FinishParams) (time.Time, error) {
+	row := q.db.QueryRow(ctx, finish,
+		arg.Scope,
+		arg.Endpoint,
+		arg.Key,
+		arg.Status,
+		arg.Body,
+		arg.Retention,
+		arg.ContentType,
+		arg.Location,
+	)
+	var expires_at time.Time
+	err := row.Scan(&expires_at)
+	return expires_at, err
+}
+
+const getKeyOfIntent = `-- name: GetKeyOfIntent :one
+SELECT key FROM idempotency.keys WHERE tenant_id = $1 AND intent = $2::text AND endpoint = $3
+`
+
+type GetKeyOfIntentParams struct {
+	TenantID string
+	Intent   string
+	Endpoint string
+}
+
+// Finds the key of an outside call. No rows means that it has been swept or reused. It locks nothing.
+func (q *Queries) GetKeyOfIntent(ctx context.Context, arg GetKeyOfIntentParams) (string, error) {
+	row := q.db.QueryRow(ctx, getKeyOfIntent, arg.TenantID, arg.Intent, arg.Endpoint)
+	var key string
+	err := row.Scan(&key)
+	return key, err
 }
 
 const listKeyUses = `-- name: ListKeyUses :many
@@ -335,169 +183,38 @@ func (q *Queries) ListKeyUses(ctx context.Context, arg ListKeyUsesParams) ([]Lis
 	return items, nil
 }
 
-const lockKeys = `-- name: LockKeys :many
-SELECT keys.tenant_id, keys.key, keys.endpoint, keys.fingerprint, keys.fingerprint_version, keys.request_id, keys.created_at, keys.expires_at, keys.response_status, keys.content_type, keys.location, keys.headers, keys.body, keys.intent, keys.fence, keys.attempting, keys.lease_until, keys.step, statement_timestamp()::timestamptz AS now
-FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::text[]) AS key ORDER BY 1, 2) AS wanted,
-    LATERAL (
-        SELECT tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, created_at, expires_at, response_status, content_type, location, headers, body, intent, fence, attempting, lease_until, step FROM idempotency.keys k
-        WHERE k.tenant_id = coalesce(nullif($3::text, ''), wanted.tenant_id) AND k.key = wanted.key AND k.endpoint = $4
-        LIMIT 1
-        FOR UPDATE
-    ) AS keys
+const once = `-- name: Once :one
+SELECT idempotency.once($1::text, $2::text, $3::text, $4::interval)::boolean AS is_first
 `
 
-type LockKeysParams struct {
-	TenantIds []string
-	Keys      []string
-	TenantID  string
-	Endpoint  string
+type OnceParams struct {
+	Scope     string
+	Consumer  string
+	MessageID string
+	Retention time.Duration
 }
 
-type LockKeysRow struct {
-	TenantID           string
-	Key                string
-	Endpoint           string
-	Fingerprint        []byte
-	FingerprintVersion int16
-	RequestID          string
-	CreatedAt          time.Time
-	ExpiresAt          *time.Time
-	ResponseStatus     *int16
-	ContentType        string
-	Location           string
-	Headers            string
-	Body               []byte
-	Intent             *string
-	Fence              int32
-	Attempting         bool
-	LeaseUntil         *time.Time
-	Step               string
-	Now                time.Time
-}
-
-// Locks committed keys. It waits for a transaction that is settling one, taking its lease or taking it
-// over, but not for the one that first claims it, whose row it cannot see: ClaimKeys waits for that.
-// A missing key has been swept.
-func (q *Queries) LockKeys(ctx context.Context, arg LockKeysParams) ([]LockKeysRow, error) {
-	rows, err := q.db.Query(ctx, lockKeys,
-		arg.TenantIds,
-		arg.Keys,
-		arg.TenantID,
-		arg.Endpoint,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []LockKeysRow
-	for rows.Next() {
-		var i LockKeysRow
-		if err := rows.Scan(
-			&i.TenantID,
-			&i.Key,
-			&i.Endpoint,
-			&i.Fingerprint,
-			&i.FingerprintVersion,
-			&i.RequestID,
-			&i.CreatedAt,
-			&i.ExpiresAt,
-			&i.ResponseStatus,
-			&i.ContentType,
-			&i.Location,
-			&i.Headers,
-			&i.Body,
-			&i.Intent,
-			&i.Fence,
-			&i.Attempting,
-			&i.LeaseUntil,
-			&i.Step,
-			&i.Now,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const storeAnswers = `-- name: StoreAnswers :many
-INSERT INTO idempotency.keys (
-    tenant_id, endpoint, fingerprint_version, key, fingerprint, request_id,
-    response_status, expires_at, content_type, location, headers, body
-)
-SELECT coalesce(nullif($1::text, ''), k.tenant_id) COLLATE "C", $2::text, $3::smallint, k.key, k.fingerprint, coalesce(k.request_id, ''),
-       k.status, statement_timestamp() + $4::interval,
-       coalesce(k.content_type, ''), coalesce(k.location, ''), coalesce(k.headers, ''), coalesce(k.body, '')
-FROM (
-    SELECT unnest($5::text[]) AS tenant_id, unnest($6::text[]) AS key, unnest($7::bytea[]) AS fingerprint,
-           unnest($8::text[]) AS request_id, unnest($9::smallint[]) AS status,
-           unnest($10::text[]) AS content_type, unnest($11::text[]) AS location,
-           unnest($12::text[]) AS headers, unnest($13::bytea[]) AS body
-) k
-ON CONFLICT (tenant_id, key, endpoint) DO UPDATE
-SET response_status = excluded.response_status, expires_at = excluded.expires_at,
-    content_type = excluded.content_type, location = excluded.location,
-    headers = excluded.headers, body = excluded.body, attempting = false, lease_until = NULL
-RETURNING key, expires_at
-`
-
-type StoreAnswersParams struct {
-	TenantID           string
-	Endpoint           string
-	FingerprintVersion int16
-	Retention          time.Duration
-	TenantIds          []string
-	Keys               []string
-	Fingerprints       [][]byte
-	RequestIds         []string
-	Statuses           []int16
-	ContentTypes       []string
-	Locations          []string
-	Headers            []string
-	Bodies             [][]byte
-}
-
-type StoreAnswersRow struct {
-	Key       string
-	ExpiresAt *time.Time
-}
-
-// Finishes keys that this transaction has claimed or locked, so it waits for nothing. It takes the same
-// parameters as ClaimKeys. It is an upsert because that finds each row through the primary key whatever
-// the planner believes, where an UPDATE ... FROM may read all of the tenant's keys.
-func (q *Queries) StoreAnswers(ctx context.Context, arg StoreAnswersParams) ([]StoreAnswersRow, error) {
-	rows, err := q.db.Query(ctx, storeAnswers,
-		arg.TenantID,
-		arg.Endpoint,
-		arg.FingerprintVersion,
+// Returns true the first time, and false for a message whose transaction has committed. It needs no Finish.
+func (q *Queries) Once(ctx context.Context, arg OnceParams) (bool, error) {
+	row := q.db.QueryRow(ctx, once,
+		arg.Scope,
+		arg.Consumer,
+		arg.MessageID,
 		arg.Retention,
-		arg.TenantIds,
-		arg.Keys,
-		arg.Fingerprints,
-		arg.RequestIds,
-		arg.Statuses,
-		arg.ContentTypes,
-		arg.Locations,
-		arg.Headers,
-		arg.Bodies,
 	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []StoreAnswersRow
-	for rows.Next() {
-		var i StoreAnswersRow
-		if err := rows.Scan(&i.Key, &i.ExpiresAt); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+	var is_first bool
+	err := row.Scan(&is_first)
+	return is_first, err
+}
+
+const sweep = `-- name: Sweep :one
+SELECT idempotency.sweep($1::integer)::integer AS deleted
+`
+
+// Deletes expired keys, and returns how many. It waits for nothing.
+func (q *Queries) Sweep(ctx context.Context, maxRows int32) (int32, error) {
+	row := q.db.QueryRow(ctx, sweep, maxRows)
+	var deleted int32
+	err := row.Scan(&deleted)
+	return deleted, err
 }

@@ -18,7 +18,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -61,18 +60,9 @@ func (l Ledger) CreateAccount(ctx context.Context, params paydb.CreateAccountPar
 	return paydb.Account{}, &Refusal{Code: ErrDuplicateReference, Resource: "account", ID: holder.ID, Matches: matches}
 }
 
-// Locked returns, for each list of accounts, the id of one that another transaction has locked, or "".
-// It waits for nothing, and locks the others.
-func (l Ledger) Locked(ctx context.Context, lists [][]uuid.UUID) ([]string, error) {
-	locked, err := l.q.FindLockedAccounts(ctx, paydb.FindLockedAccountsParams{TenantID: l.tenant, Ids: slices.Concat(lists...)})
-	each := make([]string, len(lists))
-	for i, list := range lists {
-		if found := slices.IndexFunc(list, func(id uuid.UUID) bool { return slices.Contains(locked, id) }); found >= 0 {
-			each[i] = list[found].String()
-		}
-	}
-	return each, err
-}
+// SkipLocked makes the rest of the transaction wait for no account. What needs an account that another transaction
+// has locked is refused with [ErrBusy], and can be tried again.
+func (l Ledger) SkipLocked(ctx context.Context) error { return l.q.SkipLockedAccounts(ctx) }
 
 // callEach calls a query that takes a list as JSON, and returns each element's refusal, or nil.
 func callEach[T any](list []T, query func(encoded string) (refusals string, err error)) ([]error, error) {

@@ -43,6 +43,9 @@ const (
 	ErrTooManyRefunds        Code = "TOO_MANY_REFUNDS"
 )
 
+// ErrBusy is the code of an account that another transaction has locked. Only [Ledger.SkipLocked] brings it about.
+const ErrBusy Code = "BUSY"
+
 // ErrTooManyEndpoints is the code of a webhook endpoint that its tenant has no room for.
 const ErrTooManyEndpoints Code = "TOO_MANY_ENDPOINTS"
 

@@ -9,21 +9,6 @@ import (
 	"github.com/google/uuid"
 )
 
-const awaitAccount = `-- name: AwaitAccount :exec
-SELECT FROM payments.accounts WHERE tenant_id = $1 AND id = $2 FOR NO KEY UPDATE
-`
-
-type AwaitAccountParams struct {
-	TenantID string
-	ID       uuid.UUID
-}
-
-// Waits for the lock that moving an account's money takes.
-func (q *Queries) AwaitAccount(ctx context.Context, arg AwaitAccountParams) error {
-	_, err := q.db.Exec(ctx, awaitAccount, arg.TenantID, arg.ID)
-	return err
-}
-
 const createAccount = `-- name: CreateAccount :one
 SELECT account.id, account.balance, account.reserved, account.incoming, account.entry_count, account.created_at, account.allow_negative, account.clearing, account.tenant_id, account.currency, account.name, account.reference, account.metadata, account.key_hash, account.last_entry_at, account.owed
 FROM payments.tenants t, payments.create_account(
@@ -179,4 +164,14 @@ func (q *Queries) GetAccount(ctx context.Context, arg GetAccountParams) (Account
 		&i.Owed,
 	)
 	return i, err
+}
+
+const skipLockedAccounts = `-- name: SkipLockedAccounts :exec
+SET LOCAL sekali.skip_locked = on
+`
+
+// Has move_money refuse with BUSY, for the rest of the transaction, what needs an account that is locked.
+func (q *Queries) SkipLockedAccounts(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, skipLockedAccounts)
+	return err
 }

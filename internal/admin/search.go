@@ -17,7 +17,6 @@ import (
 	"github.com/sekali/sekali/db/keydb"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
-	"github.com/sekali/sekali/internal/payment"
 )
 
 // maxMatches is the most resources that one search shows for a tenant.
@@ -149,7 +148,7 @@ func (s *searcher) followKey(ctx context.Context, key keydb.Key) error {
 
 func (s *searcher) findResources(ctx context.Context, tenants []string, text string) error {
 	_, resource := id.Identify(text)
-	return s.addMatches(ctx, paydb.SearchResourcesParams{Tenants: tenants, ID: resource, Text: text, KeyHash: payment.HashKey(text)})
+	return s.addMatches(ctx, paydb.SearchResourcesParams{Tenants: tenants, ID: resource, Text: text, KeyHash: id.HashKey(text)})
 }
 
 func (s *searcher) addMatches(ctx context.Context, params paydb.SearchResourcesParams) error {

@@ -9,35 +9,29 @@ import (
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
-	"github.com/sekali/sekali/internal/refusal"
 	"github.com/sekali/sekali/internal/wire"
 )
 
-type adjustmentBody wire.Adjustment
-
-func (a adjustmentBody) cursor() string { return a.ID }
-
-func showAdjustment(a paydb.Adjustment) adjustmentBody { return adjustmentBody(wire.ShowAdjustment(a)) }
-
 func (s *server) getAdjustment(c echo.Context) error {
 	adjustmentID := id.Adjustment.Parse(c.Param("id"))
-	return s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+	result, err := s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
 		found, err := paydb.New(tx).GetAdjustment(ctx, paydb.GetAdjustmentParams{TenantID: tenantOf(c), ID: adjustmentID})
 		if err != nil {
-			return idempotency.Answer{}, refusal.IfMissing(err, "id", id.Adjustment, adjustmentID)
+			return idempotency.Answer{}, wire.IfMissing(err, "id", id.Adjustment, adjustmentID)
 		}
-		return render(http.StatusOK, showAdjustment(found))
+		return render(http.StatusOK, wire.ShowAdjustment(found))
 	})
+	return s.respond(c, result, err)
 }
 
 func (s *server) listAdjustments(c echo.Context) error {
-	return listResources(s, c, id.Adjustment, func(ctx context.Context, q *paydb.Queries, p *page) ([]adjustmentBody, error) {
+	return listResources(s, c, id.Adjustment, func(ctx context.Context, q *paydb.Queries, p *page) ([]wire.Adjustment, error) {
 		rows, err := q.ListAdjustments(ctx, paydb.ListAdjustmentsParams{
 			TenantID: p.tenant, Index: p.index, Before: p.before, MaxRows: p.rows(),
 			HasTimes: p.hasTimes, CreatedFrom: p.createdFrom, CreatedBefore: p.createdBefore, FirstID: p.firstID, LastID: p.lastID,
 			PaymentID: p.id("payment_id"), PayoutID: p.id("payout_id"), AccountID: p.id("account_id"), Kind: (*paydb.AdjustmentKind)(p.text("kind")),
 		})
-		return showAll(rows, showAdjustment), err
+		return wire.ShowAll(rows, wire.ShowAdjustment), err
 	}, byPayment, byID("payout_id", id.Payout), byAccount, oneOf("kind",
 		paydb.AdjustmentDispute, paydb.AdjustmentDisputeWon, paydb.AdjustmentReversal, paydb.AdjustmentRefundFailed, paydb.AdjustmentPayoutReturned))
 }

@@ -11,14 +11,8 @@ import (
 	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
+	"github.com/sekali/sekali/internal/wire"
 )
-
-type balanceBody struct {
-	AccountID string    `json:"account_id"`
-	Balance   string    `json:"balance"`
-	Currency  string    `json:"currency"`
-	AsOf      timestamp `json:"as_of"`
-}
 
 func (s *server) getBalance(c echo.Context) error {
 	f := newFields()
@@ -26,7 +20,7 @@ func (s *server) getBalance(c echo.Context) error {
 	if err := f.close(); err != nil {
 		return err
 	}
-	return s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+	result, err := s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
 		q := paydb.New(tx)
 		account, err := accountOf(ctx, c, q)
 		if err != nil {
@@ -41,9 +35,10 @@ func (s *server) getBalance(c echo.Context) error {
 		if err != nil {
 			return idempotency.Answer{}, err
 		}
-		return render(http.StatusOK, balanceBody{
+		return render(http.StatusOK, wire.Balance{
 			AccountID: id.Account.Format(account.ID), Balance: money.Currency(account.Currency).Format(last.Balance),
-			Currency: account.Currency, AsOf: timestamp(asOf),
+			Currency: account.Currency, AsOf: wire.Time(asOf),
 		})
 	})
+	return s.respond(c, result, err)
 }

@@ -16,23 +16,11 @@ import (
 	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
+	"github.com/sekali/sekali/internal/wire"
 )
 
-type entryBody struct {
-	ID         string       `json:"id"`
-	AccountID  string       `json:"account_id"`
-	Amount     string       `json:"amount"`
-	Balance    string       `json:"balance"`
-	Currency   string       `json:"currency"`
-	SourceType paydb.Source `json:"source_type"`
-	SourceID   string       `json:"source_id"`
-	CreatedAt  timestamp    `json:"created_at"`
-}
-
-func (e entryBody) cursor() string { return e.ID }
-
 func (s *server) listEntries(c echo.Context) error {
-	return serveList(s, c, func(ctx context.Context, q *paydb.Queries, p *page) ([]entryBody, error) {
+	return serveList(s, c, func(ctx context.Context, q *paydb.Queries, p *page) ([]wire.Entry, error) {
 		account, err := accountOf(ctx, c, q)
 		if err != nil {
 			return nil, err
@@ -58,11 +46,11 @@ func (s *server) listEntries(c echo.Context) error {
 		// These were posted after the search for the first number, and yet too early.
 		rows = slices.DeleteFunc(rows, func(e paydb.Entry) bool { return e.CreatedAt.Before(p.createdFrom) })
 		currency := money.Currency(account.Currency)
-		return showAll(rows, func(e paydb.Entry) entryBody {
-			return entryBody{
+		return wire.ShowAll(rows, func(e paydb.Entry) wire.Entry {
+			return wire.Entry{
 				ID: prefix + strconv.FormatInt(e.Number, 10), AccountID: id.Account.Format(e.AccountID),
 				Amount: currency.Format(e.Amount), Balance: currency.Format(e.Balance), Currency: account.Currency,
-				SourceType: e.Source, SourceID: id.KindOf(e.Source).Format(e.SourceID), CreatedAt: timestamp(e.CreatedAt),
+				SourceType: e.Source, SourceID: id.KindOf(e.Source).Format(e.SourceID), CreatedAt: wire.Time(e.CreatedAt),
 			}
 		}), err
 	}, byPayment, byTransaction, oneOf("type", paydb.SourceTransfer, paydb.SourcePayment, paydb.SourceRefund, paydb.SourcePayout, "adjustment"))

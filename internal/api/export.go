@@ -17,6 +17,7 @@ import (
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/idempotency/admission"
+	"github.com/sekali/sekali/internal/wire"
 )
 
 const (
@@ -45,7 +46,7 @@ func prefersCSV(header http.Header) bool {
 func export[T listed](s *server, c echo.Context, p page, find finder[T]) error {
 	ctx, response := c.Request().Context(), c.Response()
 	if budget, ok := c.Get(budgetKey).(*admission.Limiter); ok {
-		release, err := budget.Acquire(ctx, ownerOf(c, maxPageSize), maxPageSize)
+		release, err := budget.Acquire(ctx, ownerOf(c, wire.MaxPageSize), wire.MaxPageSize)
 		if err != nil {
 			return s.unavailable(c, err)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/database"
 	"github.com/sekali/sekali/internal/event"
+	"github.com/sekali/sekali/internal/wire"
 )
 
 const maxWaitSeconds = 30
@@ -75,7 +76,7 @@ func (s *server) readFeed(ctx context.Context, r feedRequest) (events []jsontext
 			if err != nil {
 				return err
 			}
-			if events, err = RenderEvents(ctx, q, rows); len(events) > 0 {
+			if events, err = wire.RenderEvents(ctx, q, rows); len(events) > 0 {
 				after = event.CursorAfter(rows[len(events)-1])
 			}
 			next = after

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
+	"github.com/sekali/sekali/internal/wire"
 )
 
 // A filter is a query parameter that narrows a list.
@@ -41,7 +42,7 @@ func byID(name string, kind id.Kind) filter {
 }
 
 func oneOf[Value ~string](name string, values ...Value) filter {
-	texts := showAll(values, func(value Value) string { return string(value) })
+	texts := wire.ShowAll(values, func(value Value) string { return string(value) })
 	return filter{name, func(value string) error {
 		if !slices.Contains(texts, value) {
 			return errors.New("must be one of " + strings.Join(texts, ", "))

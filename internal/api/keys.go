@@ -13,31 +13,20 @@ import (
 	"github.com/sekali/sekali/internal/wire"
 )
 
-type keyUseBody struct {
-	Key            string     `json:"key"`
-	Endpoint       string     `json:"endpoint"`
-	State          string     `json:"state"`
-	ResponseStatus *int16     `json:"response_status"`
-	Location       *string    `json:"location"`
-	RequestID      string     `json:"request_id"`
-	CreatedAt      timestamp  `json:"created_at"`
-	ExpiresAt      *timestamp `json:"expires_at"`
-}
-
 func (s *server) listKeyUses(c echo.Context) error {
 	key, err := idemecho.ParseKey(c.QueryParam("key"))
 	if err != nil || key == "" || len(key) > idempotency.MaxKeyLength {
 		return fieldErrors{{"key", "must be an Idempotency-Key: 1 to 255 printable ASCII characters"}}
 	}
-	return s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+	result, err := s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
 		rows, err := keydb.New(tx).ListKeyUses(ctx, keydb.ListKeyUsesParams{TenantID: tenantOf(c), Key: key})
 		if err != nil {
 			return idempotency.Answer{}, err
 		}
-		return render(http.StatusOK, list[keyUseBody]{Data: showAll(rows, func(k keydb.ListKeyUsesRow) keyUseBody {
-			body := keyUseBody{
+		return render(http.StatusOK, list[wire.KeyUse]{Data: wire.ShowAll(rows, func(k keydb.ListKeyUsesRow) wire.KeyUse {
+			body := wire.KeyUse{
 				Key: key, Endpoint: strings.Replace(k.Endpoint, ":id", "{id}", 1), State: "in_progress", ResponseStatus: k.ResponseStatus,
-				Location: wire.OrNull(k.Location), RequestID: k.RequestID, CreatedAt: timestamp(k.CreatedAt), ExpiresAt: (*timestamp)(k.ExpiresAt),
+				Location: wire.OrNull(k.Location), RequestID: k.RequestID, CreatedAt: wire.Time(k.CreatedAt), ExpiresAt: (*wire.Time)(k.ExpiresAt),
 			}
 			if k.ExpiresAt != nil {
 				body.State = "completed"
@@ -45,4 +34,5 @@ func (s *server) listKeyUses(c echo.Context) error {
 			return body
 		})})
 	})
+	return s.respond(c, result, err)
 }

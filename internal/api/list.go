@@ -18,13 +18,12 @@ import (
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/database"
 	"github.com/sekali/sekali/internal/id"
+	"github.com/sekali/sekali/internal/wire"
 )
 
 const (
 	defaultLimit = 50
 	maxLimit     = 200
-	// maxPageSize ends a page early, in bytes.
-	maxPageSize = 1 << 20
 )
 
 var errBadCursor = fieldErrors{{"cursor", "must be the next_cursor of an earlier page of this list"}}
@@ -35,7 +34,7 @@ type list[T any] struct {
 }
 
 // listed is a resource in its wire form. Its cursor is its id.
-type listed interface{ cursor() string }
+type listed interface{ Cursor() string }
 
 // A finder returns the rows of a page, and may lower its limit.
 type finder[T listed] func(context.Context, *paydb.Queries, *page) ([]T, error)
@@ -71,7 +70,7 @@ func queryNumber(c echo.Context, f fields, name string, usual, least, most int32
 
 // readPage reads and checks a list's query parameters.
 func readPage(c echo.Context, filters []filter) (page, error) {
-	names := showAll(filters, func(f filter) string { return f.name })
+	names := wire.ShowAll(filters, func(f filter) string { return f.name })
 	f := checkQuery(c, append([]string{"limit", "cursor", "created_from", "created_before"}, names...)...)
 	p := page{tenant: tenantOf(c), query: c.QueryParams(), cursor: c.QueryParam("cursor"), before: uuid.Max}
 	p.limit = queryNumber(c, f, "limit", defaultLimit, 1, maxLimit)
@@ -135,8 +134,8 @@ func fetchPage[T listed](ctx context.Context, engine *idempotency.Engine, asked 
 		})
 		body = list[jsontext.Value]{}
 		for i, size := 0, 0; i < len(data) && err == nil; i++ {
-			if i == int(p.limit) || size >= maxPageSize {
-				body.NextCursor = new(data[i-1].cursor())
+			if i == int(p.limit) || size >= wire.MaxPageSize {
+				body.NextCursor = new(data[i-1].Cursor())
 				break
 			}
 			var element jsontext.Value
@@ -148,21 +147,10 @@ func fetchPage[T listed](ctx context.Context, engine *idempotency.Engine, asked 
 	return body, err
 }
 
-// showAll converts rows to their wire form.
-func showAll[R, T any](rows []R, show func(R) T) []T {
-	data := make([]T, len(rows))
-	for i, row := range rows {
-		data[i] = show(row)
-	}
-	return data
-}
-
 // shorten ends a page once its rows have limit parts between them, which bounds what is read for it.
 func shorten[R any](p *page, rows []R, limit int, parts func(R) int) []R {
-	for i := int32(0); int(i) < len(rows) && i < p.limit; i++ {
-		if limit -= parts(rows[i]); limit <= 0 {
-			p.limit = i + 1
-		}
+	if fit := wire.Fit(rows, limit, parts); fit < len(rows) {
+		p.limit = min(p.limit, int32(fit)) //nolint:gosec // there are at most maxLimit rows
 	}
 	return rows[:min(len(rows), int(p.rows()))]
 }

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,8 +16,7 @@ import (
 	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
-	"github.com/sekali/sekali/internal/payment"
-	"github.com/sekali/sekali/internal/refusal"
+	"github.com/sekali/sekali/internal/wire"
 )
 
 const (
@@ -24,74 +24,19 @@ const (
 	maxItems    = 1000
 	maxSKU      = 128
 	maxQuantity = 1_000_000_000
-	// maxItemsPerPage bounds what is read for a page of large orders.
-	maxItemsPerPage = 5000
 )
 
-type orderBody struct {
-	ID       string            `json:"id"`
-	Status   paydb.OrderStatus `json:"status"`
-	Currency string            `json:"currency"`
-	Total    string            `json:"total"`
-	Items    []itemBody        `json:"items"`
-	labels
-}
-
-type itemBody struct {
-	SKU       string `json:"sku"`
-	Quantity  int64  `json:"quantity"`
-	UnitPrice string `json:"unit_price"`
-}
-
-func (o orderBody) cursor() string { return o.ID }
-
-// showOrders reads the items of one tenant's orders, and returns the orders whole.
-func showOrders(ctx context.Context, q *paydb.Queries, orders ...paydb.Order) ([]orderBody, error) {
-	if len(orders) == 0 {
-		return nil, nil
+// answerWithOrder answers with an order as it is now.
+func answerWithOrder(ctx context.Context, q *paydb.Queries, tenant string, orderID uuid.UUID) (idempotency.Answer, error) {
+	found, err := q.GetOrder(ctx, paydb.GetOrderParams{TenantID: tenant, ID: orderID})
+	if err != nil {
+		return idempotency.Answer{}, wire.IfMissing(err, "id", id.Order, orderID)
 	}
-	ids := showAll(orders, func(o paydb.Order) uuid.UUID { return o.ID })
-	rows, err := q.ListOrderItems(ctx, paydb.ListOrderItemsParams{TenantID: orders[0].TenantID, OrderIds: ids})
-	items := map[uuid.UUID][]paydb.OrderItem{}
-	for _, item := range rows {
-		items[item.OrderID] = append(items[item.OrderID], item)
+	bodies, err := wire.ShowOrders(ctx, q, found)
+	if err != nil {
+		return idempotency.Answer{}, err
 	}
-	return showAll(orders, func(o paydb.Order) orderBody {
-		// An item that was added since the order was read is not in its total.
-		return showOrder(o, items[o.ID][:min(int(o.ItemCount), len(items[o.ID]))])
-	}), err
-}
-
-func showOrder(o paydb.Order, items []paydb.OrderItem) orderBody {
-	currency := money.Currency(o.Currency)
-	return orderBody{
-		ID: id.Order.Format(o.ID), Status: o.Status, Currency: o.Currency, Total: currency.Format(o.Total),
-		Items: showAll(items, func(i paydb.OrderItem) itemBody {
-			return itemBody{SKU: i.SKU, Quantity: i.Quantity, UnitPrice: currency.Format(i.UnitPrice)}
-		}),
-		labels: labels{o.Reference, o.Metadata, timestamp(o.CreatedAt)},
-	}
-}
-
-// orderHandler runs change, if there is one, and answers with the order.
-func orderHandler(tenant string, orderID uuid.UUID, change func(context.Context, *paydb.Queries) error) idempotency.Handler {
-	return func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		q := paydb.New(tx)
-		if change != nil {
-			if err := change(ctx, q); err != nil {
-				return idempotency.Answer{}, refusal.Explain(err, refusal.Field{Name: "id", ID: orderID})
-			}
-		}
-		found, err := q.GetOrder(ctx, paydb.GetOrderParams{TenantID: tenant, ID: orderID})
-		if err != nil {
-			return idempotency.Answer{}, refusal.IfMissing(err, "id", id.Order, orderID)
-		}
-		bodies, err := showOrders(ctx, q, found)
-		if err != nil {
-			return idempotency.Answer{}, err
-		}
-		return render(http.StatusOK, bodies[0])
-	}
+	return render(http.StatusOK, bodies[0])
 }
 
 func readItems(f fields, name string, currency money.Currency) (items []paydb.OrderItem) {
@@ -108,7 +53,7 @@ func encodeItems(items []paydb.OrderItem) (string, error) {
 		Quantity  int64  `json:"quantity"`
 		UnitPrice int64  `json:"unit_price"`
 	}
-	encoded, err := json.Marshal(showAll(items, func(i paydb.OrderItem) item { return item{i.SKU, i.Quantity, i.UnitPrice} }))
+	encoded, err := json.Marshal(wire.ShowAll(items, func(i paydb.OrderItem) item { return item{i.SKU, i.Quantity, i.UnitPrice} }))
 	return string(encoded), err
 }
 
@@ -123,31 +68,37 @@ func invalidItems(field string, err error) error {
 	return err
 }
 
-func (s *server) createOrder(_ echo.Context, req idempotency.Request, f fields) (operation, error) {
-	currency := f.currency()
-	items := readItems(f, "items", currency)
-	encoded, err := encodeItems(items)
-	order := paydb.Order{ID: id.New(), Status: paydb.OrderOpen, Currency: string(currency), Reference: f.reference(), Metadata: f.metadata(), CreatedAt: now()}
+func (s *server) createOrder(c echo.Context) error {
+	r, err := s.read(c)
+	if err != nil {
+		return err
+	}
+	currency := r.currency()
+	items := readItems(r.fields, "items", currency)
+	order := paydb.Order{ID: id.New(), Status: paydb.OrderOpen, Currency: string(currency), Reference: r.reference(), Metadata: r.metadata(), CreatedAt: now()}
 	for _, item := range items {
 		order.Total += item.Quantity * item.UnitPrice // it wraps around, so it is right whenever the database accepts the total
 	}
-	body := showOrder(order, items)
-	success, renderErr := created("/v1/orders/"+body.ID, body)
-	params := paydb.CreateOrderParams{
-		TenantID: req.Scope, ID: order.ID, Currency: order.Currency, Items: encoded,
-		Reference: order.Reference, Metadata: order.Metadata, KeyHash: payment.HashKey(req.Key), CreatedAt: &order.CreatedAt,
+	success, err := created("/v1/orders/"+id.Order.Format(order.ID), wire.ShowOrder(order, items))
+	encoded, encodeErr := encodeItems(items)
+	if err := cmp.Or(err, encodeErr); err != nil {
+		return err
 	}
-	create := once(s.Engine, "", func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+	params := paydb.CreateOrderParams{
+		TenantID: r.tenant, ID: order.ID, Currency: order.Currency, Items: encoded,
+		Reference: order.Reference, Metadata: order.Metadata, KeyHash: id.HashKey(r.request.Key), CreatedAt: &order.CreatedAt,
+	}
+	result, err := s.Engine.Do(c.Request().Context(), r.checked(), func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
 		if order.Reference == nil { // then no refusal has to be stored, so the order can go with the commit
 			return success, paydb.New(tx.Pipeline()).CreateOrderOrFail(ctx, paydb.CreateOrderOrFailParams(params))
 		}
-		return success, refusal.Explain(invalidOrder(paydb.New(tx).CreateOrder(ctx, params)))
+		if err := invalidOrder(paydb.New(tx).CreateOrder(ctx, params)); err != nil {
+			return refuse(err)
+		}
+		return success, nil
 	})
-	return func(ctx context.Context, req idempotency.Request) (idempotency.Result, error) {
-		req.Expected = success
-		result, err := create(ctx, req)
-		return result, invalidOrder("", err) // the refusal of CreateOrderOrFail comes from the commit
-	}, errors.Join(err, renderErr)
+	err = invalidOrder("", err) // the refusal of CreateOrderOrFail comes from the commit
+	return s.respond(c, result, err)
 }
 
 // invalidOrder is [ledger.Check] and invalidItems for a new order.
@@ -158,35 +109,53 @@ func invalidOrder(refused string, err error) error {
 	return invalidItems("items", err)
 }
 
-func (s *server) addOrderItems(c echo.Context, req idempotency.Request, f fields) (operation, error) {
-	orderID := id.Order.Parse(c.Param("id"))
-	currency, err := s.currencyOf(c, func(ctx context.Context, q *paydb.Queries) (string, error) {
-		found, err := q.GetOrder(ctx, paydb.GetOrderParams{TenantID: req.Scope, ID: orderID})
-		return found.Currency, err
-	})
+func (s *server) addOrderItems(c echo.Context) error {
+	r, err := s.read(c)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	items, err := encodeItems(readItems(f, "add_items", currency))
-	params := paydb.AddOrderItemsParams{TenantID: req.Scope, ID: orderID, Items: items, Reference: f.reference()}
-	return once(s.Engine, id.Order.Format(orderID), orderHandler(req.Scope, orderID, func(ctx context.Context, q *paydb.Queries) error {
-		return invalidItems("add_items", ledger.Check(q.AddOrderItems(ctx, params)))
-	})), err
+	orderID := id.Order.Parse(c.Param("id"))
+	order, err := findFirst(s, c, (*paydb.Queries).GetOrder, paydb.GetOrderParams{TenantID: r.tenant, ID: orderID})
+	if err != nil {
+		return s.respond(c, idempotency.Result{}, err)
+	}
+	items, err := encodeItems(readItems(r.fields, "add_items", money.Currency(order.Currency)))
+	if err != nil {
+		return err
+	}
+	params := paydb.AddOrderItemsParams{TenantID: r.tenant, ID: orderID, Items: items, Reference: r.reference()}
+	result, err := s.Engine.Do(c.Request().Context(), r.checkedFor(id.Order.Format(orderID)), func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+		q := paydb.New(tx)
+		if err := ledger.Check(q.AddOrderItems(ctx, params)); err != nil {
+			return refuse(invalidItems("add_items", err), wire.Field{Name: "id", ID: orderID})
+		}
+		return answerWithOrder(ctx, q, r.tenant, orderID)
+	})
+	return s.respond(c, result, err)
 }
 
 func (s *server) cancelOrder(c echo.Context) error {
 	params := paydb.CancelOrderParams{TenantID: tenantOf(c), ID: id.Order.Parse(c.Param("id"))}
-	return s.transact(c, orderHandler(params.TenantID, params.ID, func(ctx context.Context, q *paydb.Queries) error {
-		return ledger.Check(q.CancelOrder(ctx, params))
-	}))
+	result, err := s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+		q := paydb.New(tx)
+		if err := ledger.Check(q.CancelOrder(ctx, params)); err != nil {
+			return idempotency.Answer{}, wire.Explain(err, wire.Field{Name: "id", ID: params.ID})
+		}
+		return answerWithOrder(ctx, q, params.TenantID, params.ID)
+	})
+	return s.respond(c, result, err)
 }
 
 func (s *server) getOrder(c echo.Context) error {
-	return s.transact(c, orderHandler(tenantOf(c), id.Order.Parse(c.Param("id")), nil))
+	orderID := id.Order.Parse(c.Param("id"))
+	result, err := s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+		return answerWithOrder(ctx, paydb.New(tx), tenantOf(c), orderID)
+	})
+	return s.respond(c, result, err)
 }
 
 func (s *server) listOrders(c echo.Context) error {
-	return listResources(s, c, id.Order, func(ctx context.Context, q *paydb.Queries, p *page) ([]orderBody, error) {
+	return listResources(s, c, id.Order, func(ctx context.Context, q *paydb.Queries, p *page) ([]wire.Order, error) {
 		rows, err := q.ListOrders(ctx, paydb.ListOrdersParams{
 			TenantID: p.tenant, Index: p.index, Before: p.before, MaxRows: p.rows(),
 			HasTimes: p.hasTimes, CreatedFrom: p.createdFrom, CreatedBefore: p.createdBefore, FirstID: p.firstID, LastID: p.lastID,
@@ -195,6 +164,6 @@ func (s *server) listOrders(c echo.Context) error {
 		if err != nil {
 			return nil, err
 		}
-		return showOrders(ctx, q, shorten(p, rows, maxItemsPerPage, func(o paydb.Order) int { return int(o.ItemCount) })...)
+		return wire.ShowOrders(ctx, q, shorten(p, rows, wire.MaxItemsPerPage, func(o paydb.Order) int { return int(o.ItemCount) })...)
 	}, oneOf("status", paydb.OrderOpen, paydb.OrderPaying, paydb.OrderPaid, paydb.OrderCancelled))
 }

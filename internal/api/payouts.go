@@ -11,25 +11,21 @@ import (
 	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/payment"
 	"github.com/sekali/sekali/internal/provider"
-	"github.com/sekali/sekali/internal/refusal"
 	"github.com/sekali/sekali/internal/wire"
 )
 
-type payoutBody wire.Payout
-
-func (p payoutBody) cursor() string { return p.ID }
-
-func showPayout(p paydb.Payout) payoutBody { return payoutBody(wire.ShowPayout(p)) }
-
-func (s *server) createPayout(_ echo.Context, _ idempotency.Request, f fields) (operation, error) {
-	account, currency := id.Account.Parse(f.text("account_id", maxText)), f.currency()
-	params := payment.PayoutParams{
-		AccountID: account, Amount: f.amount(currency), Currency: currency,
-		Destination: f.destination(), Reference: f.reference(), Metadata: f.metadata(),
+func (s *server) createPayout(c echo.Context) error {
+	r, err := s.read(c)
+	if err != nil {
+		return err
 	}
-	return func(ctx context.Context, req idempotency.Request) (idempotency.Result, error) {
-		return s.Payments.PayOut(ctx, req, params)
-	}, nil
+	account, currency := id.Account.Parse(r.text("account_id", maxText)), r.currency()
+	params := payment.PayoutParams{
+		AccountID: account, Amount: r.amount(currency), Currency: currency,
+		Destination: r.destination(), Reference: r.reference(), Metadata: r.metadata(),
+	}
+	result, err := s.Payments.PayOut(c.Request().Context(), r.checked(), params)
+	return s.respond(c, result, err)
 }
 
 // destination takes the account's number only as a string, since a JSON number would lose its leading zeros.
@@ -47,26 +43,27 @@ func (f fields) destination() (to provider.Destination) {
 
 func (s *server) getPayout(c echo.Context) error {
 	payoutID := id.Payout.Parse(c.Param("id"))
-	return s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+	result, err := s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
 		found, err := paydb.New(tx).GetPayout(ctx, paydb.GetPayoutParams{TenantID: tenantOf(c), ID: payoutID})
 		if err != nil {
-			return idempotency.Answer{}, refusal.IfMissing(err, "id", id.Payout, payoutID)
+			return idempotency.Answer{}, wire.IfMissing(err, "id", id.Payout, payoutID)
 		}
-		return render(http.StatusOK, showPayout(found))
+		return render(http.StatusOK, wire.ShowPayout(found))
 	})
+	return s.respond(c, result, err)
 }
 
 func (s *server) listPayouts(c echo.Context) error {
-	return listResources(s, c, id.Payout, func(ctx context.Context, q *paydb.Queries, p *page) ([]payoutBody, error) {
+	return listResources(s, c, id.Payout, func(ctx context.Context, q *paydb.Queries, p *page) ([]wire.Payout, error) {
 		if p.succeeded.given {
 			rows, err := payoutsBySuccess(ctx, q, p)
-			return showAll(rows, showPayout), err
+			return wire.ShowAll(rows, wire.ShowPayout), err
 		}
 		rows, err := q.ListPayouts(ctx, paydb.ListPayoutsParams{
 			TenantID: p.tenant, Index: p.index, Before: p.before, MaxRows: p.rows(),
 			HasTimes: p.hasTimes, CreatedFrom: p.createdFrom, CreatedBefore: p.createdBefore, FirstID: p.firstID, LastID: p.lastID,
 			Reference: p.text("reference"), AccountID: p.id("account_id"), Status: (*paydb.Status)(p.text("status")),
 		})
-		return showAll(rows, showPayout), err
+		return wire.ShowAll(rows, wire.ShowPayout), err
 	}, byAccount, byOutcome, bySucceededFrom, bySucceededBefore)
 }

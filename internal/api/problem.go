@@ -12,7 +12,6 @@ import (
 	"github.com/sekali/sekali/db/idempotency/idemecho"
 	"github.com/sekali/sekali/internal/payment"
 	"github.com/sekali/sekali/internal/provider"
-	"github.com/sekali/sekali/internal/refusal"
 	"github.com/sekali/sekali/internal/wire"
 )
 
@@ -68,25 +67,22 @@ func problemOf(err error) problem {
 
 func (p problem) answer() (idempotency.Answer, error) { return render(p.Status, p) }
 
-// orRefusal turns a refusal into an answer, so that it is stored. Other errors stay errors, and are not.
-func orRefusal(answer idempotency.Answer, err error) (idempotency.Answer, error) {
-	if refused, ok := errors.AsType[*refusal.Error](err); ok {
-		return wire.Refusal(refused)
-	}
-	return answer, err
+// refuse answers with the ledger's refusal, which names the field at fault and is stored. Any other error stays one.
+func refuse(err error, fields ...wire.Field) (idempotency.Answer, error) {
+	return wire.OrRefusal(idempotency.Answer{}, wire.Explain(err, fields...))
 }
 
-// answerEach is orRefusal for each request of a group, given the results of the ledger's method for lists.
+// answerEach answers each request of a group, given the results of the ledger's method for lists.
 func answerEach(refusals []error, err error, answer func(i int, refused error) (idempotency.Answer, error)) ([]idempotency.Answer, error) {
 	answers := make([]idempotency.Answer, len(refusals))
 	for i := 0; i < len(refusals) && err == nil; i++ {
-		answers[i], err = orRefusal(answer(i, refusals[i]))
+		answers[i], err = answer(i, refusals[i])
 	}
 	return answers, err
 }
 
 func renderError(err error, c echo.Context) {
-	answer, err := orRefusal(idempotency.Answer{}, err)
+	answer, err := wire.OrRefusal(idempotency.Answer{}, err)
 	if err != nil {
 		answer, err = problemOf(err).answer()
 	}

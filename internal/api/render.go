@@ -8,15 +8,6 @@ import (
 	"github.com/sekali/sekali/internal/wire"
 )
 
-// labels are the fields that end every resource.
-type labels struct {
-	Reference *string           `json:"reference"`
-	Metadata  map[string]string `json:"metadata"`
-	CreatedAt timestamp         `json:"created_at"`
-}
-
-type timestamp = wire.Time
-
 // now returns the time as PostgreSQL will store it.
 func now() time.Time { return time.Now().Truncate(time.Microsecond) }
 

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"context"
 	"maps"
 	"net/http"
 	"net/url"
@@ -9,10 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/labstack/echo/v4"
 
-	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/idempotency/admission"
 )
 
@@ -27,14 +24,14 @@ func (s *server) addRoutes(e *echo.Echo) {
 		}
 	}
 	get := func(path string, handler echo.HandlerFunc, parameters ...string) {
-		add(reads, http.MethodGet, path, unkeyed(handler, parameters...))
-		add(reads, http.MethodHead, path, unkeyed(handler, parameters...))
+		add(reads, http.MethodGet, path, withQuery(handler, parameters...))
+		add(reads, http.MethodHead, path, withQuery(handler, parameters...))
 	}
 	list := func(path string, handler echo.HandlerFunc) { // serveList checks the parameters
 		add(reads, http.MethodGet, path, handler)
 		add(reads, http.MethodHead, path, handler)
 	}
-	post := func(path string, decode decoder) { add(writes, http.MethodPost, path, s.keyed(decode)) }
+	post := func(path string, handler echo.HandlerFunc) { add(writes, http.MethodPost, path, handler) }
 
 	post("/v1/accounts", s.createAccount)
 	list("/v1/accounts", s.listAccounts)
@@ -47,12 +44,12 @@ func (s *server) addRoutes(e *echo.Echo) {
 	get("/v1/transfers/:id", s.getTransfer)
 
 	post("/v1/transactions", s.createTransaction)
-	list("/v1/transactions", s.listTransactions(false))
-	get("/v1/transactions/:id", s.getTransaction(false))
+	list("/v1/transactions", s.listTransactions)
+	get("/v1/transactions/:id", s.getTransaction)
 
 	post("/v1/reversals", s.createReversal)
-	list("/v1/reversals", s.listTransactions(true))
-	get("/v1/reversals/:id", s.getTransaction(true))
+	list("/v1/reversals", s.listReversals)
+	get("/v1/reversals/:id", s.getReversal)
 
 	post("/v1/holds", s.createHold)
 	post("/v1/holds/:id/capture", s.captureHold)
@@ -63,19 +60,19 @@ func (s *server) addRoutes(e *echo.Echo) {
 	post("/v1/orders", s.createOrder)
 	list("/v1/orders", s.listOrders)
 	get("/v1/orders/:id", s.getOrder)
-	add(writes, http.MethodPatch, "/v1/orders/:id", s.keyed(s.addOrderItems))
-	add(writes, http.MethodDelete, "/v1/orders/:id", unkeyed(s.cancelOrder))
+	add(writes, http.MethodPatch, "/v1/orders/:id", s.addOrderItems)
+	add(writes, http.MethodDelete, "/v1/orders/:id", withQuery(s.cancelOrder))
 
-	add(providerCalls, http.MethodPost, "/v1/payments", s.keyed(s.createPayment))
-	add(providerCalls, http.MethodPost, "/v1/payments/:id/cancel", s.keyed(s.cancelPayment))
+	add(providerCalls, http.MethodPost, "/v1/payments", s.createPayment)
+	add(providerCalls, http.MethodPost, "/v1/payments/:id/cancel", s.cancelPayment)
 	list("/v1/payments", s.listPayments)
 	get("/v1/payments/:id", s.getPayment)
 
-	add(providerCalls, http.MethodPost, "/v1/refunds", s.keyed(s.createRefund))
+	add(providerCalls, http.MethodPost, "/v1/refunds", s.createRefund)
 	list("/v1/refunds", s.listRefunds)
 	get("/v1/refunds/:id", s.getRefund)
 
-	add(providerCalls, http.MethodPost, "/v1/payouts", s.keyed(s.createPayout))
+	add(providerCalls, http.MethodPost, "/v1/payouts", s.createPayout)
 	list("/v1/payouts", s.listPayouts)
 	get("/v1/payouts/:id", s.getPayout)
 
@@ -86,63 +83,20 @@ func (s *server) addRoutes(e *echo.Echo) {
 	get("/v1/events/:id", s.getEvent)
 	followers := newBudget() // they wait for long too
 	for _, method := range []string{http.MethodGet, http.MethodHead} {
-		add(followers, method, "/v1/feed", unkeyed(s.getFeed, "limit", "cursor", "wait"))
+		add(followers, method, "/v1/feed", withQuery(s.getFeed, "limit", "cursor", "wait"))
 	}
 
 	post("/v1/webhook-endpoints", s.createEndpoint)
 	list("/v1/webhook-endpoints", s.listEndpoints)
 	get("/v1/webhook-endpoints/:id", s.getEndpoint)
-	add(writes, http.MethodPatch, "/v1/webhook-endpoints/:id", s.keyed(s.updateEndpoint))
-	add(writes, http.MethodDelete, "/v1/webhook-endpoints/:id", unkeyed(s.deleteEndpoint))
+	add(writes, http.MethodPatch, "/v1/webhook-endpoints/:id", s.updateEndpoint)
+	add(writes, http.MethodDelete, "/v1/webhook-endpoints/:id", withQuery(s.deleteEndpoint))
 
 	get("/v1/idempotency-keys", s.listKeyUses, "key")
 }
 
-// A decoder reads the fields of a keyed request, and returns what to do. It reports invalid fields
-// through f, and fails only if it cannot read them.
-type decoder func(c echo.Context, req idempotency.Request, f fields) (operation, error)
-
-// An operation takes a decoded request to the engine.
-type operation func(ctx context.Context, req idempotency.Request) (idempotency.Result, error)
-
-// keyed is the handler of every request that has an Idempotency-Key. An invalid one goes to the engine
-// too, which replays it if its key has an answer, so that no rule can turn a retry into a 400.
-func (s *server) keyed(decode decoder) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		req, body, err := s.guard.Read(c)
-		if err != nil {
-			return err
-		}
-		f := checkQuery(c)
-		if err := json.Unmarshal(body, &f.members); err != nil {
-			return err
-		}
-		run, err := decode(c, req, f)
-		if err != nil {
-			return err
-		}
-		if req.Invalid == nil {
-			req.Invalid = f.close()
-		}
-		req.Continues = c.Get(hadTurnKey) != nil
-		result, err := run(c.Request().Context(), req)
-		return s.respond(c, result, err)
-	}
-}
-
-// once returns the operation that runs handler once for a key, and stores its answer or its refusal.
-// Requests that name the same row take turns in memory.
-func once(engine *idempotency.Engine, row string, handler idempotency.Handler) operation {
-	return func(ctx context.Context, req idempotency.Request) (idempotency.Result, error) {
-		req.Row = row
-		return engine.Do(ctx, req, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-			return orRefusal(handler(ctx, tx))
-		})
-	}
-}
-
-// unkeyed is the handler of every request that is safe to repeat without a key.
-func unkeyed(handler echo.HandlerFunc, parameters ...string) echo.HandlerFunc {
+// withQuery refuses a request that has any query parameter but these.
+func withQuery(handler echo.HandlerFunc, parameters ...string) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		if err := checkQuery(c, parameters...).close(); err != nil {
 			return err

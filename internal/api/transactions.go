@@ -1,66 +1,54 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 
-	"github.com/google/uuid"
 	"github.com/labstack/echo/v4"
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
-	"github.com/sekali/sekali/internal/refusal"
+	"github.com/sekali/sekali/internal/wire"
 )
 
-// maxTransfersPerPage ends a page of large transactions early.
-const maxTransfersPerPage = 500
-
-type transactionBody struct {
-	ID        string         `json:"id"`
-	Transfers []transferBody `json:"transfers"`
-	Reverses  *string        `json:"reverses"`
-	labels
-}
-
-func (t transactionBody) cursor() string { return t.ID }
-
-func showTransaction(t paydb.Transaction, transfers []transferBody) transactionBody {
-	return transactionBody{
-		ID: id.Transaction.Format(t.ID), Transfers: transfers,
-		Reverses: cmp.Or(id.Transfer.FormatOrNil(t.ReversedTransferID), id.Transaction.FormatOrNil(t.ReversedTransactionID)),
-		labels:   labels{t.Reference, t.Metadata, timestamp(t.CreatedAt)},
+func (s *server) createTransaction(c echo.Context) error {
+	r, err := s.read(c)
+	if err != nil {
+		return err
 	}
-}
-
-// showTransactions reads the transfers of a tenant's transactions, and returns the transactions whole.
-func showTransactions(ctx context.Context, q *paydb.Queries, tenant string, transactions ...paydb.Transaction) ([]transactionBody, error) {
-	var ids []uuid.UUID
-	for _, t := range transactions {
-		ids = append(ids, t.TransferIds...)
-	}
-	transfers, err := showTransfersByID(ctx, q, tenant, ids)
-	return showAll(transactions, func(t paydb.Transaction) transactionBody {
-		return showTransaction(t, showAll(t.TransferIds, func(u uuid.UUID) transferBody { return transfers[u] }))
-	}), err
-}
-
-func showTransfersByID(ctx context.Context, q *paydb.Queries, tenant string, ids []uuid.UUID) (map[uuid.UUID]transferBody, error) {
-	rows, err := q.ListTransfersByID(ctx, paydb.ListTransfersByIDParams{TenantID: tenant, Ids: ids})
-	transfers := make(map[uuid.UUID]transferBody, len(rows))
-	for _, row := range rows {
-		transfers[row.ID] = showTransfer(row)
-	}
-	return transfers, err
-}
-
-func (s *server) createTransaction(_ echo.Context, req idempotency.Request, f fields) (operation, error) {
 	transaction := paydb.Transaction{ID: id.New(), CreatedAt: now()}
-	var transfers []*paydb.Transfer
+	transfers := readTransfers(r.fields, &transaction)
+	transaction.Reference, transaction.Metadata = r.reference(), r.metadata()
+	body := wire.ShowTransaction(transaction, wire.ShowAll(transfers, func(t *paydb.Transfer) wire.Transfer { return wire.ShowTransfer(*t) }))
+	success, err := created("/v1/transactions/"+body.ID, body)
+	if err != nil {
+		return err
+	}
+	if len(success.Body) > idempotency.MaxAnswerSize {
+		r.reject("transfers", "have so much metadata that the answer would be over 1 MiB")
+	}
+	var source string
+	if len(transfers) > 0 {
+		source = body.Transfers[0].FromAccountID
+	}
+	result, err := s.LedgerEngine.Do(c.Request().Context(), r.checkedFor(source), func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+		err := ledger.New(tx, r.tenant).Post(ctx, &transaction, transfers)
+		if refused, ok := errors.AsType[*ledger.Refusal](err); ok && refused.Index != nil {
+			t := transfers[*refused.Index]
+			return wire.OrRefusal(success, wire.ExplainAt(fmt.Sprintf("transfers[%d].", *refused.Index), err, accountFields(t.FromAccountID, t.ToAccountID)...))
+		} else if err != nil {
+			return refuse(err)
+		}
+		return success, nil
+	})
+	return s.respond(c, result, err)
+}
+
+func readTransfers(f fields, transaction *paydb.Transaction) (transfers []*paydb.Transfer) {
 	references := map[string]string{}
 	f.each("transfers", 1, ledger.MaxTransfers, func(f fields) {
 		t := readTransfer(f)
@@ -73,90 +61,80 @@ func (s *server) createTransaction(_ echo.Context, req idempotency.Request, f fi
 		}
 		references[*t.Reference] = f.path
 	})
-	transaction.Reference, transaction.Metadata = f.reference(), f.metadata()
-
-	body := showTransaction(transaction, showAll(transfers, func(t *paydb.Transfer) transferBody { return showTransfer(*t) }))
-	success, err := created("/v1/transactions/"+body.ID, body)
-	if len(success.Body) > idempotency.MaxAnswerSize {
-		f.reject("transfers", "have so much metadata that the answer would be over 1 MiB")
-	}
-	var row string
-	if len(transfers) > 0 {
-		row = body.Transfers[0].FromAccountID
-	}
-	return once(s.LedgerEngine, row, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		err := ledger.New(tx, req.Scope).Post(ctx, &transaction, transfers)
-		if refused, ok := errors.AsType[*ledger.Refusal](err); ok && refused.Index != nil {
-			t := transfers[*refused.Index]
-			return success, refusal.ExplainAt(fmt.Sprintf("transfers[%d].", *refused.Index), err, accountFields(t.FromAccountID, t.ToAccountID)...)
-		}
-		return success, refusal.Explain(err)
-	}), err
+	return transfers
 }
 
-func (s *server) createReversal(_ echo.Context, req idempotency.Request, f fields) (operation, error) {
+func (s *server) createReversal(c echo.Context) error {
+	r, err := s.read(c)
+	if err != nil {
+		return err
+	}
 	var params paydb.PostReversalParams
-	var original refusal.Field
-	if f.has("transfer_id") {
-		original = refusal.Field{Name: "transfer_id", ID: id.Transfer.Parse(f.text("transfer_id", maxText))}
+	var original wire.Field
+	if r.has("transfer_id") {
+		original = wire.Field{Name: "transfer_id", ID: id.Transfer.Parse(r.text("transfer_id", maxText))}
 		params.TransferID = new(original.ID)
 	}
-	if f.has("transaction_id") {
-		original = refusal.Field{Name: "transaction_id", ID: id.Transaction.Parse(f.text("transaction_id", maxText))}
+	if r.has("transaction_id") {
+		original = wire.Field{Name: "transaction_id", ID: id.Transaction.Parse(r.text("transaction_id", maxText))}
 		params.TransactionID = new(original.ID)
 	}
 	if (params.TransferID == nil) == (params.TransactionID == nil) {
-		f.reject("transfer_id", "or transaction_id is required, but not both")
+		r.reject("transfer_id", "or transaction_id is required, but not both")
 	}
-	params.Reference, params.Metadata = f.reference(), f.metadata()
-	return once(s.LedgerEngine, original.ID.String(), func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		reversal, err := ledger.New(tx, req.Scope).Reverse(ctx, params)
+	params.Reference, params.Metadata = r.reference(), r.metadata()
+	result, err := s.LedgerEngine.Do(c.Request().Context(), r.checkedFor(original.ID.String()), func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+		reversal, err := ledger.New(tx, r.tenant).Reverse(ctx, params)
 		if err != nil {
-			return idempotency.Answer{}, refusal.Explain(err, original)
+			return refuse(err, original)
 		}
-		bodies, err := showTransactions(ctx, paydb.New(tx), req.Scope, reversal)
+		bodies, err := wire.ShowTransactions(ctx, paydb.New(tx), r.tenant, reversal)
 		if err != nil {
 			return idempotency.Answer{}, err
 		}
 		return created("/v1/transactions/"+bodies[0].ID, bodies[0])
-	}), nil
+	})
+	return s.respond(c, result, err)
 }
 
-// getTransaction returns the handler that reads any transaction, or only a reversal.
-func (s *server) getTransaction(onlyReversal bool) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		transactionID := id.Transaction.Parse(c.Param("id"))
-		return s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-			q := paydb.New(tx)
-			found, err := q.GetTransaction(ctx, paydb.GetTransactionParams{TenantID: tenantOf(c), ID: transactionID})
-			if err == nil && onlyReversal && !found.IsReversal {
-				err = &refusal.Error{Code: ledger.ErrNotFound, Detail: "id: transaction " + id.Transaction.Format(found.ID) + " is not a reversal."}
-			}
-			if err != nil {
-				return idempotency.Answer{}, refusal.IfMissing(err, "id", id.Transaction, transactionID)
-			}
-			bodies, err := showTransactions(ctx, q, tenantOf(c), found)
-			if err != nil {
-				return idempotency.Answer{}, err
-			}
-			return render(http.StatusOK, bodies[0])
-		})
-	}
+func (s *server) getTransaction(c echo.Context) error { return s.findTransaction(c, false) }
+
+func (s *server) getReversal(c echo.Context) error { return s.findTransaction(c, true) }
+
+func (s *server) findTransaction(c echo.Context, onlyReversal bool) error {
+	transactionID := id.Transaction.Parse(c.Param("id"))
+	result, err := s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+		q := paydb.New(tx)
+		found, err := q.GetTransaction(ctx, paydb.GetTransactionParams{TenantID: tenantOf(c), ID: transactionID})
+		if err == nil && onlyReversal && !found.IsReversal {
+			err = &wire.Refusal{Code: ledger.ErrNotFound, Detail: "id: transaction " + id.Transaction.Format(found.ID) + " is not a reversal."}
+		}
+		if err != nil {
+			return idempotency.Answer{}, wire.IfMissing(err, "id", id.Transaction, transactionID)
+		}
+		bodies, err := wire.ShowTransactions(ctx, q, tenantOf(c), found)
+		if err != nil {
+			return idempotency.Answer{}, err
+		}
+		return render(http.StatusOK, bodies[0])
+	})
+	return s.respond(c, result, err)
 }
 
-// listTransactions returns the handler that lists all transactions, or only the reversals.
-func (s *server) listTransactions(onlyReversals bool) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		return listResources(s, c, id.Transaction, func(ctx context.Context, q *paydb.Queries, p *page) ([]transactionBody, error) {
-			rows, err := q.ListTransactions(ctx, paydb.ListTransactionsParams{
-				TenantID: p.tenant, Index: p.index, Before: p.before, MaxRows: p.rows(),
-				HasTimes: p.hasTimes, CreatedFrom: p.createdFrom, CreatedBefore: p.createdBefore, FirstID: p.firstID, LastID: p.lastID,
-				Reference: p.text("reference"), OnlyReversals: onlyReversals,
-			})
-			if err != nil {
-				return nil, err
-			}
-			return showTransactions(ctx, q, p.tenant, shorten(p, rows, maxTransfersPerPage, func(t paydb.Transaction) int { return len(t.TransferIds) })...)
+func (s *server) listTransactions(c echo.Context) error { return s.findTransactions(c, false) }
+
+func (s *server) listReversals(c echo.Context) error { return s.findTransactions(c, true) }
+
+func (s *server) findTransactions(c echo.Context, onlyReversals bool) error {
+	return listResources(s, c, id.Transaction, func(ctx context.Context, q *paydb.Queries, p *page) ([]wire.Transaction, error) {
+		rows, err := q.ListTransactions(ctx, paydb.ListTransactionsParams{
+			TenantID: p.tenant, Index: p.index, Before: p.before, MaxRows: p.rows(),
+			HasTimes: p.hasTimes, CreatedFrom: p.createdFrom, CreatedBefore: p.createdBefore, FirstID: p.firstID, LastID: p.lastID,
+			Reference: p.text("reference"), OnlyReversals: onlyReversals,
 		})
-	}
+		if err != nil {
+			return nil, err
+		}
+		return wire.ShowTransactions(ctx, q, p.tenant, shorten(p, rows, wire.MaxTransfersPerPage, func(t paydb.Transaction) int { return len(t.TransferIds) })...)
+	})
 }

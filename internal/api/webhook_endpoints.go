@@ -17,48 +17,13 @@ import (
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/event"
 	"github.com/sekali/sekali/internal/id"
-	"github.com/sekali/sekali/internal/refusal"
 	"github.com/sekali/sekali/internal/wire"
 )
 
 const (
 	maxURL        = 2048
 	maxEventTypes = 100
-
-	statusEnabled  = "enabled"
-	statusDisabled = "disabled"
 )
-
-type endpointBody struct {
-	ID string `json:"id"`
-	// URL is null in an event, since a URL can hold a token.
-	URL            *string    `json:"url"`
-	EventTypes     []string   `json:"event_types"`
-	Status         string     `json:"status"`
-	DisabledReason *string    `json:"disabled_reason"`
-	FailingSince   *timestamp `json:"failing_since"`
-	LastError      *string    `json:"last_error"`
-	// Secret is only in the answer that creates it.
-	Secret string `json:"secret,omitempty"`
-	labels
-}
-
-func (e endpointBody) cursor() string { return e.ID }
-
-func statusOf(w paydb.WebhookEndpoint) string {
-	if w.DisabledReason == event.Enabled {
-		return statusEnabled
-	}
-	return statusDisabled
-}
-
-func showEndpoint(w paydb.WebhookEndpoint) endpointBody {
-	return endpointBody{
-		ID: id.WebhookEndpoint.Format(w.ID), URL: wire.OrNull(w.URL), EventTypes: w.EventTypes, Status: statusOf(w),
-		DisabledReason: wire.OrNull(w.DisabledReason), FailingSince: (*timestamp)(w.FailingSince), LastError: wire.OrNull(w.LastError),
-		labels: labels{w.Reference, w.Metadata, timestamp(w.CreatedAt)},
-	}
-}
 
 func readURL(f fields) string {
 	url := f.text("url", maxURL)
@@ -78,11 +43,11 @@ func readEventTypes(f fields) (types []string) {
 		f.reject("event_types", fmt.Sprintf(`must have 1 to %d elements; ["*"] is every type`, maxEventTypes))
 		return nil
 	}
-	known := eventTypes()
+	known := wire.EventTypes()
 	for i, element := range elements {
 		text := unquote(element)
 		resource, isWildcard := strings.CutSuffix(text, ".*")
-		if _, isResource := eventResources[resource]; text != "*" && !slices.Contains(known, text) && (!isWildcard || !isResource) {
+		if text != "*" && !slices.Contains(known, text) && (!isWildcard || !wire.HasEvents(resource)) {
 			f.reject(fmt.Sprintf("event_types[%d]", i), `must be a type of event such as "payment.succeeded", all of a resource's such as "payment.*", or "*"; /docs lists the types`)
 		}
 		types = append(types, text)
@@ -91,54 +56,64 @@ func readEventTypes(f fields) (types []string) {
 	return slices.Compact(types)
 }
 
-func findEndpoint(ctx context.Context, q *paydb.Queries, tenant string, endpointID uuid.UUID) (endpointBody, error) {
+func findEndpoint(ctx context.Context, q *paydb.Queries, tenant string, endpointID uuid.UUID) (wire.WebhookEndpoint, error) {
 	found, err := q.GetWebhookEndpoint(ctx, paydb.GetWebhookEndpointParams{TenantID: tenant, ID: endpointID})
-	return showEndpoint(found), refusal.IfMissing(err, "id", id.WebhookEndpoint, endpointID)
+	return wire.ShowWebhookEndpoint(found), wire.IfMissing(err, "id", id.WebhookEndpoint, endpointID)
 }
 
-func (s *server) createEndpoint(_ echo.Context, req idempotency.Request, f fields) (operation, error) {
-	params := paydb.CreateWebhookEndpointParams{TenantID: req.Scope, ID: id.New(), URL: readURL(f), EventTypes: []string{"*"}, Secret: event.NewSecret()}
-	if f.has("event_types") {
-		params.EventTypes = readEventTypes(f)
+func (s *server) createEndpoint(c echo.Context) error {
+	r, err := s.read(c)
+	if err != nil {
+		return err
 	}
-	params.Reference, params.Metadata = f.reference(), f.metadata()
-	return once(s.Engine, "", func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+	params := paydb.CreateWebhookEndpointParams{TenantID: r.tenant, ID: id.New(), URL: readURL(r.fields), EventTypes: []string{"*"}, Secret: event.NewSecret()}
+	if r.has("event_types") {
+		params.EventTypes = readEventTypes(r.fields)
+	}
+	params.Reference, params.Metadata = r.reference(), r.metadata()
+	result, err := s.Engine.Do(c.Request().Context(), r.checked(), func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
 		q := paydb.New(tx)
 		if err := ledger.Check(q.CreateWebhookEndpoint(ctx, params)); err != nil {
-			return idempotency.Answer{}, refusal.Explain(err)
+			return refuse(err)
 		}
-		body, err := findEndpoint(ctx, q, req.Scope, params.ID)
+		body, err := findEndpoint(ctx, q, r.tenant, params.ID)
 		if err != nil {
 			return idempotency.Answer{}, err
 		}
 		body.Secret = params.Secret
 		return created("/v1/webhook-endpoints/"+body.ID, body)
-	}), nil
+	})
+	return s.respond(c, result, err)
 }
 
-func (s *server) updateEndpoint(c echo.Context, req idempotency.Request, f fields) (operation, error) {
-	params := paydb.UpdateWebhookEndpointParams{TenantID: req.Scope, ID: id.WebhookEndpoint.Parse(c.Param("id"))}
-	if f.has("url") {
-		params.URL = new(readURL(f))
+func (s *server) updateEndpoint(c echo.Context) error {
+	r, err := s.read(c)
+	if err != nil {
+		return err
 	}
-	if f.has("event_types") {
-		params.EventTypes = readEventTypes(f)
+	params := paydb.UpdateWebhookEndpointParams{TenantID: r.tenant, ID: id.WebhookEndpoint.Parse(c.Param("id"))}
+	if r.has("url") {
+		params.URL = new(readURL(r.fields))
 	}
-	if f.has("disabled") {
-		if params.DisabledReason = new(event.Enabled); f.flag("disabled") {
+	if r.has("event_types") {
+		params.EventTypes = readEventTypes(r.fields)
+	}
+	if r.has("disabled") {
+		if params.DisabledReason = new(event.Enabled); r.flag("disabled") {
 			params.DisabledReason = new(event.DisabledOnRequest)
 		}
 	}
-	if f.has("metadata") {
-		params.Metadata = f.metadata()
+	if r.has("metadata") {
+		params.Metadata = r.metadata()
 	}
-	return once(s.Engine, "", func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+	result, err := s.Engine.Do(c.Request().Context(), r.checked(), func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
 		q := paydb.New(tx)
 		if err := q.UpdateWebhookEndpoint(ctx, params); err != nil {
 			return idempotency.Answer{}, err
 		}
-		return answerWithEndpoint(ctx, q, req.Scope, params.ID)
-	}), nil
+		return wire.OrRefusal(answerWithEndpoint(ctx, q, r.tenant, params.ID))
+	})
+	return s.respond(c, result, err)
 }
 
 func answerWithEndpoint(ctx context.Context, q *paydb.Queries, tenant string, endpointID uuid.UUID) (idempotency.Answer, error) {
@@ -150,32 +125,34 @@ func answerWithEndpoint(ctx context.Context, q *paydb.Queries, tenant string, en
 }
 
 func (s *server) getEndpoint(c echo.Context) error {
-	return s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+	result, err := s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
 		return answerWithEndpoint(ctx, paydb.New(tx), tenantOf(c), id.WebhookEndpoint.Parse(c.Param("id")))
 	})
+	return s.respond(c, result, err)
 }
 
 func (s *server) deleteEndpoint(c echo.Context) error {
 	params := paydb.DeleteWebhookEndpointParams{TenantID: tenantOf(c), ID: id.WebhookEndpoint.Parse(c.Param("id"))}
-	return s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+	result, err := s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
 		if err := ledger.Check(paydb.New(tx).DeleteWebhookEndpoint(ctx, params)); err != nil {
-			return idempotency.Answer{}, refusal.Explain(err, refusal.Field{Name: "id", ID: params.ID})
+			return idempotency.Answer{}, wire.Explain(err, wire.Field{Name: "id", ID: params.ID})
 		}
 		return render(http.StatusOK, struct {
 			ID      string `json:"id"`
 			Deleted bool   `json:"deleted"`
 		}{id.WebhookEndpoint.Format(params.ID), true})
 	})
+	return s.respond(c, result, err)
 }
 
 // listEndpoints reads all of the tenant's, which are few, and filters them here.
 func (s *server) listEndpoints(c echo.Context) error {
-	return listResources(s, c, id.WebhookEndpoint, func(ctx context.Context, q *paydb.Queries, p *page) ([]endpointBody, error) {
+	return listResources(s, c, id.WebhookEndpoint, func(ctx context.Context, q *paydb.Queries, p *page) ([]wire.WebhookEndpoint, error) {
 		all, err := q.ListWebhookEndpoints(ctx, p.tenant)
 		reference, status := p.text("reference"), p.text("status")
-		return showAll(slices.DeleteFunc(all, func(w paydb.WebhookEndpoint) bool {
+		return wire.ShowAll(slices.DeleteFunc(all, func(w paydb.WebhookEndpoint) bool {
 			return slices.Compare(w.ID[:], p.before[:]) >= 0 || w.CreatedAt.Before(p.createdFrom) || !w.CreatedAt.Before(p.createdBefore) ||
-				(reference != nil && (w.Reference == nil || *w.Reference != *reference)) || (status != nil && statusOf(w) != *status)
-		}), showEndpoint), err
-	}, oneOf("status", statusEnabled, statusDisabled))
+				(reference != nil && (w.Reference == nil || *w.Reference != *reference)) || (status != nil && wire.EndpointStatus(w) != *status)
+		}), wire.ShowWebhookEndpoint), err
+	}, oneOf("status", wire.EndpointEnabled, wire.EndpointDisabled))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/migrator"
 	"github.com/sekali/sekali/db/paydb"
 )
@@ -29,7 +30,7 @@ var errReadOnly = &NotReadyError{"The database is read-only. It is a standby, or
 // Ready checks that the pool can write, that its role has every grant of sekali_run and sees every row, and
 // that the schema is still one that this release can run on.
 func Ready(ctx context.Context, pool *pgxpool.Pool) error {
-	conn, err := pool.Acquire(ctx)
+	conn, err := idempotency.Acquire(ctx, pool)
 	if errors.Is(err, pgconn.ErrReadOnlyConnection) { // of several hosts, none that answers takes writes
 		return errReadOnly
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/sekali/sekali/db/idempotency/admission"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/database"
+	"github.com/sekali/sekali/internal/wire"
 )
 
 const (
@@ -96,7 +97,7 @@ func (s *sender) claim(ctx context.Context, db paydb.DBTX, endpoint paydb.Webhoo
 	)
 	err = database.ReadPage(db, int32(len(ids)), func(q *paydb.Queries, limit int32) (err error) { //nolint:gosec // it is at most window
 		if events, err = q.ListEventsByID(ctx, paydb.ListEventsByIDParams{TenantID: endpoint.TenantID, Ids: ids[:limit]}); err == nil {
-			bodies, err = s.Render(ctx, q, events)
+			bodies, err = wire.RenderEvents(ctx, q, events)
 		}
 		return err
 	})

@@ -11,7 +11,8 @@ import (
 	"github.com/sekali/sekali/db/idempotency/admission"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
-	"github.com/sekali/sekali/internal/sleep"
+	"github.com/sekali/sekali/internal/pace"
+	"github.com/sekali/sekali/internal/wire"
 )
 
 const (
@@ -53,7 +54,7 @@ func (w *Worker) Deliver(ctx context.Context) {
 		busy     sync.Map // of queue
 	)
 	defer draining.Wait()
-	every(ctx, deliverEvery, w.Log, "list the endpoints with events due", func() error {
+	pace.Every(ctx, deliverEvery, w.Log, "list the endpoints with events due", func() error {
 		due, err := w.listDueQueues(ctx)
 		for q := range due {
 			if _, started := busy.LoadOrStore(q, true); !started {
@@ -129,7 +130,7 @@ func (s *sender) drain(ctx context.Context, q queue) {
 			}
 		}
 		if sending == 0 {
-			sleep.For(ctx, time.Until(fullUntil))
+			pace.Sleep(ctx, time.Until(fullUntil))
 			return
 		}
 		for waiting := true; waiting; waiting = len(reports) > 0 {
@@ -153,7 +154,6 @@ func (s *sender) drain(ctx context.Context, q queue) {
 
 // nextBatch returns how many events would be about a page, if they are like those just claimed.
 func nextBatch(claimed []loadedAttempt, full bool) int {
-	const pageSize = 1 << 20
 	largest := 1
 	for _, a := range claimed {
 		largest = max(largest, len(a.body))
@@ -161,7 +161,7 @@ func nextBatch(claimed []loadedAttempt, full bool) int {
 	if full {
 		return 1
 	}
-	return max(1, pageSize/largest)
+	return max(1, wire.MaxPageSize/largest)
 }
 
 // report says that a send has left the window, or has ended, or both.

@@ -16,7 +16,7 @@ import (
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/sekali/sekali/db/paydb"
-	"github.com/sekali/sekali/internal/provider"
+	"github.com/sekali/sekali/internal/pace"
 )
 
 const (
@@ -79,7 +79,7 @@ func (c clients) send(ctx context.Context, endpoint paydb.WebhookEndpoint, event
 	case res.StatusCode/100 == 2:
 		return nil
 	case res.StatusCode == http.StatusTooManyRequests || res.StatusCode == http.StatusServiceUnavailable:
-		return rejection{res.StatusCode, provider.ParseRetryAfter(res.Header.Get("Retry-After"), maxRetryAfter)}
+		return rejection{res.StatusCode, pace.ParseRetryAfter(res.Header.Get("Retry-After"), maxRetryAfter)}
 	}
 	return rejection{status: res.StatusCode}
 }

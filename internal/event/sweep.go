@@ -10,6 +10,7 @@ import (
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
+	"github.com/sekali/sekali/internal/pace"
 )
 
 const (
@@ -20,7 +21,7 @@ const (
 // Sweep deletes the events that are past their retention, until ctx ends. It keeps
 // those that an enabled endpoint still awaits.
 func (w *Worker) Sweep(ctx context.Context) {
-	every(ctx, sweepEvery, w.Log, "sweep old events", func() error {
+	pace.Every(ctx, sweepEvery, w.Log, "sweep old events", func() error {
 		listing, cancel := context.WithTimeout(ctx, listTimeout)
 		defer cancel()
 		before := id.FirstAt(time.Now().Add(-w.Retention))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/pace"
 )
 
 const watchEvery = 200 * time.Millisecond
@@ -61,7 +62,7 @@ func (w *Watcher) Wait(ctx context.Context, tenant string, after Cursor) bool {
 // Run watches until ctx ends, and then ends every wait, so that none delays a shutdown.
 func (w *Watcher) Run(ctx context.Context) {
 	defer close(w.stopped)
-	every(ctx, watchEvery, w.log, "look for new events", func() error { return w.wakeWaiters(ctx) })
+	pace.Every(ctx, watchEvery, w.log, "look for new events", func() error { return w.wakeWaiters(ctx) })
 }
 
 func (w *Watcher) wakeWaiters(ctx context.Context) error {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/paydb"
-	"github.com/sekali/sekali/internal/sleep"
+	"github.com/sekali/sekali/internal/pace"
 )
 
 const (
@@ -34,11 +34,7 @@ type Worker struct {
 
 // Run works until ctx ends.
 func (w *Worker) Run(ctx context.Context) {
-	for sleep.For(ctx, every) {
-		if err := w.ExpireDue(ctx); err != nil && ctx.Err() == nil {
-			w.Log.ErrorContext(ctx, "release expired holds", "error", err)
-		}
-	}
+	pace.Every(ctx, every, w.Log, "release expired holds", func() error { return w.ExpireDue(ctx) })
 }
 
 // ExpireDue releases the holds that are due now. The tenants take turns, a batch at a time, and one whose hold

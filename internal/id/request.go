@@ -1,6 +1,7 @@
 package id
 
 import (
+	"crypto/sha256"
 	"strings"
 	"time"
 
@@ -30,4 +31,10 @@ func TimeOfRequest(text string) (made time.Time, ok bool) {
 	copy(u[:], raw[:timeBytes])
 	u[timeBytes] = 7 << 4 // the version
 	return TimeOf(u), true
+}
+
+// HashKey returns what a resource keeps of its idempotency key.
+func HashKey(key string) []byte {
+	sum := sha256.Sum256([]byte(key))
+	return sum[:]
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
-	"github.com/sekali/sekali/internal/refusal"
 	"github.com/sekali/sekali/internal/wire"
 )
 
@@ -27,8 +26,8 @@ func (s *Service) Cancel(ctx context.Context, req idempotency.Request, paymentID
 	req.Row = id.Payment.Format(paymentID)
 	return s.cancellations.Do(ctx, req, func(ctx context.Context, tx *idempotency.Tx) (string, idempotency.Answer, error) {
 		in, err := s.lock(ctx, tx, Ref{paydb.SourcePayment, req.Scope, paymentID})
-		if refused, ok := errors.AsType[*refusal.Error](refusal.IfMissing(err, "id", id.Payment, paymentID)); ok {
-			answer, err := wire.Refusal(refused)
+		if refused, ok := errors.AsType[*wire.Refusal](wire.IfMissing(err, "id", id.Payment, paymentID)); ok {
+			answer, err := refused.Answer()
 			return "", answer, err
 		}
 		switch {
@@ -91,10 +90,10 @@ func (s *Service) prepareCancellation(in *intent) idempotency.Call {
 
 func answerCancellation(in *intent) (idempotency.Answer, error) {
 	if in.final() && in.reason != wire.ReasonCancelled {
-		return wire.Refusal(&refusal.Error{
+		return (&wire.Refusal{
 			Code:   ledger.ErrPaymentNotCancellable,
 			Detail: "id: payment " + in.String() + " has " + string(in.status) + " already, and only one that has not ended can be cancelled.",
-		})
+		}).Answer()
 	}
 	payment, _ := in.kind.(*paymentRow)
 	return wire.ShowPayment(payment.Payment).CancellationAnswer()

@@ -10,7 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/sekali/sekali/db/paydb"
-	"github.com/sekali/sekali/internal/sleep"
+	"github.com/sekali/sekali/internal/pace"
 )
 
 // Instances agree on times by the database's clock, and that clock can step. A step ahead ends every wait early,
@@ -64,7 +64,7 @@ func (s *Service) mayStillArrive(a attempt) bool {
 // watchClock brings back the work that was scheduled while the database's clock was ahead, and forgets the
 // sends whose intents are no longer attempted, until ctx ends.
 func (s *Service) watchClock(ctx context.Context) {
-	for pause := time.Duration(0); sleep.For(ctx, pause); pause = checkClockEvery {
+	for pause := time.Duration(0); pace.Sleep(ctx, pause); pause = checkClockEvery {
 		s.unanswered.forgetBefore(s.Now().Add(-s.Timeout - s.sendMargin() - s.ReviewAfter))
 		if err := errors.Join(s.rewindReconciliations(ctx), s.rewindPolls(ctx)); err != nil && ctx.Err() == nil {
 			s.Log.ErrorContext(ctx, "look for work that is scheduled too far ahead", "error", err)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/hex"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/provider"
 )
 
@@ -32,6 +34,16 @@ type links struct {
 	account, order, payment uuid.UUID
 	splitAccounts           []uuid.UUID
 	reference               *string
+	currency                string
+}
+
+// accounts returns those that a new intent locks, with the one that all of its kind share last.
+func (l links) accounts(source paydb.Source) uuid.UUIDs {
+	clearing := ledger.ClearingID(l.currency)
+	if source == paydb.SourcePayout {
+		clearing = ledger.PayoutClearingID(l.currency)
+	}
+	return slices.Concat(uuid.UUIDs{l.account}, l.splitAccounts, uuid.UUIDs{clearing})
 }
 
 // exclusive returns what two new intents cannot share within one statement.
@@ -74,7 +86,7 @@ type commonColumns struct {
 }
 
 func (d *draft) columns(metadata map[string]string) commonColumns {
-	return commonColumns{d.Tenant, d.ID, `\x` + hex.EncodeToString(HashKey(d.key)), d.sequence, d.provider, d.reference, d.digest, d.links.reference, metadata}
+	return commonColumns{d.Tenant, d.ID, `\x` + hex.EncodeToString(id.HashKey(d.key)), d.sequence, d.provider, d.reference, d.digest, d.links.reference, metadata}
 }
 
 // describeDrafts reads what is known of each draft's key and of the rows that it names.
@@ -82,7 +94,7 @@ func describeDrafts(ctx context.Context, q *paydb.Queries, drafts []*draft) erro
 	list := listIDs(mapAll(drafts, func(d *draft) Ref { return d.Ref }))
 	p := paydb.DescribeDraftsParams{TenantID: list.TenantID, TenantIds: list.TenantIds, Source: drafts[0].Source}
 	for _, d := range drafts {
-		p.KeyHashes, p.AccountIds = append(p.KeyHashes, HashKey(d.key)), append(p.AccountIds, d.links.account)
+		p.KeyHashes, p.AccountIds = append(p.KeyHashes, id.HashKey(d.key)), append(p.AccountIds, d.links.account)
 		p.OrderIds, p.PaymentIds = append(p.OrderIds, d.links.order), append(p.PaymentIds, d.links.payment)
 		p.SplitAccountIds = append(p.SplitAccountIds, "{"+strings.Join(uuid.UUIDs(d.links.splitAccounts).Strings(), ",")+"}")
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/provider"
-	"github.com/sekali/sekali/internal/refusal"
 	"github.com/sekali/sekali/internal/wire"
 )
 
@@ -52,7 +51,11 @@ func (s *Service) run(ctx context.Context, source paydb.Source, req idempotency.
 
 // create writes each draft's intent, or refuses it.
 func (s *Service) create(ctx context.Context, tx *idempotency.Tx, _ string, drafts []*draft) ([]idempotency.Started, error) {
-	refusals, err := insert(ctx, paydb.New(tx.Pipeline()), drafts)
+	q := paydb.New(tx.Pipeline())
+	if !idempotency.MayWait(ctx) {
+		_ = q.SkipLockedAccounts(ctx) // a queued statement reports its error later
+	}
+	refusals, err := insert(ctx, q, drafts)
 	if err != nil {
 		return nil, err
 	}
@@ -73,8 +76,8 @@ func (s *Service) create(ctx context.Context, tx *idempotency.Tx, _ string, draf
 	started := make([]idempotency.Started, len(drafts))
 	for i, d := range drafts {
 		in := intents[d.Ref]
-		if refused, ok := errors.AsType[*refusal.Error](d.params.explain(refusals[i])); ok {
-			started[i].Answer, err = wire.Refusal(refused)
+		if refused, ok := errors.AsType[*wire.Refusal](d.params.explain(refusals[i])); ok {
+			started[i].Answer, err = refused.Answer()
 		} else if err = s.providerOf(d.Source).Check(in.request); err == nil { // a refund of all that is left has its amount only now
 			err = in.adopt(ctx, d.lost)
 			started[i].Intent = in.String()

@@ -4,20 +4,17 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/sekali/sekali/db/idempotency"
-	"github.com/sekali/sekali/internal/grouping"
 )
 
 // newGroup says which intents of one kind may share each of their two transactions.
 func (s *Service) newGroup(external *idempotency.External) *idempotency.ExternalGroup[*draft, reply] {
 	group := idempotency.NewExternalGroup(external, s.create, s.report)
-	group.Starts = grouping.ByAccounts(s.AcrossTenants, func(d *draft) uuid.UUIDs { return append(uuid.UUIDs{d.links.account}, d.links.splitAccounts...) })
-	group.Starts.Exclusive = func(d *draft) []string { return d.links.exclusive() }
-	group.Reports = grouping.ByAccounts(s.AcrossTenants, func(r idempotency.Reported[reply]) uuid.UUIDs {
-		if !r.Value.result.Found() { // it moves no money
-			return nil
-		}
-		return uuid.UUIDs{r.Value.accountID}
-	})
+	group.Starts = idempotency.Grouping[*draft]{
+		AcrossScopes: s.AcrossTenants,
+		Exclusive:    func(d *draft) []string { return d.links.exclusive() },
+		Rows:         func(d *draft) []string { return d.links.accounts(d.Source).Strings() },
+	}
+	group.Reports.AcrossScopes = s.AcrossTenants
 	return group
 }
 

@@ -16,7 +16,6 @@ import (
 	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/provider"
-	"github.com/sekali/sekali/internal/refusal"
 	"github.com/sekali/sekali/internal/wire"
 )
 
@@ -41,7 +40,7 @@ func (s *Service) Pay(ctx context.Context, req idempotency.Request, params PayPa
 }
 
 func (p PayParams) links() links {
-	l := links{account: p.AccountID, order: *cmp.Or(p.OrderID, &uuid.Nil), reference: p.Reference}
+	l := links{account: p.AccountID, order: *cmp.Or(p.OrderID, &uuid.Nil), reference: p.Reference, currency: string(p.Currency)}
 	l.splitAccounts, _ = ledger.Columns(p.Splits)
 	return l
 }
@@ -75,9 +74,9 @@ func (p PayParams) encode(d *draft) (jsontext.Value, error) {
 
 func (p PayParams) explain(err error) error {
 	if refused, ok := errors.AsType[*ledger.Refusal](err); ok && refused.Resource == "order" {
-		return refusal.Explain(err, refusal.Field{Name: "order_id", ID: refused.ID})
+		return wire.Explain(err, wire.Field{Name: "order_id", ID: refused.ID})
 	}
-	return refusal.Explain(err, append([]refusal.Field{{Name: "account_id", ID: p.AccountID}}, refusal.SplitFields(p.Splits)...)...)
+	return wire.Explain(err, append([]wire.Field{{Name: "account_id", ID: p.AccountID}}, wire.SplitFields(p.Splits)...)...)
 }
 
 // row has only what the first attempt needs, which is all that a new intent is used for.

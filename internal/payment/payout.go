@@ -13,7 +13,6 @@ import (
 	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/provider"
-	"github.com/sekali/sekali/internal/refusal"
 	"github.com/sekali/sekali/internal/wire"
 )
 
@@ -32,7 +31,9 @@ func (s *Service) PayOut(ctx context.Context, req idempotency.Request, params Pa
 	return s.run(ctx, paydb.SourcePayout, req, params)
 }
 
-func (p PayoutParams) links() links { return links{account: p.AccountID, reference: p.Reference} }
+func (p PayoutParams) links() links {
+	return links{account: p.AccountID, reference: p.Reference, currency: string(p.Currency)}
+}
 
 // digestParts begins with the destination alone. That part outlives the account's number, and so
 // create_payouts compares it to tell whether a duplicate reference matches.
@@ -57,7 +58,7 @@ func (p PayoutParams) encode(d *draft) (jsontext.Value, error) {
 }
 
 func (p PayoutParams) explain(err error) error {
-	return refusal.Explain(err, refusal.Field{Name: "account_id", ID: p.AccountID})
+	return wire.Explain(err, wire.Field{Name: "account_id", ID: p.AccountID})
 }
 
 // row has only what the first attempt needs.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/pace"
 	"github.com/sekali/sekali/internal/provider"
-	"github.com/sekali/sekali/internal/sleep"
 	"github.com/sekali/sekali/internal/wire"
 )
 
@@ -37,7 +37,7 @@ func (s *Service) pollPending(ctx context.Context, source paydb.Source) {
 		starting = make(chan struct{}, maxPollStarts)
 	)
 	defer polls.Wait()
-	for pause := pollEvery; sleep.For(ctx, pause); {
+	for pause := pollEvery; pace.Sleep(ctx, pause); {
 		due := s.listDue(ctx, source)
 		listedAt := time.Now()
 		pause = pollEvery
@@ -130,7 +130,7 @@ func (s *Service) finishPoll(ctx context.Context, ref Ref, ask providerCall, req
 			}
 			return nil
 		})
-		if err == nil || !idempotency.IsUnavailable(err) || !sleep.For(ctx, pollEvery) {
+		if err == nil || !idempotency.IsUnavailable(err) || !pace.Sleep(ctx, pollEvery) {
 			return err
 		}
 	}

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/pace"
 	"github.com/sekali/sekali/internal/provider"
-	"github.com/sekali/sekali/internal/sleep"
 )
 
 // Reconciliation finds what no notification told us. A round reads, page by page, what has changed at the
@@ -88,7 +88,7 @@ func (r *reconciler) run(ctx context.Context) {
 		if err != nil && ctx.Err() == nil {
 			r.Log.ErrorContext(ctx, "reconcile", "provider", r.name, "error", err)
 		}
-		if !sleep.For(ctx, leaseEvery) {
+		if !pace.Sleep(ctx, leaseEvery) {
 			return
 		}
 	}

@@ -26,12 +26,6 @@ import (
 // key that failed are not resent after a restore, so the use that succeeded may have a later one.
 const lookAhead = 8
 
-// HashKey returns what a resource keeps of its idempotency key.
-func HashKey(key string) []byte {
-	sum := sha256.Sum256([]byte(key))
-	return sum[:]
-}
-
 // number is an intent's place among those that have used its key, with its reference. The reference follows
 // from that place, unless it is a lost intent's.
 type number struct {
@@ -43,11 +37,11 @@ type number struct {
 
 // renumber moves an intent on to its key's next reference, because a lost intent has used its own.
 func (s *Service) renumber(ctx context.Context, in *intent) error {
-	key, err := keydb.New(in.tx).LockKeyOfIntent(ctx, keydb.LockKeyOfIntentParams{TenantID: in.Tenant, Endpoint: kinds[in.Source].endpoint, Intent: in.String()})
+	key, err := keydb.New(in.tx).GetKeyOfIntent(ctx, keydb.GetKeyOfIntentParams{TenantID: in.Tenant, Endpoint: kinds[in.Source].endpoint, Intent: in.String()})
 	if err != nil {
 		return err
 	}
-	d := &draft{Ref: in.Ref, key: key.Key, provider: in.provider, digest: in.request.Digest}
+	d := &draft{Ref: in.Ref, key: key, provider: in.provider, digest: in.request.Digest}
 	if err := describeDrafts(ctx, in.q, []*draft{d}); err != nil {
 		return err
 	}

@@ -16,7 +16,6 @@ import (
 	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/provider"
-	"github.com/sekali/sekali/internal/refusal"
 	"github.com/sekali/sekali/internal/wire"
 )
 
@@ -39,7 +38,7 @@ func (s *Service) Refund(ctx context.Context, req idempotency.Request, params Re
 }
 
 func (r RefundParams) links() links {
-	l := links{account: r.Payment.AccountID, payment: r.PaymentID, reference: r.Reference}
+	l := links{account: r.Payment.AccountID, payment: r.PaymentID, reference: r.Reference, currency: r.Payment.Currency}
 	l.splitAccounts, _ = ledger.Columns(r.Splits)
 	return l
 }
@@ -63,7 +62,7 @@ func (r RefundParams) encode(d *draft) (jsontext.Value, error) {
 }
 
 func (r RefundParams) explain(err error) error {
-	return refusal.Explain(err, append(refusal.SplitFields(r.Splits), refusal.Field{Name: "payment_id", ID: r.PaymentID})...)
+	return wire.Explain(err, append(wire.SplitFields(r.Splits), wire.Field{Name: "payment_id", ID: r.PaymentID})...)
 }
 
 // row has only what the first attempt needs. That much of a payment never changes once it has succeeded.

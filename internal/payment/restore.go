@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/pace"
 	"github.com/sekali/sekali/internal/provider"
-	"github.com/sekali/sekali/internal/sleep"
 	"github.com/sekali/sekali/internal/wire"
 )
 
@@ -34,7 +34,7 @@ func (s *Service) SettleRestored(ctx context.Context) ([]Restored, error) {
 			wait += listing.Delay + time.Second // the second is for the database's clock
 		}
 	}
-	if !sleep.For(ctx, wait) {
+	if !pace.Sleep(ctx, wait) {
 		return nil, ctx.Err()
 	}
 	rows, err := paydb.New(s.Pool).ListUnsettledIntents(ctx)

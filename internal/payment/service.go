@@ -18,8 +18,8 @@ import (
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
+	"github.com/sekali/sekali/internal/pace"
 	"github.com/sekali/sekali/internal/provider"
-	"github.com/sekali/sekali/internal/sleep"
 )
 
 // These errors mean that there is no provider to send a new intent to.
@@ -151,7 +151,7 @@ func (s *Service) Run(ctx context.Context) {
 
 // keepLoaded calls Load every hour, and a minute after it has failed, until ctx ends.
 func (s *Service) keepLoaded(ctx context.Context, loader provider.Loader) {
-	for pause := time.Duration(0); sleep.For(ctx, pause); {
+	for pause := time.Duration(0); pace.Sleep(ctx, pause); {
 		loading, cancel := context.WithTimeout(ctx, s.Timeout)
 		err := loader.Load(loading)
 		cancel()

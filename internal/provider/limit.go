@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math"
 	"net/http"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -13,7 +12,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/sekali/sekali/internal/sleep"
+	"github.com/sekali/sekali/internal/pace"
 )
 
 const (
@@ -122,7 +121,7 @@ func (l *Limiter) wait(req *http.Request) error {
 func (l *Limiter) waitOutPause(ctx context.Context, background bool) bool {
 	for pause := l.pause(background); pause > 0; pause = l.pause(background) {
 		deadline, ok := ctx.Deadline()
-		if hopeless := ok && time.Until(deadline) < pause; (hopeless && !background) || !sleep.For(ctx, pause) {
+		if hopeless := ok && time.Until(deadline) < pause; (hopeless && !background) || !pace.Sleep(ctx, pause) {
 			return false
 		}
 	}
@@ -141,7 +140,7 @@ func (l *Limiter) pause(background bool) time.Duration {
 // Pause takes note of a reply that says "too many requests". One with no Retry-After
 // stops only background calls. The HTTP client calls it for every 429.
 func (l *Limiter) Pause(ctx context.Context, header http.Header) {
-	asked := ParseRetryAfter(header.Get("Retry-After"), maxRetryAfter)
+	asked := pace.ParseRetryAfter(header.Get("Retry-After"), maxRetryAfter)
 	reportRetryAfter(ctx, asked)
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -149,16 +148,6 @@ func (l *Limiter) Pause(ctx context.Context, header http.Header) {
 	if until := time.Now().Add(asked); until.After(l.pausedUntil) {
 		l.pausedUntil = until
 	}
-}
-
-// ParseRetryAfter reads a number of seconds or a date, up to a limit. It returns zero for anything else.
-func ParseRetryAfter(header string, limit time.Duration) (d time.Duration) {
-	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
-		d = time.Duration(seconds) * time.Second
-	} else if date, err := http.ParseTime(header); err == nil {
-		d = time.Until(date)
-	}
-	return min(max(d, 0), limit)
 }
 
 // bucketsOf returns the buckets that req needs a token from.
@@ -214,7 +203,7 @@ func (b *bucket) take(ctx context.Context, background bool) bool {
 	}
 	for !b.tokens.Allow() {
 		missing := (1 - b.tokens.Tokens()) / float64(b.tokens.Limit())
-		if !sleep.For(ctx, time.Duration(missing*float64(time.Second))+time.Microsecond) {
+		if !pace.Sleep(ctx, time.Duration(missing*float64(time.Second))+time.Microsecond) {
 			return false
 		}
 	}

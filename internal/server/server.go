@@ -119,10 +119,10 @@ func (s *Server) wire(ctx context.Context, pool *pgxpool.Pool, log *slog.Logger)
 		return err
 	}
 	measured.WatchReconciliations(payments.ReconciliationNames())
-	s.API.Engine, s.API.LedgerEngine, s.API.Transfers, s.API.Payments = engine, transfers, api.GroupTransfers(transfers, s.API.AcrossTenants), payments
+	s.API.Engine, s.API.LedgerEngine, s.API.Payments = engine, transfers, payments
 	s.API.Feeds = event.NewWatcher(pool, log)
 	events := &event.Worker{
-		Pool: pool, Engine: engine, Render: api.RenderEvents, Allowed: s.settings.WebhookAllow, Retention: s.settings.RetentionEvents, Log: log,
+		Pool: pool, Engine: engine, Allowed: s.settings.WebhookAllow, Retention: s.settings.RetentionEvents, Log: log,
 	}
 	holds := &expiry.Worker{Pool: pool, Engine: engine, Log: log}
 	s.workers = []func(context.Context){engine.Sweep, payments.Run, holds.Run, events.Deliver, events.Sweep, s.API.Feeds.Run}

@@ -18,7 +18,7 @@ var (
 	// statementName finds the name that a query has in queries/, or else a statement's first word.
 	statementName = regexp.MustCompile(`^(?:-- name: )?(\w*)`)
 	// routine matches the statements that every transaction has, which would only make a span's name long.
-	routine = regexp.MustCompile(`^(BEGIN|SET|MOVE|ConfigureTransaction|ForbidCommit|AllowCommit|PlanFor\w+)$`)
+	routine = regexp.MustCompile(`^(BEGIN|SET|ConfigureTransaction|SkipLockedAccounts|PlanFor\w+)$`)
 )
 
 // SQL is a pgx tracer. It makes a span for each round trip, named after its queries.

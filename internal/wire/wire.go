@@ -1,6 +1,5 @@
-// Package wire holds the JSON forms that are written outside a request's handler too.
-// Whoever settles a payment also stores the answer to its request, and that may be a
-// notification, a background worker or an operator.
+// Package wire holds the JSON of every resource, event and refusal. It is apart from the routes because others
+// write it too: whoever settles a payment stores its answer, and the webhook worker sends events.
 package wire
 
 import (
@@ -10,9 +9,6 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/sekali/sekali/db/idempotency"
-	"github.com/sekali/sekali/db/idempotency/idemecho"
-	"github.com/sekali/sekali/db/ledger"
-	"github.com/sekali/sekali/internal/refusal"
 )
 
 // Time is RFC 3339 in UTC, always with PostgreSQL's six fraction digits.
@@ -41,17 +37,31 @@ func JSON[T any](status int, body T) (idempotency.Answer, error) {
 	return answer, err
 }
 
-// Refusal returns the answer to a request that a business rule has refused.
-func Refusal(refused *refusal.Error) (idempotency.Answer, error) {
-	status := http.StatusUnprocessableEntity
-	if refused.Code == ledger.ErrNotFound {
-		status = http.StatusNotFound
-	}
-	return JSON(status, struct {
-		idemecho.Problem
-		ExistingID string `json:"existing_id,omitempty"`
-		Matches    *bool  `json:"matches,omitzero"`
-		Returned   bool   `json:"returned,omitzero"`
-		Index      *int   `json:"index,omitzero"`
-	}{idemecho.NewProblem(status, string(refused.Code), refused.Detail), refused.ExistingID, refused.Matches, refused.Returned, refused.Index})
+// labels are the fields that end every resource.
+type labels struct {
+	Reference *string           `json:"reference"`
+	Metadata  map[string]string `json:"metadata"`
+	CreatedAt Time              `json:"created_at"`
 }
+
+// ShowAll converts rows to their wire form.
+func ShowAll[R, T any](rows []R, show func(R) T) []T {
+	data := make([]T, len(rows))
+	for i, row := range rows {
+		data[i] = show(row)
+	}
+	return data
+}
+
+// Fit returns how many of some rows a page can have, which ends once they have limit parts between them.
+func Fit[R any](rows []R, limit int, parts func(R) int) int {
+	for i, row := range rows {
+		if limit -= parts(row); limit <= 0 {
+			return i + 1
+		}
+	}
+	return len(rows)
+}
+
+// MaxPageSize ends a page early, in bytes.
+const MaxPageSize = 1 << 20

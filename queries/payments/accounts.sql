@@ -24,6 +24,6 @@ WHERE NOT EXISTS (
     SELECT FROM payments.accounts l WHERE l.tenant_id = @tenant_id AND l.id = existing.id FOR NO KEY UPDATE SKIP LOCKED
 );
 
--- name: AwaitAccount :exec
--- Waits for the lock that moving an account's money takes.
-SELECT FROM payments.accounts WHERE tenant_id = @tenant_id AND id = @id FOR NO KEY UPDATE;
+-- name: SkipLockedAccounts :exec
+-- Has move_money refuse with BUSY, for the rest of the transaction, what needs an account that is locked.
+SET LOCAL sekali.skip_locked = on;

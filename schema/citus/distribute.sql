@@ -10,7 +10,7 @@ DECLARE
     relation regclass;
     -- A table comes after those that it refers to.
     relations regclass[] := ARRAY[
-        'idempotency.keys', 'payments.tenants', 'payments.accounts', 'payments.transfers', 'payments.entries',
+        'idempotency.nothing', 'idempotency.keys', 'payments.tenants', 'payments.accounts', 'payments.transfers', 'payments.entries',
         'payments.transactions', 'payments.reversed_transfers', 'payments.holds',
         'payments.orders', 'payments.order_items', 'payments.order_additions',
         'payments.payments', 'payments.refunds', 'payments.payouts', 'payments.attempts',
@@ -30,7 +30,7 @@ BEGIN
     FOREACH relation IN ARRAY relations LOOP
         CONTINUE WHEN EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = relation AND partmethod = 'h');
         PERFORM create_distributed_table(relation, 'tenant_id',
-            colocate_with => CASE relation WHEN 'idempotency.keys'::regclass THEN 'none' ELSE 'idempotency.keys' END);
+            colocate_with => CASE relation WHEN 'idempotency.nothing'::regclass THEN 'none' ELSE 'idempotency.nothing' END);
     END LOOP;
 
     -- Citus leaves the rows on the coordinator too, where nothing would ever sweep or erase them.
@@ -73,6 +73,8 @@ BEGIN
         END IF;
     END LOOP;
 END $$;
+
+SELECT create_distributed_function('idempotency.judge(idempotency.keys, bytea, boolean)'); -- the engine calls it on a key's row
 
 -- Citus copies a function's grants, but not that PUBLIC has none. So run this file again after adding a worker.
 REVOKE EXECUTE ON ALL FUNCTIONS IN SCHEMA payments FROM PUBLIC;

@@ -8,6 +8,8 @@ DROP FUNCTION payments.check_currency(text);
 
 DROP FUNCTION payments.check_members(jsonb,text[]);
 
+DROP FUNCTION payments.find_busy(payments.movement,uuid[]);
+
 DROP FUNCTION payments.lock_debtors(payments.movement[]);
 
 DROP FUNCTION payments.refuse_duplicate_intent(text,uuid,timestamp with time zone,boolean);

@@ -811,6 +811,7 @@ CREATE OR REPLACE FUNCTION payments.move_money(movements payments.movement[], IN
 DECLARE
     max_balance CONSTANT bigint := 9223372036854775807;
     only_tenant text := movements[1].tenant_id; -- NULL if there are several; Citus needs it to find the shard
+    skips_locked CONSTANT boolean := current_setting('sekali.skip_locked', true) = 'on';
     has_references boolean := false;
     repays_shortfall boolean := false;
     locked_accounts payments.account_state[];
@@ -856,18 +857,33 @@ BEGIN
     IF repays_shortfall THEN
         PERFORM payments.lock_debtors(movements);
     END IF;
-    SELECT array_agg(locked.account ORDER BY wanted.place), jsonb_object_agg(wanted.id::text || wanted.tenant_id, wanted.place)
-    INTO locked_accounts, account_places
-    FROM (
-        SELECT tenant_id, id, row_number() OVER (ORDER BY tenant_id COLLATE "C", id) AS place
-        FROM (SELECT DISTINCT tenant_id COLLATE "C", unnest(ARRAY[from_account_id, to_account_id]) AS id FROM unnest(movements)) AS ids
-        WHERE id IS NOT NULL AND tenant_id IS NOT NULL
-    ) AS wanted
-    LEFT JOIN LATERAL (
-        SELECT (a.tenant_id, a.id, a.currency, a.allow_negative, a.clearing,
-                a.balance, a.reserved, a.incoming, a.owed, a.entry_count, a.last_entry_at)::payments.account_state AS account
-        FROM payments.accounts a WHERE a.tenant_id = coalesce(only_tenant, wanted.tenant_id) AND a.id = wanted.id FOR NO KEY UPDATE
-    ) AS locked ON true;
+    IF skips_locked THEN
+        SELECT array_agg(locked.account ORDER BY wanted.place), jsonb_object_agg(wanted.id::text || wanted.tenant_id, wanted.place)
+        INTO locked_accounts, account_places
+        FROM (
+            SELECT tenant_id, id, row_number() OVER (ORDER BY tenant_id COLLATE "C", id) AS place
+            FROM (SELECT DISTINCT tenant_id COLLATE "C", unnest(ARRAY[from_account_id, to_account_id]) AS id FROM unnest(movements)) AS ids
+            WHERE id IS NOT NULL AND tenant_id IS NOT NULL
+        ) AS wanted
+        LEFT JOIN LATERAL (
+            SELECT (a.tenant_id, a.id, a.currency, a.allow_negative, a.clearing,
+                    a.balance, a.reserved, a.incoming, a.owed, a.entry_count, a.last_entry_at)::payments.account_state AS account
+            FROM payments.accounts a WHERE a.tenant_id = coalesce(only_tenant, wanted.tenant_id) AND a.id = wanted.id FOR NO KEY UPDATE SKIP LOCKED
+        ) AS locked ON true;
+    ELSE
+        SELECT array_agg(locked.account ORDER BY wanted.place), jsonb_object_agg(wanted.id::text || wanted.tenant_id, wanted.place)
+        INTO locked_accounts, account_places
+        FROM (
+            SELECT tenant_id, id, row_number() OVER (ORDER BY tenant_id COLLATE "C", id) AS place
+            FROM (SELECT DISTINCT tenant_id COLLATE "C", unnest(ARRAY[from_account_id, to_account_id]) AS id FROM unnest(movements)) AS ids
+            WHERE id IS NOT NULL AND tenant_id IS NOT NULL
+        ) AS wanted
+        LEFT JOIN LATERAL (
+            SELECT (a.tenant_id, a.id, a.currency, a.allow_negative, a.clearing,
+                    a.balance, a.reserved, a.incoming, a.owed, a.entry_count, a.last_entry_at)::payments.account_state AS account
+            FROM payments.accounts a WHERE a.tenant_id = coalesce(only_tenant, wanted.tenant_id) AND a.id = wanted.id FOR NO KEY UPDATE
+        ) AS locked ON true;
+    END IF;
     -- References are read after the locks, so that a duplicate which they waited for is seen as one.
     IF has_references THEN
         SELECT array_agg(existing.transfer ORDER BY wanted.place), jsonb_object_agg(ARRAY[wanted.tenant_id, wanted.reference]::text, wanted.place)
@@ -934,6 +950,9 @@ BEGIN
             WHEN credited.balance + credited.incoming > max_balance - m.amount OR credited.incoming > max_balance - m.amount THEN
                 jsonb_build_object('code', 'BALANCE_OVERFLOW', 'resource', 'account', 'id', credited.id)
         END;
+        IF skips_locked AND (debited.id IS NULL OR credited.id IS NULL) THEN
+            refusal := coalesce(payments.find_busy(m, debited.id, credited.id), refusal);
+        END IF;
         IF refusal IS NOT NULL THEN
             refusals := payments.refuse(refusals, m.request, refusal || jsonb_strip_nulls(jsonb_build_object('index', m.index)));
             IF m.request = applied_request THEN
@@ -1017,6 +1036,14 @@ END $$;
 COMMENT ON FUNCTION payments.move_money IS
     'Locks the accounts, decides each movement as the earlier ones have left them, and writes the movements of the requests '
     'that were not refused. It returns the others'' refusals, added to those that it was given.';
+
+CREATE OR REPLACE FUNCTION payments.find_busy(m payments.movement, VARIADIC locked_ids uuid[]) RETURNS jsonb LANGUAGE sql STABLE AS $$
+    SELECT jsonb_build_object('code', 'BUSY', 'resource', 'account', 'id', id) FROM payments.accounts
+    WHERE tenant_id = m.tenant_id AND id IN (m.from_account_id, m.to_account_id) AND array_position(locked_ids, id) IS NULL ORDER BY id LIMIT 1
+$$;
+
+COMMENT ON FUNCTION payments.find_busy IS
+    'Returns the refusal BUSY if an account of a movement exists, and is not among those that were locked.';
 
 CREATE OR REPLACE FUNCTION payments.new_movement(
     tenant text, request bigint, action text, source payments.source, id uuid,

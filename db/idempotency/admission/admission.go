@@ -11,6 +11,7 @@
 package admission
 
 import (
+	"cmp"
 	"container/list"
 	"context"
 	"errors"
@@ -34,9 +35,6 @@ const (
 type Owner struct {
 	// Tenant and Name together identify the owner.
 	Tenant, Name string
-	// Essential marks work that must not be refused. It may use the reserved
-	// capacity, and it waits for as long as its context allows.
-	Essential bool
 }
 
 // Limiter shares out a capacity. Set its fields before the first use.
@@ -44,9 +42,8 @@ type Limiter struct {
 	// Capacity is how much there is, and PerOwner the most that one owner may hold.
 	// Zero means no limit.
 	Capacity, PerOwner int
-	// Reserved is the part of Capacity that only essential work may use.
-	Reserved int
-	// MaxWait is the longest that a request waits.
+	// MaxWait is the longest that a request waits. With zero, none is refused, and each waits for as long as its
+	// context allows.
 	MaxWait time.Duration
 
 	mu      sync.Mutex
@@ -61,21 +58,13 @@ type share struct {
 	held    int
 	queue   list.List // of *waiter
 	turn    *list.Element
-	served  int // counts the waiters that have been granted their first turn
+	served  int // counts the waiters that have been granted
 	staying int // the waiters that have looked at the queue and stayed
 }
 
 type waiter struct {
 	size    int
-	again   bool
 	granted chan struct{}
-}
-
-// Used returns how much is held.
-func (l *Limiter) Used() int {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.used
 }
 
 // HasRoom reports whether [Limiter.Acquire] would grant size with no wait.
@@ -103,16 +92,6 @@ func (l *Limiter) TryAcquire(owner Owner, size int) (release func(), ok bool) {
 // Acquire waits until size fits in the owner's share. Call release once, when it is
 // no longer needed. The error is [ErrOverloaded] or ctx's.
 func (l *Limiter) Acquire(ctx context.Context, owner Owner, size int) (release func(), err error) {
-	return l.acquire(ctx, owner, size, false)
-}
-
-// AcquireAgain is [Limiter.Acquire] for a request that has just had a turn. It goes ahead of
-// its owner's new requests, so that it does not wait twice only to be refused.
-func (l *Limiter) AcquireAgain(ctx context.Context, owner Owner, size int) (release func(), err error) {
-	return l.acquire(ctx, owner, size, true)
-}
-
-func (l *Limiter) acquire(ctx context.Context, owner Owner, size int, again bool) (release func(), err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	s := l.shareOf(owner)
@@ -121,21 +100,15 @@ func (l *Limiter) acquire(ctx context.Context, owner Owner, size int, again bool
 		l.take(s, size)
 		return release, nil
 	}
-	w := &waiter{size: size, again: again, granted: make(chan struct{})}
+	w := &waiter{size: size, granted: make(chan struct{})}
 	place, servedBefore := s.queue.PushBack(w), s.served
-	if again {
-		s.queue.MoveToFront(place)
-	}
 	l.tidy(s)
 
-	granted := l.await(ctx, w, l.MaxWait/waitParts)
-	if !granted && (owner.Essential || s.staying < minQueue+stayParts*(s.served-servedBefore)) {
-		rest := l.MaxWait - l.MaxWait/waitParts
-		if owner.Essential {
-			rest = math.MaxInt64
-		}
+	patience := cmp.Or(l.MaxWait, math.MaxInt64)
+	granted := l.await(ctx, w, patience/waitParts)
+	if !granted && s.staying < minQueue+stayParts*(s.served-servedBefore) {
 		s.staying++
-		granted = l.await(ctx, w, rest)
+		granted = l.await(ctx, w, patience-patience/waitParts)
 		s.staying--
 	}
 	if granted {
@@ -176,9 +149,6 @@ func (l *Limiter) fits(s *share, size int) bool {
 		return true
 	}
 	left := l.Capacity - l.used - size
-	if !s.Essential {
-		left -= l.Reserved
-	}
 	return left >= 0 && (s.held == 0 || s.held+size <= 2*left)
 }
 
@@ -204,9 +174,7 @@ func (l *Limiter) grant() {
 			continue
 		}
 		l.take(s, w.size)
-		if !w.again {
-			s.served++
-		}
+		s.served++
 		s.queue.Remove(s.queue.Front())
 		close(w.granted)
 		l.waiting.MoveToBack(turn)

@@ -13,7 +13,7 @@ import (
 )
 
 func TestBusyOwnersLeaveRoomForOthers(t *testing.T) {
-	l := &admission.Limiter{Capacity: 31, Reserved: 1}
+	l := &admission.Limiter{Capacity: 30}
 	fill := func(owner admission.Owner) (held int) {
 		for ; l.HasRoom(owner, 1); held++ {
 			if _, err := l.Acquire(t.Context(), owner, 1); err != nil {
@@ -26,7 +26,7 @@ func TestBusyOwnersLeaveRoomForOthers(t *testing.T) {
 	for _, tenant := range []string{"a", "b", "c", "d", "e", "f"} {
 		got = append(got, fill(admission.Owner{Tenant: tenant}))
 	}
-	if got = append(got, fill(admission.Owner{Tenant: "a", Essential: true})); !slices.Equal(got, []int{20, 6, 2, 1, 1, 0, 1}) {
+	if !slices.Equal(got, []int{20, 6, 2, 1, 1, 0}) {
 		t.Errorf("they hold %v", got)
 	}
 }
@@ -64,8 +64,8 @@ func TestOverloadIsRefusedQuicklyAndTheCapacityIsStillUsed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l := newLimiter()
 		refusals := offer(t, l, admission.Owner{}, 10_000, time.Millisecond)
-		if served := 10_000 - len(refusals); served < 1000 || slices.Max(refusals) > time.Second || l.Used() != 0 {
-			t.Errorf("%d were served, the slowest refusal took %v, and %d is still held", served, slices.Max(refusals), l.Used())
+		if served := 10_000 - len(refusals); served < 1000 || slices.Max(refusals) > time.Second || !l.HasRoom(admission.Owner{}, 1) {
+			t.Errorf("%d were served, and the slowest refusal took %v, or something is still held", served, slices.Max(refusals))
 		}
 	})
 }
@@ -78,9 +78,9 @@ func TestBurstThatCanBeServedInTimeIsServed(t *testing.T) {
 	})
 }
 
-func TestEssentialWorkIsNeverRefused(t *testing.T) {
+func TestLimiterWithNoMaxWaitRefusesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		if refusals := offer(t, newLimiter(), admission.Owner{Essential: true}, 3000, 0); len(refusals) > 0 {
+		if refusals := offer(t, &admission.Limiter{PerOwner: 1}, admission.Owner{}, 3000, 0); len(refusals) > 0 {
 			t.Errorf("%d were refused", len(refusals))
 		}
 	})
@@ -103,24 +103,6 @@ func TestOwnersTakeTurns(t *testing.T) {
 		synctest.Wait()
 		if got := fmt.Sprint(order); got != "[busy quiet busy busy]" {
 			t.Errorf("the order was %s", got)
-		}
-	})
-}
-
-func TestSecondTurnGoesAheadOfNewRequests(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		l := newLimiter()
-		var others sync.WaitGroup
-		defer others.Wait()
-		others.Go(func() { offer(t, l, admission.Owner{}, 2000, time.Millisecond) })
-		time.Sleep(time.Second)
-		start := time.Now()
-		release, err := l.AcquireAgain(t.Context(), admission.Owner{}, 1)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if release(); time.Since(start) > 10*time.Millisecond {
-			t.Errorf("it waited for %v", time.Since(start))
 		}
 	})
 }

@@ -36,7 +36,7 @@ func (g *Guard) readKey(r *http.Request, req *idempotency.Request) (err error) {
 		return invalidKey("it was sent more than once")
 	case err != nil:
 		return invalidKey(err.Error())
-	case length == 0: // even where it is optional: a blank key is a client that believes it is protected
+	case strings.TrimSpace(req.Key) == "": // even where it is optional: a blank key is a client that believes it is protected
 		return NewError(http.StatusBadRequest, "IDEMPOTENCY_KEY_MISSING",
 			"This request needs an Idempotency-Key header: a unique value, such as a UUID, that its retries repeat.")
 	case length < g.config.MinKeyLength || length > g.config.MaxKeyLength:

@@ -79,6 +79,9 @@ func (g *Guard) explain(w http.ResponseWriter, err error) error {
 	case errors.Is(err, idempotency.ErrKeyReused):
 		problem = NewProblem(g.config.MismatchStatus, "IDEMPOTENCY_KEY_REUSED",
 			"This Idempotency-Key was used for a different request. Use a new key for a new request.")
+	case errors.Is(err, idempotency.ErrKeyCancelled):
+		problem = NewProblem(http.StatusUnprocessableEntity, "IDEMPOTENCY_KEY_CANCELLED",
+			"This Idempotency-Key was cancelled, so nothing was done. Use a new key for a new request.")
 	case errors.Is(err, idempotency.ErrKeyExpired):
 		problem = NewProblem(http.StatusPreconditionFailed, "IDEMPOTENCY_KEY_EXPIRED",
 			"This request was first sent so long ago that its answer may have expired, so it was not run. "+

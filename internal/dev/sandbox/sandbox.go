@@ -11,8 +11,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/sekali/sekali/internal/pace"
 	protocol "github.com/sekali/sekali/internal/provider/sandbox"
-	"github.com/sekali/sekali/internal/sleep"
 )
 
 // Operation is a charge, a refund or a payout.
@@ -175,7 +175,7 @@ func (s *Server) endPending(id, status string) (op Operation, err error) {
 
 // wait reports whether d passed before the sandbox was closed.
 func (s *Server) wait(d time.Duration) bool {
-	return sleep.For(s.closing, d)
+	return pace.Sleep(s.closing, d)
 }
 
 func reply[T Operation | protocol.List | protocol.Refusal | protocol.Capabilities](w http.ResponseWriter, status int, body T) {

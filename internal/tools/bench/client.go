@@ -114,6 +114,10 @@ func transactionOf(n int) action {
 	}
 }
 
+func (c *client) note() error {
+	return c.send(http.MethodPost, "/notes", c.transferBody(c.anyAccount()))
+}
+
 func (c *client) order() error {
 	return c.post("/v1/orders", `{"currency":"IDR","items":[{"sku":"coffee","quantity":2,"unit_price":%d}]}`, c.amount())
 }

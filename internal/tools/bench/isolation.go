@@ -9,7 +9,7 @@ import (
 
 	"github.com/sekali/sekali/internal/dev/sandbox"
 	"github.com/sekali/sekali/internal/id"
-	"github.com/sekali/sekali/internal/sleep"
+	"github.com/sekali/sekali/internal/pace"
 	"github.com/sekali/sekali/internal/tools/bench/benchdb"
 )
 
@@ -36,7 +36,7 @@ func (r *run) measureIsolation(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	sleep.For(ctx, buildUp)
+	pace.Sleep(ctx, buildUp)
 	blocked, err := r.isolationRates(ctx, r.duration)
 	err = errors.Join(err, unblock())
 	for i := range blocked {

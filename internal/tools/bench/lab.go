@@ -132,6 +132,9 @@ func (l *lab) seed(ctx context.Context, w *workload, binary string, f *fixture) 
 	}
 	defer pool.Close()
 
+	if _, err := pool.Exec(ctx, textbookSchema); err != nil {
+		return err
+	}
 	f.template = name
 	for n := range w.tenants {
 		c, err := seedTenant(ctx, pool, fmt.Sprint("shop", n), accounts/w.tenants)
@@ -167,5 +170,9 @@ func seedTenant(ctx context.Context, pool *pgxpool.Pool, name string, accounts i
 		ids[i] = id.New()
 		c.accounts = append(c.accounts, id.Account.Format(ids[i]))
 	}
-	return c, benchdb.New(pool).SeedAccounts(ctx, benchdb.SeedAccountsParams{TenantID: name, Ids: ids})
+	seeds := benchdb.New(pool)
+	return c, errors.Join(
+		seeds.SeedAccounts(ctx, benchdb.SeedAccountsParams{TenantID: name, Ids: ids}),
+		seeds.SeedTextbookAccounts(ctx, benchdb.SeedTextbookAccountsParams{Tenant: "Bearer " + c.apiKey, Ids: ids}),
+	)
 }

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sekali/sekali/internal/sleep"
+	"github.com/sekali/sekali/internal/pace"
 )
 
 // load drives a server.
@@ -121,7 +121,7 @@ func (l *load) offer(ctx context.Context, c caller, perSecond int, act action) (
 	)
 	for next, started := time.Now(), 0; ; started++ {
 		next = next.Add(time.Second / time.Duration(perSecond))
-		if !sleep.For(ctx, time.Until(next)) {
+		if !pace.Sleep(ctx, time.Until(next)) {
 			running.Wait()
 			return started - int(failures.Load()), int(failures.Load())
 		}

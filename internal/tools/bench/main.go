@@ -1,5 +1,5 @@
-// Command bench measures sekali over HTTP against two baselines, which have the
-// same tables, middleware and pool, and audits the books after each run.
+// Command bench measures sekali over HTTP against what a team would write by
+// itself, and audits the books after each run.
 package main
 
 import (
@@ -15,16 +15,16 @@ import (
 )
 
 type cli struct {
-	DatabaseURL string          `env:"DATABASE_URL" help:"A server on which to make throwaway databases (default: a private one)."`
-	Run         runCommand      `cmd:"" default:"withargs" help:"Run the benchmark."`
-	Baseline    baselineCommand `cmd:"" hidden:""`
+	DatabaseURL string         `env:"DATABASE_URL" help:"A server on which to make throwaway databases (default: a private one)."`
+	Run         runCommand     `cmd:"" default:"withargs" help:"Run the benchmark."`
+	Service     serviceCommand `cmd:"" hidden:""`
 }
 
 type runCommand struct {
 	Sekali      string        `required:"" type:"existingfile" help:"The binary to measure."`
 	Before      string        `type:"existingfile" help:"Another binary to compare it with, such as the last release."`
-	Only        []string      `enum:"spread,events,hot,replay,lone,tenants,orders,holds,payments,payers,far,trips,idle,transactions,keys,memory,isolation,readers,largest" help:"Run only these: ${enum}."`
-	Servers     []subject     `default:"sekali,before,textbook,unkeyed" help:"Run only these."`
+	Only        []string      `enum:"spread,events,hot,replay,few,wrap,tenants,orders,holds,payments,payers,far,trips,idle,transactions,keys,memory,isolation,readers,largest" help:"Run only these: ${enum}."`
+	Servers     []subject     `default:"sekali,before,textbook" help:"Run only these."`
 	Rounds      int           `default:"5" help:"Runs of each server, interleaved; the median is reported."`
 	Duration    time.Duration `default:"5s" help:"The length of a run, after its warm-up."`
 	Chart       string        `type:"path" help:"Write an SVG chart to this file."`
@@ -45,8 +45,8 @@ func (c *runCommand) subjects(w *workload, round int) []subject {
 	if (len(c.Only) > 0 && !slices.Contains(c.Only, w.group)) || (w.maxRounds > 0 && round > w.maxRounds) {
 		return nil
 	}
-	subjects := slices.DeleteFunc(append([]subject{sekali, before}, w.baselines...), func(s subject) bool {
-		return !slices.Contains(c.Servers, s) || c.binary(s) == "" || (s == before && w.isNew)
+	subjects := slices.DeleteFunc([]subject{sekali, before, textbook}, func(s subject) bool {
+		return !slices.Contains(c.Servers, s) || c.binary(s) == "" || (s == before && w.isLibrary) || (s == textbook && !w.hasTextbook)
 	})
 	if slices.Contains(c.Servers, w.reference.subject) {
 		subjects = append(subjects, reference)

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/sekali/sekali/internal/sleep"
+	"github.com/sekali/sekali/internal/pace"
 )
 
 // A slow reader takes readSize bytes at a time, and pauses before each: 40 KiB a second.
@@ -25,7 +25,7 @@ type slowReader struct {
 }
 
 func (r slowReader) Read(p []byte) (int, error) {
-	if !sleep.For(r.ctx, readPause) {
+	if !pace.Sleep(r.ctx, readPause) {
 		return 0, r.ctx.Err()
 	}
 	return r.Reader.Read(p[:min(len(p), readSize)])
@@ -57,7 +57,7 @@ func (r *run) measureSlowReaders(ctx context.Context) error {
 	r.dialer.Control = likeASlowLink
 	for i := range r.connections {
 		readers.Go(func() {
-			for again := true; again; again = sleep.For(reading, time.Second) {
+			for again := true; again; again = pace.Sleep(reading, time.Second) {
 				c, err := r.dial(reading, r.callers[i%len(r.callers)])
 				if err != nil {
 					continue
@@ -72,7 +72,7 @@ func (r *run) measureSlowReaders(ctx context.Context) error {
 			}
 		})
 	}
-	sleep.For(ctx, r.duration)
+	pace.Sleep(ctx, r.duration)
 	r.peakMiB = peakMiB(r.process.Pid)
 	signalled := time.Now()
 	err := r.process.Stop()

@@ -53,10 +53,10 @@ func tail(s sample) float64    { return s.p99.Seconds() * 1000 }
 // table returns the results in Markdown.
 func (r results) table() string {
 	var out strings.Builder
-	others, header := both, "| Work | Sekali | Textbook | Unkeyed | Sekali ÷ textbook | Sekali ÷ unkeyed |"
+	others, header := []subject{textbook}, "| Work | Sekali | Textbook | Sekali ÷ textbook |"
 	compared := slices.ContainsFunc(workloads, func(w *workload) bool { return len(r[series{w, before}]) > 0 })
 	if compared {
-		others, header = []subject{before, textbook, unkeyed}, "| Work | Sekali | Before | Textbook | Unkeyed | Sekali ÷ before | Sekali ÷ textbook | Sekali ÷ unkeyed |"
+		others, header = []subject{before, textbook}, "| Work | Sekali | Before | Textbook | Sekali ÷ before | Sekali ÷ textbook |"
 	}
 	fmt.Fprintf(&out, "%s\n| --- |%s\n", header, strings.Repeat(" --: |", 1+2*len(others)))
 	row := func(w *workload, label, format string, measure func(sample) float64) {
@@ -73,7 +73,7 @@ func (r results) table() string {
 		}
 		fmt.Fprintf(&out, "| %s |\n", strings.Join(append(cells, ratios[1:]...), " | "))
 	}
-	for _, w := range []*workload{spread, hot, replay, tenants, orders, holds, payments, manyPayers, farPayments, farPayers, fewKeys, manyKeys, memory} {
+	for _, w := range slices.Concat(few, []*workload{spread, hot, replay, tenants}, wrapped, []*workload{orders, holds, payments, manyPayers, farPayments, farPayers, fewKeys, manyKeys, memory}) {
 		row(w, "", "%.0f/s", rate)
 	}
 	row(legs, "", "%.0f transfers/s", func(s sample) float64 { return 1000 * s.rate })
@@ -131,7 +131,7 @@ func (r results) table() string {
 // chart returns the throughputs as SVG bars.
 func (r results) chart() string {
 	const left, width, barHeight = 240.0, 420.0, 20
-	colours := map[subject]string{sekali: "#0b7285", textbook: "#868e96", unkeyed: "#ced4da"}
+	colours := map[subject]string{sekali: "#0b7285", textbook: "#868e96"}
 	charted, longest := []*workload{spread, hot, replay, tenants, holds, orders, payments, manyPayers}, 1.0
 	for _, w := range charted {
 		longest = max(longest, r.median(w, sekali, rate))
@@ -140,13 +140,13 @@ func (r results) chart() string {
 	y := 44
 	for _, w := range charted {
 		fmt.Fprintf(&bars, `<text x="16" y="%d" font-weight="bold">%s</text>`+"\n", y+14, w.name)
-		for _, s := range append([]subject{sekali}, w.baselines...) {
+		for _, s := range []subject{sekali, textbook} {
 			value := r.median(w, s, rate)
 			if length := width * value / longest; value > 0 {
 				fmt.Fprintf(&bars, `<rect x="%.0f" y="%d" width="%.0f" height="%d" fill="%s"/><text x="%.0f" y="%d">%.0f %s</text>`+"\n",
 					left, y, length, barHeight-3, colours[s], left+length+6, y+14, value, s)
+				y += barHeight
 			}
-			y += barHeight
 		}
 		y += barHeight / 2
 	}

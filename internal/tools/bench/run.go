@@ -15,7 +15,7 @@ import (
 
 	"github.com/sekali/sekali/internal/database"
 	"github.com/sekali/sekali/internal/dev/sandbox"
-	"github.com/sekali/sekali/internal/sleep"
+	"github.com/sekali/sekali/internal/pace"
 	"github.com/sekali/sekali/internal/tools/bench/benchdb"
 	"github.com/sekali/sekali/internal/tools/child"
 	"github.com/sekali/sekali/internal/tools/faultproxy"
@@ -115,8 +115,10 @@ func (r *run) start(ctx context.Context, s series) error {
 	}
 
 	cmd := exec.CommandContext(ctx, r.binary, "serve")
-	if s.subject == textbook || s.subject == unkeyed {
-		cmd = exec.CommandContext(ctx, os.Args[0], "baseline", string(s.subject))
+	if s.isLibrary {
+		cmd = exec.CommandContext(ctx, os.Args[0], "service", string(s.subject), "--connections=16")
+	} else if s.subject == textbook {
+		cmd = exec.CommandContext(ctx, os.Args[0], "service", string(s.subject), "--connections=8")
 	}
 	cmd.Env = append(os.Environ(), "DATABASE_URL="+databaseURL, "SEKALI_ADMIN_ADDR=127.0.0.1:0", "SEKALI_ADMIN_TOKEN="+rand.Text(),
 		"SEKALI_PROVIDER=sandbox", "SEKALI_PROVIDER_URL="+r.provider.URL,
@@ -161,13 +163,13 @@ func (r *run) measureRoundTrips(ctx context.Context) error {
 
 // measureIdle measures the background work when no request comes.
 func (r *run) measureIdle(ctx context.Context) error {
-	sleep.For(ctx, warmUp)
+	pace.Sleep(ctx, warmUp)
 	start, err := benchdb.New(r.pool).Measure(ctx)
 	if !r.lab.private {
 		start.Pids = nil
 	}
 	serverCPU, postgresCPU := watchCPU(r.process.Pid), watchCPU(start.Pids...)
-	sleep.For(ctx, r.duration)
+	pace.Sleep(ctx, r.duration)
 	r.idleCPU = 100 * (serverCPU() + postgresCPU()).Seconds() / r.duration.Seconds()
 	r.summary = fmt.Sprintf("%.1f%% of a core", r.idleCPU)
 	return err

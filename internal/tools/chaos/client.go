@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sekali/sekali/internal/sleep"
+	"github.com/sekali/sekali/internal/pace"
 	"github.com/sekali/sekali/internal/tools/chaos/check"
 )
 
@@ -72,7 +72,7 @@ func (r *rig) retryUntilFinal(ctx context.Context, t *tenant, in *check.Intent, 
 		if replies = append(replies, reply); reply.Final() {
 			break
 		}
-		sleep.For(ctx, min(time.Second, 20*time.Millisecond<<min(try, 6)))
+		pace.Sleep(ctx, min(time.Second, 20*time.Millisecond<<min(try, 6)))
 	}
 	return replies
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/sekali/sekali/internal/dev/localpg"
-	"github.com/sekali/sekali/internal/sleep"
+	"github.com/sekali/sekali/internal/pace"
 	"github.com/sekali/sekali/internal/tools/faultproxy"
 )
 
@@ -37,7 +37,7 @@ func (c *failoverCommand) Run(ctx context.Context, r *rig) error {
 	err = r.shop(ctx, func(ctx context.Context) error {
 		r.awaitIntents(ctx, c.Intents)
 		replication.SetDown(true)
-		sleep.For(ctx, c.Stall)
+		pace.Sleep(ctx, c.Stall)
 		primary.Signal(syscall.SIGQUIT)
 		died := time.Now()
 		if err := standby.Exec(ctx, "SELECT pg_promote()"); err != nil {

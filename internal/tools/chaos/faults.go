@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sekali/sekali/internal/sleep"
+	"github.com/sekali/sekali/internal/pace"
 	"github.com/sekali/sekali/internal/tools/faultproxy"
 )
 
@@ -38,12 +38,12 @@ func missedUnless(hit bool) error {
 var faults = []fault{
 	{"server killed", func(ctx context.Context, in *instance, d time.Duration) error {
 		_ = in.process.End(os.Kill)
-		sleep.For(ctx, d/4)
+		pace.Sleep(ctx, d/4)
 		return in.start(ctx)
 	}},
 	{"server frozen", func(ctx context.Context, in *instance, d time.Duration) error {
 		err := in.process.Signal(syscall.SIGSTOP)
-		sleep.For(ctx, 2*d) // half of these outlast a lease
+		pace.Sleep(ctx, 2*d) // half of these outlast a lease
 		return errors.Join(err, in.process.Signal(syscall.SIGCONT))
 	}},
 	{"server restarted", func(ctx context.Context, in *instance, _ time.Duration) error { return in.restart(ctx) }},
@@ -79,7 +79,7 @@ func provider(in *instance) *faultproxy.Proxy { return in.provider }
 func cut(proxy link) func(context.Context, *instance, time.Duration) error {
 	return func(ctx context.Context, in *instance, d time.Duration) error {
 		proxy(in).SetDown(true)
-		sleep.For(ctx, d/2)
+		pace.Sleep(ctx, d/2)
 		proxy(in).SetDown(false)
 		return nil
 	}
@@ -88,7 +88,7 @@ func cut(proxy link) func(context.Context, *instance, time.Duration) error {
 func delay(proxy link, by time.Duration) func(context.Context, *instance, time.Duration) error {
 	return func(ctx context.Context, in *instance, d time.Duration) error {
 		proxy(in).Delay(by)
-		sleep.For(ctx, d)
+		pace.Sleep(ctx, d)
 		proxy(in).Delay(0)
 		return nil
 	}
@@ -100,7 +100,7 @@ func dropReply(proxy link, marker string) func(context.Context, *instance, time.
 		dropped := false
 		for range 20 {
 			proxy(in).DropReply(marker)
-			sleep.For(ctx, d/20)
+			pace.Sleep(ctx, d/20)
 			dropped = proxy(in).Disarm() || dropped
 		}
 		return missedUnless(dropped)
@@ -170,6 +170,6 @@ const ageDeliveries = `
 
 func (r *rig) awaitIntents(ctx context.Context, n int) {
 	for r.history.Len() < n && ctx.Err() == nil {
-		sleep.For(ctx, 10*time.Millisecond)
+		pace.Sleep(ctx, 10*time.Millisecond)
 	}
 }

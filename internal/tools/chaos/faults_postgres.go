@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/sekali/sekali/internal/sleep"
+	"github.com/sekali/sekali/internal/pace"
 )
 
 // postgresBusy is held by the fault that is acting on PostgreSQL, since each needs it to be up and writable.
@@ -35,7 +35,7 @@ func turnReadOnly(ctx context.Context, in *instance, d time.Duration) error {
 	if err := set("on"); err != nil {
 		return err
 	}
-	sleep.For(ctx, d/2)
+	pace.Sleep(ctx, d/2)
 	if err := set("off"); err != nil {
 		return err
 	}
@@ -60,11 +60,11 @@ func lockAccount(ctx context.Context, in *instance, d time.Duration) (err error)
 		return err
 	}
 	end, blocked := time.Now().Add(2*d), false // some of these outlast a request's wait for a lock
-	for !blocked && time.Now().Before(end) && sleep.For(ctx, 10*time.Millisecond) {
+	for !blocked && time.Now().Before(end) && pace.Sleep(ctx, 10*time.Millisecond) {
 		if err := conn.QueryRow(ctx, blocking).Scan(&blocked); err != nil {
 			return err
 		}
 	}
-	sleep.For(ctx, time.Until(end))
+	pace.Sleep(ctx, time.Until(end))
 	return missedUnless(blocked)
 }

@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/sekali/sekali/internal/sleep"
+	"github.com/sekali/sekali/internal/pace"
 )
 
 // hangProvider answers nothing, though it carries out half of what it is sent. It misses unless in gives up on a call.
@@ -51,6 +51,6 @@ func replaceProvider(ctx context.Context, in *instance, d time.Duration, handler
 	defer server.Close()
 	undo := in.provider.Divert(server.Listener.Addr().String())
 	defer undo()
-	sleep.For(ctx, d)
+	pace.Sleep(ctx, d)
 	return missedUnless(ended.Load())
 }

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/sekali/sekali/internal/sleep"
+	"github.com/sekali/sekali/internal/pace"
 	"github.com/sekali/sekali/internal/tools/chaos/check"
 )
 
@@ -19,7 +19,7 @@ func (r *rig) follow(ctx context.Context, t *tenant, over *atomic.Bool) (err err
 	for err == nil && !over.Load() && ctx.Err() == nil {
 		var read int
 		if read, err = r.readNextPage(ctx, t, 1); read < feedPage {
-			sleep.For(ctx, 200*time.Millisecond)
+			pace.Sleep(ctx, 200*time.Millisecond)
 		}
 	}
 	return err

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/sekali/sekali/internal/sleep"
+	"github.com/sekali/sekali/internal/pace"
 	"github.com/sekali/sekali/internal/tools/child"
 	"github.com/sekali/sekali/internal/tools/faultproxy"
 )
@@ -61,7 +61,7 @@ func (r *rig) newInstance(name, databaseURL string) (_ *instance, err error) {
 
 // start tries again as a supervisor would, since serve ends if it cannot reach the database.
 func (in *instance) start(ctx context.Context) error {
-	for giveUp := time.Now().Add(2 * time.Minute); ; sleep.For(ctx, 200*time.Millisecond) {
+	for giveUp := time.Now().Add(2 * time.Minute); ; pace.Sleep(ctx, 200*time.Millisecond) {
 		cmd, err := in.rig.server(ctx, in.name, "serve")
 		if err != nil {
 			return err

@@ -7,7 +7,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/sekali/sekali/internal/sleep"
+	"github.com/sekali/sekali/internal/pace"
 	"github.com/sekali/sekali/internal/tools/chaos/check"
 )
 
@@ -19,7 +19,7 @@ const settleWithin = 4 * time.Minute
 func (r *rig) judge(ctx context.Context) error {
 	checker := check.Checker{Upgraded: r.upgraded.Load(), History: &r.history, DatabaseURL: r.postgres.URL, ProviderURL: r.sandboxURL}
 	r.reportProgress("The clients have stopped")
-	for giveUp := time.Now().Add(settleWithin); time.Now().Before(giveUp); sleep.For(ctx, 500*time.Millisecond) {
+	for giveUp := time.Now().Add(settleWithin); time.Now().Before(giveUp); pace.Sleep(ctx, 500*time.Millisecond) {
 		if settled, err := checker.Settled(ctx); err != nil || settled {
 			break
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 const countRows = `-- name: CountRows :one
-SELECT (SELECT count(*) FROM payments.transfers) AS transfers, (SELECT count(*) FROM idempotency.keys) AS keys
+SELECT ((SELECT count(*) FROM payments.transfers) + (SELECT count(*) FROM textbook.transfers))::bigint AS transfers, (SELECT count(*) FROM idempotency.keys) AS keys
 `
 
 type CountRowsRow struct {
@@ -134,7 +134,7 @@ func (q *Queries) SeedKeys(ctx context.Context, arg SeedKeysParams) error {
 }
 
 const vacuumAccounts = `-- name: VacuumAccounts :exec
-VACUUM (ANALYZE) payments.accounts
+VACUUM (ANALYZE) payments.accounts, textbook.accounts
 `
 
 func (q *Queries) VacuumAccounts(ctx context.Context) error {
@@ -143,7 +143,7 @@ func (q *Queries) VacuumAccounts(ctx context.Context) error {
 }
 
 const vacuumKeys = `-- name: VacuumKeys :exec
-VACUUM (ANALYZE) idempotency.keys
+VACUUM (ANALYZE) idempotency.keys, textbook.keys
 `
 
 func (q *Queries) VacuumKeys(ctx context.Context) error {

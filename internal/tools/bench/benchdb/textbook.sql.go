@@ -5,56 +5,51 @@ package benchdb
 
 import (
 	"context"
-	"time"
 
 	"github.com/google/uuid"
 )
 
 const addToBalance = `-- name: AddToBalance :one
-UPDATE payments.accounts SET balance = balance + $3, entry_count = entry_count + 1
-WHERE tenant_id = $1 AND id = $2
-RETURNING balance, entry_count
+UPDATE textbook.accounts SET balance = balance + $3, version = version + 1 WHERE tenant = $1 AND id = $2
+RETURNING balance, version
 `
 
 type AddToBalanceParams struct {
-	TenantID string
-	ID       uuid.UUID
-	Balance  int64
+	Tenant  string
+	ID      uuid.UUID
+	Balance int64
 }
 
 type AddToBalanceRow struct {
-	Balance    int64
-	EntryCount int64
+	Balance int64
+	Version int64
 }
 
 func (q *Queries) AddToBalance(ctx context.Context, arg AddToBalanceParams) (AddToBalanceRow, error) {
-	row := q.db.QueryRow(ctx, addToBalance, arg.TenantID, arg.ID, arg.Balance)
+	row := q.db.QueryRow(ctx, addToBalance, arg.Tenant, arg.ID, arg.Balance)
 	var i AddToBalanceRow
-	err := row.Scan(&i.Balance, &i.EntryCount)
+	err := row.Scan(&i.Balance, &i.Version)
 	return i, err
 }
 
 const claimKey = `-- name: ClaimKey :execrows
-INSERT INTO idempotency.keys (tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id)
-VALUES ($1, $2, $3, $4, 1, $5)
+INSERT INTO textbook.keys (tenant, key, endpoint, hash, expires_at) VALUES ($1, $2, $3, $4, now() + interval '48 hours')
 ON CONFLICT DO NOTHING
 `
 
 type ClaimKeyParams struct {
-	TenantID    string
-	Key         string
-	Endpoint    string
-	Fingerprint []byte
-	RequestID   string
+	Tenant   string
+	Key      string
+	Endpoint string
+	Hash     []byte
 }
 
 func (q *Queries) ClaimKey(ctx context.Context, arg ClaimKeyParams) (int64, error) {
 	result, err := q.db.Exec(ctx, claimKey,
-		arg.TenantID,
+		arg.Tenant,
 		arg.Key,
 		arg.Endpoint,
-		arg.Fingerprint,
-		arg.RequestID,
+		arg.Hash,
 	)
 	if err != nil {
 		return 0, err
@@ -63,150 +58,140 @@ func (q *Queries) ClaimKey(ctx context.Context, arg ClaimKeyParams) (int64, erro
 }
 
 const createEntries = `-- name: CreateEntries :exec
-INSERT INTO payments.entries (tenant_id, source, source_id, account_id, number, amount, balance)
-VALUES ($1, 'transfer', $2, $3, $4, -$5::bigint, $6),
-       ($1, 'transfer', $2, $7, $8, $5::bigint, $9)
+INSERT INTO textbook.entries (tenant, transfer_id, account_id, version, amount, balance)
+VALUES ($1, $2, $3, $4, -$5::bigint, $6),
+       ($1, $2, $7, $8, $5::bigint, $9)
 `
 
 type CreateEntriesParams struct {
-	TenantID    string
-	SourceID    uuid.UUID
+	Tenant      string
+	TransferID  uuid.UUID
 	FromID      uuid.UUID
-	FromNumber  int64
+	FromVersion int64
 	Amount      int64
 	FromBalance int64
 	ToID        uuid.UUID
-	ToNumber    int64
+	ToVersion   int64
 	ToBalance   int64
 }
 
 func (q *Queries) CreateEntries(ctx context.Context, arg CreateEntriesParams) error {
 	_, err := q.db.Exec(ctx, createEntries,
-		arg.TenantID,
-		arg.SourceID,
+		arg.Tenant,
+		arg.TransferID,
 		arg.FromID,
-		arg.FromNumber,
+		arg.FromVersion,
 		arg.Amount,
 		arg.FromBalance,
 		arg.ToID,
-		arg.ToNumber,
+		arg.ToVersion,
 		arg.ToBalance,
 	)
 	return err
 }
 
+const createNote = `-- name: CreateNote :one
+INSERT INTO textbook.notes (body) VALUES ($1) RETURNING id
+`
+
+func (q *Queries) CreateNote(ctx context.Context, body string) (int64, error) {
+	row := q.db.QueryRow(ctx, createNote, body)
+	var id int64
+	err := row.Scan(&id)
+	return id, err
+}
+
 const createTransfer = `-- name: CreateTransfer :exec
-INSERT INTO payments.transfers (tenant_id, id, from_account_id, to_account_id, amount, currency, reference, metadata, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+INSERT INTO textbook.transfers (tenant, id, from_id, to_id, amount) VALUES ($1, $2, $3, $4, $5)
 `
 
 type CreateTransferParams struct {
-	TenantID      string
-	ID            uuid.UUID
-	FromAccountID uuid.UUID
-	ToAccountID   uuid.UUID
-	Amount        int64
-	Currency      string
-	Reference     *string
-	Metadata      map[string]string
-	CreatedAt     time.Time
+	Tenant string
+	ID     uuid.UUID
+	FromID uuid.UUID
+	ToID   uuid.UUID
+	Amount int64
 }
 
 func (q *Queries) CreateTransfer(ctx context.Context, arg CreateTransferParams) error {
 	_, err := q.db.Exec(ctx, createTransfer,
-		arg.TenantID,
+		arg.Tenant,
 		arg.ID,
-		arg.FromAccountID,
-		arg.ToAccountID,
+		arg.FromID,
+		arg.ToID,
 		arg.Amount,
-		arg.Currency,
-		arg.Reference,
-		arg.Metadata,
-		arg.CreatedAt,
 	)
 	return err
 }
 
 const lockKey = `-- name: LockKey :one
-SELECT fingerprint, request_id, expires_at, response_status, content_type, location, body
-FROM idempotency.keys WHERE tenant_id = $1 AND key = $2 AND endpoint = $3
-FOR UPDATE
+SELECT hash, answer FROM textbook.keys WHERE tenant = $1 AND key = $2 AND endpoint = $3 FOR UPDATE
 `
 
 type LockKeyParams struct {
-	TenantID string
+	Tenant   string
 	Key      string
 	Endpoint string
 }
 
 type LockKeyRow struct {
-	Fingerprint    []byte
-	RequestID      string
-	ExpiresAt      *time.Time
-	ResponseStatus *int16
-	ContentType    string
-	Location       string
-	Body           []byte
+	Hash   []byte
+	Answer []byte
 }
 
 func (q *Queries) LockKey(ctx context.Context, arg LockKeyParams) (LockKeyRow, error) {
-	row := q.db.QueryRow(ctx, lockKey, arg.TenantID, arg.Key, arg.Endpoint)
+	row := q.db.QueryRow(ctx, lockKey, arg.Tenant, arg.Key, arg.Endpoint)
 	var i LockKeyRow
-	err := row.Scan(
-		&i.Fingerprint,
-		&i.RequestID,
-		&i.ExpiresAt,
-		&i.ResponseStatus,
-		&i.ContentType,
-		&i.Location,
-		&i.Body,
-	)
+	err := row.Scan(&i.Hash, &i.Answer)
 	return i, err
 }
 
 const lockPair = `-- name: LockPair :exec
-SELECT id FROM payments.accounts WHERE tenant_id = $1 AND id IN ($2, $3) ORDER BY id FOR NO KEY UPDATE
+SELECT FROM textbook.accounts WHERE tenant = $1 AND id IN ($2, $3) ORDER BY id FOR NO KEY UPDATE
 `
 
 type LockPairParams struct {
-	TenantID string
-	FromID   uuid.UUID
-	ToID     uuid.UUID
+	Tenant string
+	FromID uuid.UUID
+	ToID   uuid.UUID
 }
 
 func (q *Queries) LockPair(ctx context.Context, arg LockPairParams) error {
-	_, err := q.db.Exec(ctx, lockPair, arg.TenantID, arg.FromID, arg.ToID)
+	_, err := q.db.Exec(ctx, lockPair, arg.Tenant, arg.FromID, arg.ToID)
 	return err
 }
 
-const storeAnswer = `-- name: StoreAnswer :one
-UPDATE idempotency.keys
-SET response_status = $4, content_type = $5, location = $6, body = $7, expires_at = now() + interval '48 hours'
-WHERE tenant_id = $1 AND key = $2 AND endpoint = $3
-RETURNING expires_at
+const seedTextbookAccounts = `-- name: SeedTextbookAccounts :exec
+INSERT INTO textbook.accounts (tenant, id) SELECT $1::text, unnest($2::uuid[])
+`
+
+type SeedTextbookAccountsParams struct {
+	Tenant string
+	Ids    []uuid.UUID
+}
+
+func (q *Queries) SeedTextbookAccounts(ctx context.Context, arg SeedTextbookAccountsParams) error {
+	_, err := q.db.Exec(ctx, seedTextbookAccounts, arg.Tenant, arg.Ids)
+	return err
+}
+
+const storeAnswer = `-- name: StoreAnswer :exec
+UPDATE textbook.keys SET answer = $4 WHERE tenant = $1 AND key = $2 AND endpoint = $3
 `
 
 type StoreAnswerParams struct {
-	TenantID       string
-	Key            string
-	Endpoint       string
-	ResponseStatus *int16
-	ContentType    string
-	Location       string
-	Body           []byte
+	Tenant   string
+	Key      string
+	Endpoint string
+	Answer   []byte
 }
 
-func (q *Queries) StoreAnswer(ctx context.Context, arg StoreAnswerParams) (*time.Time, error) {
-	row := q.db.QueryRow(ctx, storeAnswer,
-		arg.TenantID,
+func (q *Queries) StoreAnswer(ctx context.Context, arg StoreAnswerParams) error {
+	_, err := q.db.Exec(ctx, storeAnswer,
+		arg.Tenant,
 		arg.Key,
 		arg.Endpoint,
-		arg.ResponseStatus,
-		arg.ContentType,
-		arg.Location,
-		arg.Body,
+		arg.Answer,
 	)
-	var expires_at *time.Time
-	err := row.Scan(&expires_at)
-	return expires_at, err
+	return err
 }

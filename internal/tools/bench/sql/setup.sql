@@ -13,10 +13,10 @@ SELECT @tenant_id::text, gen_random_uuid()::text, 'POST /v1/transfers', sha256(n
 FROM generate_series(1, @total::integer) AS n;
 
 -- name: VacuumKeys :exec
-VACUUM (ANALYZE) idempotency.keys;
+VACUUM (ANALYZE) idempotency.keys, textbook.keys;
 
 -- name: VacuumAccounts :exec
-VACUUM (ANALYZE) payments.accounts;
+VACUUM (ANALYZE) payments.accounts, textbook.accounts;
 
 -- name: Measure :one
 SELECT (pg_current_wal_insert_lsn() - '0/0'::pg_lsn)::bigint AS wal_bytes,
@@ -25,7 +25,7 @@ SELECT (pg_current_wal_insert_lsn() - '0/0'::pg_lsn)::bigint AS wal_bytes,
        ARRAY(SELECT pid FROM pg_catalog.pg_stat_activity)::integer[] AS pids;
 
 -- name: CountRows :one
-SELECT (SELECT count(*) FROM payments.transfers) AS transfers, (SELECT count(*) FROM idempotency.keys) AS keys;
+SELECT ((SELECT count(*) FROM payments.transfers) + (SELECT count(*) FROM textbook.transfers))::bigint AS transfers, (SELECT count(*) FROM idempotency.keys) AS keys;
 
 -- name: DescribeServer :one
 SELECT ('PostgreSQL ' || split_part(current_setting('server_version'), ' ', 1) || ', fsync ' || current_setting('fsync')

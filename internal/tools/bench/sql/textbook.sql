@@ -1,32 +1,30 @@
+-- name: SeedTextbookAccounts :exec
+INSERT INTO textbook.accounts (tenant, id) SELECT @tenant::text, unnest(@ids::uuid[]);
+
 -- name: ClaimKey :execrows
-INSERT INTO idempotency.keys (tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id)
-VALUES ($1, $2, $3, $4, 1, $5)
+INSERT INTO textbook.keys (tenant, key, endpoint, hash, expires_at) VALUES ($1, $2, $3, $4, now() + interval '48 hours')
 ON CONFLICT DO NOTHING;
 
 -- name: LockKey :one
-SELECT fingerprint, request_id, expires_at, response_status, content_type, location, body
-FROM idempotency.keys WHERE tenant_id = $1 AND key = $2 AND endpoint = $3
-FOR UPDATE;
+SELECT hash, answer FROM textbook.keys WHERE tenant = $1 AND key = $2 AND endpoint = $3 FOR UPDATE;
 
--- name: StoreAnswer :one
-UPDATE idempotency.keys
-SET response_status = $4, content_type = $5, location = $6, body = $7, expires_at = now() + interval '48 hours'
-WHERE tenant_id = $1 AND key = $2 AND endpoint = $3
-RETURNING expires_at;
+-- name: StoreAnswer :exec
+UPDATE textbook.keys SET answer = $4 WHERE tenant = $1 AND key = $2 AND endpoint = $3;
 
 -- name: LockPair :exec
-SELECT id FROM payments.accounts WHERE tenant_id = @tenant_id AND id IN (@from_id, @to_id) ORDER BY id FOR NO KEY UPDATE;
+SELECT FROM textbook.accounts WHERE tenant = @tenant AND id IN (@from_id, @to_id) ORDER BY id FOR NO KEY UPDATE;
 
 -- name: AddToBalance :one
-UPDATE payments.accounts SET balance = balance + $3, entry_count = entry_count + 1
-WHERE tenant_id = $1 AND id = $2
-RETURNING balance, entry_count;
+UPDATE textbook.accounts SET balance = balance + $3, version = version + 1 WHERE tenant = $1 AND id = $2
+RETURNING balance, version;
 
 -- name: CreateTransfer :exec
-INSERT INTO payments.transfers (tenant_id, id, from_account_id, to_account_id, amount, currency, reference, metadata, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
+INSERT INTO textbook.transfers (tenant, id, from_id, to_id, amount) VALUES ($1, $2, $3, $4, $5);
 
 -- name: CreateEntries :exec
-INSERT INTO payments.entries (tenant_id, source, source_id, account_id, number, amount, balance)
-VALUES (@tenant_id, 'transfer', @source_id, @from_id, @from_number, -sqlc.arg(amount)::bigint, @from_balance),
-       (@tenant_id, 'transfer', @source_id, @to_id, @to_number, sqlc.arg(amount)::bigint, @to_balance);
+INSERT INTO textbook.entries (tenant, transfer_id, account_id, version, amount, balance)
+VALUES (@tenant, @transfer_id, @from_id, @from_version, -sqlc.arg(amount)::bigint, @from_balance),
+       (@tenant, @transfer_id, @to_id, @to_version, sqlc.arg(amount)::bigint, @to_balance);
+
+-- name: CreateNote :one
+INSERT INTO textbook.notes (body) VALUES ($1) RETURNING id;

@@ -1,0 +1,192 @@
+package idempotency
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"time"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/sekali/sekali/db/idempotency/internal/enginedb"
+	"github.com/sekali/sekali/db/idempotency/internal/pipe"
+)
+
+// abandonCommitAfter is when a connection whose COMMIT is still unanswered is closed.
+const abandonCommitAfter = 30 * time.Second
+
+// Tx is the transaction that holds a request's key. It is a pgx.Tx, so sqlc's
+// WithTx, River's InsertTx and pgx.BeginFunc take it. Its Begin makes a savepoint,
+// and its Pipeline sends a write with no round trip of its own.
+//
+// The engine ends it. A handler that tries to, with a method or with SQL, fails its
+// request: nothing commits, and the key can be used again. Once the handler has
+// returned, every method fails with pgx.ErrTxClosed.
+type Tx = pipe.Tx
+
+// Pipeline is a [Tx] whose Exec queues its statement, to be sent with the transaction's next one.
+type Pipeline = pipe.Pipeline
+
+// transaction is the engine's side of a [Tx].
+type transaction struct {
+	*pipe.Session
+	engine  *Engine
+	queries *enginedb.Queries // queues the statements that return nothing; they report their errors later
+	answers []storedAnswer    // go with the commit
+	release func()            // is nil once the commit has taken it over
+}
+
+// storedAnswer is an answer for a key that the transaction has won, or has locked for an intent.
+type storedAnswer struct {
+	keyID
+	intent string
+	*Result
+}
+
+// begin waits for a turn, and queues the statements that start a transaction. The context that it returns outlives
+// ctx: finishing the work of a client that left is cheaper than breaking the connection, and its retry replays it.
+func (e *Engine) begin(ctx context.Context, t turn) (context.Context, *transaction, error) {
+	conn, leave, err := e.connect(ctx, t)
+	if err != nil {
+		return nil, nil, err
+	}
+	lockWait := shortLockWait
+	if t.waitsLong {
+		lockWait = longLockWait
+	}
+	// The extra seconds let the database's own timeouts, which keep the connection, fire first.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), e.config.Timeout+2*time.Second)
+	session := pipe.Begin(conn, e.config.Isolation)
+	tx := &transaction{Session: session, engine: e, queries: enginedb.New(session.DB()), release: func() {
+		session.Close(e.waitTimeout())
+		leave()
+		cancel()
+	}}
+	_ = tx.queries.ConfigureTransaction(ctx, enginedb.ConfigureTransactionParams{
+		Scope: t.scope, TimeoutMs: e.config.Timeout.Milliseconds(), LockWaitMs: min(lockWait, e.waitTimeout()).Milliseconds(),
+	})
+	if e.config.PlanForLookups || t.group != "" {
+		_ = tx.queries.PlanForLookups(ctx)
+	}
+	return ctx, tx, nil
+}
+
+// lend calls the caller's code, for at most [Config.Timeout].
+func (tx *transaction) lend(ctx context.Context, fn func(context.Context, *Tx) error) error {
+	ctx, cancel := context.WithTimeout(ctx, tx.engine.config.Timeout)
+	defer cancel()
+	err := tx.Lend(ctx, fn)
+	if deadline, _ := ctx.Deadline(); time.Now().After(deadline) {
+		return errors.Join(ErrTimeout, err)
+	}
+	return err
+}
+
+// store has the commit write an answer, and sets its ExpiresAt.
+func (tx *transaction) store(answer storedAnswer) error {
+	tx.answers = append(tx.answers, answer)
+	return answer.validate()
+}
+
+// commit sends the queued statements, the answers and COMMIT in one round trip. It may stop waiting, but it
+// never cancels the COMMIT, and keeps the connection until that has a reply.
+func (tx *transaction) commit(ctx context.Context) error {
+	var (
+		expiresAt time.Time
+		finish    = tx.finishQuery(&expiresAt)
+		release   = tx.release
+		replied   = make(chan error, 1)
+	)
+	tx.release = nil
+	go func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), abandonCommitAfter)
+		defer cancel()
+		err := tx.Commit(ctx, finish)
+		if err != nil && (tx.IsBroken() && sqlState(err) != pgerrcode.ReadOnlySQLTransaction || pgerrcode.IsConnectionException(sqlState(err))) {
+			err = errors.Join(ErrOutcomeUnknown, err) // the second kind comes from Citus or a pooler
+		}
+		err = tx.classify(err)
+		release()
+		replied <- err
+	}()
+	timer := time.NewTimer(tx.engine.waitTimeout() + time.Second)
+	defer timer.Stop()
+	select {
+	case err := <-replied:
+		for _, answer := range tx.answers {
+			answer.ExpiresAt = expiresAt
+		}
+		return err
+	case <-timer.C:
+		return ErrOutcomeUnknown
+	}
+}
+
+// finishQuery returns the query that stores the transaction's answers, or nil if it has none.
+func (tx *transaction) finishQuery(expiresAt *time.Time) func(context.Context) error {
+	retention := tx.engine.config.Retention
+	switch len(tx.answers) {
+	case 0:
+		return nil
+	case 1:
+		a := tx.answers[0]
+		one := enginedb.FinishParams{
+			Scope: a.scope, Endpoint: a.endpoint, Key: a.key, Intent: a.intent, Retention: retention,
+			Status: a.storedStatus(), ContentType: a.ContentType, Location: a.Location, Headers: url.Values(a.Header).Encode(), Body: a.Body,
+		}
+		return func(ctx context.Context) (err error) { *expiresAt, err = tx.queries.Finish(ctx, one); return err }
+	}
+	all := enginedb.FinishAllParams{Endpoint: tx.answers[0].endpoint, Retention: retention}
+	for _, a := range tx.answers {
+		all.Scopes, all.Keys, all.Intents = append(all.Scopes, a.scope), append(all.Keys, a.key), append(all.Intents, a.intent)
+		all.Statuses, all.ContentTypes, all.Locations = append(all.Statuses, a.storedStatus()), append(all.ContentTypes, a.ContentType), append(all.Locations, a.Location)
+		all.Headers, all.Bodies = append(all.Headers, url.Values(a.Header).Encode()), append(all.Bodies, a.Body)
+	}
+	return func(ctx context.Context) (err error) { *expiresAt, err = tx.queries.FinishAll(ctx, all); return err }
+}
+
+// end is deferred after begin. It rolls back a transaction that was not committed, and classifies its error.
+func (tx *transaction) end(err *error) {
+	if tx.release != nil {
+		*err = tx.classify(*err)
+		tx.release()
+	}
+}
+
+// classify marks an error as one to retry if the connection or the database is its cause.
+func (tx *transaction) classify(err error) error {
+	if err == nil || errors.Is(err, ErrInFlight) || errors.Is(err, ErrOutcomeUnknown) {
+		return err
+	}
+	if conflict := tx.Conflict(); conflict != nil && !isConflict(err) {
+		err = errors.Join(conflict, err) // the handler hid it in an error of its own
+	}
+	if tx.IsBroken() || IsUnavailable(err) {
+		return unavailable(err)
+	}
+	return err
+}
+
+// Transact runs fn in a transaction that claims no key, for work that is safe to
+// repeat by nature. It has the same timeouts, retries, fairness between scopes and
+// errors as [Engine.Do]. An error from fn rolls it back.
+func (e *Engine) Transact(ctx context.Context, scope string, fn func(context.Context, *Tx) error) error {
+	return e.retry(ctx, e.deadlines(), func(waitsLong bool) error {
+		return e.transact(ctx, turn{gate: e.requests, scope: scope, waitsLong: waitsLong}, func(ctx context.Context, tx *transaction) error {
+			return tx.lend(ctx, fn)
+		})
+	})
+}
+
+// transact runs fn in one transaction, and commits unless it fails.
+func (e *Engine) transact(ctx context.Context, t turn, fn func(context.Context, *transaction) error) (err error) {
+	ctx, tx, err := e.begin(ctx, t)
+	if err != nil {
+		return err
+	}
+	defer tx.end(&err)
+	if err := fn(ctx, tx); err != nil {
+		return err
+	}
+	return tx.commit(ctx)
+}

@@ -1,0 +1,76 @@
+package api
+
+import (
+	"context"
+	"errors"
+
+	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5"
+	"github.com/labstack/echo/v4"
+
+	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/ledger"
+	"github.com/sekali/sekali/db/paydb"
+)
+
+// keyedRequest is a request that has an Idempotency-Key. Its getters read the members of its body.
+type keyedRequest struct {
+	fields
+	tenant  string
+	request idempotency.Request
+}
+
+// read checks a request's key, and takes its fingerprint.
+func (s *server) read(c echo.Context) (keyedRequest, error) {
+	req, body, err := s.guard.Read(c)
+	if err != nil {
+		return keyedRequest{}, err
+	}
+	r := keyedRequest{fields: checkQuery(c), tenant: req.Scope, request: req}
+	return r, json.Unmarshal(body, &r.members)
+}
+
+// checked returns the request for the engine, once its fields have been read. An invalid one goes to the engine too,
+// which replays it if its key has an answer, so that no rule can turn a retry into a 400.
+func (r keyedRequest) checked() idempotency.Request {
+	if r.request.Invalid == nil {
+		r.request.Invalid = r.close()
+	}
+	return r.request
+}
+
+// checkedFor is checked for a request that locks a row. Those that name the same row take turns in memory.
+func (r keyedRequest) checkedFor(row string) idempotency.Request {
+	r.request.Row = row
+	return r.checked()
+}
+
+// transact runs handler with no key.
+func (s *server) transact(c echo.Context, handler idempotency.Handler) (result idempotency.Result, err error) {
+	err = s.Engine.Transact(c.Request().Context(), tenantOf(c), func(ctx context.Context, tx *idempotency.Tx) (err error) {
+		result.Answer, err = handler(ctx, tx)
+		return err
+	})
+	return result, err
+}
+
+// findFirst reads the row that a body's amounts refer to, so that they can be checked against its currency before
+// the key is claimed. The row is zero if there is none, and the ledger then refuses the request.
+func findFirst[P, R any](s *server, c echo.Context, query func(*paydb.Queries, context.Context, P) (R, error), params P) (row R, err error) {
+	err = s.Engine.Transact(c.Request().Context(), tenantOf(c), func(ctx context.Context, tx *idempotency.Tx) (err error) {
+		if row, err = query(paydb.New(tx), ctx, params); errors.Is(err, pgx.ErrNoRows) {
+			return nil
+		}
+		return err
+	})
+	return row, err
+}
+
+// ledgerOf returns the ledger for a group's handler, which waits for an account only where its lane may.
+func ledgerOf(ctx context.Context, tx *idempotency.Tx, tenant string) ledger.Ledger {
+	books := ledger.New(tx.Pipeline(), tenant)
+	if !idempotency.MayWait(ctx) {
+		_ = books.SkipLocked(ctx) // a queued statement reports its error later
+	}
+	return books
+}

@@ -1,0 +1,2 @@
+-- A constraint that has been validated can stay so.
+SELECT
