@@ -120,7 +120,7 @@ generate: ## Generate the functions' migration, the code and the schema's docs f
 	rm -rf $(GENERATED)
 	$(SQLC) generate
 	$(SQLC) generate --file docs/example/sqlc.yaml
-	go run ./internal/tools/devtool schema-docs docs
+	go run ./internal/tools/devtool schema-docs docs schema/idempotency.sql
 
 verify: generate ## Fail if the generated files were not the committed ones
 	for module in $(MODULES); do go -C $$module mod tidy -diff; done

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/labstack/echo/v4"
 
 	"github.com/sekali/sekali/db/idempotency"
@@ -241,4 +243,27 @@ func collectDebt(t *testing.T, old *oldRelease, c Client) {
 	NewClient(t, old.provider.URL, "").Post("/disputes/"+dispute+"/win", "", "{}").Is(200)
 	c.Notify(WebhookSecret, NewKey(), old.provider.Report(dispute)).Is(200)
 	c.Get("/v1/accounts/"+budi).Has("owed", "0.00").Has("balance", "1900000.00")
+}
+
+func TestSQLFunctionsKnowTheKeysOfCfdd250(t *testing.T) {
+	r := openRelease(t, "cfdd250")
+	r.migrate()
+	type key struct {
+		Scope, Endpoint, Key string
+		Fingerprint, Body    []byte
+		IsFinished           bool
+	}
+	rows, _ := r.world.Admin.Query(t.Context(), `SELECT tenant_id, endpoint, key, fingerprint, body, expires_at IS NOT NULL
+		FROM idempotency.keys WHERE coalesce(expires_at > now() + '1 minute', true)`)
+	keys, err := pgx.CollectRows(rows, pgx.RowToStructByPos[key])
+	Must(t, err)
+	seen := map[bool]bool{}
+	for _, k := range keys {
+		const claim = "SELECT concat(verdict, encode(bytes, 'hex')) FROM idempotency.claim($1, $2, $3, '{}', $4)"
+		want := map[bool]string{true: fmt.Sprintf("replay%x", k.Body), false: "in_flight"}[k.IsFinished]
+		Equal(t, k.Key, Value[string](r.world.DB, claim, k.Scope, k.Endpoint, k.Key, k.Fingerprint), want)
+		Equal(t, k.Key+" for another request", Value[string](r.world.DB, claim, k.Scope, k.Endpoint, k.Key, nil), "mismatch")
+		seen[k.IsFinished] = true
+	}
+	Equal(t, "there were finished and unsettled keys", len(seen), 2)
 }

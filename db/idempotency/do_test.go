@@ -200,12 +200,12 @@ func TestReadOnlyDatabaseStillReplays(t *testing.T) {
 
 func TestKeyOfANewerReleaseIsNeitherRunNorCalledAMismatch(t *testing.T) {
 	w := newTeam(t)
-	e := w.engine(idempotency.Config{})
+	e := w.engine(idempotency.Config{Wait: idempotency.NoWait})
 	_, err := e.Do(t.Context(), request("k"), effect("x", 201))
 	Must(t, err)
 	w.Exec("UPDATE idempotency.keys SET fingerprint_version = 2, fingerprint = 'other'")
 	_, err = e.Do(t.Context(), request("k"), effect("x", 201))
-	wantError(t, err, idempotency.ErrUnavailable)
+	wantError(t, err, idempotency.ErrInFlight)
 	Equal(t, "effects", w.effects("x"), 1)
 }
 
@@ -293,7 +293,7 @@ func TestDuplicateThatOutwaitsTheLockTimeoutIsReplayedAtEveryIsolationLevel(t *t
 			w.AwaitWaiters(1)
 			firstTry := Value[time.Time](w.DB, "SELECT now()")
 			Eventually(t, "the duplicate to wait in a second try", func() bool {
-				return w.Count("pg_stat_activity WHERE datname = current_database() AND query LIKE '-- name: ClaimKeys%' AND xact_start > $1", firstTry) > 0
+				return w.Count("pg_stat_activity WHERE datname = current_database() AND query LIKE '-- name: Claim %' AND xact_start > $1", firstTry) > 0
 			})
 			w.AwaitWaiters(1)
 			resume()

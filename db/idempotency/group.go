@@ -35,11 +35,15 @@ type Grouping[T any] struct {
 // that the item needs. The item's key stays free. It runs again in a lane for that row, where it may wait.
 func Busy(row string) Answer { return Answer{busyRow: row} }
 
-type sharesLaneKey struct{}
+type laneKey struct{}
 
 // MayWait reports whether the handler that was given ctx may wait for a row's lock. It may not in a lane that
-// the requests for all rows share.
-func MayWait(ctx context.Context) bool { return ctx.Value(sharesLaneKey{}) == nil }
+// the requests for all rows share. In the lane of a [Busy] row it returns that row. Wait for it before locking
+// another, or the other will be busy for as long.
+func MayWait(ctx context.Context) (busyRow string, ok bool) {
+	at, isInLane := ctx.Value(laneKey{}).(lane)
+	return at.row, !isInLane || at.row != ""
+}
 
 // Group commits concurrent requests together. The requests that arrive while its
 // transactions are at work share the next one. There is no timer, so a lone request

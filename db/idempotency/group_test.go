@@ -21,15 +21,22 @@ type grouped struct {
 	group *idempotency.Group[string]
 	open  chan struct{}
 
-	mu    sync.Mutex
-	sizes []int
+	queued atomic.Int32 // the requests that are waiting for a group
+	mu     sync.Mutex
+	sizes  []int
 }
 
 func newGrouped(t *testing.T) *grouped {
 	g := &grouped{team: newTeam(t), open: make(chan struct{})}
-	g.group = idempotency.NewGroup(g.engine(idempotency.Config{Wait: time.Minute, Timeout: 2 * time.Minute, Observer: idempotency.Observer{
+	g.group = idempotency.NewGroup(g.engineOf(8, idempotency.Config{Wait: time.Minute, Timeout: 2 * time.Minute, Observer: idempotency.Observer{
 		Group: func(_ string, size int) { g.mu.Lock(); defer g.mu.Unlock(); g.sizes = append(g.sizes, size) },
+		Waited: func(_ context.Context, what string, _ time.Time) {
+			if what == "its group" {
+				g.queued.Add(-1)
+			}
+		},
 	}}), g.handle)
+	g.group.Rows = func(string) []string { g.queued.Add(1); return nil } // it is called as a request joins the queue
 	return g
 }
 
@@ -45,6 +52,12 @@ func (g *grouped) handle(ctx context.Context, tx *idempotency.Tx, _ string, item
 			panic("planted")
 		case "bad statement":
 			_, err = tx.Pipeline().Exec(ctx, "INSERT INTO effects VALUES ('null', NULL)")
+		case "busy":
+			if _, ok := idempotency.MayWait(ctx); ok {
+				err = bump(ctx, tx, item)
+			} else {
+				answer = idempotency.Busy("row")
+			}
 		case "too large":
 			answer.Body = make([]byte, idempotency.MaxAnswerSize+1)
 		default:
@@ -67,18 +80,30 @@ func (g *grouped) send(ctx context.Context, key, item string) func() outcome {
 }
 
 // stall keeps the group busy, so that what is sent next queues, until the result is called.
-func (g *grouped) stall() (release func(queued int)) {
-	groups := len(g.groupSizes())
-	gate, open := g.send(context.Background(), "gate", "gate"), sync.OnceFunc(func() { close(g.open) })
+func (g *grouped) stall() (release func(queued int32)) {
+	open := sync.OnceFunc(func() { close(g.open) })
 	g.t.Cleanup(open) // or a test that fails would never close its pool
-	Eventually(g.t, "the group to be busy", func() bool { return len(g.groupSizes()) > groups })
-	allowOverlap := g.group.PreventOverlap()
-	return func(queued int) {
-		Eventually(g.t, "requests to queue", func() bool { return g.group.Queued() == queued })
-		allowOverlap()
-		open()
-		Must(g.t, gate().err)
+	g.queued.Store(0)
+	var gates []func() outcome
+	for i := range 2 {
+		groups := len(g.groupSizes())
+		gates = append(gates, g.send(context.Background(), fmt.Sprint("gate", i), "gate"))
+		Eventually(g.t, "the group to be busy", func() bool { return len(g.groupSizes()) > groups })
 	}
+	return func(queued int32) {
+		g.awaitQueued(queued)
+		open()
+		Must(g.t, errors.Join(gates[0]().err, gates[1]().err))
+	}
+}
+
+func (g *grouped) awaitQueued(n int32) {
+	Eventually(g.t, "requests to queue", func() bool { return g.queued.Load() == n })
+}
+
+// transactions counts those that have stored the keys whose names have a prefix.
+func (g *grouped) transactions(prefix string) int {
+	return Value[int](g.DB, "SELECT count(DISTINCT xmin::text) FROM idempotency.keys WHERE starts_with(key, $1)", prefix)
 }
 
 func (g *grouped) groupSizes() []int {
@@ -87,19 +112,18 @@ func (g *grouped) groupSizes() []int {
 	return slices.Clone(g.sizes)
 }
 
-func TestWaitingRequestsShareOneTransaction(t *testing.T) {
+func TestWaitingRequestsShareATransaction(t *testing.T) {
 	g := newGrouped(t)
 	release := g.stall()
 	var sent []func() outcome
 	for i := range 30 {
-		sent = append(sent, g.send(t.Context(), fmt.Sprint(i), "x"))
+		sent = append(sent, g.send(t.Context(), fmt.Sprint("k", i), "x"))
 	}
 	release(30)
 	for _, s := range sent {
 		Must(t, s().err)
 	}
-	Equal(t, "group sizes", fmt.Sprint(g.groupSizes()), "[1 30]")
-	Equal(t, "transactions", Value[int](g.DB, "SELECT count(DISTINCT xmin::text) FROM idempotency.keys"), 2)
+	Equal(t, "they took at most two transactions", g.transactions("k") <= 2, true)
 	Equal(t, "effects", g.effects("x"), 30)
 }
 
@@ -108,7 +132,7 @@ func TestClientThatLeavesTheQueueIsNotRun(t *testing.T) {
 	release := g.stall()
 	ctx, leave := context.WithCancel(t.Context())
 	left, stayed := g.send(ctx, "left", "x"), g.send(t.Context(), "stayed", "y")
-	Eventually(t, "both to queue", func() bool { return g.group.Queued() == 2 })
+	g.awaitQueued(2)
 	leave()
 	wantError(t, left().err, idempotency.ErrUnavailable)
 	release(1)
@@ -130,7 +154,7 @@ func TestEachMemberOfAGroupGetsItsOwnOutcome(t *testing.T) {
 			release := g.stall()
 			leaving, leave := context.WithCancel(ctx)
 			left := g.send(leaving, "left", "left")
-			Eventually(t, "it to queue", func() bool { return g.group.Queued() == 1 })
+			g.awaitQueued(1)
 			leave()
 			wantError(t, left().err, idempotency.ErrUnavailable)
 			fresh, twin := g.send(ctx, "fresh", "x"), g.send(ctx, "fresh", "x")
@@ -196,28 +220,6 @@ func TestReplayWritesNothing(t *testing.T) {
 	Equal(t, "xmax", strings.TrimSpace(Value[string](g.DB, "SELECT xmax::text FROM idempotency.keys")), "0")
 }
 
-func TestHeldKeepsTheOthersInGroups(t *testing.T) {
-	g := newGrouped(t)
-	g.group.Held = findHeld
-	releaseRow, release := g.Hold("INSERT INTO effects VALUES ('held', 0)"), g.stall()
-	var blocked, free []func() outcome
-	for i := range 50 {
-		blocked, free = append(blocked, g.send(t.Context(), fmt.Sprint("blocked", i), "held")), append(free, g.send(t.Context(), fmt.Sprint("free", i), "x"))
-	}
-	release(100)
-	for _, s := range free {
-		Must(t, s().err)
-	}
-	if n := Value[int](g.DB, "SELECT count(DISTINCT xmin::text) FROM idempotency.keys WHERE key LIKE 'free%'"); n > 25 {
-		t.Errorf("the 50 free requests took %d transactions", n)
-	}
-	releaseRow()
-	for _, s := range blocked {
-		Must(t, s().err)
-	}
-	Equal(t, "effects", fmt.Sprint(g.effects("x"), g.effects("held")), "50 50")
-}
-
 func TestGroupWhoseEveryMemberTimesOutRefusesMostOfThem(t *testing.T) {
 	var calls atomic.Int32
 	group := idempotency.NewGroup(newTeam(t).engine(idempotency.Config{Timeout: 400 * time.Millisecond}),
@@ -240,20 +242,20 @@ func TestGroupWhoseEveryMemberTimesOutRefusesMostOfThem(t *testing.T) {
 func TestStormOfRetriesIsReplayedInGroupsAndWritesNothing(t *testing.T) {
 	g := newGrouped(t)
 	storm := func() []outcome {
-		return Together(600, func(i int) outcome { return g.send(t.Context(), fmt.Sprint(i), "refuse")() })
+		return Together(500, func(i int) outcome { return g.send(t.Context(), fmt.Sprint(i), "refuse")() })
 	}
 	storm()
-	const versions = "SELECT md5(string_agg(xmin::text || ' ' || xmax::text, ',' ORDER BY key)) FROM idempotency.keys WHERE key <> 'gate'"
+	const versions = "SELECT md5(string_agg(xmin::text || ' ' || xmax::text, ',' ORDER BY key)) FROM idempotency.keys WHERE key NOT LIKE 'gate%'"
 	before, groups := Value[string](g.DB, versions), len(g.groupSizes())
 
 	release := g.stall()
 	retries := Later(storm)
-	release(511)
+	release(500)
 	for _, o := range retries() {
 		Equal(t, "the retry", fmt.Sprint(o.Status, o.Replayed, o.err), "422 true <nil>")
 	}
 	Equal(t, "the keys' versions and locks", Value[string](g.DB, versions), before)
-	if sizes := g.groupSizes()[groups:]; sizes[1] != 256 {
+	if sizes := g.groupSizes()[groups:]; slices.Max(sizes) != 256 {
 		t.Errorf("the groups were of %v", sizes)
 	}
 }
@@ -278,7 +280,7 @@ func TestOverloadedGroupRefusesItsOwnScopeAndNoOther(t *testing.T) {
 			return o
 		})
 	})
-	Eventually(t, "what does not fit in two groups to be refused", func() bool { return refused.Load() >= 1000-512-8 })
+	Eventually(t, "what does not fit in three groups to be refused", func() bool { return refused.Load() >= 1000-768 })
 	_, err := group.Do(t.Context(), idempotency.Request{Scope: "other", Endpoint: "job", Key: "k"}, 0, idempotency.Answer{})
 	Must(t, err)
 	close(open)

@@ -123,10 +123,7 @@ func (g *groups[T, R]) firstLane(m *member[T, R], rows []lanes.Name) lane {
 
 // runGroup runs the members that a lane has gathered. If that fails, it gives each of them an error.
 func (g *groups[T, R]) runGroup(at lane, members []*member[T, R], finishing func()) {
-	ctx := g.observe(members)
-	if at.row == "" {
-		ctx = context.WithValue(ctx, sharesLaneKey{}, true)
-	}
+	ctx := context.WithValue(g.observe(members), laneKey{}, at)
 	err := g.run(ctx, turn{gate: g.gate, scope: at.scope, row: at.row, group: at.endpoint, waitsLong: at.row != ""}, members, finishing)
 	switch {
 	case err == nil:

@@ -1,6 +1,7 @@
 package idempotency_test
 
 import (
+	"context"
 	"fmt"
 	"testing"
 	"time"
@@ -53,4 +54,23 @@ func TestRequestsThatNameALockedRowWaitInMemory(t *testing.T) {
 		Must(t, o.err)
 	}
 	Equal(t, "effects", w.effects("held"), 51)
+}
+
+func TestRequestsQueueWhenTheDatabaseHasFewerConnectionsThanThePool(t *testing.T) {
+	t.Parallel()
+	db := Fresh(t)
+	if db.Deployed() || db.Role("run") == db.URL {
+		t.Skip("the limit must bind the engine's own connections")
+	}
+	db.Exec("DO $$ BEGIN EXECUTE format('ALTER DATABASE %I CONNECTION LIMIT %s', current_database(), 3 + (SELECT numbackends FROM pg_stat_database WHERE datname = current_database())); END $$")
+	e := team{db, t}.engineOf(16, idempotency.Config{Timeout: time.Minute})
+	for _, err := range Together(60, func(i int) error {
+		_, err := e.Once(t.Context(), request(fmt.Sprint(i)), func(ctx context.Context, tx *idempotency.Tx) error {
+			_, err := tx.Exec(ctx, "SELECT pg_sleep(0.01)")
+			return err
+		})
+		return err
+	}) {
+		Must(t, err)
+	}
 }

@@ -17,7 +17,7 @@ func TestEndpointFromKeydbAloneHasOneEffect(t *testing.T) {
 		if err != nil {
 			return err.Error()
 		}
-		return string(ticket)
+		return ticket
 	}
 	// race holds the winner at its effect until six copies and a request for another seat wait for it.
 	race := func(seat, otherSeat, want string) {
@@ -31,7 +31,7 @@ func TestEndpointFromKeydbAloneHasOneEffect(t *testing.T) {
 		for i, got := range append(copies(), winner()) {
 			Equal(t, fmt.Sprint("copy ", i), got, want)
 		}
-		Equal(t, "another seat", other(), "the key was used for another seat")
+		Equal(t, "another seat", other(), "the key's verdict is mismatch")
 	}
 
 	race("12A", "14C", "ticket 1")

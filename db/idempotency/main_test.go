@@ -25,8 +25,10 @@ func newTeam(t *testing.T) team {
 }
 
 // engine returns an engine with a pool of its own, as another process would have.
-func (w team) engine(config idempotency.Config) *idempotency.Engine {
-	e, err := idempotency.New(w.Open(w.Role("run"), 4), config)
+func (w team) engine(config idempotency.Config) *idempotency.Engine { return w.engineOf(4, config) }
+
+func (w team) engineOf(connections int32, config idempotency.Config) *idempotency.Engine {
+	e, err := idempotency.New(w.Open(w.Role("run"), connections), config)
 	Must(w.t, err)
 	return e
 }

@@ -17,11 +17,10 @@ const (
 // goroutine. Any number of processes may sweep at once.
 func (e *Engine) Sweep(ctx context.Context) {
 	for pause := time.Duration(0); sleep(ctx, pause); {
-		start, deleted := time.Now(), int32(0)
-		err := e.Transact(ctx, "", func(ctx context.Context, tx *Tx) (err error) {
-			deleted, err = keydb.New(tx).Sweep(ctx, sweepBatch)
-			return err
-		})
+		start := time.Now()
+		sweeping, cancel := context.WithTimeout(ctx, e.config.Timeout)
+		deleted, err := keydb.New(Lookups(e.pool)).Sweep(sweeping, sweepBatch)
+		cancel()
 		if pause = sweepEvery; err != nil && ctx.Err() == nil {
 			e.config.Logger.ErrorContext(ctx, "sweep expired keys", "error", err)
 		} else if deleted == sweepBatch { // while there are more, it works for a fifth of the time

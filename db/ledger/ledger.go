@@ -15,6 +15,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,6 +64,11 @@ func (l Ledger) CreateAccount(ctx context.Context, params paydb.CreateAccountPar
 // SkipLocked makes the rest of the transaction wait for no account. What needs an account that another transaction
 // has locked is refused with [ErrBusy], and can be tried again.
 func (l Ledger) SkipLocked(ctx context.Context) error { return l.q.SkipLockedAccounts(ctx) }
+
+// Await waits until no other transaction has an account locked. It keeps no lock, so the next call still takes its own in order.
+func (l Ledger) Await(ctx context.Context, account uuid.UUID) error {
+	return cmp.Or(l.q.BeginWait(ctx), l.q.AwaitAccount(ctx, paydb.AwaitAccountParams{TenantID: l.tenant, ID: account}), l.q.EndWait(ctx))
+}
 
 // callEach calls a query that takes a list as JSON, and returns each element's refusal, or nil.
 func callEach[T any](list []T, query func(encoded string) (refusals string, err error)) ([]error, error) {

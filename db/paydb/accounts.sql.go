@@ -9,6 +9,30 @@ import (
 	"github.com/google/uuid"
 )
 
+const awaitAccount = `-- name: AwaitAccount :exec
+SELECT FROM payments.accounts WHERE tenant_id = $1 AND id = $2 FOR NO KEY UPDATE
+`
+
+type AwaitAccountParams struct {
+	TenantID string
+	ID       uuid.UUID
+}
+
+// Waits for the lock that moving an account's money takes. Between BeginWait and EndWait, it does not keep that lock.
+func (q *Queries) AwaitAccount(ctx context.Context, arg AwaitAccountParams) error {
+	_, err := q.db.Exec(ctx, awaitAccount, arg.TenantID, arg.ID)
+	return err
+}
+
+const beginWait = `-- name: BeginWait :exec
+SAVEPOINT sekali_wait
+`
+
+func (q *Queries) BeginWait(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, beginWait)
+	return err
+}
+
 const createAccount = `-- name: CreateAccount :one
 SELECT account.id, account.balance, account.reserved, account.incoming, account.entry_count, account.created_at, account.allow_negative, account.clearing, account.tenant_id, account.currency, account.name, account.reference, account.metadata, account.key_hash, account.last_entry_at, account.owed
 FROM payments.tenants t, payments.create_account(
@@ -61,6 +85,15 @@ func (q *Queries) CreateAccount(ctx context.Context, arg CreateAccountParams) (A
 		&i.Owed,
 	)
 	return i, err
+}
+
+const endWait = `-- name: EndWait :exec
+ROLLBACK TO SAVEPOINT sekali_wait
+`
+
+func (q *Queries) EndWait(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, endWait)
+	return err
 }
 
 const findAccountByReference = `-- name: FindAccountByReference :one

@@ -13,6 +13,7 @@ import (
 	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/database"
 	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/wire"
 )
@@ -45,7 +46,7 @@ type placement struct {
 // groupPlacements returns the group that commits concurrent holds together.
 func (s *server) groupPlacements() *idempotency.Group[placement] {
 	group := idempotency.NewGroup(s.LedgerEngine, func(ctx context.Context, tx *idempotency.Tx, tenant string, items []placement) ([]idempotency.Answer, error) {
-		refusals, err := ledgerOf(ctx, tx, tenant).PlaceHolds(ctx, wire.ShowAll(items, func(p placement) *paydb.Hold { return p.hold }))
+		refusals, err := database.JoinLane(ctx, tx, tenant).PlaceHolds(ctx, wire.ShowAll(items, func(p placement) *paydb.Hold { return p.hold }))
 		return answerEach(refusals, err, func(i int, refused error) (idempotency.Answer, error) {
 			if refused != nil {
 				return refuse(refused, accountFields(items[i].hold.FromAccountID, items[i].hold.ToAccountID)...)
@@ -106,7 +107,7 @@ func (s *server) voidHold(c echo.Context) error {
 // groupEndings returns the group that commits concurrent captures, or voids, together.
 func (s *server) groupEndings() *idempotency.Group[ledger.Ending] {
 	group := idempotency.NewGroup(s.LedgerEngine, func(ctx context.Context, tx *idempotency.Tx, tenant string, endings []ledger.Ending) ([]idempotency.Answer, error) {
-		holds, refusals, err := ledgerOf(ctx, tx, tenant).EndHolds(ctx, endings)
+		holds, refusals, err := database.JoinLane(ctx, tx, tenant).EndHolds(ctx, endings)
 		return answerEach(refusals, err, func(i int, refused error) (idempotency.Answer, error) {
 			if refused != nil {
 				return refuse(refused, append([]wire.Field{{Name: "id", ID: endings[i].ID}}, wire.SplitFields(endings[i].Splits)...)...)

@@ -9,7 +9,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/sekali/sekali/db/idempotency"
-	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/db/paydb"
 )
 
@@ -64,13 +63,4 @@ func findFirst[P, R any](s *server, c echo.Context, query func(*paydb.Queries, c
 		return err
 	})
 	return row, err
-}
-
-// ledgerOf returns the ledger for a group's handler, which waits for an account only where its lane may.
-func ledgerOf(ctx context.Context, tx *idempotency.Tx, tenant string) ledger.Ledger {
-	books := ledger.New(tx.Pipeline(), tenant)
-	if !idempotency.MayWait(ctx) {
-		_ = books.SkipLocked(ctx) // a queued statement reports its error later
-	}
-	return books
 }

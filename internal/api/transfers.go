@@ -9,6 +9,7 @@ import (
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/database"
 	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/wire"
 )
@@ -55,7 +56,7 @@ type newTransfer struct {
 // groupTransfers returns the group that commits concurrent transfers together.
 func (s *server) groupTransfers() *idempotency.Group[newTransfer] {
 	group := idempotency.NewGroup(s.LedgerEngine, func(ctx context.Context, tx *idempotency.Tx, tenant string, items []newTransfer) ([]idempotency.Answer, error) {
-		refusals, err := ledgerOf(ctx, tx, tenant).TransferEach(ctx, wire.ShowAll(items, func(i newTransfer) *paydb.Transfer { return i.transfer }))
+		refusals, err := database.JoinLane(ctx, tx, tenant).TransferEach(ctx, wire.ShowAll(items, func(i newTransfer) *paydb.Transfer { return i.transfer }))
 		return answerEach(refusals, err, func(i int, refused error) (idempotency.Answer, error) {
 			if refused != nil {
 				return refuse(refused, accountFields(items[i].transfer.FromAccountID, items[i].transfer.ToAccountID)...)
@@ -88,7 +89,7 @@ func (s *server) listTransfers(c echo.Context) error {
 	}
 	return listTransfersAs(s, c, func(t paydb.Transfer) wire.TransferRow {
 		body := wire.ShowTransfer(t)
-		return wire.TransferRow{body, body.TransactionID}
+		return wire.TransferRow{Transfer: body, TransactionID: body.TransactionID}
 	})
 }
 

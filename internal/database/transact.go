@@ -4,9 +4,12 @@ import (
 	"context"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/db/paydb"
 )
 
@@ -21,4 +24,16 @@ func Transact(ctx context.Context, pool *pgxpool.Pool, fn func(context.Context, 
 		return err
 	}
 	return engine.Transact(ctx, "operator", func(ctx context.Context, tx *idempotency.Tx) error { return fn(ctx, paydb.New(tx)) })
+}
+
+// JoinLane returns the ledger for a group's handler. From then on its transaction waits for an account only as
+// its lane may. The statements that it queues report their errors later.
+func JoinLane(ctx context.Context, tx *idempotency.Tx, tenant string) ledger.Ledger {
+	books := ledger.New(tx.Pipeline(), tenant)
+	if busyRow, ok := idempotency.MayWait(ctx); !ok {
+		_ = books.SkipLocked(ctx)
+	} else if account, err := uuid.Parse(busyRow); err == nil {
+		_ = books.Await(ctx, account)
+	}
+	return books
 }

@@ -52,7 +52,7 @@ func TestEachChangeHasOneEvent(t *testing.T) {
 func TestEventCommitsWithItsChangeOrNotAtAll(t *testing.T) {
 	w := NewWorld(t)
 	a, db := w.StartBehindProxy()
-	db.DropRequest("StoreAnswers")
+	db.DropRequest("idempotency.finish")
 	a.Post("/v1/accounts", "K", `{"name":"Wallet","currency":"IDR"}`).Is(503)
 	Equal(t, "rows", w.Count("payments.events")+w.Count("payments.accounts"), 0)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/database"
 	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/provider"
 	"github.com/sekali/sekali/internal/wire"
@@ -50,11 +51,9 @@ func (s *Service) run(ctx context.Context, source paydb.Source, req idempotency.
 }
 
 // create writes each draft's intent, or refuses it.
-func (s *Service) create(ctx context.Context, tx *idempotency.Tx, _ string, drafts []*draft) ([]idempotency.Started, error) {
+func (s *Service) create(ctx context.Context, tx *idempotency.Tx, tenant string, drafts []*draft) ([]idempotency.Started, error) {
+	database.JoinLane(ctx, tx, tenant)
 	q := paydb.New(tx.Pipeline())
-	if !idempotency.MayWait(ctx) {
-		_ = q.SkipLockedAccounts(ctx) // a queued statement reports its error later
-	}
 	refusals, err := insert(ctx, q, drafts)
 	if err != nil {
 		return nil, err

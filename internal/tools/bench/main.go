@@ -24,6 +24,7 @@ type runCommand struct {
 	Sekali      string        `required:"" type:"existingfile" help:"The binary to measure."`
 	Before      string        `type:"existingfile" help:"Another binary to compare it with, such as the last release."`
 	Only        []string      `enum:"spread,events,hot,replay,few,wrap,tenants,orders,holds,payments,payers,far,trips,idle,transactions,keys,memory,isolation,readers,largest" help:"Run only these: ${enum}."`
+	Connections []int         `help:"Run only the work that has these numbers of connections."`
 	Servers     []subject     `default:"sekali,before,textbook" help:"Run only these."`
 	Rounds      int           `default:"5" help:"Runs of each server, interleaved; the median is reported."`
 	Duration    time.Duration `default:"5s" help:"The length of a run, after its warm-up."`
@@ -42,7 +43,8 @@ func main() {
 
 // subjects returns the servers that run a workload in a round. The order alternates, so that none gains from its place.
 func (c *runCommand) subjects(w *workload, round int) []subject {
-	if (len(c.Only) > 0 && !slices.Contains(c.Only, w.group)) || (w.maxRounds > 0 && round > w.maxRounds) {
+	if (len(c.Only) > 0 && !slices.Contains(c.Only, w.group)) || (len(c.Connections) > 0 && !slices.Contains(c.Connections, w.connections)) ||
+		(w.maxRounds > 0 && round > w.maxRounds) {
 		return nil
 	}
 	subjects := slices.DeleteFunc([]subject{sekali, before, textbook}, func(s subject) bool {

@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/sekali/sekali/db/migrator"
 	"github.com/sekali/sekali/internal/database"
 	"github.com/sekali/sekali/internal/dev/localpg"
 )
@@ -24,8 +26,33 @@ var (
 	blankLines = regexp.MustCompile(`\n{3,}`)
 )
 
+// installScript wraps the dump of the idempotency track, and takes that and its version.
+const installScript = `-- Code generated from the migrations by "make generate". DO NOT EDIT.
+--
+-- Installs the idempotency protocol with psql --single-transaction, goose or Flyway. It records its version, so
+-- "sekali migrate" can upgrade the database later.
+
+-- +goose Up
+-- +goose StatementBegin
+SET check_function_bodies = off; -- a function may come before its table
+
+%s
+
+INSERT INTO public.idempotency_migrations (version, dirty) VALUES (%d, false);
+
+RESET check_function_bodies;
+-- +goose StatementEnd
+`
+
 type schemaDocsCommand struct {
-	Dir string `arg:"" type:"existingdir"`
+	Dir     string `arg:"" type:"existingdir"`
+	Install string `arg:"" type:"path" help:"The file to write the idempotency track's install script to."`
+}
+
+// dump returns the definitions in a database.
+func dump(ctx context.Context, postgres *localpg.Server, options ...string) (string, error) {
+	out, err := postgres.Client(ctx, "pg_dump", append(options, "--schema-only", "--no-owner")...).Output()
+	return strings.TrimSpace(blankLines.ReplaceAllString(dumpNoise.ReplaceAllString(string(out), ""), "\n\n")), err
 }
 
 func (c *schemaDocsCommand) Run(ctx context.Context) error {
@@ -35,15 +62,20 @@ func (c *schemaDocsCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer stop()
-	if err := database.Migrate(ctx, postgres.URL); err != nil {
+	if err := migrator.Idempotency.Up(ctx, postgres.URL); err != nil {
 		return err
 	}
-
-	dump, err := postgres.Client(ctx, "pg_dump", "--schema-only", "--no-owner", "--no-privileges").Output()
+	protocol, err := dump(ctx, postgres)
 	if err != nil {
 		return err
 	}
-	snapshot := "-- Generated from the migrations by `make generate`, for reading. Install with the migrations.\n" + dumpNoise.ReplaceAllString(string(dump), "")
+	if err := database.Migrate(ctx, postgres.URL); err != nil {
+		return err
+	}
+	snapshot, err := dump(ctx, postgres, "--no-privileges")
+	if err != nil {
+		return err
+	}
 
 	conn, err := pgx.Connect(ctx, postgres.URL)
 	if err != nil {
@@ -55,7 +87,8 @@ func (c *schemaDocsCommand) Run(ctx context.Context) error {
 		return err
 	}
 	return errors.Join(
-		os.WriteFile(filepath.Join(c.Dir, "schema.sql"), []byte(strings.TrimSpace(blankLines.ReplaceAllString(snapshot, "\n\n"))+"\n"), 0o600),
+		os.WriteFile(filepath.Join(c.Dir, "schema.sql"), []byte("-- Generated from the migrations by `make generate`, for reading. Install with the migrations.\n\n"+snapshot+"\n"), 0o600),
+		os.WriteFile(c.Install, fmt.Appendf(nil, installScript, protocol, migrator.Idempotency.Latest()), 0o600),
 		os.WriteFile(filepath.Join(c.Dir, "schema.md"), reference, 0o600),
 	)
 }
