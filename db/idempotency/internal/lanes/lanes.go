@@ -11,8 +11,9 @@ import (
 const (
 	// MaxBatch bounds the time that one batch takes, and the work that its failure wastes.
 	MaxBatch = 256
-	// maxWorking batches of a lane are at work at once.
-	maxWorking = 2
+	// Overlap is how many items must be waiting for a second batch to start while the first is at work. Fewer gain more
+	// by sharing the next one.
+	Overlap = 32
 )
 
 // Name names something that items may compete for.
@@ -132,7 +133,7 @@ func (ls *Lanes[K, T]) run(key K, l *lane[T], batch []*entry[T]) {
 
 // advance starts the batches that can start, and forgets the lane if it is empty. ls.mu must be held.
 func (ls *Lanes[K, T]) advance(key K, l *lane[T]) {
-	for l.working < maxWorking && len(l.waiting) > 0 {
+	for (l.working == 0 && len(l.waiting) > 0) || (l.working == 1 && len(l.waiting) >= Overlap) {
 		batch := l.takeBatch()
 		if batch == nil {
 			break
