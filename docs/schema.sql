@@ -217,18 +217,11 @@ CREATE FUNCTION idempotency.claim_all(scope text, scopes text[], endpoint text, 
 #variable_conflict use_column
 DECLARE
     expiry CONSTANT timestamptz := statement_timestamp() + retention;
-    results idempotency.claim_result[];
-    new_places integer[];
     inserted text[];
     result idempotency.claim_result;
+    stored record;
 BEGIN
-    SELECT array_agg(stored.result ORDER BY place), array_agg(place) FILTER (WHERE (stored.result).verdict IS NULL) INTO results, new_places
-    FROM generate_subscripts(keys, 1) AS place LEFT JOIN LATERAL (
-        SELECT idempotency.judge(k, fingerprints[place]) AS result FROM idempotency.keys k
-        WHERE tenant_id = coalesce(scope, scopes[place]) AND key = keys[place] AND endpoint = claim_all.endpoint LIMIT 1
-    ) AS stored ON true;
-
-    IF new_places IS NOT NULL THEN
+    IF NOT current_setting('transaction_read_only')::boolean THEN -- replays work on a standby too
         WITH won AS (
             INSERT INTO idempotency.keys (
                 tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id,
@@ -237,7 +230,7 @@ BEGIN
             SELECT coalesce(scope, scopes[place]), keys[place], claim_all.endpoint, fingerprints[place], 1, request_ids[place],
                    nullif(statuses[place] = 0, false), nullif(statuses[place], 0), CASE WHEN statuses[place] <> 0 THEN expiry END,
                    content_types[place], locations[place], claim_all.headers[place], coalesce(bodies[place], '')
-            FROM unnest(new_places) AS place
+            FROM generate_subscripts(keys, 1) AS place
             ORDER BY 1, 2 -- so that two groups cannot deadlock
             ON CONFLICT (tenant_id, key, endpoint) DO NOTHING
             RETURNING tenant_id, key
@@ -245,13 +238,28 @@ BEGIN
         SELECT array_agg(ARRAY[tenant_id, key]::text) INTO inserted FROM won;
     END IF;
 
-    FOR place IN 1 .. cardinality(keys) LOOP
-        result := results[place];
-        IF result.verdict IS NULL AND (cardinality(inserted) = cardinality(new_places) OR ARRAY[coalesce(scope, scopes[place]), keys[place]]::text = ANY (inserted)) THEN
-            result.verdict := 'won';
+    IF cardinality(inserted) = cardinality(keys) THEN
+        result.verdict := 'won';
+        FOR place IN 1 .. cardinality(keys) LOOP
             result.expires_at := CASE WHEN statuses[place] <> 0 THEN expiry END;
-        ELSIF result.verdict IS NULL OR result.verdict = 'expired' THEN -- a first attempt has just committed it, or it must be deleted first
-            result := idempotency.claim(coalesce(scope, scopes[place]), endpoint, keys[place], NULL, fingerprints[place], request_ids[place]);
+            RETURN NEXT result;
+        END LOOP;
+        RETURN;
+    END IF;
+
+    FOR stored IN
+        SELECT place, k.* FROM generate_subscripts(keys, 1) AS place LEFT JOIN LATERAL (
+            SELECT idempotency.judge(k, fingerprints[place]) AS result, expires_at, ARRAY[tenant_id, key]::text = ANY (inserted) AS is_won
+            FROM idempotency.keys k WHERE tenant_id = coalesce(scope, scopes[place]) AND key = keys[place] AND endpoint = claim_all.endpoint LIMIT 1
+        ) AS k ON true ORDER BY place
+    LOOP
+        result := stored.result;
+        IF stored.is_won THEN
+            result := NULL;
+            result.verdict := 'won';
+            result.expires_at := stored.expires_at;
+        ELSIF result.verdict IS NULL OR result.verdict = 'expired' THEN -- it has just been swept, or must be deleted first
+            result := idempotency.claim(coalesce(scope, scopes[stored.place]), endpoint, keys[stored.place], NULL, fingerprints[stored.place], request_ids[stored.place]);
         END IF;
         RETURN NEXT result;
     END LOOP;

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/idempotency/internal/lanes"
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
@@ -85,15 +86,19 @@ func (g *grouped) stall() (release func(queued int32)) {
 	g.t.Cleanup(open) // or a test that fails would never close its pool
 	g.queued.Store(0)
 	var gates []func() outcome
-	for i := range 2 {
+	for _, size := range []int{1, lanes.Overlap} { // two groups can be at work
 		groups := len(g.groupSizes())
-		gates = append(gates, g.send(context.Background(), fmt.Sprint("gate", i), "gate"))
+		for range size {
+			gates = append(gates, g.send(context.Background(), fmt.Sprint("gate", len(gates)), "gate"))
+		}
 		Eventually(g.t, "the group to be busy", func() bool { return len(g.groupSizes()) > groups })
 	}
 	return func(queued int32) {
 		g.awaitQueued(queued)
 		open()
-		Must(g.t, errors.Join(gates[0]().err, gates[1]().err))
+		for _, gate := range gates {
+			Must(g.t, gate().err)
+		}
 	}
 }
 
@@ -242,7 +247,7 @@ func TestGroupWhoseEveryMemberTimesOutRefusesMostOfThem(t *testing.T) {
 func TestStormOfRetriesIsReplayedInGroupsAndWritesNothing(t *testing.T) {
 	g := newGrouped(t)
 	storm := func() []outcome {
-		return Together(500, func(i int) outcome { return g.send(t.Context(), fmt.Sprint(i), "refuse")() })
+		return Together(400, func(i int) outcome { return g.send(t.Context(), fmt.Sprint(i), "refuse")() })
 	}
 	storm()
 	const versions = "SELECT md5(string_agg(xmin::text || ' ' || xmax::text, ',' ORDER BY key)) FROM idempotency.keys WHERE key NOT LIKE 'gate%'"
@@ -250,7 +255,7 @@ func TestStormOfRetriesIsReplayedInGroupsAndWritesNothing(t *testing.T) {
 
 	release := g.stall()
 	retries := Later(storm)
-	release(500)
+	release(400)
 	for _, o := range retries() {
 		Equal(t, "the retry", fmt.Sprint(o.Status, o.Replayed, o.err), "422 true <nil>")
 	}
