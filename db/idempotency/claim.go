@@ -83,8 +83,8 @@ func (tx *transaction) claimAll(ctx context.Context, requests []*Request) ([]*cl
 		return nil, explainClaim(err)
 	}
 	claims := make([]*claim, n)
-	for i, row := range rows {
-		claims[i] = newClaim(requests[i], enginedb.ClaimRow(row))
+	for i, r := range requests {
+		claims[i] = newClaim(r, enginedb.ClaimRow(rows[i]))
 	}
 	// PostgreSQL would let a key that has its answer commit, so that is taken back before a handler could commit it.
 	tx.BeforeUnchecked = func() {
