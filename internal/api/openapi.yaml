@@ -1485,6 +1485,7 @@ components:
             - IDEMPOTENCY_KEY_REUSED
             - IDEMPOTENCY_KEY_IN_FLIGHT
             - IDEMPOTENCY_KEY_EXPIRED
+            - IDEMPOTENCY_KEY_CANCELLED
             - NOT_FOUND
             - METHOD_NOT_ALLOWED
             - INSUFFICIENT_FUNDS
