@@ -198,7 +198,7 @@ BEGIN
         -- A duplicate waits here for a first attempt that has not committed. If that commits, this inserts nothing,
         -- and the next round reads its answer. If it rolls back, the duplicate wins.
         INSERT INTO idempotency.keys (tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, unanswered)
-        VALUES (scope, claim.key, claim.endpoint, digest, 1, claim.request_id, true)
+        VALUES (scope, claim.key, claim.endpoint, digest, 1, claim.request_id, '')
         ON CONFLICT (tenant_id, key, endpoint) DO NOTHING;
         IF FOUND THEN
             result.verdict := 'won';
@@ -228,7 +228,7 @@ BEGIN
                 unanswered, response_status, expires_at, content_type, location, headers, body
             )
             SELECT coalesce(scope, scopes[place]), keys[place], claim_all.endpoint, fingerprints[place], 1, request_ids[place],
-                   nullif(statuses[place] = 0, false), nullif(statuses[place], 0), CASE WHEN statuses[place] <> 0 THEN expiry END,
+                   CASE WHEN statuses[place] = 0 THEN '' END, nullif(statuses[place], 0), CASE WHEN statuses[place] <> 0 THEN expiry END,
                    content_types[place], locations[place], claim_all.headers[place], coalesce(bodies[place], '')
             FROM generate_subscripts(keys, 1) AS place
             ORDER BY 1, 2 -- so that two groups cannot deadlock
@@ -315,7 +315,7 @@ BEGIN
     SET response_status = status, body = coalesce(bytes, convert_to(finish.body, 'UTF8'), ''), expires_at = expiry,
         content_type = coalesce(finish.content_type, ''), location = coalesce(finish.location, ''), headers = coalesce(finish.headers, ''),
         unanswered = NULL, attempting = false, lease_until = NULL
-    WHERE tenant_id = scope AND key = finish.key AND endpoint = finish.endpoint AND (unanswered OR (intent = finish.intent AND expires_at IS NULL));
+    WHERE tenant_id = scope AND key = finish.key AND endpoint = finish.endpoint AND (unanswered IS NOT NULL OR (intent = finish.intent AND expires_at IS NULL));
     IF NOT FOUND THEN
         RAISE object_not_in_prerequisite_state USING MESSAGE = 'this transaction has not won the key, or has finished it already',
             HINT = 'Call finish once, after claim has returned won in the same transaction for the same scope, endpoint and key.';
@@ -352,7 +352,7 @@ CREATE TABLE idempotency.keys (
     attempting boolean DEFAULT false NOT NULL,
     lease_until timestamp with time zone,
     step text DEFAULT ''::text NOT NULL,
-    unanswered boolean,
+    unanswered text COLLATE pg_catalog."C",
     CONSTRAINT keys_expire_once_finished CHECK (((expires_at IS NULL) = (response_status IS NULL))),
     CONSTRAINT keys_have_a_tenant CHECK ((tenant_id <> ''::text)),
     CONSTRAINT keys_lease_unfinished_intents CHECK (((lease_until IS NULL) OR ((intent IS NOT NULL) AND (expires_at IS NULL))))
@@ -389,7 +389,7 @@ COMMENT ON COLUMN idempotency.keys.lease_until IS 'When the next attempt may sta
 
 COMMENT ON COLUMN idempotency.keys.step IS 'For an intent with several steps: the one to attempt next. Empty for the first.';
 
-COMMENT ON COLUMN idempotency.keys.unanswered IS 'True from claim until finish, and so NULL in every committed row.';
+COMMENT ON COLUMN idempotency.keys.unanswered IS 'The empty string from claim until finish, and so NULL in every committed row.';
 
 CREATE FUNCTION idempotency.judge(stored idempotency.keys, fingerprint bytea, as_text boolean DEFAULT false) RETURNS idempotency.claim_result
     LANGUAGE plpgsql STABLE
@@ -2846,14 +2846,6 @@ COMMENT ON VIEW idempotency.compatibility IS 'Which earlier releases can run on 
 
 COMMENT ON COLUMN idempotency.compatibility.oldest_version IS 'The oldest version of the track that a program may have been built for.';
 
-CREATE TABLE idempotency.nothing (
-    tenant_id text NOT NULL COLLATE pg_catalog."C",
-    unanswered boolean NOT NULL,
-    CONSTRAINT nothing_has_no_rows CHECK (false)
-);
-
-COMMENT ON TABLE idempotency.nothing IS 'Can have no rows, so a key that still refers to it cannot be committed.';
-
 CREATE TABLE payments.api_keys (
     hash bytea NOT NULL,
     tenant_id text NOT NULL COLLATE pg_catalog."C",
@@ -3233,9 +3225,6 @@ COMMENT ON TABLE public.payments_migrations IS 'The version of the payments trac
 ALTER TABLE ONLY idempotency.keys
     ADD CONSTRAINT keys_pkey PRIMARY KEY (tenant_id, key, endpoint);
 
-ALTER TABLE ONLY idempotency.nothing
-    ADD CONSTRAINT nothing_pkey PRIMARY KEY (tenant_id, unanswered);
-
 ALTER TABLE ONLY payments.accounts
     ADD CONSTRAINT accounts_pkey PRIMARY KEY (tenant_id, id);
 
@@ -3491,9 +3480,9 @@ CREATE UNIQUE INDEX webhook_endpoints_have_one_of_the_operators ON payments.webh
 CREATE UNIQUE INDEX webhook_endpoints_use_a_reference_once ON payments.webhook_endpoints USING btree (tenant_id, reference) WHERE (reference IS NOT NULL);
 
 ALTER TABLE ONLY idempotency.keys
-    ADD CONSTRAINT keys_must_call_finish_in_the_transaction_that_claims FOREIGN KEY (tenant_id, unanswered) REFERENCES idempotency.nothing(tenant_id, unanswered) DEFERRABLE INITIALLY DEFERRED;
+    ADD CONSTRAINT keys_must_call_finish_in_the_transaction_that_claims FOREIGN KEY (tenant_id, key, unanswered) REFERENCES idempotency.keys(tenant_id, key, endpoint) ON DELETE RESTRICT DEFERRABLE INITIALLY DEFERRED;
 
-COMMENT ON CONSTRAINT keys_must_call_finish_in_the_transaction_that_claims ON idempotency.keys IS 'Fails the COMMIT of a transaction that has won a key and stored no answer. Otherwise that key would be in flight for ever.';
+COMMENT ON CONSTRAINT keys_must_call_finish_in_the_transaction_that_claims ON idempotency.keys IS 'Fails the COMMIT of a transaction that has won a key and stored no answer. Otherwise that key would be in flight for ever. Until finish, the row refers to its own key under an empty endpoint, and claim never makes such a row.';
 
 ALTER TABLE ONLY payments.accounts
     ADD CONSTRAINT accounts_belong_to_a_tenant FOREIGN KEY (tenant_id) REFERENCES payments.tenants(tenant_id);

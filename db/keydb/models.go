@@ -12,12 +12,6 @@ type Compatibility struct {
 	OldestVersion int64
 }
 
-// Can have no rows, so a key that still refers to it cannot be committed.
-type IdempotencyNothing struct {
-	TenantID   string
-	Unanswered bool
-}
-
 // One row for each claimed key, with the answer that its retries get.
 type Key struct {
 	// The scope within which keys are unique: a tenant, a user or an account.
@@ -52,8 +46,8 @@ type Key struct {
 	LeaseUntil *time.Time
 	// For an intent with several steps: the one to attempt next. Empty for the first.
 	Step string
-	// True from claim until finish, and so NULL in every committed row.
-	Unanswered *bool
+	// The empty string from claim until finish, and so NULL in every committed row.
+	Unanswered *string
 }
 
 // The version of the idempotency track, kept by golang-migrate.

@@ -27,13 +27,13 @@ FROM (
 
 -- name: RetractAnswer :exec
 -- Takes back the answer that this transaction has stored with its claim, and knows by its expiry. The key then needs Finish.
-UPDATE idempotency.keys SET unanswered = true, response_status = NULL, expires_at = NULL
+UPDATE idempotency.keys SET unanswered = '', response_status = NULL, expires_at = NULL
 WHERE tenant_id = @scope AND key = @key AND endpoint = @endpoint AND expires_at = @expires_at::timestamptz;
 
 -- name: FreeKey :exec
 -- Undoes this transaction's claim of a key, for a request that its group has left out.
 DELETE FROM idempotency.keys
-WHERE tenant_id = @scope AND key = @key AND endpoint = @endpoint AND (unanswered OR expires_at = @expires_at::timestamptz);
+WHERE tenant_id = @scope AND key = @key AND endpoint = @endpoint AND (unanswered IS NOT NULL OR expires_at = @expires_at::timestamptz);
 
 -- name: LookUp :one
 -- Returns the verdict on a key that has committed, and how its intent stands if it is this request's. It waits for

@@ -10,7 +10,7 @@ DECLARE
     relation regclass;
     -- A table comes after those that it refers to.
     relations regclass[] := ARRAY[
-        'idempotency.nothing', 'idempotency.keys', 'payments.tenants', 'payments.accounts', 'payments.transfers', 'payments.entries',
+        'idempotency.keys', 'payments.tenants', 'payments.accounts', 'payments.transfers', 'payments.entries',
         'payments.transactions', 'payments.reversed_transfers', 'payments.holds',
         'payments.orders', 'payments.order_items', 'payments.order_additions',
         'payments.payments', 'payments.refunds', 'payments.payouts', 'payments.attempts',
@@ -30,7 +30,7 @@ BEGIN
     FOREACH relation IN ARRAY relations LOOP
         CONTINUE WHEN EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = relation AND partmethod = 'h');
         PERFORM create_distributed_table(relation, 'tenant_id',
-            colocate_with => CASE relation WHEN 'idempotency.nothing'::regclass THEN 'none' ELSE 'idempotency.nothing' END);
+            colocate_with => CASE relation WHEN 'idempotency.keys'::regclass THEN 'none' ELSE 'idempotency.keys' END);
     END LOOP;
 
     -- Citus leaves the rows on the coordinator too, where nothing would ever sweep or erase them.

@@ -133,7 +133,7 @@ BEGIN
         -- A duplicate waits here for a first attempt that has not committed. If that commits, this inserts nothing,
         -- and the next round reads its answer. If it rolls back, the duplicate wins.
         INSERT INTO idempotency.keys (tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, unanswered)
-        VALUES (scope, claim.key, claim.endpoint, digest, 1, claim.request_id, true)
+        VALUES (scope, claim.key, claim.endpoint, digest, 1, claim.request_id, '')
         ON CONFLICT (tenant_id, key, endpoint) DO NOTHING;
         IF FOUND THEN
             result.verdict := 'won';
@@ -191,7 +191,7 @@ BEGIN
                 unanswered, response_status, expires_at, content_type, location, headers, body
             )
             SELECT coalesce(scope, scopes[place]), keys[place], claim_all.endpoint, fingerprints[place], 1, request_ids[place],
-                   nullif(statuses[place] = 0, false), nullif(statuses[place], 0), CASE WHEN statuses[place] <> 0 THEN expiry END,
+                   CASE WHEN statuses[place] = 0 THEN '' END, nullif(statuses[place], 0), CASE WHEN statuses[place] <> 0 THEN expiry END,
                    content_types[place], locations[place], claim_all.headers[place], coalesce(bodies[place], '')
             FROM generate_subscripts(keys, 1) AS place
             ORDER BY 1, 2 -- so that two groups cannot deadlock
@@ -256,7 +256,7 @@ BEGIN
     SET response_status = status, body = coalesce(bytes, convert_to(finish.body, 'UTF8'), ''), expires_at = expiry,
         content_type = coalesce(finish.content_type, ''), location = coalesce(finish.location, ''), headers = coalesce(finish.headers, ''),
         unanswered = NULL, attempting = false, lease_until = NULL
-    WHERE tenant_id = scope AND key = finish.key AND endpoint = finish.endpoint AND (unanswered OR (intent = finish.intent AND expires_at IS NULL));
+    WHERE tenant_id = scope AND key = finish.key AND endpoint = finish.endpoint AND (unanswered IS NOT NULL OR (intent = finish.intent AND expires_at IS NULL));
     IF NOT FOUND THEN
         RAISE object_not_in_prerequisite_state USING MESSAGE = 'this transaction has not won the key, or has finished it already',
             HINT = 'Call finish once, after claim has returned won in the same transaction for the same scope, endpoint and key.';

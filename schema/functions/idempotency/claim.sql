@@ -25,7 +25,7 @@ BEGIN
         -- A duplicate waits here for a first attempt that has not committed. If that commits, this inserts nothing,
         -- and the next round reads its answer. If it rolls back, the duplicate wins.
         INSERT INTO idempotency.keys (tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, unanswered)
-        VALUES (scope, claim.key, claim.endpoint, digest, 1, claim.request_id, true)
+        VALUES (scope, claim.key, claim.endpoint, digest, 1, claim.request_id, '')
         ON CONFLICT (tenant_id, key, endpoint) DO NOTHING;
         IF FOUND THEN
             result.verdict := 'won';

@@ -18,7 +18,7 @@ BEGIN
                 unanswered, response_status, expires_at, content_type, location, headers, body
             )
             SELECT coalesce(scope, scopes[place]), keys[place], claim_all.endpoint, fingerprints[place], 1, request_ids[place],
-                   nullif(statuses[place] = 0, false), nullif(statuses[place], 0), CASE WHEN statuses[place] <> 0 THEN expiry END,
+                   CASE WHEN statuses[place] = 0 THEN '' END, nullif(statuses[place], 0), CASE WHEN statuses[place] <> 0 THEN expiry END,
                    content_types[place], locations[place], claim_all.headers[place], coalesce(bodies[place], '')
             FROM generate_subscripts(keys, 1) AS place
             ORDER BY 1, 2 -- so that two groups cannot deadlock

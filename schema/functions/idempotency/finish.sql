@@ -21,7 +21,7 @@ BEGIN
     SET response_status = status, body = coalesce(bytes, convert_to(finish.body, 'UTF8'), ''), expires_at = expiry,
         content_type = coalesce(finish.content_type, ''), location = coalesce(finish.location, ''), headers = coalesce(finish.headers, ''),
         unanswered = NULL, attempting = false, lease_until = NULL
-    WHERE tenant_id = scope AND key = finish.key AND endpoint = finish.endpoint AND (unanswered OR (intent = finish.intent AND expires_at IS NULL));
+    WHERE tenant_id = scope AND key = finish.key AND endpoint = finish.endpoint AND (unanswered IS NOT NULL OR (intent = finish.intent AND expires_at IS NULL));
     IF NOT FOUND THEN
         RAISE object_not_in_prerequisite_state USING MESSAGE = 'this transaction has not won the key, or has finished it already',
             HINT = 'Call finish once, after claim has returned won in the same transaction for the same scope, endpoint and key.';

@@ -212,7 +212,7 @@ func (q *Queries) FinishAll(ctx context.Context, arg FinishAllParams) (time.Time
 
 const freeKey = `-- name: FreeKey :exec
 DELETE FROM idempotency.keys
-WHERE tenant_id = $1 AND key = $2 AND endpoint = $3 AND (unanswered OR expires_at = $4::timestamptz)
+WHERE tenant_id = $1 AND key = $2 AND endpoint = $3 AND (unanswered IS NOT NULL OR expires_at = $4::timestamptz)
 `
 
 type FreeKeyParams struct {
@@ -290,7 +290,7 @@ func (q *Queries) LookUp(ctx context.Context, arg LookUpParams) (LookUpRow, erro
 }
 
 const retractAnswer = `-- name: RetractAnswer :exec
-UPDATE idempotency.keys SET unanswered = true, response_status = NULL, expires_at = NULL
+UPDATE idempotency.keys SET unanswered = '', response_status = NULL, expires_at = NULL
 WHERE tenant_id = $1 AND key = $2 AND endpoint = $3 AND expires_at = $4::timestamptz
 `
 

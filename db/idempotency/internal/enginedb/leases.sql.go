@@ -112,7 +112,7 @@ type LockKeysRow struct {
 	Attempting         bool
 	LeaseUntil         *time.Time
 	Step               string
-	Unanswered         *bool
+	Unanswered         *string
 	Now                time.Time
 }
 
