@@ -116,7 +116,10 @@ func TestDuplicateWaitsForTheWinnerAtEachIsolationLevel(t *testing.T) {
 func TestPostgreSQLStopsEachMisuse(t *testing.T) {
 	db := newInsurer(t)
 	s := connect(t, db)
-	const won, unfinished = "BEGIN;" + claim + effect, "keys_must_call_finish"
+	won, unfinished := "BEGIN;"+claim+effect, "keys_must_call_finish"
+	if db.OnCitus() { // it names the constraint only in a warning
+		unfinished = "could not commit"
+	}
 	finishWith := func(arguments string) string { return won + "SELECT idempotency.finish(" + arguments + "); COMMIT" }
 	for script, want := range map[string]string{
 		claim:          unfinished,

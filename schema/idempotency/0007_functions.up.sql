@@ -243,6 +243,7 @@ AS $$
 #variable_conflict use_column
 DECLARE
     expiry CONSTANT timestamptz := statement_timestamp() + retention;
+    answer CONSTANT bytea := coalesce(bytes, convert_to(body, 'UTF8'), '');
 BEGIN
     IF (status BETWEEN 200 AND 499 AND status NOT IN (408, 425, 429)) IS NOT TRUE THEN
         RAISE invalid_parameter_value USING MESSAGE = format('the status %s cannot be stored, since it is no final answer', coalesce(status::text, 'NULL')),
@@ -253,7 +254,7 @@ BEGIN
 
     -- No other transaction can see a key that is unanswered, so this changes only one that the caller has won.
     UPDATE idempotency.keys
-    SET response_status = status, body = coalesce(bytes, convert_to(finish.body, 'UTF8'), ''), expires_at = expiry,
+    SET response_status = status, body = answer, expires_at = expiry,
         content_type = coalesce(finish.content_type, ''), location = coalesce(finish.location, ''), headers = coalesce(finish.headers, ''),
         unanswered = NULL, attempting = false, lease_until = NULL
     WHERE tenant_id = scope AND key = finish.key AND endpoint = finish.endpoint AND (unanswered IS NOT NULL OR (intent = finish.intent AND expires_at IS NULL));
