@@ -249,7 +249,7 @@ BEGIN
 
     FOR stored IN
         SELECT place, k.* FROM generate_subscripts(keys, 1) AS place LEFT JOIN LATERAL (
-            SELECT idempotency.judge(k, fingerprints[place]) AS result, expires_at, ARRAY[tenant_id, key]::text = ANY (inserted) AS is_won
+            SELECT idempotency.judge(ROW(k.*)::idempotency.keys, fingerprints[place]) AS result, expires_at, ARRAY[tenant_id, key]::text = ANY (inserted) AS is_won
             FROM idempotency.keys k WHERE tenant_id = coalesce(scope, scopes[place]) AND key = keys[place] AND endpoint = claim_all.endpoint LIMIT 1
         ) AS k ON true ORDER BY place
     LOOP
@@ -413,7 +413,7 @@ BEGIN
     RETURN result;
 END $$;
 
-COMMENT ON FUNCTION idempotency.judge(stored idempotency.keys, fingerprint bytea, as_text boolean) IS 'Decides what a stored key means for a request. Every caller gets its verdict from here.';
+COMMENT ON FUNCTION idempotency.judge(stored idempotency.keys, fingerprint bytea, as_text boolean) IS 'Decides what a stored key means for a request. Every caller gets its verdict from here. On Citus, cast a shard''s row to its type.';
 
 CREATE FUNCTION idempotency.once(scope text, consumer text, message_id text, retention interval DEFAULT '24:00:00'::interval) RETURNS boolean
     LANGUAGE plpgsql

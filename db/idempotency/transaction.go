@@ -102,8 +102,8 @@ func (tx *transaction) commit(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), abandonCommitAfter)
 		defer cancel()
 		err := tx.Commit(ctx, finish)
-		if err != nil && (tx.IsBroken() && sqlState(err) != pgerrcode.ReadOnlySQLTransaction || pgerrcode.IsConnectionException(sqlState(err))) {
-			err = errors.Join(ErrOutcomeUnknown, err) // the second kind comes from Citus or a pooler
+		if err != nil && tx.mayHaveCommitted(err) {
+			err = errors.Join(ErrOutcomeUnknown, err)
 		}
 		err = tx.classify(err)
 		release()
@@ -120,6 +120,15 @@ func (tx *transaction) commit(ctx context.Context) error {
 	case <-timer.C:
 		return ErrOutcomeUnknown
 	}
+}
+
+// mayHaveCommitted reports whether the error of a COMMIT leaves its outcome open.
+func (tx *transaction) mayHaveCommitted(err error) bool {
+	state := sqlState(err)
+	if pgerrcode.IsConnectionException(state) || state == pgerrcode.InternalError { // Citus or a pooler has lost the server's reply
+		return true
+	}
+	return tx.IsBroken() && state != pgerrcode.ReadOnlySQLTransaction
 }
 
 // finishQuery returns the query that stores the transaction's answers, or nil if it has none.

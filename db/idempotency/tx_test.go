@@ -139,6 +139,9 @@ func TestSerialisationFailureIsRunAgain(t *testing.T) {
 	for _, hidden := range []bool{false, true} {
 		t.Run(fmt.Sprint("the handler hides it=", hidden), func(t *testing.T) {
 			w := newTeam(t)
+			if w.OnCitus() {
+				t.Skip("Citus hides why a worker's commit has failed, so the caller is told to retry")
+			}
 			e := w.engine(idempotency.Config{Isolation: pgx.Serializable})
 			var calls atomic.Int32
 			bothRead := make(chan struct{})

@@ -42,5 +42,5 @@ SELECT c.verdict::text AS verdict, coalesce(c.status, 0)::integer AS status, coa
        coalesce(c.headers, '')::text AS headers, c.bytes::bytea AS body, coalesce(c.request_id, '')::text AS request_id, coalesce(c.expires_at, '0001-01-01Z')::timestamptz AS expires_at,
        coalesce(CASE WHEN k.fingerprint = @fingerprint::bytea THEN k.intent END, '')::text AS intent,
        coalesce(k.lease_until <= statement_timestamp(), false)::boolean AS is_due, (k.fence = 1 AND k.attempting)::boolean AS is_first_attempt
-FROM idempotency.keys k, idempotency.judge(k, @fingerprint::bytea) AS c
+FROM idempotency.keys k, idempotency.judge(ROW(k.*)::idempotency.keys, @fingerprint::bytea) AS c
 WHERE k.tenant_id = @scope AND k.key = @key AND k.endpoint = @endpoint;

@@ -169,7 +169,7 @@ BEGIN
 END $$;
 
 COMMENT ON FUNCTION idempotency.judge IS
-    'Decides what a stored key means for a request. Every caller gets its verdict from here.';
+    'Decides what a stored key means for a request. Every caller gets its verdict from here. On Citus, cast a shard''s row to its type.';
 
 CREATE OR REPLACE FUNCTION idempotency.claim_all(
     scope text, scopes text[], endpoint text, keys text[], fingerprints bytea[], request_ids text[], retention interval,
@@ -212,7 +212,7 @@ BEGIN
 
     FOR stored IN
         SELECT place, k.* FROM generate_subscripts(keys, 1) AS place LEFT JOIN LATERAL (
-            SELECT idempotency.judge(k, fingerprints[place]) AS result, expires_at, ARRAY[tenant_id, key]::text = ANY (inserted) AS is_won
+            SELECT idempotency.judge(ROW(k.*)::idempotency.keys, fingerprints[place]) AS result, expires_at, ARRAY[tenant_id, key]::text = ANY (inserted) AS is_won
             FROM idempotency.keys k WHERE tenant_id = coalesce(scope, scopes[place]) AND key = keys[place] AND endpoint = claim_all.endpoint LIMIT 1
         ) AS k ON true ORDER BY place
     LOOP

@@ -61,4 +61,4 @@ BEGIN
 END $$;
 
 COMMENT ON FUNCTION idempotency.judge IS
-    'Decides what a stored key means for a request. Every caller gets its verdict from here.';
+    'Decides what a stored key means for a request. Every caller gets its verdict from here. On Citus, cast a shard''s row to its type.';

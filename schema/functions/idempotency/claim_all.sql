@@ -39,7 +39,7 @@ BEGIN
 
     FOR stored IN
         SELECT place, k.* FROM generate_subscripts(keys, 1) AS place LEFT JOIN LATERAL (
-            SELECT idempotency.judge(k, fingerprints[place]) AS result, expires_at, ARRAY[tenant_id, key]::text = ANY (inserted) AS is_won
+            SELECT idempotency.judge(ROW(k.*)::idempotency.keys, fingerprints[place]) AS result, expires_at, ARRAY[tenant_id, key]::text = ANY (inserted) AS is_won
             FROM idempotency.keys k WHERE tenant_id = coalesce(scope, scopes[place]) AND key = keys[place] AND endpoint = claim_all.endpoint LIMIT 1
         ) AS k ON true ORDER BY place
     LOOP

@@ -238,7 +238,7 @@ SELECT c.verdict::text AS verdict, coalesce(c.status, 0)::integer AS status, coa
        coalesce(c.headers, '')::text AS headers, c.bytes::bytea AS body, coalesce(c.request_id, '')::text AS request_id, coalesce(c.expires_at, '0001-01-01Z')::timestamptz AS expires_at,
        coalesce(CASE WHEN k.fingerprint = $1::bytea THEN k.intent END, '')::text AS intent,
        coalesce(k.lease_until <= statement_timestamp(), false)::boolean AS is_due, (k.fence = 1 AND k.attempting)::boolean AS is_first_attempt
-FROM idempotency.keys k, idempotency.judge(k, $1::bytea) AS c
+FROM idempotency.keys k, idempotency.judge(ROW(k.*)::idempotency.keys, $1::bytea) AS c
 WHERE k.tenant_id = $2 AND k.key = $3 AND k.endpoint = $4
 `
 
