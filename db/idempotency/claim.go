@@ -29,7 +29,8 @@ func newClaim(req *Request, row enginedb.ClaimRow) *claim {
 	c := &claim{keyID: req.keyID()}
 	switch row.Verdict {
 	case "won":
-		if c.won, c.RequestID = true, req.ID; !row.ExpiresAt.IsZero() {
+		c.won, c.RequestID = true, req.ID
+		if !row.ExpiresAt.IsZero() {
 			c.Answer, c.ExpiresAt = req.Expected, row.ExpiresAt
 		}
 	case "replay":
@@ -72,7 +73,8 @@ func (tx *transaction) claimAll(ctx context.Context, requests []*Request) ([]*cl
 		ContentTypes: make([]string, n), Locations: make([]string, n), Headers: make([]string, n), Bodies: make([][]byte, n),
 	}
 	for i, r := range requests {
-		if p.Keys[i], p.Fingerprints[i], p.RequestIds[i] = r.Key, r.Fingerprint[:], r.ID; p.Scope == "" {
+		p.Keys[i], p.Fingerprints[i], p.RequestIds[i] = r.Key, r.Fingerprint[:], r.ID
+		if p.Scope == "" {
 			p.Scopes = append(p.Scopes, r.Scope)
 		}
 		a := r.Expected
@@ -123,7 +125,8 @@ func (tx *transaction) finish(ctx context.Context, c *claim, answer Answer) erro
 
 // retract takes back the answer that was stored with a claim, if there is one.
 func (tx *transaction) retract(ctx context.Context, c *claim) {
-	if c.mustFinish = true; c.Stored() {
+	c.mustFinish = true
+	if c.Stored() {
 		_ = tx.queries.RetractAnswer(ctx, enginedb.RetractAnswerParams{Scope: c.scope, Endpoint: c.endpoint, Key: c.key, ExpiresAt: c.ExpiresAt})
 	}
 }

@@ -73,7 +73,7 @@ func (e *Engine) do(ctx context.Context, req *Request, waitsLong bool, handler H
 
 // handle calls handler. After a refusal it goes back to the savepoint, which undoes the writes and keeps the key.
 func (tx *transaction) handle(ctx context.Context, savepoint *Tx, handler Handler) (answer Answer, err error) {
-	err = tx.lend(ctx, func(ctx context.Context, tx *Tx) (err error) {
+	err = tx.lendWithTimeout(ctx, func(ctx context.Context, tx *Tx) (err error) {
 		answer, err = handler(ctx, tx)
 		return err
 	})

@@ -151,7 +151,8 @@ func (c *caller) resume(ctx context.Context, req *Request, waitsLong bool) (Resu
 	if err != nil {
 		return Result{}, err
 	}
-	if c.foundIntent = key.Intent != "" && key.Verdict != "expired"; verdict.err == nil {
+	c.foundIntent = key.Intent != "" && key.Verdict != "expired"
+	if verdict.err == nil {
 		return c.follow(ctx, progress{Result: &verdict.Result})
 	}
 	if !c.foundIntent || !errors.Is(verdict.err, ErrInFlight) || (!key.IsDue && (key.IsFirstAttempt || c.hasAnswer)) {
@@ -171,7 +172,8 @@ func (c *caller) follow(ctx context.Context, p progress) (Result, error) {
 		return Result{}, err
 	}
 	result := *p.Result
-	if result.Replayed = result.Stored() && !c.claimed; !result.Stored() && result.Status == statusUnsettled && !p.parked {
+	result.Replayed = result.Stored() && !c.claimed
+	if !result.Stored() && result.Status == statusUnsettled && !p.parked {
 		c.hasAnswer = true
 		return result, ErrInFlight
 	}
@@ -237,7 +239,7 @@ func (x *External) SettleRow(ctx context.Context, scope, intentID, row string, f
 		if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 			return err
 		}
-		if err := tx.lend(ctx, fn); err != nil || !key.IsUnsettled {
+		if err := tx.lendWithTimeout(ctx, fn); err != nil || !key.IsUnsettled {
 			return err
 		}
 		_, err = x.describe(ctx, tx, intent{keyID: keyID{scope, x.config.Endpoint, key.Key}, id: intentID}, x.config.Answer)

@@ -1,6 +1,10 @@
 package idempotency
 
-import "context"
+import (
+	"context"
+
+	"github.com/sekali/sekali/db/idempotency/internal/lanes"
+)
 
 // Started is what became of one item in an [ExternalGroup]'s first transaction.
 type Started struct {
@@ -79,6 +83,7 @@ func NewExternalGroup[T, R any](
 		}
 		return true, err
 	})
+	g.reports.observeSize = nil // its requests have been counted once
 	return g
 }
 
@@ -94,6 +99,7 @@ func (g *ExternalGroup[T, R]) Report(value R) Report {
 	return Report{inGroup: func(ctx context.Context, l *lease, report Report) func(bool) (progress, error) {
 		m := &member[Reported[R], progress]{
 			Request: &Request{Scope: l.scope, Endpoint: l.endpoint, Key: l.key, Row: report.Row}, item: Reported[R]{Value: value, lease: l, report: report},
+			exclusive: []lanes.Name{{Owner: l.scope, Name: l.key}}, // a late attempt can report while a newer one does
 		}
 		return func(waitsLong bool) (progress, error) { return g.reports.try(ctx, m, waitsLong) }
 	}}

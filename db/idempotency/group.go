@@ -37,12 +37,12 @@ func Busy(row string) Answer { return Answer{busyRow: row} }
 
 type laneKey struct{}
 
-// MayWait reports whether the handler that was given ctx may wait for a row's lock. It may not in a lane that
-// the requests for all rows share. In the lane of a [Busy] row it returns that row. Wait for it before locking
-// another, or the other will be busy for as long.
-func MayWait(ctx context.Context) (busyRow string, ok bool) {
+// MayWait says what the handler that was given ctx may wait for. In the lane of a [Busy] row, it returns that row,
+// which the handler should wait for before it locks any other. For an item that runs alone, all is true. Every other
+// row should be taken with SKIP LOCKED.
+func MayWait(ctx context.Context) (row string, all bool) {
 	at, isInLane := ctx.Value(laneKey{}).(lane)
-	return at.row, !isInLane || at.row != ""
+	return at.row, !isInLane
 }
 
 // Group commits concurrent requests together. The requests that arrive while its

@@ -54,7 +54,7 @@ func (g *grouped) handle(ctx context.Context, tx *idempotency.Tx, _ string, item
 		case "bad statement":
 			_, err = tx.Pipeline().Exec(ctx, "INSERT INTO effects VALUES ('null', NULL)")
 		case "busy":
-			if _, ok := idempotency.MayWait(ctx); ok {
+			if row, all := idempotency.MayWait(ctx); all || row == "row" {
 				err = bump(ctx, tx, item)
 			} else {
 				answer = idempotency.Busy("row")

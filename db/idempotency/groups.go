@@ -4,20 +4,25 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/sekali/sekali/db/idempotency/admission"
 	"github.com/sekali/sekali/db/idempotency/internal/lanes"
 )
 
-// lane names the requests that may share a transaction. With no scope it is the lane that all scopes share. Only a
-// lane that has a row waits for locks.
+// maxMoves is how often a member changes its lane. If its rows are still busy in turn, it runs alone and waits for them all.
+const maxMoves = 3
+
+// lane names the requests that may share a transaction. With no scope it is the lane that all scopes share. A lane
+// that has a row waits for that row, and no lane waits for another.
 type lane struct{ endpoint, scope, row string }
 
 // groups takes members through the lanes. T is a member's item, and R its result.
 type groups[T, R any] struct {
 	*Grouping[T]
-	engine *Engine
-	gate   *gate
+	engine      *Engine
+	gate        *gate
+	observeSize func(endpoint string, size int) // is optional
 	// work does the members' work in tx, and gives each its result or its error. It reports whether there is anything to commit.
 	work   func(ctx context.Context, tx *transaction, members []*member[T, R]) (wrote bool, err error)
 	lanes  lanes.Lanes[lane, *member[T, R]]
@@ -27,8 +32,10 @@ type groups[T, R any] struct {
 // member is a request with its item.
 type member[T, R any] struct {
 	*Request
-	item  T
-	alone bool // a group of its own scope has failed, so it joins no other
+	item      T
+	exclusive []lanes.Name // adds to those of its item
+	waitsLong bool         // its last try timed out on a lock
+	alone     bool         // a group of its own scope has failed, so it joins no other
 
 	// These are for its latest place in a lane.
 	ctx     context.Context // is for the observer
@@ -44,7 +51,7 @@ type groupError struct {
 }
 
 func newGroups[T, R any](e *Engine, gate *gate, grouping *Grouping[T], work func(context.Context, *transaction, []*member[T, R]) (bool, error)) *groups[T, R] {
-	g := &groups[T, R]{Grouping: grouping, engine: e, gate: gate, work: work}
+	g := &groups[T, R]{Grouping: grouping, engine: e, gate: gate, work: work, observeSize: e.config.Observer.Group}
 	g.places.Capacity, g.places.MaxWait = 3*lanes.MaxBatch, gate.connections.MaxWait
 	g.lanes.Run = g.runGroup
 	return g
@@ -53,8 +60,9 @@ func newGroups[T, R any](e *Engine, gate *gate, grouping *Grouping[T], work func
 // try runs m in the largest group that does not fail. A member whose row is busy moves to that row's lane. After any
 // other failure it moves from the shared lane to its scope's, and from there it runs alone.
 func (g *groups[T, R]) try(ctx context.Context, m *member[T, R], waitsLong bool) (none R, _ error) {
+	m.waitsLong = waitsLong
 	if !m.alone && m.Invalid == nil {
-		if err := g.tryLanes(ctx, m, waitsLong); err != nil {
+		if err := g.tryLanes(ctx, m); err != nil {
 			return none, err
 		}
 	}
@@ -70,21 +78,18 @@ func (g *groups[T, R]) try(ctx context.Context, m *member[T, R], waitsLong bool)
 }
 
 // tryLanes returns once m has its outcome, or must run alone.
-func (g *groups[T, R]) tryLanes(ctx context.Context, m *member[T, R], isAnotherTry bool) error {
+func (g *groups[T, R]) tryLanes(ctx context.Context, m *member[T, R]) error {
 	leave, err := g.places.Acquire(ctx, admission.Owner{Tenant: m.Scope}, 1)
 	if err != nil {
 		return unavailable(err)
 	}
 	defer leave()
-	needs := lanes.Needs{Shared: namesOf(m.Scope, g.Rows, m.item), Exclusive: namesOf(m.Scope, g.Exclusive, m.item)}
-	if g.gate == g.engine.outcomes { // a late attempt can report while a newer one does
-		needs.Exclusive = append(needs.Exclusive, lanes.Name{Owner: m.Scope, Name: m.Key})
-	}
+	needs := lanes.Needs{Shared: namesOf(m.Scope, g.Rows, m.item), Exclusive: append(namesOf(m.Scope, g.Exclusive, m.item), m.exclusive...)}
 	rows := needs.Shared
-	if isAnotherTry { // it may have waited in the lane of the wrong row, so PostgreSQL is asked again
+	if m.waitsLong { // it may have waited in the lane of the wrong row, so PostgreSQL is asked again
 		rows = nil
 	}
-	for at := g.firstLane(m, rows); ; {
+	for at, moves := g.firstLane(m, rows), 0; ; moves++ {
 		if at.row != "" {
 			needs.Shared = nil
 		}
@@ -96,12 +101,14 @@ func (g *groups[T, R]) tryLanes(ctx context.Context, m *member[T, R], isAnotherT
 		busy, isBusy := errors.AsType[busyError](m.err)
 		failed, hasFailed := errors.AsType[groupError](m.err)
 		switch {
-		case isBusy && at.row == "":
+		case isBusy && busy.row == at.row: // it has waited for that row in vain
+			return nil
+		case isBusy && moves < maxMoves:
 			at.scope, at.row = m.Scope, busy.row
 		case hasFailed && failed.hadSeveralScopes:
 			at.scope = m.Scope
 		default:
-			m.alone = hasFailed
+			m.alone = hasFailed || isBusy
 			return nil
 		}
 	}
@@ -124,7 +131,8 @@ func (g *groups[T, R]) firstLane(m *member[T, R], rows []lanes.Name) lane {
 // runGroup runs the members that a lane has gathered. If that fails, it gives each of them an error.
 func (g *groups[T, R]) runGroup(at lane, members []*member[T, R], finishing func()) {
 	ctx := context.WithValue(g.observe(members), laneKey{}, at)
-	err := g.run(ctx, turn{gate: g.gate, scope: at.scope, row: at.row, group: at.endpoint, waitsLong: at.row != ""}, members, finishing)
+	waitsLong := at.row != "" && slices.ContainsFunc(members, func(m *member[T, R]) bool { return m.waitsLong })
+	err := g.run(ctx, turn{gate: g.gate, scope: at.scope, row: at.row, group: at.endpoint, waitsLong: waitsLong}, members, finishing)
 	switch {
 	case err == nil:
 		return
@@ -166,8 +174,8 @@ func (g *groups[T, R]) observe(members []*member[T, R]) context.Context {
 		m.endWait()
 		contexts[i] = m.ctx
 	}
-	if observer.Group != nil && g.gate == g.engine.requests {
-		observer.Group(members[0].Endpoint, len(members))
+	if g.observeSize != nil {
+		g.observeSize(members[0].Endpoint, len(members))
 	}
 	if observer.GroupContext == nil {
 		return context.Background()
@@ -184,7 +192,7 @@ func callForEach[T, R, H any](ctx context.Context, tx *transaction, members []*m
 	for i, m := range members {
 		items[i] = m.item
 	}
-	err = tx.lend(ctx, func(ctx context.Context, tx *Tx) (err error) {
+	err = tx.lendWithTimeout(ctx, func(ctx context.Context, tx *Tx) (err error) {
 		if results, err = fn(ctx, tx, commonScope(requestsOf(members)), items); err == nil && len(results) != len(items) {
 			return fmt.Errorf("idempotency: got %d results for %d items", len(results), len(items))
 		}

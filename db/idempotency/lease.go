@@ -59,7 +59,8 @@ func (tx *transaction) lockKeys(ctx context.Context, intents ...intent) ([]locke
 	params := enginedb.LockKeysParams{Scope: intents[0].scope, Endpoint: intents[0].endpoint}
 	keys, places := make([]lockedKey, len(intents)), make(map[keyID]int, len(intents))
 	for i, in := range intents {
-		if params.Scopes, params.Keys = append(params.Scopes, in.scope), append(params.Keys, in.key); in.scope != params.Scope {
+		params.Scopes, params.Keys = append(params.Scopes, in.scope), append(params.Keys, in.key)
+		if in.scope != params.Scope {
 			params.Scope = ""
 		}
 		keys[i].intent, places[in.keyID] = in, i
@@ -99,7 +100,8 @@ func (x *External) takeLease(ctx context.Context, tx *transaction, in intent, st
 		return progress{Result: &Result{}, next: l}, err
 	}
 	p, err := x.describe(ctx, tx, in, x.config.Answer)
-	if p.parked = true; err == nil && !p.settles() {
+	p.parked = true
+	if err == nil && !p.settles() {
 		err = tx.queries.ReleaseLease(ctx, enginedb.ReleaseLeaseParams{Scope: in.scope, Endpoint: in.endpoint, Key: in.key, Parked: true})
 	}
 	return p, err
@@ -186,7 +188,7 @@ func (x *External) record(ctx context.Context, l *lease, report Report, waitsLon
 			apply = report.Settle
 		}
 		if err == nil && apply != nil {
-			err = tx.lend(ctx, apply)
+			err = tx.lendWithTimeout(ctx, apply)
 		}
 		if err == nil {
 			p, err = x.endAttempt(ctx, tx, keys[0], l, report, x.config.Answer)
@@ -205,7 +207,8 @@ func (x *External) endAttempt(ctx context.Context, tx *transaction, key lockedKe
 		return x.takeLease(ctx, tx, key.intent, report.NextStep, l.Number+1, x.config.Prepare)
 	}
 	p, err := x.describe(ctx, tx, key.intent, answer)
-	if p.parked = key.isParked && !key.isLeasedTo(l); err != nil || p.settles() || !key.isLeasedTo(l) {
+	p.parked = key.isParked && !key.isLeasedTo(l)
+	if err != nil || p.settles() || !key.isLeasedTo(l) {
 		return p, err
 	}
 	backoff := max(report.RetryAfter, jitter(min(maxBackoff, minBackoff<<min(l.Number-1, 10))))

@@ -32,7 +32,8 @@ func (e *Engine) serve(
 	if err := req.validate(); err != nil {
 		return Result{}, err
 	}
-	if req.Invalid = cmp.Or(req.Invalid, req.checkFirstSent(e.config.Retention)); req.Expected.Status != 0 && req.Expected.validate() != nil {
+	req.Invalid = cmp.Or(req.Invalid, req.checkFirstSent(e.config.Retention))
+	if req.Expected.Status != 0 && req.Expected.validate() != nil {
 		req.Expected = Answer{}
 	}
 

@@ -71,8 +71,8 @@ func (e *Engine) begin(ctx context.Context, t turn) (context.Context, *transacti
 	return ctx, tx, nil
 }
 
-// lend calls the caller's code, for at most [Config.Timeout].
-func (tx *transaction) lend(ctx context.Context, fn func(context.Context, *Tx) error) error {
+// lendWithTimeout calls the caller's code, for at most [Config.Timeout].
+func (tx *transaction) lendWithTimeout(ctx context.Context, fn func(context.Context, *Tx) error) error {
 	ctx, cancel := context.WithTimeout(ctx, tx.engine.config.Timeout)
 	defer cancel()
 	err := tx.Lend(ctx, fn)
@@ -182,7 +182,7 @@ func (tx *transaction) classify(err error) error {
 func (e *Engine) Transact(ctx context.Context, scope string, fn func(context.Context, *Tx) error) error {
 	return e.retry(ctx, e.deadlines(), func(waitsLong bool) error {
 		return e.transact(ctx, turn{gate: e.requests, scope: scope, waitsLong: waitsLong}, func(ctx context.Context, tx *transaction) error {
-			return tx.lend(ctx, fn)
+			return tx.lendWithTimeout(ctx, fn)
 		})
 	})
 }

@@ -15,7 +15,6 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,9 +64,9 @@ func (l Ledger) CreateAccount(ctx context.Context, params paydb.CreateAccountPar
 // has locked is refused with [ErrBusy], and can be tried again.
 func (l Ledger) SkipLocked(ctx context.Context) error { return l.q.SkipLockedAccounts(ctx) }
 
-// Await waits until no other transaction has an account locked. It keeps no lock, so the next call still takes its own in order.
-func (l Ledger) Await(ctx context.Context, account uuid.UUID) error {
-	return cmp.Or(l.q.BeginWait(ctx), l.q.AwaitAccount(ctx, paydb.AwaitAccountParams{TenantID: l.tenant, ID: account}), l.q.EndWait(ctx))
+// Lock waits for an account, and locks it. After [Ledger.SkipLocked] it is the one way to wait for one.
+func (l Ledger) Lock(ctx context.Context, account uuid.UUID) error {
+	return l.q.AwaitAccount(ctx, paydb.AwaitAccountParams{TenantID: l.tenant, ID: account})
 }
 
 // callEach calls a query that takes a list as JSON, and returns each element's refusal, or nil.

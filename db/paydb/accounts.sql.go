@@ -18,18 +18,9 @@ type AwaitAccountParams struct {
 	ID       uuid.UUID
 }
 
-// Waits for the lock that moving an account's money takes. Between BeginWait and EndWait, it does not keep that lock.
+// Waits for the lock that moving an account's money takes.
 func (q *Queries) AwaitAccount(ctx context.Context, arg AwaitAccountParams) error {
 	_, err := q.db.Exec(ctx, awaitAccount, arg.TenantID, arg.ID)
-	return err
-}
-
-const beginWait = `-- name: BeginWait :exec
-SAVEPOINT sekali_wait
-`
-
-func (q *Queries) BeginWait(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, beginWait)
 	return err
 }
 
@@ -85,15 +76,6 @@ func (q *Queries) CreateAccount(ctx context.Context, arg CreateAccountParams) (A
 		&i.Owed,
 	)
 	return i, err
-}
-
-const endWait = `-- name: EndWait :exec
-ROLLBACK TO SAVEPOINT sekali_wait
-`
-
-func (q *Queries) EndWait(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, endWait)
-	return err
 }
 
 const findAccountByReference = `-- name: FindAccountByReference :one

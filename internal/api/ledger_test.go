@@ -172,3 +172,27 @@ func TestHeldAccountDelaysOnlyTheTransfersThatNeedIt(t *testing.T) {
 	release()
 	Equal(t, "successes afterwards", Statuses(waiting())[201], 10)
 }
+
+func TestAccountThatWasHeldIsNotKeptByTransfersToOneThatStillIs(t *testing.T) {
+	w := NewWorld(t)
+	a := w.Start()
+	bank, free, held := a.Bank(), a.Account(), a.Account()
+	releaseBank, release := holdAccount(w, bank), holdAccount(w, held)
+	waiting := Later(func() []Response {
+		return Together(10, func(i int) Response {
+			return w.Retry(func() Response { return a.Transfer(fmt.Sprint(i), bank, held, 1) })
+		})
+	})
+	others := Later(func() []Response {
+		return Together(10, func(int) Response { return a.Transfer(NewKey(), bank, free, 1) })
+	})
+	w.AwaitWaiters(1)
+	releaseBank()
+	Equal(t, "successes of those that waited for the bank", Statuses(others())[201], 10)
+	for range 20 {
+		a.Transfer(NewKey(), bank, free, 1).Is(201)
+	}
+	a.HasBalance(held, 0)
+	release()
+	Equal(t, "successes afterwards", Statuses(waiting())[201], 10)
+}

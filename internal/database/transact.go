@@ -30,10 +30,12 @@ func Transact(ctx context.Context, pool *pgxpool.Pool, fn func(context.Context, 
 // its lane may. The statements that it queues report their errors later.
 func JoinLane(ctx context.Context, tx *idempotency.Tx, tenant string) ledger.Ledger {
 	books := ledger.New(tx.Pipeline(), tenant)
-	if busyRow, ok := idempotency.MayWait(ctx); !ok {
+	row, mayWaitForAll := idempotency.MayWait(ctx)
+	if account, err := uuid.Parse(row); err == nil {
+		_ = books.Lock(ctx, account)
+	}
+	if !mayWaitForAll {
 		_ = books.SkipLocked(ctx)
-	} else if account, err := uuid.Parse(busyRow); err == nil {
-		_ = books.Await(ctx, account)
 	}
 	return books
 }

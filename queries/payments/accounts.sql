@@ -28,12 +28,6 @@ WHERE NOT EXISTS (
 -- Has move_money refuse with BUSY, for the rest of the transaction, what needs an account that is locked.
 SET LOCAL sekali.skip_locked = on;
 
--- name: BeginWait :exec
-SAVEPOINT sekali_wait;
-
 -- name: AwaitAccount :exec
--- Waits for the lock that moving an account's money takes. Between BeginWait and EndWait, it does not keep that lock.
+-- Waits for the lock that moving an account's money takes.
 SELECT FROM payments.accounts WHERE tenant_id = @tenant_id AND id = @id FOR NO KEY UPDATE;
-
--- name: EndWait :exec
-ROLLBACK TO SAVEPOINT sekali_wait;
