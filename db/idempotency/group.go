@@ -13,8 +13,8 @@ import (
 // error it is called again for fewer items, and at last for each alone, so it must
 // have no effect outside tx. Its queries are planned as look-ups by index.
 //
-// If rows are often locked, it should take them with SKIP LOCKED unless [MayWait]
-// says otherwise, and answer [Busy] for an item whose row it did not get.
+// If rows are often locked, it should wait only for those that [MayWait] allows,
+// and answer [Busy] for an item whose row it did not get.
 type SetHandler[T any] func(ctx context.Context, tx *Tx, scope string, items []T) ([]Answer, error)
 
 // Grouping says which items may share a transaction. Its fields are optional, and

@@ -102,3 +102,10 @@ func TestBusyRowDelaysOnlyItsOwnRequestsAndTheyAreStillGrouped(t *testing.T) {
 		t.Errorf("the free requests took %d transactions, and the others %d", free, blocked)
 	}
 }
+
+func TestItemThatFindsAnotherRowBusyMovesToThatRowsLane(t *testing.T) {
+	g := &grouped{team: newTeam(t)}
+	g.group = idempotency.NewGroup(g.engine(idempotency.Config{}), g.handle)
+	Must(t, g.send(t.Context(), "k", "busy twice")().err)
+	Equal(t, "effects", g.effects("busy twice"), 1)
+}

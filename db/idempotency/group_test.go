@@ -53,11 +53,15 @@ func (g *grouped) handle(ctx context.Context, tx *idempotency.Tx, _ string, item
 			panic("planted")
 		case "bad statement":
 			_, err = tx.Pipeline().Exec(ctx, "INSERT INTO effects VALUES ('null', NULL)")
-		case "busy":
-			if row, all := idempotency.MayWait(ctx); all || row == "row" {
+		case "busy", "busy twice":
+			wanted := map[string]string{"busy": "row", "busy twice": "second row"}[item]
+			switch row, all := idempotency.MayWait(ctx); {
+			case all || row == wanted:
 				err = bump(ctx, tx, item)
-			} else {
+			case row == "":
 				answer = idempotency.Busy("row")
+			default:
+				answer = idempotency.Busy(wanted)
 			}
 		case "too large":
 			answer.Body = make([]byte, idempotency.MaxAnswerSize+1)
