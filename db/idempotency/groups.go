@@ -155,7 +155,7 @@ func (g *groups[T, R]) run(ctx context.Context, t turn, members []*member[T, R],
 	}
 	defer tx.end(&err)
 	defer recoverAsError(&err)
-	if t.group == "" && !g.engine.config.PlanForLookups {
+	if !g.engine.config.PlanForLookups { // otherwise begin has queued it
 		_ = tx.queries.PlanForLookups(ctx)
 	}
 	if wrote, err := g.work(ctx, tx, members); err != nil || !wrote {

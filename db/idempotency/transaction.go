@@ -65,7 +65,7 @@ func (e *Engine) begin(ctx context.Context, t turn) (context.Context, *transacti
 	_ = tx.queries.ConfigureTransaction(ctx, enginedb.ConfigureTransactionParams{
 		Scope: t.scope, TimeoutMs: e.config.Timeout.Milliseconds(), LockWaitMs: min(lockWait, e.waitTimeout()).Milliseconds(),
 	})
-	if e.config.PlanForLookups || t.group != "" {
+	if e.config.PlanForLookups {
 		_ = tx.queries.PlanForLookups(ctx)
 	}
 	return ctx, tx, nil

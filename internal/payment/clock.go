@@ -64,12 +64,10 @@ func (s *Service) mayStillArrive(a attempt) bool {
 // watchClock brings back the work that was scheduled while the database's clock was ahead, and forgets the
 // sends whose intents are no longer attempted, until ctx ends.
 func (s *Service) watchClock(ctx context.Context) {
-	for pause := time.Duration(0); pace.Sleep(ctx, pause); pause = checkClockEvery {
+	pace.Every(ctx, checkClockEvery, s.Log, "look for work that is scheduled too far ahead", func() error {
 		s.unanswered.forgetBefore(s.Now().Add(-s.Timeout - s.sendMargin() - s.ReviewAfter))
-		if err := errors.Join(s.rewindReconciliations(ctx), s.rewindPolls(ctx)); err != nil && ctx.Err() == nil {
-			s.Log.ErrorContext(ctx, "look for work that is scheduled too far ahead", "error", err)
-		}
-	}
+		return errors.Join(s.rewindReconciliations(ctx), s.rewindPolls(ctx))
+	})
 }
 
 // rewindReconciliations has the last day read again, since nothing records for how long the clock was wrong.

@@ -53,8 +53,7 @@ func (s *Service) run(ctx context.Context, source paydb.Source, req idempotency.
 // create writes each draft's intent, or refuses it.
 func (s *Service) create(ctx context.Context, tx *idempotency.Tx, tenant string, drafts []*draft) ([]idempotency.Started, error) {
 	database.JoinLane(ctx, tx, tenant)
-	q := paydb.New(tx.Pipeline())
-	refusals, err := insert(ctx, q, drafts)
+	refusals, err := insert(ctx, paydb.New(tx.Pipeline()), drafts)
 	if err != nil {
 		return nil, err
 	}
