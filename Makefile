@@ -12,7 +12,7 @@ CHAOS := go run ./internal/tools/chaos --sekali .bin/sekali
 
 RELEASED := cfdd250
 MODULES := . docs/example internal/tools/browser
-GENERATED := schema/idempotency.sql db/idempotency/internal/enginedb db/keydb db/paydb db/migrator/internal/migratordb internal/tools/bench/benchdb docs/example/premiumdb docs/example/signups/signupdb docs/schema.md docs/schema.sql
+GENERATED := schema/idempotency.sql db/idempotency/internal/enginedb db/keydb db/paydb db/migrator/internal/migratordb internal/tools/bench/benchdb docs/example/premiumdb docs/example/signups/signupdb docs/schema.md schema/tables
 # The tests that every deployment must pass.
 BEHAVIOUR := -count=1 -timeout=30m ./db/idempotency/... ./db/ledger ./internal/{admin,api,audit,event,payment}
 PG15 ?= /usr/lib/postgresql/15/bin
@@ -120,7 +120,7 @@ generate: ## Generate the functions' migration, the code and the schema's docs f
 	rm -rf $(GENERATED)
 	$(SQLC) generate
 	$(SQLC) generate --file docs/example/sqlc.yaml
-	go run ./internal/tools/devtool schema-docs docs schema/idempotency.sql
+	go run ./internal/tools/devtool schema-docs
 
 verify: generate ## Fail if the generated files were not the committed ones
 	for module in $(MODULES); do go -C $$module mod tidy -diff; done

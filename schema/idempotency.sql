@@ -274,6 +274,10 @@ COMMENT ON COLUMN idempotency.keys.step IS 'For an intent with several steps: th
 
 COMMENT ON COLUMN idempotency.keys.unanswered IS 'The empty string from claim until finish, and so NULL in every committed row.';
 
+COMMENT ON CONSTRAINT keys_expire_once_finished ON idempotency.keys IS 'A key gets its answer and its expiry together, so one that is unfinished is never swept.';
+
+COMMENT ON CONSTRAINT keys_lease_unfinished_intents ON idempotency.keys IS 'Only a key whose effect is outside the database, and has not settled, has a lease.';
+
 CREATE FUNCTION idempotency.judge(stored idempotency.keys, fingerprint bytea, as_text boolean DEFAULT false) RETURNS idempotency.claim_result
     LANGUAGE plpgsql STABLE
     AS $$
@@ -391,14 +395,22 @@ COMMENT ON TABLE public.idempotency_migrations IS 'The version of the idempotenc
 ALTER TABLE ONLY idempotency.keys
     ADD CONSTRAINT keys_pkey PRIMARY KEY (tenant_id, key, endpoint);
 
+COMMENT ON CONSTRAINT keys_pkey ON idempotency.keys IS 'Is where a duplicate waits: its INSERT in claim blocks on the first attempt''s row until that commits or rolls back.';
+
 ALTER TABLE ONLY public.idempotency_migrations
     ADD CONSTRAINT idempotency_migrations_pkey PRIMARY KEY (version);
 
 CREATE INDEX keys_by_expiry ON idempotency.keys USING btree (expires_at) WHERE (expires_at IS NOT NULL);
 
+COMMENT ON INDEX idempotency.keys_by_expiry IS 'Finds the expired keys to sweep. The console also searches it for the key of a resource or a request id.';
+
 CREATE UNIQUE INDEX keys_by_intent ON idempotency.keys USING btree (tenant_id, intent, endpoint) WHERE (intent IS NOT NULL);
 
+COMMENT ON INDEX idempotency.keys_by_intent IS 'Leads from a provider''s notification to the key that it settles.';
+
 CREATE INDEX keys_by_lease ON idempotency.keys USING btree (endpoint, lease_until) WHERE (lease_until IS NOT NULL);
+
+COMMENT ON INDEX idempotency.keys_by_lease IS 'Finds the leases that have run out, for recovery.';
 
 ALTER TABLE ONLY idempotency.keys
     ADD CONSTRAINT keys_must_call_finish_in_the_transaction_that_claims FOREIGN KEY (tenant_id, key, unanswered) REFERENCES idempotency.keys(tenant_id, key, endpoint) ON DELETE RESTRICT DEFERRABLE INITIALLY DEFERRED;
@@ -407,7 +419,7 @@ COMMENT ON CONSTRAINT keys_must_call_finish_in_the_transaction_that_claims ON id
 
 GRANT SELECT ON TABLE idempotency.compatibility TO PUBLIC;
 
-INSERT INTO public.idempotency_migrations (version, dirty) VALUES (7, false);
+INSERT INTO public.idempotency_migrations (version, dirty) VALUES (8, false);
 
 RESET check_function_bodies;
 -- +goose StatementEnd

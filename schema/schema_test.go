@@ -67,6 +67,7 @@ func TestEachMoneyRuleRefusesABadRow(t *testing.T) {
 		{"accounts_are_not_overdrawn", "UPDATE payments.accounts SET reserved = 101 WHERE id = #1"},
 		{"accounts_hold_no_negative_amount", "UPDATE payments.accounts SET reserved = -1 WHERE id = #1"},
 		{"accounts_have_room_for_holds", "UPDATE payments.accounts SET incoming = 9223372036854775800 WHERE id = #1"},
+		{"accounts_have_a_known_currency", "UPDATE payments.accounts SET currency = 'usd' WHERE id = #3"},
 		{"accounts_use_a_reference_once", "UPDATE payments.accounts SET reference = 'r' WHERE id = #2"},
 		{"transfers_leave_an_account_in_their_currency", transfer + "('a', #9, #3, #2, 5, 'IDR', NULL)"},
 		{"transfers_reach_an_account_in_their_currency", transfer + "('a', #9, #1, #3, 5, 'IDR', NULL)"},
@@ -111,7 +112,7 @@ func TestEachMoneyRuleRefusesABadRow(t *testing.T) {
 		Equal(t, c[1], refusal(err).ConstraintName, c[0])
 	}
 	// A payment that failed holds neither its order nor its reference.
-	db.Exec(expand(payment + "'a', #9, 1, #1, #4, 99, 'IDR', 'failed', 'r')"))
+	db.Exec(expand(payment + "'a', #9, 1, #1, #4, 99, 'IDR', 'failed', 'r');" + payment + "'a', #8, 2, #1, #4, 99, 'IDR', 'failed', 'r')"))
 }
 
 func TestRolesCannotChangeTheLedgerOrReadWhatTheyNeedNot(t *testing.T) {
@@ -160,7 +161,7 @@ func TestSchemaCanBeShardedByTenant(t *testing.T) {
 		"it leads every unique index": `SELECT indexrelid::regclass::text FROM pg_index WHERE indisunique AND indrelid IN ` + ourTables +
 			` AND indkey[0] <> ` + tenant + `indrelid) AND indrelid <> 'payments.api_keys'::regclass`,
 		"it leads every foreign key": `SELECT conname::text FROM pg_constraint WHERE contype = 'f' AND conrelid IN ` + ourTables +
-			` AND (conkey[1] <> ` + tenant + `conrelid) OR confkey[1] <> ` + tenant + `confrelid))`,
+			` AND confrelid <> 'payments.currencies'::regclass AND (conkey[1] <> ` + tenant + `conrelid) OR confkey[1] <> ` + tenant + `confrelid))`,
 		"there are no triggers": `SELECT tgname::text FROM pg_trigger WHERE NOT tgisinternal AND tgrelid IN ` + ourTables,
 	} {
 		Equal(t, rule, Value[string](db, "SELECT coalesce(string_agg(name, ', '), '') FROM ("+breakers+") AS breakers (name)"), "")
@@ -170,13 +171,16 @@ func TestSchemaCanBeShardedByTenant(t *testing.T) {
 	}
 }
 
-func TestEveryTableAndIndexIsExplained(t *testing.T) {
+func TestSchemaIsExplainedAndValidated(t *testing.T) {
 	t.Parallel()
 	db := New(t)
-	Equal(t, "tables with no comment", db.Count(ourTables+" t WHERE obj_description(oid, 'pg_class') IS NULL"), 0)
-	doc, err := os.ReadFile("../docs/database.md")
-	Must(t, err)
-	for _, index := range Value[[]string](db, "SELECT array_agg(relname::text) FROM pg_class JOIN pg_index ON indexrelid = oid WHERE NOT indisprimary AND indrelid IN "+ourTables) {
-		Equal(t, index+" is in docs/database.md", strings.Contains(string(doc), "`"+index+"`"), true)
+	for what, names := range map[string]string{
+		"tables with no comment":    "SELECT oid::regclass::text FROM " + ourTables + " t WHERE obj_description(oid, 'pg_class') IS NULL",
+		"functions with no comment": "SELECT proname::text FROM pg_proc WHERE pronamespace::regnamespace::text IN ('idempotency', 'payments') AND obj_description(oid, 'pg_proc') IS NULL",
+		"indexes with no comment": `SELECT indexrelid::regclass::text FROM pg_index WHERE NOT indisprimary AND indrelid IN ` + ourTables + ` AND obj_description(indexrelid, 'pg_class') IS NULL
+			AND NOT EXISTS (SELECT FROM pg_constraint WHERE conindid = indexrelid AND contype = 'u' AND obj_description(oid, 'pg_constraint') IS NOT NULL)`,
+		"constraints that are not valid": "SELECT conname::text FROM pg_constraint WHERE NOT convalidated AND conrelid IN " + ourTables,
+	} {
+		Equal(t, what, Value[string](db, "SELECT coalesce(string_agg(name, ', '), '') FROM ("+names+") AS found (name)"), "")
 	}
 }

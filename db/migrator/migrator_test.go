@@ -108,17 +108,36 @@ func TestKilledMigratorLeavesADirtyVersionThatForceFixes(t *testing.T) {
 	Must(t, migrator.Payments.Check(t.Context(), db.Admin))
 }
 
-// This is what the golang-migrate CLI does with -path and -database.
-func TestPlainGolangMigrateInstallsTheSameTrack(t *testing.T) {
+// This is what the golang-migrate CLI does with -path and -database, as docs/database.md gives them.
+func TestPlainGolangMigrateInstallsTheSameTracksWhateverTheSearchPath(t *testing.T) {
 	t.Parallel()
 	db := Empty(t)
-	address, err := url.Parse(db.URL)
-	Must(t, err)
-	address.Scheme, address.RawQuery = "pgx5", address.RawQuery+"&x-migrations-table=idempotency_migrations"
-	m, err := migrate.New("file://../../schema/idempotency", address.String())
-	Must(t, err)
-	defer m.Close()
-	Must(t, m.Up())
-	Must(t, migrator.Idempotency.Check(t.Context(), db.Admin))
-	Must(t, migrator.Idempotency.Up(t.Context(), db.URL))
+	db.Exec("CREATE SCHEMA app")
+	for _, track := range []migrator.Track{migrator.Idempotency, migrator.Payments} {
+		address, err := url.Parse(db.URL)
+		Must(t, err)
+		address.Scheme = "pgx5"
+		address.RawQuery += `&search_path=app&x-migrations-table-quoted=1&x-migrations-table="public"."` + string(track) + `_migrations"`
+		m, err := migrate.New("file://../../schema/"+string(track), address.String())
+		Must(t, err)
+		t.Cleanup(func() { _, _ = m.Close() })
+		Must(t, m.Up())
+		Must(t, track.Check(t.Context(), db.Admin))
+		Must(t, track.Up(t.Context(), db.URL))
+	}
+}
+
+func TestAccountInAnUnknownCurrencyDoesNotStopTheUpgrade(t *testing.T) {
+	t.Parallel()
+	db := Empty(t)
+	Must(t, migrator.Payments.Up(t.Context(), db.URL))
+	Must(t, migrator.Payments.DownTo(t.Context(), db.URL, 54))
+	const create = "SELECT payments.create_account('a', gen_random_uuid(), 'Points', 'PTS', true)"
+	db.Exec("INSERT INTO payments.tenants (tenant_id, salt) VALUES ('a', sha256(''));" + create + ";" + create)
+
+	Must(t, migrator.Payments.Up(t.Context(), db.URL))
+	const transfer = `SELECT payments.post_transfers('a', jsonb_build_array(jsonb_build_object(
+		'from_account_id', min(id::text), 'to_account_id', max(id::text), 'amount', 5, 'currency', 'PTS'))) FROM payments.accounts;`
+	db.Exec(transfer + transfer)
+	Equal(t, "the larger balance", Value[int](db, "SELECT max(balance) FROM payments.accounts"), 10)
 }

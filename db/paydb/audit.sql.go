@@ -794,14 +794,14 @@ WITH clearing AS (
     SELECT c.id, c.currency, c.name = 'payout_clearing' AS is_payout FROM payments.accounts c WHERE c.tenant_id = $1 AND c.clearing AND c.name <> 'shortfall'
 ), unsettled AS (
     SELECT true AS is_payment, false AS is_payout, p.account_id, p.amount, p.currency, p.split_account_ids, p.split_amounts
-    FROM payments.payments p WHERE p.tenant_id = $1 AND p.status NOT IN ('succeeded', 'failed')
+    FROM payments.payments p WHERE p.tenant_id = $1 AND p.status IN ('processing', 'pending', 'needs_review')
     UNION ALL
     SELECT false, false, (SELECT p.account_id FROM payments.payments p WHERE p.tenant_id = $1 AND p.id = r.payment_id),
            r.amount, r.currency, r.split_account_ids, r.split_amounts
-    FROM payments.refunds r WHERE r.tenant_id = $1 AND r.status NOT IN ('succeeded', 'failed')
+    FROM payments.refunds r WHERE r.tenant_id = $1 AND r.status IN ('processing', 'pending', 'needs_review')
     UNION ALL
     SELECT false, true, o.account_id, o.amount, o.currency, '{}', '{}'
-    FROM payments.payouts o WHERE o.tenant_id = $1 AND o.status NOT IN ('succeeded', 'failed')
+    FROM payments.payouts o WHERE o.tenant_id = $1 AND o.status IN ('processing', 'pending', 'needs_review')
 ), promised AS (
     SELECT u.is_payment AS is_incoming, unnest(u.account_id || u.split_account_ids) AS account_id,
            unnest((u.amount - (SELECT coalesce(sum(split), 0) FROM unnest(u.split_amounts) AS split)) || u.split_amounts::numeric[]) AS amount
@@ -1236,15 +1236,5 @@ SELECT set_config('plan_cache_mode', 'force_custom_plan', true), set_config('jit
 // Makes each audit query be planned for its own tenant and window, and never compiled.
 func (q *Queries) PlanForEachWindow(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, planForEachWindow)
-	return err
-}
-
-const requireEveryRow = `-- name: RequireEveryRow :exec
-SET LOCAL row_security = off
-`
-
-// Makes a query fail where row-level security would have left rows out of it.
-func (q *Queries) RequireEveryRow(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, requireEveryRow)
 	return err
 }

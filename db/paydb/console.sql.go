@@ -165,7 +165,7 @@ func (q *Queries) ListEventsOfResource(ctx context.Context, arg ListEventsOfReso
 const listEventsOfTransfer = `-- name: ListEventsOfTransfer :many
 SELECT tenant_id, id, type, resource_id, parent_id, status, amount, currency, reference, created_at, position, data FROM payments.events
 WHERE tenant_id = $1 AND type = 'transfer.created' AND id BETWEEN $2::uuid AND $3::uuid AND resource_id = $4
-ORDER BY id NULLS FIRST
+ORDER BY id
 LIMIT 1
 `
 
@@ -523,7 +523,7 @@ func (q *Queries) ListTroubledEndpoints(ctx context.Context, arg ListTroubledEnd
 
 const listUnsettled = `-- name: ListUnsettled :many
 SELECT source, tenant_id, id, amount, currency, status, reason, key_hash, provider, provider_reference, provider_id, check_at, created_at, key_sequence, digest FROM payments.intents
-WHERE status = $1 AND status NOT IN ('succeeded', 'failed') AND created_at <= now() - $2::interval
+WHERE status = $1 AND created_at <= now() - $2::interval
   AND ($3::text = '' OR tenant_id = $3::text)
 ORDER BY created_at
 LIMIT $4

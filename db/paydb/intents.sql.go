@@ -244,7 +244,7 @@ func (q *Queries) ListIntentsToPoll(ctx context.Context, arg ListIntentsToPollPa
 }
 
 const listUnsettledIntents = `-- name: ListUnsettledIntents :many
-SELECT source, tenant_id, id FROM payments.intents WHERE status NOT IN ('succeeded', 'failed') ORDER BY created_at
+SELECT source, tenant_id, id FROM payments.intents WHERE status IN ('processing', 'pending', 'needs_review') ORDER BY created_at
 `
 
 type ListUnsettledIntentsRow struct {

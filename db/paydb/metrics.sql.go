@@ -59,7 +59,7 @@ func (q *Queries) MeasureDeliveryLag(ctx context.Context) (float64, error) {
 const measureUnsettled = `-- name: MeasureUnsettled :many
 SELECT status, count(*) AS total, extract(epoch FROM now() - min(created_at))::float8 AS oldest_seconds
 FROM payments.intents
-WHERE status NOT IN ('succeeded', 'failed')
+WHERE status IN ('processing', 'pending', 'needs_review')
 GROUP BY status
 `
 

@@ -332,7 +332,7 @@ type Adjustment struct {
 	PaymentID *uuid.UUID
 	RefundID  *uuid.UUID
 	PayoutID  *uuid.UUID
-	// The payment's or the payout's account. Its part is what the splits leave.
+	// The payment's or the payout's account. Its part is what the splits leave. That row has the foreign key, and AuditAdjustments checks this copy.
 	AccountID uuid.UUID
 	// Negative if the provider took the money, and positive if it gave it back.
 	Amount   int64
@@ -353,7 +353,7 @@ type Adjustment struct {
 // One attempt to send a payment or refund. The row commits before the call.
 type Attempt struct {
 	TenantID string
-	// The payment or refund.
+	// The payment, refund or payout. No foreign key can name three tables. The row is written with that one, or under the lock of its key.
 	IntentID uuid.UUID
 	// The fence of the lease under which it was made.
 	Number int32
@@ -384,7 +384,7 @@ type Currency struct {
 type Delivery struct {
 	TenantID string
 	EventID  uuid.UUID
-	// It has no foreign key, which would make all of a tenant's writers lock one row.
+	// It has no foreign key, which would make all of a tenant's writers lock one row. A delivery whose endpoint has gone is never sent, and is swept with its event.
 	EndpointID uuid.UUID
 	// When it began to wait.
 	CreatedAt time.Time
@@ -405,6 +405,7 @@ type Discrepancy struct {
 	Problem  string
 	Provider string
 	Source   Source
+	// The payment, refund or payout, if the books have one. It has no foreign key, since that may be in three tables, or in none.
 	IntentID *uuid.UUID
 	// The amount that the provider reports.
 	Amount        int64
@@ -420,6 +421,7 @@ type Discrepancy struct {
 
 // One line of a statement. Entries come in pairs that sum to zero: one pair for a transfer, and one for each part of a payment or refund. Append-only.
 type Entry struct {
+	// It has no foreign key, which would cost each transfer two more look-ups. move_money writes entries only for accounts that it has locked, and AuditPairs checks them.
 	AccountID uuid.UUID
 	// Its place in the account's statement, from 1 with no gaps.
 	Number int64
@@ -429,7 +431,7 @@ type Entry struct {
 	Balance int64
 	// When it was posted. It is never earlier than the account's previous entry.
 	CreatedAt time.Time
-	// The id of the transfer, payment or refund.
+	// The id of the transfer, payment, refund, payout or adjustment. No foreign key can name five tables, so AuditSources checks it.
 	SourceID uuid.UUID
 	Source   Source
 	TenantID string
@@ -440,7 +442,8 @@ type Event struct {
 	TenantID string
 	ID       uuid.UUID
 	// The kind of resource and what happened to it, such as payment.succeeded.
-	Type       string
+	Type string
+	// What has changed. It has no foreign key, since it may be in any table. The function that makes the change writes the event.
 	ResourceID uuid.UUID
 	// A payment's order, or a refund's payment.
 	ParentID *uuid.UUID
@@ -458,6 +461,7 @@ type Event struct {
 
 // Where a tenant's feed starts and ends. A tenant has no row until one of its events is numbered or swept.
 type Feed struct {
+	// It has no foreign key. The functions that write it are called on the tenant's row.
 	TenantID string
 	// The last position that has been given out.
 	LastPosition int64
@@ -520,9 +524,11 @@ type Notification struct {
 
 // A list of items that one payment pays for in full.
 type Order struct {
+	// It has no foreign key, which would make all of a tenant's new orders lock one row. create_order checks it.
 	TenantID string
 	ID       uuid.UUID
 	Status   OrderStatus
+	// It has no foreign key, which would make all new orders lock one row. create_order checks it.
 	Currency string
 	// The sum of quantity times unit price over its items.
 	Total int64
@@ -601,7 +607,7 @@ type Payment struct {
 	CreatedAt time.Time
 	// A keyed hash of what the client asked for, which the provider stores too. Empty if none was sent.
 	Digest string
-	// The accounts that get parts of the amount.
+	// The accounts that get parts of the amount. An array can have no foreign key, so move_money checks them, and AuditParts again.
 	SplitAccountIds []uuid.UUID
 	// Those parts, in the same order.
 	SplitAmounts []int64
@@ -619,6 +625,16 @@ type Payment struct {
 	SucceededAt *time.Time
 	// When the provider undid it for good. A dispute can still be won, and so does not count.
 	ReturnedAt *time.Time
+}
+
+// The rows whose id does not tell their time. A list reads a range of times as a range of ids, and finds these few here. Only the functions add to it, so a row that is inserted or dated by hand needs one too.
+type PaymentsSkewedRow struct {
+	TenantID string
+	// The kind of row, such as transfer.
+	Resource  string
+	CreatedAt time.Time
+	// The row's id. It has no foreign key, since it may be in any listed table. One whose row has gone only makes a list read a little more.
+	ID uuid.UUID
 }
 
 // The intent to send money to a bank account or a wallet, and what came of it. Its columns mean what a payment's do.
@@ -710,7 +726,8 @@ type Refund struct {
 
 // The transfers that have been moved back, each once. Append-only.
 type ReversedTransfer struct {
-	TenantID   string
+	TenantID string
+	// It has no foreign key, since post_reversal has locked that row. AuditReversals checks it.
 	TransferID uuid.UUID
 	// The transaction that moved it back.
 	ReversalID uuid.UUID
@@ -719,6 +736,7 @@ type ReversedTransfer struct {
 // What an operator did to a payment or refund, and why. Append-only.
 type Review struct {
 	TenantID string
+	// The payment, refund or payout. No foreign key can name three tables. The row is written under that one's lock.
 	IntentID uuid.UUID
 	ID       uuid.UUID
 	// recheck or resolve.
@@ -746,9 +764,11 @@ type Tenant struct {
 type Transaction struct {
 	TenantID string
 	ID       uuid.UUID
-	// Its transfers, in the order in which they applied.
-	TransferIds           []uuid.UUID
-	ReversedTransferID    *uuid.UUID
+	// Its transfers, in the order in which they applied. An array can have no foreign key, so AuditTransactions checks them.
+	TransferIds []uuid.UUID
+	// What it moves back, if that is one transfer. It has no foreign key, since post_reversal has locked that row. AuditReversals checks it.
+	ReversedTransferID *uuid.UUID
+	// What it moves back, if that is a transaction. It is checked as reversed_transfer_id is.
 	ReversedTransactionID *uuid.UUID
 	// Whether it moves a transfer or a transaction back. Reversals have references of their own.
 	IsReversal bool
@@ -768,7 +788,7 @@ type Transfer struct {
 	Currency      string
 	Reference     *string
 	Metadata      map[string]string
-	// The transaction that it is part of, if any.
+	// The transaction that it is part of, if any. It has no foreign key, since that row is written after it. AuditTransactionMembers checks it.
 	TransactionID *uuid.UUID
 }
 
@@ -784,6 +804,7 @@ type UnmatchedRecord struct {
 
 // A URL to which a tenant's events are posted.
 type WebhookEndpoint struct {
+	// It has no foreign key. The functions that write it are called on the tenant's row.
 	TenantID string
 	ID       uuid.UUID
 	URL      string

@@ -66,7 +66,7 @@ func (q *Queries) FindListedRecords(ctx context.Context, arg FindListedRecordsPa
 
 const getOldestOpenIntent = `-- name: GetOldestOpenIntent :one
 SELECT least(
-    (SELECT min(i.created_at) FROM payments.intents i WHERE i.status NOT IN ('succeeded', 'failed')),
+    (SELECT min(i.created_at) FROM payments.intents i WHERE i.status IN ('processing', 'pending', 'needs_review')),
     (SELECT min(i.created_at) FROM payments.intents i WHERE i.check_at IS NOT NULL),
     now()
 )::timestamptz

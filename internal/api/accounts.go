@@ -52,11 +52,11 @@ func (s *server) getAccount(c echo.Context) error {
 
 func (s *server) listAccounts(c echo.Context) error {
 	return listResources(s, c, id.Account, func(ctx context.Context, q *paydb.Queries, p *page) ([]wire.Account, error) {
-		rows, err := q.ListAccounts(ctx, paydb.ListAccountsParams{
-			TenantID: p.tenant, Index: p.index, Before: p.before, MaxRows: p.rows(),
-			HasTimes: p.hasTimes, CreatedFrom: p.createdFrom, CreatedBefore: p.createdBefore, FirstID: p.firstID, LastID: p.lastID,
-			Reference: p.text("reference"), System: p.query.Get("kind") == wire.KindSystem,
-		})
+		if p.query.Get("kind") == wire.KindSystem {
+			rows, err := findSystemAccounts(ctx, q, p)
+			return wire.ShowAll(rows, wire.ShowAccount), err
+		}
+		rows, err := findRows(ctx, q, p, findAccounts)
 		return wire.ShowAll(rows, wire.ShowAccount), err
 	}, oneOf("kind", wire.KindStandard, wire.KindSystem))
 }

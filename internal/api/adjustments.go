@@ -26,11 +26,7 @@ func (s *server) getAdjustment(c echo.Context) error {
 
 func (s *server) listAdjustments(c echo.Context) error {
 	return listResources(s, c, id.Adjustment, func(ctx context.Context, q *paydb.Queries, p *page) ([]wire.Adjustment, error) {
-		rows, err := q.ListAdjustments(ctx, paydb.ListAdjustmentsParams{
-			TenantID: p.tenant, Index: p.index, Before: p.before, MaxRows: p.rows(),
-			HasTimes: p.hasTimes, CreatedFrom: p.createdFrom, CreatedBefore: p.createdBefore, FirstID: p.firstID, LastID: p.lastID,
-			PaymentID: p.id("payment_id"), PayoutID: p.id("payout_id"), AccountID: p.id("account_id"), Kind: (*paydb.AdjustmentKind)(p.text("kind")),
-		})
+		rows, err := findRows(ctx, q, p, findAdjustments)
 		return wire.ShowAll(rows, wire.ShowAdjustment), err
 	}, byPayment, byID("payout_id", id.Payout), byAccount, oneOf("kind",
 		paydb.AdjustmentDispute, paydb.AdjustmentDisputeWon, paydb.AdjustmentReversal, paydb.AdjustmentRefundFailed, paydb.AdjustmentPayoutReturned))

@@ -25,8 +25,8 @@ func (s *server) listEntries(c echo.Context) error {
 		if err != nil {
 			return nil, err
 		}
-		params := paydb.ListEntriesParams{TenantID: p.tenant, AccountID: account.ID, Source: (*paydb.Source)(p.text("type")), MaxRows: p.rows()}
-		if params.After, params.Before, err = p.entryNumbers(ctx, q, account.ID, 0); err != nil {
+		after, before, err := p.entryNumbers(ctx, q, account.ID, 0)
+		if err != nil {
 			return nil, err
 		}
 		// An entry's id is its account's, followed by its number.
@@ -37,14 +37,11 @@ func (s *server) listEntries(c echo.Context) error {
 			if err != nil || !ours {
 				return nil, errBadCursor
 			}
-			params.Before = min(params.Before, number)
+			before = min(before, number)
 		}
-		if params.SourceIds, err = p.sourceIDs(ctx, q); err != nil {
-			return nil, err
-		}
-		rows, err := q.ListEntries(ctx, params)
+		rows, err := findEntries(ctx, q, p, account.ID, after, before)
 		// These were posted after the search for the first number, and yet too early.
-		rows = slices.DeleteFunc(rows, func(e paydb.Entry) bool { return e.CreatedAt.Before(p.createdFrom) })
+		rows = slices.DeleteFunc(rows, func(e paydb.Entry) bool { return e.CreatedAt.Before(p.created.from) })
 		currency := money.Currency(account.Currency)
 		return wire.ShowAll(rows, func(e paydb.Entry) wire.Entry {
 			return wire.Entry{
@@ -56,17 +53,37 @@ func (s *server) listEntries(c echo.Context) error {
 	}, byPayment, byTransaction, oneOf("type", paydb.SourceTransfer, paydb.SourcePayment, paydb.SourceRefund, paydb.SourcePayout, "adjustment"))
 }
 
+// findEntries reads the entries between two numbers, with the query whose index suits the page's narrowest filter.
+func findEntries(ctx context.Context, q *paydb.Queries, p *page, account uuid.UUID, after, before int64) ([]paydb.Entry, error) {
+	source := (*paydb.Source)(p.text("type"))
+	switch ids, err := p.sourceIDs(ctx, q); {
+	case err != nil:
+		return nil, err
+	case ids != nil:
+		return q.ListEntriesBySource(ctx, paydb.ListEntriesBySourceParams{
+			TenantID: p.tenant, AccountID: account, After: after, Before: before, MaxRows: p.rows(), SourceIds: ids, Source: source,
+		})
+	case source != nil && *source != paydb.SourceTransfer:
+		return q.ListEntriesByType(ctx, paydb.ListEntriesByTypeParams{
+			TenantID: p.tenant, AccountID: account, After: after, Before: before, MaxRows: p.rows(), Source: *source,
+		})
+	}
+	return q.ListEntries(ctx, paydb.ListEntriesParams{
+		TenantID: p.tenant, AccountID: account, After: after, Before: before, MaxRows: p.rows(), OnlyTransfers: source != nil,
+	})
+}
+
 // entryNumbers returns the numbers between which an account's entries are in the range of times, widened by a margin.
 func (p page) entryNumbers(ctx context.Context, q *paydb.Queries, account uuid.UUID, margin time.Duration) (after, before int64, err error) {
-	if !p.hasTimes {
+	if !p.created.given {
 		return 0, math.MaxInt64, nil
 	}
-	params := paydb.FindLastEntryBeforeParams{TenantID: p.tenant, AccountID: account, Before: p.createdFrom.Add(-margin)}
+	params := paydb.FindLastEntryBeforeParams{TenantID: p.tenant, AccountID: account, Before: p.created.from.Add(-margin)}
 	earlier, err := q.FindLastEntryBefore(ctx, params)
 	if err != nil {
 		return 0, 0, err
 	}
-	params.Before = p.createdBefore.Add(margin)
+	params.Before = p.created.before.Add(margin)
 	last, err := q.FindLastEntryBefore(ctx, params)
 	return earlier.Number, last.Number + 1, err
 }
@@ -90,10 +107,7 @@ func (p page) sourceIDs(ctx context.Context, q *paydb.Queries) ([]uuid.UUID, err
 
 // transfersOfAccount finds a page of an account's transfers through its entries, so that transfers need no index for it.
 func transfersOfAccount(ctx context.Context, q *paydb.Queries, p *page, account uuid.UUID) ([]paydb.Transfer, error) {
-	params := paydb.ListTransfersOfAccountParams{
-		TenantID: p.tenant, AccountID: account, Before: math.MaxInt64, MaxRows: p.rows(),
-		HasTimes: p.hasTimes, CreatedFrom: p.createdFrom, CreatedBefore: p.createdBefore, FirstID: p.firstID, LastID: p.lastID,
-	}
+	before := int64(math.MaxInt64)
 	if p.cursor != "" {
 		entries, err := q.ListEntriesOfSource(ctx, paydb.ListEntriesOfSourceParams{TenantID: p.tenant, SourceID: p.before})
 		at := slices.IndexFunc(entries, func(e paydb.Entry) bool { return e.AccountID == account })
@@ -102,12 +116,23 @@ func transfersOfAccount(ctx context.Context, q *paydb.Queries, p *page, account 
 		} else if at < 0 {
 			return nil, errBadCursor
 		}
-		params.Before = entries[at].Number
+		before = entries[at].Number
 	}
-	var err error
 	// A transfer's time and its entry's may be on opposite sides of the time in its id.
-	if params.FirstNumber, params.LastNumber, err = p.entryNumbers(ctx, q, account, 2*maxSkew); err != nil {
+	first, last, err := p.entryNumbers(ctx, q, account, 2*maxSkew)
+	ranges := []paydb.ListEntryRangesRow{{FirstNumber: first, LastNumber: last}}
+	if err == nil && p.created.given {
+		ranges, err = q.ListEntryRanges(ctx, paydb.ListEntryRangesParams{
+			TenantID: p.tenant, AccountID: account, FirstNumber: first, LastNumber: last, Before: before, CreatedFrom: p.created.from, CreatedBefore: p.created.before,
+		})
+	}
+	if err != nil {
 		return nil, err
 	}
-	return q.ListTransfersOfAccount(ctx, params)
+	return fillPage(p, ranges, func(r paydb.ListEntryRangesRow) ([]paydb.Transfer, error) {
+		return q.ListTransfersOfAccount(ctx, paydb.ListTransfersOfAccountParams{
+			TenantID: p.tenant, AccountID: account, FirstNumber: r.FirstNumber, LastNumber: r.LastNumber, Before: before,
+			CreatedFrom: p.created.from, CreatedBefore: p.created.before, MaxRows: p.rows(),
+		})
+	})
 }

@@ -31,11 +31,7 @@ func (s *server) getEvent(c echo.Context) error {
 
 func (s *server) listEvents(c echo.Context) error {
 	return listResources(s, c, id.Event, func(ctx context.Context, q *paydb.Queries, p *page) ([]wire.Event, error) {
-		rows, err := q.ListEvents(ctx, paydb.ListEventsParams{
-			TenantID: p.tenant, Index: p.index, Before: p.before, MaxRows: p.rows(),
-			HasTimes: p.hasTimes, CreatedFrom: p.createdFrom, CreatedBefore: p.createdBefore, FirstID: p.firstID, LastID: p.lastID,
-			Reference: p.text("reference"), Type: p.text("type"),
-		})
+		rows, err := findRows(ctx, q, p, findEvents)
 		if err != nil {
 			return nil, err
 		}

@@ -68,29 +68,6 @@ func (p page) id(name string) *uuid.UUID {
 	return &u
 }
 
-// maxSkew is a little more than payments.is_skewed allows between the time in an id and the time of its row.
-const maxSkew = 1010 * time.Millisecond
-
-// times is the range that created_from and created_before ask for.
-type times struct {
-	hasTimes                   bool
-	createdFrom, createdBefore time.Time
-	// The id of a row in the range is between these, unless the row is skewed.
-	firstID, lastID uuid.UUID
-}
-
-func (p page) readTimes(f fields) times {
-	created := p.readRange(f, "created_from", "created_before")
-	t := times{hasTimes: created.given, createdFrom: created.from, createdBefore: created.before, lastID: uuid.Max}
-	if p.query.Has("created_from") {
-		t.firstID = id.FirstAt(created.from.Add(-maxSkew))
-	}
-	if p.query.Has("created_before") {
-		t.lastID = id.FirstAt(created.before.Add(maxSkew))
-	}
-	return t
-}
-
 // timeRange is what a pair of filters asks for. An end that was not given is beyond every stored time.
 type timeRange struct {
 	given        bool

@@ -134,11 +134,7 @@ func (s *server) getHold(c echo.Context) error {
 
 func (s *server) listHolds(c echo.Context) error {
 	return listResources(s, c, id.Hold, func(ctx context.Context, q *paydb.Queries, p *page) ([]wire.Hold, error) {
-		rows, err := q.ListHolds(ctx, paydb.ListHoldsParams{
-			TenantID: p.tenant, Index: p.index, Before: p.before, MaxRows: p.rows(),
-			HasTimes: p.hasTimes, CreatedFrom: p.createdFrom, CreatedBefore: p.createdBefore, FirstID: p.firstID, LastID: p.lastID,
-			Reference: p.text("reference"), TransactionID: p.id("transaction_id"), AccountID: p.id("account_id"), Status: (*paydb.HoldStatus)(p.text("status")),
-		})
+		rows, err := findRows(ctx, q, p, findHolds)
 		return wire.ShowAll(rows, wire.ShowHold), err
 	}, byTransaction, byAccount, oneOf("status", paydb.HoldHeld, paydb.HoldCaptured, paydb.HoldVoided, paydb.HoldExpired))
 }

@@ -49,8 +49,10 @@ type page struct {
 	before uuid.UUID
 	// index names the filter whose index the query should use. It is empty if none was given.
 	index string
-	times
-	succeeded timeRange
+	// kind is that of the resources' ids.
+	kind id.Kind
+
+	created, succeeded timeRange
 }
 
 // rows is one more than the limit: the extra row shows that there is a next page.
@@ -80,7 +82,7 @@ func readPage(c echo.Context, filters []filter) (page, error) {
 			p.index = cmp.Or(p.index, filter.name)
 		}
 	}
-	p.times = p.readTimes(f)
+	p.created = p.readRange(f, "created_from", "created_before")
 	if slices.Contains(names, bySucceededFrom.name) {
 		p.succeeded = p.readRange(f, bySucceededFrom.name, bySucceededBefore.name)
 	}
@@ -109,7 +111,7 @@ func serveList[T listed](s *server, c echo.Context, find finder[T], filters ...f
 // listResources is serveList for resources that have ids of kind, and references.
 func listResources[T listed](s *server, c echo.Context, kind id.Kind, find finder[T], filters ...filter) error {
 	return serveList(s, c, func(ctx context.Context, q *paydb.Queries, p *page) ([]T, error) {
-		if p.cursor != "" {
+		if p.kind = kind; p.cursor != "" {
 			if p.before = kind.Parse(p.cursor); p.before == uuid.Nil {
 				return nil, errBadCursor
 			}

@@ -18,58 +18,51 @@ import (
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
-var historyRows = flag.Int("rows", 1_000_000, "how many transfers, and payments, BenchmarkReading loads")
+var historyRows = flag.Int("rows", 1_000_000, "how many transfers, payments and events BenchmarkReading gives its large tenant")
 
 // history makes a transfer and a payment every 2 seconds from the start of 2025. Each transfer goes from one bank to
 // one of 1,000 wallets. One row in 1,000 is skewed, and the first 100 payments are the only ones that failed.
 const history = `
 	CREATE TEMPORARY VIEW n AS
-	SELECT n, (lpad(to_hex(1735689600000 + n * 2000), 12, '0') || right(md5(n::text), 20))::uuid AS id,
+	SELECT n, text :tenant AS tenant, (lpad(to_hex(1735689600000 + n * 2000), 12, '0') || right(md5(n::text), 20))::uuid AS id,
 	       to_timestamp(1735689600 + n * 2) AS at, CASE n % 1000 WHEN 0 THEN interval '1 hour' ELSE '0' END AS skew,
 	       lpad('1', 32, '0')::uuid AS bank, lpad(to_hex(2 + n % 1000), 32, '0')::uuid AS wallet
 	FROM generate_series(0::bigint, :rows - 1) n;
 	INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, entry_count, last_entry_at)
-		SELECT 'acme', account, '', 'IDR', true, count(*), max(at) FROM n, unnest(ARRAY[bank, wallet]) account GROUP BY account;
-	INSERT INTO payments.transfers (tenant_id, id, from_account_id, to_account_id, amount, currency, metadata, created_at)
-		SELECT 'acme', id, bank, wallet, 100, 'IDR', '{"note": "top-up"}', at - skew FROM n;
+		SELECT tenant, account, '', 'IDR', true, count(*), max(at) FROM n, unnest(ARRAY[bank, wallet]) account GROUP BY tenant, account;
+	INSERT INTO payments.transfers (tenant_id, id, from_account_id, to_account_id, amount, currency, reference, metadata, created_at)
+		SELECT tenant, id, bank, wallet, 100, 'IDR', 'r' || n, '{"note": "top-up"}', at - skew FROM n;
 	INSERT INTO payments.entries (tenant_id, account_id, number, amount, balance, source, source_id, created_at)
-		SELECT 'acme', leg.*, 'transfer', id, at
+		SELECT tenant, leg.*, 'transfer', id, at
 		FROM n, LATERAL (VALUES (bank, n + 1, -100, -100 * (n + 1)), (wallet, n / 1000 + 1, 100, 100 * (n / 1000 + 1))) leg;
-	INSERT INTO payments.payments (tenant_id, id, account_id, amount, currency, payment_method, status, key_hash, key_sequence, provider, provider_reference, created_at)
-		SELECT 'acme', id, wallet, 100, 'IDR', '', CASE WHEN n < 100 THEN 'failed' ELSE 'succeeded' END::payments.status, '', n, 'sandbox', id, at + skew FROM n;
+	INSERT INTO payments.payments (tenant_id, id, account_id, amount, currency, payment_method, status, key_hash, key_sequence, provider, provider_reference, reference, created_at, succeeded_at)
+		SELECT tenant, id, wallet, 100, 'IDR', '', CASE WHEN n < 100 THEN 'failed' ELSE 'succeeded' END::payments.status, '', n, 'sandbox', id, 'r' || n,
+		       at + skew, CASE WHEN n >= 100 THEN at + skew END FROM n;
+	INSERT INTO payments.events (tenant_id, id, type, resource_id, status, amount, currency, reference, created_at)
+		SELECT tenant, id, 'transfer.created', id, '', 0, '', 'r' || n, at FROM n;
+	INSERT INTO payments.skewed_rows (tenant_id, resource, created_at, id)
+		SELECT tenant, r.*, id FROM n, LATERAL (VALUES ('transfer', at - skew), ('payment', at + skew)) r WHERE skew <> '0';
 	DROP VIEW n`
 
 func BenchmarkReading(b *testing.B) {
-	w := WorldOn(b, New(b))
+	w := WorldOn(b, Fresh(b))
 	w.Damaged = true // the payments have no entries
-	w.Exec(strings.Replace(history, ":rows", fmt.Sprint(*historyRows), 1))
-	w.Exec("VACUUM ANALYZE")
+	keys := map[string]string{"acme": w.APIKey, "small": w.Tenant("small")}
+	for _, table := range Value[[]string](w.DB, "SELECT array_agg(relid::regclass::text) FROM pg_stat_user_tables") {
+		w.Exec("ALTER TABLE " + table + " SET (autovacuum_enabled = false)")
+	}
+	for tenant, rows := range map[string]int{"acme": *historyRows, "small": 5000} {
+		w.Exec(strings.NewReplacer(":tenant", "'"+tenant+"'", ":rows", fmt.Sprint(rows)).Replace(history))
+	}
+	w.Exec("VACUUM")
 	a := w.Start()
-	bank, wallet := id.Account.Format(uuid.UUID{15: 1}), id.Account.Format(uuid.UUID{15: 9})
-	const day = "created_from=2025-01-01T02:00:00Z&created_before=2025-01-02T02:00:00Z"
-
-	for _, c := range [][2]string{
-		{"transfers of a day", "transfers?" + day},
-		{"transfers of a quiet account", "transfers?account_id=" + wallet},
-		{"transfers of a busy account in a day", "transfers?account_id=" + bank + "&" + day},
-		{"statement of a day", "accounts/" + bank + "/entries?" + day},
-		{"payments of a day", "payments?" + day},
-		{"payments with a rare status", "payments?status=failed"},
-		{"payments by account, status and day", "payments?status=succeeded&account_id=" + wallet + "&" + day},
-		{"balance as of a time", "accounts/" + bank + "/balance?as_of=2025-01-01T12:00:00Z"},
-		{"balance as of now", "accounts/" + bank + "/balance?as_of=" + stamp(time.Now())},
-	} {
-		b.Run(c[0], func(b *testing.B) {
-			answer := a.Get("/v1/" + c[1]).Is(200)
-			Equal(b, "it found something", answer.Field("data.0.id")+answer.Field("balance") != "", true)
-			var slowest time.Duration
-			for b.Loop() {
-				start := time.Now()
-				countLines(b, a.Request(http.MethodGet, "/v1/"+c[1], "", ""), func() {})
-				slowest = max(slowest, time.Since(start))
-			}
-			b.ReportMetric(slowest.Seconds()*1000, "slowest-ms")
-		})
+	for _, statistics := range []string{"no statistics", "analysed"} {
+		if statistics == "analysed" {
+			w.Exec("ANALYZE")
+		}
+		for _, tenant := range []string{"acme", "small"} {
+			b.Run(statistics+"/"+tenant, func(b *testing.B) { readPages(b, a.As(keys[tenant])) })
+		}
 	}
 
 	b.Run("export of all transfers", func(b *testing.B) {
@@ -81,6 +74,44 @@ func BenchmarkReading(b *testing.B) {
 		}
 		b.ReportMetric((float64(peak)-float64(before))/(1<<20), "more-MiB")
 	})
+}
+
+func readPages(b *testing.B, c Client) {
+	bank, wallet := id.Account.Format(uuid.UUID{15: 1}), id.Account.Format(uuid.UUID{15: 9})
+	const day = "created_from=2025-01-01T02:00:00Z&created_before=2025-01-02T02:00:00Z"
+	for _, page := range [][2]string{
+		{"transfers", "transfers"},
+		{"transfers of a day", "transfers?" + day},
+		{"transfers by reference", "transfers?reference=r7"},
+		{"transfers of a quiet account", "transfers?account_id=" + wallet},
+		{"transfers of a busy account in a day", "transfers?account_id=" + bank + "&" + day},
+		{"statement of a day", "accounts/" + bank + "/entries?" + day},
+		{"statement of a type that it lacks", "accounts/" + bank + "/entries?type=refund"},
+		{"payments of a day", "payments?" + day},
+		{"payments by reference and status", "payments?status=succeeded&reference=r700"},
+		{"payments with a rare status", "payments?status=failed"},
+		{"payments of an account that has none", "payments?account_id=" + bank},
+		{"payments by account, status and day", "payments?status=succeeded&account_id=" + wallet + "&" + day},
+		{"payments by success", "payments?" + strings.ReplaceAll(day, "created", "succeeded")},
+		{"payments by success and reference", "payments?succeeded_from=2025-01-01T00:00:00Z&reference=r700"},
+		{"events of a type that has none", "events?type=order.paid"},
+		{"events by type and reference", "events?type=transfer.created&reference=r7"},
+		{"balance as of a time", "accounts/" + bank + "/balance?as_of=2025-01-01T02:00:00Z"},
+		{"balance as of now", "accounts/" + bank + "/balance?as_of=" + stamp(time.Now())},
+	} {
+		b.Run(page[0], func(b *testing.B) {
+			answer := c.Get("/v1/" + page[1]).Is(200)
+			isEmpty := strings.HasSuffix(page[0], "none") || strings.HasSuffix(page[0], "lacks")
+			Equal(b, "it found nothing", answer.Field("data.0.id")+answer.Field("balance") == "", isEmpty)
+			var slowest time.Duration
+			for b.Loop() {
+				start := time.Now()
+				countLines(b, c.Request(http.MethodGet, "/v1/"+page[1], "", ""), func() {})
+				slowest = max(slowest, time.Since(start))
+			}
+			b.ReportMetric(slowest.Seconds()*1000, "slowest-ms")
+		})
+	}
 }
 
 // countLines reads an answer without keeping it, and calls sample after every 1,000 lines.

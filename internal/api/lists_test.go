@@ -11,7 +11,9 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/sekali/sekali/db/ledger"
+	"github.com/sekali/sekali/db/migrator"
 	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/database"
 	"github.com/sekali/sekali/internal/dev/sandbox"
 	"github.com/sekali/sekali/internal/id"
 	. "github.com/sekali/sekali/internal/testkit/apitest"
@@ -113,31 +115,69 @@ func TestFiltersSelectAloneAndTogether(t *testing.T) {
 	}
 }
 
-// Each row is given a time that is a little, or a lot, before or after the time in its id.
-func TestRangeOfTimesIsExactWhateverTheIDsSay(t *testing.T) {
-	w := NewWorld(t)
-	w.Damaged = true // the times are false
-	a := w.Start(w.StartSandbox(sandbox.Config{}).Use)
-	bank, shop := a.Bank(), a.Account()
+// fillEveryList makes seven rows, or more, for each list.
+func fillEveryList(a *Instance, bank, shop string) {
 	for range 7 {
 		a.Reverse(NewKey(), a.Transact(NewKey(), TransferBody(bank, shop, 1)).ID()).Is(201)
 		a.PlaceHold(NewKey(), bank, a.Account(), 1).Is(201)
 		a.Refund(NewKey(), a.Pay(NewKey(), shop, 2, sandbox.MethodOK, `"order_id":"`+a.Order(2)+`"`).ID(), 1).Is(201)
 	}
-	Must(t, ledger.New(w.PoolAs("run"), "acme").Transfer(t.Context(), &paydb.Transfer{
-		ID: uuid.New(), FromAccountID: id.Account.Parse(bank), ToAccountID: id.Account.Parse(shop), Amount: 1, Currency: "IDR",
-	}))
+}
+
+// Each row of the last release's is given a time that is a little, or a lot, before or after the time in its id.
+func TestRangeOfTimesFindsStoredRowsWhateverTheirIDsSay(t *testing.T) {
+	t.Parallel()
+	w := WorldOn(t, Fresh(t))
+	w.Damaged = true // the times are false
+	a := w.Start(w.StartSandbox(sandbox.Config{}).Use)
+	bank, shop := a.Bank(), a.Account()
+	fillEveryList(a, bank, shop)
+	a.Stop()
+
+	Must(t, migrator.Payments.DownTo(t.Context(), w.Owner(), 54))
 	for _, table := range []string{"accounts", "transfers", "transactions", "holds", "orders", "payments", "refunds", "events"} {
 		w.Exec(fmt.Sprintf(`UPDATE payments.%s t SET created_at = timezone('UTC', timezone('UTC', t.created_at) + (ARRAY[0, 0.9, -0.9, 1.1, -1.1, 3600, -3600])[n %% 7 + 1] * interval '1 second')
 			FROM (SELECT id, row_number() OVER (ORDER BY id) AS n FROM payments.%[1]s WHERE tenant_id = 'acme') numbered WHERE t.tenant_id = 'acme' AND t.id = numbered.id`, table))
 	}
 	// The shop's later entries were posted long after their transfers' ids were made.
 	w.Exec("UPDATE payments.entries SET created_at = timezone('UTC', timezone('UTC', created_at) + interval '1 minute') WHERE tenant_id = 'acme' AND account_id = $1 AND number > 14", id.Account.Parse(shop))
+	Must(t, database.Migrate(t.Context(), w.Owner()))
+	w.Grant()
+	checkRangesOfTimes(t, w.Start(), shop)
+}
 
-	for _, path := range []string{
-		"accounts?", "accounts?kind=system&", "transfers?", "transfers?account_id=" + shop + "&", "transactions?", "reversals?", "holds?status=held&",
-		"orders?", "payments?account_id=" + shop + "&", "refunds?", "events?type=payment.succeeded&", "accounts/" + shop + "/entries?",
-	} {
+// A caller of the ledger chooses ids and times that have nothing to do with each other, or with the clock.
+func TestRangeOfTimesFindsNewRowsWhateverTheirIDsSay(t *testing.T) {
+	w := NewWorld(t)
+	w.Damaged = true // the times are false
+	a := w.Start(w.StartSandbox(sandbox.Config{}).Use)
+	bank, shop := a.Bank(), a.Account()
+	fillEveryList(a, bank, shop)
+
+	books, from, to := ledger.New(w.PoolAs("run"), "acme"), id.Account.Parse(bank), id.Account.Parse(shop)
+	for i := range 24 {
+		at := time.Now().Add(time.Duration(i-12) * time.Hour)
+		chosen := func() uuid.UUID { return []uuid.UUID{id.New(), uuid.New(), id.FirstAt(at)}[i%3] }
+		_, err := books.CreateAccount(t.Context(), paydb.CreateAccountParams{ID: chosen(), Currency: "IDR"})
+		Must(t, err)
+		Must(t, books.Post(t.Context(), &paydb.Transaction{ID: chosen(), CreatedAt: at}, []*paydb.Transfer{
+			{ID: chosen(), CreatedAt: at, FromAccountID: from, ToAccountID: to, Amount: 1, Currency: "IDR"},
+		}))
+		Must(t, books.PlaceHold(t.Context(), &paydb.Hold{ID: chosen(), CreatedAt: at, FromAccountID: from, ToAccountID: to, Amount: 1, Currency: "IDR"}))
+	}
+	// The clock has been an hour ahead, and the order's next event must not come before its last.
+	order := a.Order(1)
+	w.Exec("UPDATE payments.events SET created_at = $2 WHERE tenant_id = 'acme' AND resource_id = $1", id.Order.Parse(order), time.Now().Add(time.Hour))
+	a.Delete("/v1/orders/" + order).Is(200)
+	checkRangesOfTimes(t, a, shop, "events?type=order.cancelled&")
+}
+
+// checkRangesOfTimes asks each list for the ranges that start or end at each of its rows.
+func checkRangesOfTimes(t *testing.T, a *Instance, shop string, more ...string) {
+	for _, path := range append(more,
+		"accounts?", "accounts?kind=system&", "transfers?", "transfers?account_id="+shop+"&", "transactions?", "reversals?", "holds?status=held&",
+		"orders?", "payments?account_id="+shop+"&", "refunds?", "events?type=payment.succeeded&", "accounts/"+shop+"/entries?",
+	) {
 		all := a.Get("/v1/" + path + "limit=200").Is(200)
 		ids, times := all.Column("data", "id"), all.Column("data", "created_at")
 		check := func(query string, matches func(at string) bool) {

@@ -156,11 +156,7 @@ func (s *server) getOrder(c echo.Context) error {
 
 func (s *server) listOrders(c echo.Context) error {
 	return listResources(s, c, id.Order, func(ctx context.Context, q *paydb.Queries, p *page) ([]wire.Order, error) {
-		rows, err := q.ListOrders(ctx, paydb.ListOrdersParams{
-			TenantID: p.tenant, Index: p.index, Before: p.before, MaxRows: p.rows(),
-			HasTimes: p.hasTimes, CreatedFrom: p.createdFrom, CreatedBefore: p.createdBefore, FirstID: p.firstID, LastID: p.lastID,
-			Reference: p.text("reference"), Status: (*paydb.OrderStatus)(p.text("status")),
-		})
+		rows, err := findRows(ctx, q, p, findOrders)
 		if err != nil {
 			return nil, err
 		}

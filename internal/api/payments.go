@@ -68,11 +68,7 @@ func (s *server) listPayments(c echo.Context) error {
 			rows, err := paymentsBySuccess(ctx, q, p)
 			return wire.ShowAll(rows, wire.ShowPayment), err
 		}
-		rows, err := q.ListPayments(ctx, paydb.ListPaymentsParams{
-			TenantID: p.tenant, Index: p.index, Before: p.before, MaxRows: p.rows(),
-			HasTimes: p.hasTimes, CreatedFrom: p.createdFrom, CreatedBefore: p.createdBefore, FirstID: p.firstID, LastID: p.lastID,
-			Reference: p.text("reference"), OrderID: p.id("order_id"), AccountID: p.id("account_id"), Status: (*paydb.Status)(p.text("status")),
-		})
+		rows, err := findRows(ctx, q, p, findPayments)
 		return wire.ShowAll(rows, wire.ShowPayment), err
 	}, byOrder, byAccount, byOutcome, bySucceededFrom, bySucceededBefore)
 }

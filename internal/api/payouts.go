@@ -59,11 +59,7 @@ func (s *server) listPayouts(c echo.Context) error {
 			rows, err := payoutsBySuccess(ctx, q, p)
 			return wire.ShowAll(rows, wire.ShowPayout), err
 		}
-		rows, err := q.ListPayouts(ctx, paydb.ListPayoutsParams{
-			TenantID: p.tenant, Index: p.index, Before: p.before, MaxRows: p.rows(),
-			HasTimes: p.hasTimes, CreatedFrom: p.createdFrom, CreatedBefore: p.createdBefore, FirstID: p.firstID, LastID: p.lastID,
-			Reference: p.text("reference"), AccountID: p.id("account_id"), Status: (*paydb.Status)(p.text("status")),
-		})
+		rows, err := findRows(ctx, q, p, findPayouts)
 		return wire.ShowAll(rows, wire.ShowPayout), err
 	}, byAccount, byOutcome, bySucceededFrom, bySucceededBefore)
 }

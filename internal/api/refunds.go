@@ -54,11 +54,7 @@ func (s *server) listRefunds(c echo.Context) error {
 			rows, err := refundsBySuccess(ctx, q, p)
 			return wire.ShowAll(rows, wire.ShowRefund), err
 		}
-		rows, err := q.ListRefunds(ctx, paydb.ListRefundsParams{
-			TenantID: p.tenant, Index: p.index, Before: p.before, MaxRows: p.rows(),
-			HasTimes: p.hasTimes, CreatedFrom: p.createdFrom, CreatedBefore: p.createdBefore, FirstID: p.firstID, LastID: p.lastID,
-			Reference: p.text("reference"), PaymentID: p.id("payment_id"), Status: (*paydb.Status)(p.text("status")),
-		})
+		rows, err := findRows(ctx, q, p, findRefunds)
 		return wire.ShowAll(rows, wire.ShowRefund), err
 	}, byPayment, byOutcome, bySucceededFrom, bySucceededBefore)
 }

@@ -43,7 +43,7 @@ func paymentsBySuccess(ctx context.Context, q *paydb.Queries, p *page) ([]paydb.
 	}
 	return q.ListPaymentsBySuccess(ctx, paydb.ListPaymentsBySuccessParams{
 		TenantID: p.tenant, SucceededFrom: p.succeeded.from, BeforeTime: beforeTime, BeforeID: beforeID, MaxRows: p.rows(),
-		CreatedFrom: p.createdFrom, CreatedBefore: p.createdBefore,
+		CreatedFrom: p.created.from, CreatedBefore: p.created.before,
 		Reference: p.text("reference"), OrderID: p.id("order_id"), AccountID: p.id("account_id"), Status: (*paydb.Status)(p.text("status")),
 	})
 }
@@ -58,7 +58,7 @@ func refundsBySuccess(ctx context.Context, q *paydb.Queries, p *page) ([]paydb.R
 	}
 	return q.ListRefundsBySuccess(ctx, paydb.ListRefundsBySuccessParams{
 		TenantID: p.tenant, SucceededFrom: p.succeeded.from, BeforeTime: beforeTime, BeforeID: beforeID, MaxRows: p.rows(),
-		CreatedFrom: p.createdFrom, CreatedBefore: p.createdBefore,
+		CreatedFrom: p.created.from, CreatedBefore: p.created.before,
 		Reference: p.text("reference"), PaymentID: p.id("payment_id"), Status: (*paydb.Status)(p.text("status")),
 	})
 }
@@ -73,7 +73,7 @@ func payoutsBySuccess(ctx context.Context, q *paydb.Queries, p *page) ([]paydb.P
 	}
 	return q.ListPayoutsBySuccess(ctx, paydb.ListPayoutsBySuccessParams{
 		TenantID: p.tenant, SucceededFrom: p.succeeded.from, BeforeTime: beforeTime, BeforeID: beforeID, MaxRows: p.rows(),
-		CreatedFrom: p.createdFrom, CreatedBefore: p.createdBefore,
+		CreatedFrom: p.created.from, CreatedBefore: p.created.before,
 		Reference: p.text("reference"), AccountID: p.id("account_id"), Status: (*paydb.Status)(p.text("status")),
 	})
 }

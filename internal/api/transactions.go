@@ -121,17 +121,15 @@ func (s *server) findTransaction(c echo.Context, onlyReversal bool) error {
 	return s.respond(c, result, err)
 }
 
-func (s *server) listTransactions(c echo.Context) error { return s.findTransactions(c, false) }
+func (s *server) listTransactions(c echo.Context) error {
+	return s.serveTransactions(c, findTransactions)
+}
 
-func (s *server) listReversals(c echo.Context) error { return s.findTransactions(c, true) }
+func (s *server) listReversals(c echo.Context) error { return s.serveTransactions(c, findReversals) }
 
-func (s *server) findTransactions(c echo.Context, onlyReversals bool) error {
+func (s *server) serveTransactions(c echo.Context, find rangeFinder[paydb.Transaction]) error {
 	return listResources(s, c, id.Transaction, func(ctx context.Context, q *paydb.Queries, p *page) ([]wire.Transaction, error) {
-		rows, err := q.ListTransactions(ctx, paydb.ListTransactionsParams{
-			TenantID: p.tenant, Index: p.index, Before: p.before, MaxRows: p.rows(),
-			HasTimes: p.hasTimes, CreatedFrom: p.createdFrom, CreatedBefore: p.createdBefore, FirstID: p.firstID, LastID: p.lastID,
-			Reference: p.text("reference"), OnlyReversals: onlyReversals,
-		})
+		rows, err := findRows(ctx, q, p, find)
 		if err != nil {
 			return nil, err
 		}

@@ -99,11 +99,7 @@ func listTransfersAs[T listed](s *server, c echo.Context, show func(paydb.Transf
 			rows, err := transfersOfAccount(ctx, q, p, *p.id("account_id"))
 			return wire.ShowAll(rows, show), err
 		}
-		rows, err := q.ListTransfers(ctx, paydb.ListTransfersParams{
-			TenantID: p.tenant, Index: p.index, Before: p.before, MaxRows: p.rows(),
-			HasTimes: p.hasTimes, CreatedFrom: p.createdFrom, CreatedBefore: p.createdBefore, FirstID: p.firstID, LastID: p.lastID,
-			Reference: p.text("reference"), TransactionID: p.id("transaction_id"), AccountID: p.id("account_id"),
-		})
+		rows, err := findRows(ctx, q, p, findTransfers)
 		return wire.ShowAll(rows, show), err
 	}, byTransaction, byAccount)
 }

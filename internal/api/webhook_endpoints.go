@@ -151,7 +151,7 @@ func (s *server) listEndpoints(c echo.Context) error {
 		all, err := q.ListWebhookEndpoints(ctx, p.tenant)
 		reference, status := p.text("reference"), p.text("status")
 		return wire.ShowAll(slices.DeleteFunc(all, func(w paydb.WebhookEndpoint) bool {
-			return slices.Compare(w.ID[:], p.before[:]) >= 0 || w.CreatedAt.Before(p.createdFrom) || !w.CreatedAt.Before(p.createdBefore) ||
+			return slices.Compare(w.ID[:], p.before[:]) >= 0 || w.CreatedAt.Before(p.created.from) || !w.CreatedAt.Before(p.created.before) ||
 				(reference != nil && (w.Reference == nil || *w.Reference != *reference)) || (status != nil && wire.EndpointStatus(w) != *status)
 		}), wire.ShowWebhookEndpoint), err
 	}, oneOf("status", wire.EndpointEnabled, wire.EndpointDisabled))

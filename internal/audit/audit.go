@@ -36,8 +36,13 @@ func (f Finding) String() string {
 func read[R any](ctx context.Context, pool *pgxpool.Pool, queries func(*paydb.Queries) ([]R, error)) (rows []R, err error) {
 	err = pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
 		q := paydb.New(tx)
-		if err := cmp.Or(q.LiftStatementTimeout(ctx), q.LiftTransactionTimeouts(ctx), q.RequireEveryRow(ctx)); err != nil {
+		if err := cmp.Or(q.LiftStatementTimeout(ctx), q.LiftTransactionTimeouts(ctx)); err != nil {
 			return err
+		}
+		if hidden, err := q.ListHiddenTables(ctx); err != nil {
+			return err
+		} else if len(hidden) > 0 {
+			return fmt.Errorf("row-level security limits %s on %s; give that role a policy for all commands, with USING (true)", hidden[0].Role, hidden[0].Name)
 		}
 		rows, err = queries(q)
 		return err

@@ -3,10 +3,6 @@
 -- to the workers, and not set_config.
 SET LOCAL statement_timeout = 0;
 
--- name: RequireEveryRow :exec
--- Makes a query fail where row-level security would have left rows out of it.
-SET LOCAL row_security = off;
-
 -- name: LiftTransactionTimeouts :exec
 -- See LiftStatementTimeout. Only PostgreSQL 17 and later have transaction_timeout.
 SELECT set_config('idle_in_transaction_session_timeout', '0', true),
@@ -323,14 +319,14 @@ WITH clearing AS (
     SELECT c.id, c.currency, c.name = 'payout_clearing' AS is_payout FROM payments.accounts c WHERE c.tenant_id = @tenant_id AND c.clearing AND c.name <> 'shortfall'
 ), unsettled AS (
     SELECT true AS is_payment, false AS is_payout, p.account_id, p.amount, p.currency, p.split_account_ids, p.split_amounts
-    FROM payments.payments p WHERE p.tenant_id = @tenant_id AND p.status NOT IN ('succeeded', 'failed')
+    FROM payments.payments p WHERE p.tenant_id = @tenant_id AND p.status IN ('processing', 'pending', 'needs_review')
     UNION ALL
     SELECT false, false, (SELECT p.account_id FROM payments.payments p WHERE p.tenant_id = @tenant_id AND p.id = r.payment_id),
            r.amount, r.currency, r.split_account_ids, r.split_amounts
-    FROM payments.refunds r WHERE r.tenant_id = @tenant_id AND r.status NOT IN ('succeeded', 'failed')
+    FROM payments.refunds r WHERE r.tenant_id = @tenant_id AND r.status IN ('processing', 'pending', 'needs_review')
     UNION ALL
     SELECT false, true, o.account_id, o.amount, o.currency, '{}', '{}'
-    FROM payments.payouts o WHERE o.tenant_id = @tenant_id AND o.status NOT IN ('succeeded', 'failed')
+    FROM payments.payouts o WHERE o.tenant_id = @tenant_id AND o.status IN ('processing', 'pending', 'needs_review')
 ), promised AS (
     SELECT u.is_payment AS is_incoming, unnest(u.account_id || u.split_account_ids) AS account_id,
            unnest((u.amount - (SELECT coalesce(sum(split), 0) FROM unnest(u.split_amounts) AS split)) || u.split_amounts::numeric[]) AS amount

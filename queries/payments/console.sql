@@ -65,7 +65,7 @@ LIMIT @max_rows;
 -- name: ListUnsettled :many
 -- Returns the oldest intents of one unsettled status, of one tenant or of all if it is empty.
 SELECT * FROM payments.intents
-WHERE status = @status AND status NOT IN ('succeeded', 'failed') AND created_at <= now() - @min_age::interval
+WHERE status = @status AND created_at <= now() - @min_age::interval
   AND (@tenant_id::text = '' OR tenant_id = @tenant_id::text)
 ORDER BY created_at
 LIMIT @max_rows;
@@ -130,7 +130,7 @@ SELECT * FROM payments.events WHERE tenant_id = @tenant_id AND resource_id = @re
 -- Returns a transfer's one event, if its id is within a range. That spares every transfer an entry in another index.
 SELECT * FROM payments.events
 WHERE tenant_id = @tenant_id AND type = 'transfer.created' AND id BETWEEN @first_id::uuid AND @last_id::uuid AND resource_id = @transfer_id
-ORDER BY id NULLS FIRST
+ORDER BY id
 LIMIT 1;
 
 -- name: FindReversalOfTransfer :one

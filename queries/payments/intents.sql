@@ -76,7 +76,7 @@ LIMIT @max_rows;
 
 -- name: ListUnsettledIntents :many
 -- Lists the intents that are not final, across tenants, oldest first.
-SELECT source, tenant_id, id FROM payments.intents WHERE status NOT IN ('succeeded', 'failed') ORDER BY created_at;
+SELECT source, tenant_id, id FROM payments.intents WHERE status IN ('processing', 'pending', 'needs_review') ORDER BY created_at;
 
 -- name: GetAccountOfIntent :one
 -- Returns the account that settling an intent will lock. No rows means that the tenant has no such intent.

@@ -2,7 +2,7 @@
 -- Returns, for each unsettled status that any payment or refund has, how many do and the age of the oldest.
 SELECT status, count(*) AS total, extract(epoch FROM now() - min(created_at))::float8 AS oldest_seconds
 FROM payments.intents
-WHERE status NOT IN ('succeeded', 'failed')
+WHERE status IN ('processing', 'pending', 'needs_review')
 GROUP BY status;
 
 -- name: MeasureDeliveryLag :one

@@ -5,7 +5,7 @@ INSERT INTO payments.reconciliations (tenant_id, provider, read_until) VALUES ('
 -- name: GetOldestOpenIntent :one
 -- Returns when the oldest intent that may still be looked up was made, or now.
 SELECT least(
-    (SELECT min(i.created_at) FROM payments.intents i WHERE i.status NOT IN ('succeeded', 'failed')),
+    (SELECT min(i.created_at) FROM payments.intents i WHERE i.status IN ('processing', 'pending', 'needs_review')),
     (SELECT min(i.created_at) FROM payments.intents i WHERE i.check_at IS NOT NULL),
     now()
 )::timestamptz;

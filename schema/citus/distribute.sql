@@ -5,6 +5,10 @@ SELECT set_config('lock_timeout', '1s', true); -- give up, rather than queue tra
 SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
 SELECT set_config('citus.multi_shard_modify_mode', 'sequential', true); -- which Citus needs to copy functions as well
 
+-- Every worker has the currencies, since accounts refer to them.
+SELECT create_reference_table('payments.currencies')
+WHERE NOT EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = 'payments.currencies'::regclass AND repmodel = 't');
+
 DO $$
 DECLARE
     relation regclass;
@@ -16,7 +20,7 @@ DECLARE
         'payments.payments', 'payments.refunds', 'payments.payouts', 'payments.attempts',
         'payments.adjustments', 'payments.reconciliations', 'payments.unmatched_records',
         'payments.notifications', 'payments.reviews', 'payments.discrepancies', 'payments.events',
-        'payments.feeds', 'payments.webhook_endpoints', 'payments.deliveries'
+        'payments.feeds', 'payments.webhook_endpoints', 'payments.deliveries', 'payments.skewed_rows'
     ];
 BEGIN
     IF relations <@ ARRAY(SELECT logicalrelid FROM pg_dist_partition WHERE partmethod = 'h') THEN
@@ -38,10 +42,6 @@ BEGIN
         PERFORM truncate_local_data_after_distributing_table(relation);
     END LOOP;
 END $$;
-
--- The functions check a currency on the tenant's worker.
-SELECT create_reference_table('payments.currencies')
-WHERE NOT EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = 'payments.currencies'::regclass AND repmodel = 't');
 
 -- Citus gives a new shard its table's grants, but not those on single columns, until they are granted again.
 DO $$

@@ -1,8 +1,18 @@
 LOCK payments.payments, payments.refunds, payments.payouts, payments.accounts IN SHARE UPDATE EXCLUSIVE MODE; -- outwait autovacuum, blocking no traffic
 
--- The functions check a currency on the tenant's worker, so on Citus every worker needs this table.
+CREATE TABLE payments.skewed_rows (
+    tenant_id  text COLLATE "C" NOT NULL,
+    resource   text COLLATE "C" NOT NULL,
+    created_at timestamptz NOT NULL,
+    id         uuid NOT NULL,
+    PRIMARY KEY (tenant_id, resource, created_at, id)
+);
+
+-- On Citus the new table is sharded as the others are. The functions check a currency on the tenant's worker, so every worker needs those.
 DO $$ BEGIN
     IF to_regclass('pg_dist_partition') IS NOT NULL THEN
+        PERFORM create_distributed_table('payments.skewed_rows', 'tenant_id', colocate_with => 'payments.accounts')
+        FROM pg_dist_partition WHERE logicalrelid = 'payments.accounts'::regclass AND partmethod = 'h';
         PERFORM create_reference_table('payments.currencies')
         FROM pg_dist_partition WHERE logicalrelid = 'payments.accounts'::regclass
             AND NOT EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = 'payments.currencies'::regclass AND repmodel = 't');
@@ -29,6 +39,7 @@ ALTER TABLE payments.payments ADD succeeded_at timestamptz, ADD returned_at time
 ALTER TABLE payments.refunds ADD succeeded_at timestamptz, ADD returned_at timestamptz;
 ALTER TABLE payments.payouts ADD succeeded_at timestamptz, ADD returned_at timestamptz;
 ALTER TABLE payments.accounts ADD owed bigint NOT NULL DEFAULT 0;
+ALTER TABLE payments.accounts ADD CONSTRAINT accounts_have_a_known_currency FOREIGN KEY (currency) REFERENCES payments.currencies NOT VALID;
 ALTER TABLE payments.reconciliations ADD has_skipped boolean NOT NULL DEFAULT false;
 
 COMMENT ON COLUMN payments.payments.succeeded_at IS 'When Sekali recorded its success.';

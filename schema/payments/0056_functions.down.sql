@@ -8,9 +8,21 @@ DROP FUNCTION payments.check_currency(text);
 
 DROP FUNCTION payments.check_members(jsonb,text[]);
 
-DROP FUNCTION payments.find_busy(payments.movement,uuid[]);
+DROP FUNCTION payments.check_movement(payments.movement,payments.account_state,payments.account_state,payments.movement);
+
+DROP FUNCTION payments.check_sides(payments.movement,payments.account_state,payments.account_state);
+
+DROP FUNCTION payments.find_transfer(text,text);
+
+DROP FUNCTION payments.lock_accounts(payments.movement[]);
 
 DROP FUNCTION payments.lock_debtors(payments.movement[]);
+
+DROP FUNCTION payments.place_of(jsonb,text,uuid);
+
+DROP FUNCTION payments.places_of(payments.account_state[]);
+
+DROP FUNCTION payments.record_skew(text,text,uuid,timestamp with time zone);
 
 DROP FUNCTION payments.refuse_duplicate_intent(text,uuid,timestamp with time zone,boolean);
 
@@ -19,6 +31,8 @@ DROP FUNCTION payments.share_unit(payments.payments);
 DROP FUNCTION payments.smallest_payable(text);
 
 DROP FUNCTION payments.update_debts(text,text,bigint,uuid[],bigint[]);
+
+DROP FUNCTION payments.write_transfers(payments.movement[],payments.posting[]);
 
 CREATE OR REPLACE FUNCTION payments.add_order_items(tenant text, order_id uuid, items jsonb, reference text)
  RETURNS jsonb

@@ -177,13 +177,99 @@ COMMENT ON FUNCTION payments.check_account IS
 
 CREATE OR REPLACE FUNCTION payments.check_id_is_new(tenant text, intent_id uuid) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    IF EXISTS (SELECT FROM payments.intents WHERE tenant_id = tenant AND id = intent_id) THEN
+    -- This may be planned while a table is empty, when any index would do for =. Only the primary key has this order.
+    IF intent_id IN (
+        (SELECT id FROM payments.payments WHERE tenant_id = tenant AND id >= intent_id ORDER BY id LIMIT 1),
+        (SELECT id FROM payments.refunds WHERE tenant_id = tenant AND id >= intent_id ORDER BY id LIMIT 1),
+        (SELECT id FROM payments.payouts WHERE tenant_id = tenant AND id >= intent_id ORDER BY id LIMIT 1)
+    ) THEN
         RAISE unique_violation USING MESSAGE = format('an intent has the id %s already', intent_id);
     END IF;
 END $$;
 
 COMMENT ON FUNCTION payments.check_id_is_new IS
     'Raises an error if an intent has the id. They share one set of ids, since each is settled by its id alone.';
+
+CREATE OR REPLACE FUNCTION payments.check_movement(m payments.movement, debited payments.account_state, credited payments.account_state, holder payments.movement)
+RETURNS jsonb LANGUAGE plpgsql AS $$
+DECLARE
+    max_balance CONSTANT bigint := 9223372036854775807;
+    available bigint := debited.balance - debited.reserved;
+    refusal jsonb;
+BEGIN
+    IF (m.amount BETWEEN 1 AND 1000000000000000 AND m.currency <> '' AND num_nulls(m.tenant_id, m.from_account_id, m.to_account_id) = 0) IS NOT TRUE
+        OR (debited.id = credited.id AND NOT debited.clearing) THEN -- a request that names the clearing account is refused below
+        RAISE invalid_parameter_value USING MESSAGE = 'a movement needs two different accounts, a currency, and 1 to 10^15 minor units';
+    END IF;
+    IF (debited.clearing OR credited.clearing OR m.source <> 'transfer') IS NOT FALSE THEN -- it is not a transfer between two ordinary accounts
+        refusal := payments.check_sides(m, debited, credited);
+    END IF;
+
+    IF refusal IS NOT NULL THEN
+        RETURN refusal;
+    ELSIF holder.id IS NOT NULL THEN
+        RETURN jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'transfer', 'id', holder.id, 'matches',
+            (holder.from_account_id, holder.to_account_id, holder.amount, holder.currency) = (m.from_account_id, m.to_account_id, m.amount, m.currency));
+    ELSIF debited.currency <> m.currency THEN
+        RETURN jsonb_build_object('code', 'CURRENCY_MISMATCH', 'resource', 'account', 'id', debited.id, 'currency', debited.currency);
+    ELSIF credited.currency <> m.currency THEN
+        RETURN jsonb_build_object('code', 'CURRENCY_MISMATCH', 'resource', 'account', 'id', credited.id, 'currency', credited.currency);
+    ELSIF m.action = 'release' THEN
+        RETURN NULL;
+    -- A payout must leave what its account owes.
+    ELSIF debited.owed > 0 AND m.source = 'payout' AND m.action = 'reserve' AND available < m.amount::numeric + debited.owed THEN
+        RETURN jsonb_build_object('code', 'INSUFFICIENT_FUNDS', 'resource', 'account', 'id', debited.id, 'currency', m.currency,
+            'amount', greatest(0, available::numeric - debited.owed), 'owed', debited.owed);
+    -- A balance cannot go negative, unless its account allows that. Even so, no transfer takes the shortfall account below zero.
+    ELSIF available < m.amount AND (NOT debited.allow_negative OR debited.clearing AND m.source = 'transfer') THEN
+        RETURN jsonb_build_object('code', 'INSUFFICIENT_FUNDS', 'resource', 'account', 'id', debited.id, 'currency', m.currency, 'amount', available);
+    -- Whatever is reserved must fit too, so that posting it later cannot be refused.
+    ELSIF least(available, -debited.reserved) < m.amount - max_balance THEN
+        RETURN jsonb_build_object('code', 'BALANCE_OVERFLOW', 'resource', 'account', 'id', debited.id);
+    ELSIF greatest(credited.balance, 0) + credited.incoming > max_balance - m.amount THEN
+        RETURN jsonb_build_object('code', 'BALANCE_OVERFLOW', 'resource', 'account', 'id', credited.id);
+    END IF;
+    RETURN NULL;
+END $$;
+
+COMMENT ON FUNCTION payments.check_movement IS
+    'Is the rule for one movement. It returns NULL if the movement may be made, and otherwise its refusal. An account is NULL if '
+    'it was not locked. The holder is the transfer that has the movement''s reference already, if there is one.';
+
+CREATE OR REPLACE FUNCTION payments.check_sides(m payments.movement, debited payments.account_state, credited payments.account_state)
+RETURNS jsonb LANGUAGE plpgsql AS $$
+DECLARE
+    busy_id uuid;
+BEGIN
+    IF (debited.id IS NULL OR credited.id IS NULL) AND current_setting('sekali.skip_locked', true) = 'on' THEN
+        SELECT id INTO busy_id FROM payments.accounts
+        WHERE tenant_id = m.tenant_id AND id IN (m.from_account_id, m.to_account_id) AND id IS DISTINCT FROM debited.id AND id IS DISTINCT FROM credited.id
+        ORDER BY id LIMIT 1;
+        IF FOUND THEN
+            RETURN jsonb_build_object('code', 'BUSY', 'resource', 'account', 'id', busy_id);
+        END IF;
+    END IF;
+    IF (CASE
+        WHEN debited.clearing AND debited.id = payments.shortfall_id(debited.currency) THEN m.source IN ('transfer', 'refund', 'adjustment') AND debited.id IS DISTINCT FROM credited.id
+        WHEN debited.clearing THEN m.source IN ('payment', 'adjustment')
+        WHEN NOT debited.clearing THEN m.source <> 'payment'
+    END) IS NOT TRUE THEN
+        RETURN jsonb_build_object('code', 'NOT_FOUND', 'resource', 'account', 'id', m.from_account_id);
+    END IF;
+    IF (CASE
+        WHEN credited.clearing AND credited.id = payments.shortfall_id(credited.currency) THEN m.source IN ('transfer', 'adjustment')
+        WHEN credited.clearing THEN m.source IN ('refund', 'payout', 'adjustment')
+        WHEN NOT credited.clearing THEN m.source IN ('transfer', 'payment', 'adjustment')
+    END) IS NOT TRUE THEN
+        RETURN jsonb_build_object('code', 'NOT_FOUND', 'resource', 'account', 'id', m.to_account_id);
+    END IF;
+    RETURN NULL;
+END $$;
+
+COMMENT ON FUNCTION payments.check_sides IS
+    'Refuses a movement unless both of its accounts are locked, and are of a kind that its source may use. A payment comes from '
+    'the clearing account, a refund or a payout goes to it, and an adjustment does either. The shortfall account stands in for '
+    'another in a refund or an adjustment, and transfers settle it.';
 
 CREATE OR REPLACE FUNCTION payments.check_order(id uuid, item_count integer, total numeric) RETURNS jsonb LANGUAGE sql STABLE AS $$
     SELECT CASE
@@ -772,6 +858,17 @@ COMMENT ON FUNCTION payments.find_transaction IS
     'Returns the transaction, or the reversal, that has a reference. No index serves IS NOT DISTINCT FROM, so the one on '
     'references is chosen even while the table is empty.';
 
+CREATE OR REPLACE FUNCTION payments.find_transfer(tenant text, reference text, OUT holder payments.movement) LANGUAGE plpgsql AS $$
+BEGIN
+    SELECT t.id, t.from_account_id, t.to_account_id, t.amount, t.currency
+    INTO holder.id, holder.from_account_id, holder.to_account_id, holder.amount, holder.currency
+    FROM payments.transfers t WHERE t.tenant_id = tenant AND t.reference = find_transfer.reference;
+END $$;
+
+COMMENT ON FUNCTION payments.find_transfer IS
+    'Returns the transfer that has a reference. It is called after the accounts are locked, so it sees a duplicate that those '
+    'locks waited for. transfers_use_a_reference_once stops one that is between other accounts.';
+
 CREATE OR REPLACE FUNCTION payments.insert_transactions(VARIADIC transactions payments.transactions[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     created jsonb[];
@@ -790,15 +887,64 @@ END $$;
 COMMENT ON FUNCTION payments.insert_transactions IS
     'Records transactions whose transfers have been posted.';
 
--- Indexes depend on this function, so a change to its result needs a migration that builds them again.
-CREATE OR REPLACE FUNCTION payments.is_skewed(id uuid, created_at timestamptz) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-    SELECT abs(date_part('epoch', created_at AT TIME ZONE 'UTC') * 1000 - ('x' || encode(uuid_send(id), 'hex'))::bit(48)::bigint) > 1000
+CREATE OR REPLACE FUNCTION payments.lock_accounts(movements payments.movement[]) RETURNS payments.account_state[] LANGUAGE plpgsql AS $$
+DECLARE
+    only_tenant text := movements[1].tenant_id; -- NULL if there are several; Citus needs it to find the shard
+    repays_shortfall boolean := false;
+    m payments.movement;
+BEGIN
+    FOREACH m IN ARRAY movements LOOP
+        only_tenant := CASE WHEN m.tenant_id = only_tenant THEN only_tenant END;
+        -- Sekali's own accounts have the last ids, and a transfer can reach no other of them.
+        repays_shortfall := repays_shortfall OR (m.to_account_id > 'ffffffff-ffff-ffff-ffff-ffffff000000' AND m.source = 'transfer');
+    END LOOP;
+    PERFORM payments.pin_shard(only_tenant);
+    IF repays_shortfall THEN
+        PERFORM payments.lock_debtors(movements);
+    END IF;
+
+    -- The two queries differ only in SKIP LOCKED.
+    IF current_setting('sekali.skip_locked', true) = 'on' THEN
+        RETURN ARRAY(
+            SELECT account
+            FROM (SELECT DISTINCT tenant_id COLLATE "C", unnest(ARRAY[from_account_id, to_account_id]) AS id FROM unnest(movements) ORDER BY 1, 2) AS wanted, LATERAL (
+                SELECT (tenant_id, id, currency, allow_negative, clearing, balance, reserved, incoming, owed, entry_count, last_entry_at)::payments.account_state AS account
+                FROM payments.accounts WHERE tenant_id = coalesce(only_tenant, wanted.tenant_id) AND id = wanted.id FOR NO KEY UPDATE SKIP LOCKED
+            ) AS locked);
+    END IF;
+    RETURN ARRAY(
+        SELECT account
+        FROM (SELECT DISTINCT tenant_id COLLATE "C", unnest(ARRAY[from_account_id, to_account_id]) AS id FROM unnest(movements) ORDER BY 1, 2) AS wanted, LATERAL (
+            SELECT (tenant_id, id, currency, allow_negative, clearing, balance, reserved, incoming, owed, entry_count, last_entry_at)::payments.account_state AS account
+            FROM payments.accounts WHERE tenant_id = coalesce(only_tenant, wanted.tenant_id) AND id = wanted.id FOR NO KEY UPDATE
+        ) AS locked);
+END $$;
+
+COMMENT ON FUNCTION payments.lock_accounts IS
+    'Locks the accounts of some movements, in the order of their tenants and ids, and returns them. After SET LOCAL '
+    'sekali.skip_locked = on, it leaves out those that another transaction has locked, and does not wait.';
+
+CREATE OR REPLACE FUNCTION payments.places_of(accounts payments.account_state[]) RETURNS jsonb LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    names text[] := '{}';
+    places text[] := '{}';
+BEGIN
+    FOR place IN 1 .. cardinality(accounts) LOOP
+        names[place] := accounts[place].id::text || accounts[place].tenant_id;
+        places[place] := place;
+    END LOOP;
+    RETURN jsonb_object(names, places);
+END $$;
+
+COMMENT ON FUNCTION payments.places_of IS
+    'Returns the index in which place_of looks accounts up.';
+
+CREATE OR REPLACE FUNCTION payments.place_of(places jsonb, tenant text, id uuid) RETURNS integer LANGUAGE sql IMMUTABLE AS $$
+    SELECT (places ->> (id::text || tenant))::integer
 $$;
 
-COMMENT ON FUNCTION payments.is_skewed IS
-    'Reports whether the time in a row''s UUIDv7 differs from its own by more than a second: after a long wait, with clocks '
-    'that disagree, or when a caller chose either. A list finds a range of times through the ids, and these rows through a '
-    'partial index.';
+COMMENT ON FUNCTION payments.place_of IS
+    'Returns the place of an account in the array that places_of was given, or NULL if it was not there.';
 
 CREATE OR REPLACE FUNCTION payments.lock_reference(tenant text, resource text, reference text) RETURNS void LANGUAGE sql STRICT AS $$
     SELECT pg_advisory_xact_lock(hashtextextended(concat_ws(' ', 'sekali', tenant, resource, reference), 0))
@@ -809,171 +955,73 @@ COMMENT ON FUNCTION payments.lock_reference IS
 
 CREATE OR REPLACE FUNCTION payments.move_money(movements payments.movement[], INOUT refusals jsonb DEFAULT NULL) LANGUAGE plpgsql AS $$
 DECLARE
-    max_balance CONSTANT bigint := 9223372036854775807;
-    only_tenant text := movements[1].tenant_id; -- NULL if there are several; Citus needs it to find the shard
-    skips_locked CONSTANT boolean := current_setting('sekali.skip_locked', true) = 'on';
-    has_references boolean := false;
-    repays_shortfall boolean := false;
-    locked_accounts payments.account_state[];
+    locked payments.account_state[];
+    places jsonb; -- of the accounts in their array
+    posted_at timestamptz;
+
+    -- What has been decided so far.
     accounts payments.account_state[];
-    account_places jsonb;                -- from an account's id and tenant to its place in accounts
-    holders payments.movement[];         -- the transfer that has each reference, if any
-    holder_places jsonb;                 -- from a tenant and a reference to its place in holders
+    entries payments.posting[] := '{}';
+    transfers payments.movement[] := '{}';
+    used_references text[] := '{}'; -- one for each transfer
+
+    -- What a refusal goes back to, since a request's movements are made all or none.
+    request integer;
+    accounts_before payments.account_state[];
+    entries_before integer;
+    transfers_before integer;
+
     m payments.movement;
-    holder payments.movement;
     debited payments.account_state;
     credited payments.account_state;
     debited_place integer;
     credited_place integer;
-    holder_place integer;
-    next_place integer := 1;
+    holder payments.movement;
     refusal jsonb;
-    transfers payments.movement[];
-    entries payments.posting[];
-    event payments.events;
-    events payments.events[];
-    posted_at timestamptz;
-    -- A request that is refused halfway is undone by going back to the last saved state, and on without it.
-    -- The state is saved again where it was refused, so that no movement is decided more than twice.
-    applied_request integer;
-    place_to_save integer := 1;
-    saved_place integer;
-    saved_accounts payments.account_state[];
-    saved_holders payments.movement[];
-    saved_transfers payments.movement[];
-    saved_entries payments.posting[];
 BEGIN
     IF coalesce(cardinality(movements), 0) = 0 THEN
         RETURN;
     END IF;
-    FOREACH m IN ARRAY movements LOOP
-        only_tenant := CASE WHEN m.tenant_id = only_tenant THEN only_tenant END;
-        has_references := has_references OR m.reference IS NOT NULL;
-        -- Sekali's own accounts have the last ids, and a transfer can reach no other of them.
-        repays_shortfall := repays_shortfall OR (m.to_account_id > 'ffffffff-ffff-ffff-ffff-ffffff000000' AND m.source = 'transfer');
-    END LOOP;
 
-    PERFORM payments.pin_shard(only_tenant);
-    IF repays_shortfall THEN
-        PERFORM payments.lock_debtors(movements);
-    END IF;
-    IF skips_locked THEN
-        SELECT array_agg(locked.account ORDER BY wanted.place), jsonb_object_agg(wanted.id::text || wanted.tenant_id, wanted.place)
-        INTO locked_accounts, account_places
-        FROM (
-            SELECT tenant_id, id, row_number() OVER (ORDER BY tenant_id COLLATE "C", id) AS place
-            FROM (SELECT DISTINCT tenant_id COLLATE "C", unnest(ARRAY[from_account_id, to_account_id]) AS id FROM unnest(movements)) AS ids
-            WHERE id IS NOT NULL AND tenant_id IS NOT NULL
-        ) AS wanted
-        LEFT JOIN LATERAL (
-            SELECT (a.tenant_id, a.id, a.currency, a.allow_negative, a.clearing,
-                    a.balance, a.reserved, a.incoming, a.owed, a.entry_count, a.last_entry_at)::payments.account_state AS account
-            FROM payments.accounts a WHERE a.tenant_id = coalesce(only_tenant, wanted.tenant_id) AND a.id = wanted.id FOR NO KEY UPDATE SKIP LOCKED
-        ) AS locked ON true;
-    ELSE
-        SELECT array_agg(locked.account ORDER BY wanted.place), jsonb_object_agg(wanted.id::text || wanted.tenant_id, wanted.place)
-        INTO locked_accounts, account_places
-        FROM (
-            SELECT tenant_id, id, row_number() OVER (ORDER BY tenant_id COLLATE "C", id) AS place
-            FROM (SELECT DISTINCT tenant_id COLLATE "C", unnest(ARRAY[from_account_id, to_account_id]) AS id FROM unnest(movements)) AS ids
-            WHERE id IS NOT NULL AND tenant_id IS NOT NULL
-        ) AS wanted
-        LEFT JOIN LATERAL (
-            SELECT (a.tenant_id, a.id, a.currency, a.allow_negative, a.clearing,
-                    a.balance, a.reserved, a.incoming, a.owed, a.entry_count, a.last_entry_at)::payments.account_state AS account
-            FROM payments.accounts a WHERE a.tenant_id = coalesce(only_tenant, wanted.tenant_id) AND a.id = wanted.id FOR NO KEY UPDATE
-        ) AS locked ON true;
-    END IF;
-    -- References are read after the locks, so that a duplicate which they waited for is seen as one.
-    IF has_references THEN
-        SELECT array_agg(existing.transfer ORDER BY wanted.place), jsonb_object_agg(ARRAY[wanted.tenant_id, wanted.reference]::text, wanted.place)
-        INTO holders, holder_places
-        FROM (SELECT tenant_id, reference, row_number() OVER () AS place FROM unnest(movements) WHERE reference IS NOT NULL GROUP BY 1, 2) AS wanted
-        LEFT JOIN LATERAL (
-            SELECT payments.new_movement(t.tenant_id, 0, 'post', 'transfer', t.id, t.from_account_id, t.to_account_id, t.amount, t.currency) AS transfer
-            FROM payments.transfers t WHERE t.tenant_id = coalesce(only_tenant, wanted.tenant_id) AND t.reference = wanted.reference LIMIT 1
-        ) AS existing ON true;
-    END IF;
+    -- Lock. No other transaction can change these balances until this one ends.
+    locked := payments.lock_accounts(movements);
     posted_at := clock_timestamp();
-    accounts := locked_accounts;
 
-    WHILE next_place <= cardinality(movements) LOOP
-        IF next_place = place_to_save THEN
-            saved_place := next_place;
-            saved_accounts := accounts;
-            saved_holders := holders;
-            saved_transfers := transfers;
-            saved_entries := entries;
-        END IF;
-        m := movements[next_place];
-        next_place := next_place + 1;
+    -- Decide. Each movement finds the accounts as the earlier ones have left them.
+    accounts := locked;
+    places := payments.places_of(locked);
+    FOREACH m IN ARRAY movements LOOP
         CONTINUE WHEN refusals ? m.request::text;
-        debited_place := account_places ->> (m.from_account_id::text || m.tenant_id);
-        credited_place := account_places ->> (m.to_account_id::text || m.tenant_id);
-        holder_place := CASE WHEN m.reference IS NOT NULL THEN holder_places ->> ARRAY[m.tenant_id, m.reference]::text END;
+        IF m.request IS DISTINCT FROM request THEN
+            request := m.request;
+            accounts_before := '{}';
+            entries_before := cardinality(entries);
+            transfers_before := cardinality(transfers);
+        END IF;
+        debited_place := payments.place_of(places, m.tenant_id, m.from_account_id);
+        credited_place := payments.place_of(places, m.tenant_id, m.to_account_id);
         debited := accounts[debited_place];
         credited := accounts[credited_place];
-        holder := holders[holder_place];
-        IF (m.amount BETWEEN 1 AND 1000000000000000 AND m.currency <> '' AND num_nulls(debited_place, credited_place) = 0) IS NOT TRUE
-            OR (debited.id = credited.id AND NOT debited.clearing) THEN -- a request that names the clearing account is refused below
-            RAISE invalid_parameter_value USING MESSAGE = 'a movement needs two different accounts, a currency, and 1 to 10^15 minor units';
+        holder := NULL;
+        IF m.reference IS NOT NULL THEN
+            holder := coalesce(transfers[array_position(used_references, ARRAY[m.tenant_id, m.reference]::text)], payments.find_transfer(m.tenant_id, m.reference));
         END IF;
 
-        refusal := CASE
-            -- A payment comes from the clearing account, a refund or a payout goes to it, and an adjustment does either.
-            -- The shortfall account stands in for another in a refund or an adjustment, and transfers settle it.
-            WHEN (CASE WHEN debited.clearing AND debited.id = payments.shortfall_id(debited.currency)
-                THEN m.source IN ('payment', 'payout') OR debited.id = credited.id
-                ELSE debited.clearing IS DISTINCT FROM (m.source = 'payment') AND m.source <> 'adjustment' END) THEN
-                jsonb_build_object('code', 'NOT_FOUND', 'resource', 'account', 'id', m.from_account_id)
-            WHEN (CASE WHEN credited.clearing AND credited.id = payments.shortfall_id(credited.currency)
-                THEN m.source NOT IN ('transfer', 'adjustment')
-                ELSE credited.clearing IS DISTINCT FROM (m.source IN ('refund', 'payout')) AND m.source <> 'adjustment' END) THEN
-                jsonb_build_object('code', 'NOT_FOUND', 'resource', 'account', 'id', m.to_account_id)
-            WHEN holder.id IS NOT NULL THEN
-                jsonb_build_object('code', 'DUPLICATE_REFERENCE', 'resource', 'transfer', 'id', holder.id, 'matches',
-                    (holder.from_account_id, holder.to_account_id, holder.amount, holder.currency) = (m.from_account_id, m.to_account_id, m.amount, m.currency))
-            WHEN debited.currency <> m.currency THEN
-                jsonb_build_object('code', 'CURRENCY_MISMATCH', 'resource', 'account', 'id', debited.id, 'currency', debited.currency)
-            WHEN credited.currency <> m.currency THEN
-                jsonb_build_object('code', 'CURRENCY_MISMATCH', 'resource', 'account', 'id', credited.id, 'currency', credited.currency)
-            WHEN m.action = 'release' THEN
-                NULL
-            WHEN debited.owed > 0 AND m.source = 'payout' AND m.action = 'reserve' AND debited.balance - debited.reserved < m.amount::numeric + debited.owed THEN
-                jsonb_build_object('code', 'INSUFFICIENT_FUNDS', 'resource', 'account', 'id', debited.id, 'currency', m.currency,
-                    'amount', greatest(0, debited.balance::numeric - debited.reserved - debited.owed), 'owed', debited.owed)
-            WHEN debited.balance - debited.reserved < m.amount AND (NOT debited.allow_negative OR debited.clearing AND m.source = 'transfer') THEN
-                jsonb_build_object('code', 'INSUFFICIENT_FUNDS', 'resource', 'account', 'id', debited.id, 'currency', m.currency, 'amount', debited.balance - debited.reserved)
-            -- Whatever is reserved must fit too, so that posting it later cannot be refused.
-            WHEN debited.balance - debited.reserved < m.amount - max_balance OR debited.reserved > max_balance - m.amount THEN
-                jsonb_build_object('code', 'BALANCE_OVERFLOW', 'resource', 'account', 'id', debited.id)
-            WHEN credited.balance + credited.incoming > max_balance - m.amount OR credited.incoming > max_balance - m.amount THEN
-                jsonb_build_object('code', 'BALANCE_OVERFLOW', 'resource', 'account', 'id', credited.id)
-        END;
-        IF skips_locked AND (debited.id IS NULL OR credited.id IS NULL) THEN
-            refusal := coalesce(payments.find_busy(m, debited.id, credited.id), refusal);
-        END IF;
+        refusal := payments.check_movement(m, debited, credited, holder);
         IF refusal IS NOT NULL THEN
-            refusals := payments.refuse(refusals, m.request, refusal || jsonb_strip_nulls(jsonb_build_object('index', m.index)));
-            IF m.request = applied_request THEN
-                place_to_save := next_place;
-                next_place := saved_place;
-                accounts := saved_accounts;
-                holders := saved_holders;
-                transfers := saved_transfers;
-                entries := saved_entries;
-            END IF;
+            refusals := payments.refuse(refusals, request, refusal || jsonb_strip_nulls(jsonb_build_object('index', m.index)));
+            FOR i IN REVERSE cardinality(accounts_before) .. 1 LOOP
+                accounts[payments.place_of(places, m.tenant_id, accounts_before[i].id)] := accounts_before[i];
+            END LOOP;
+            entries := entries[:entries_before];
+            transfers := transfers[:transfers_before];
+            used_references := used_references[:transfers_before];
             CONTINUE;
         END IF;
 
-        applied_request := m.request;
+        accounts_before := accounts_before || debited;
+        accounts_before := accounts_before || credited;
         CASE m.action
-        WHEN 'reserve' THEN
-            debited.reserved := debited.reserved + m.amount;
-            credited.incoming := credited.incoming + m.amount;
-        WHEN 'release' THEN
-            debited.reserved := debited.reserved - m.amount;
-            credited.incoming := credited.incoming - m.amount;
         WHEN 'post' THEN
             debited.balance := debited.balance - m.amount;
             debited.entry_count := debited.entry_count + 1;
@@ -984,66 +1032,43 @@ BEGIN
             credited.last_entry_at := greatest(credited.last_entry_at, posted_at);
             entries := entries || (m.tenant_id, credited.id, credited.entry_count, m.amount, credited.balance, m.source, m.id, credited.last_entry_at)::payments.posting;
             IF m.source = 'transfer' THEN
+                m.created_at := coalesce(m.created_at, posted_at);
                 transfers := transfers || m;
+                used_references := used_references || ARRAY[m.tenant_id, m.reference]::text;
             END IF;
+        WHEN 'reserve' THEN
+            debited.reserved := debited.reserved + m.amount;
+            credited.incoming := credited.incoming + m.amount;
+        WHEN 'release' THEN
+            debited.reserved := debited.reserved - m.amount;
+            credited.incoming := credited.incoming - m.amount;
         END CASE;
         accounts[debited_place] := debited;
         accounts[credited_place] := credited;
-        IF holder_place IS NOT NULL THEN
-            holders[holder_place] := m;
-        END IF;
     END LOOP;
 
-    IF accounts = locked_accounts THEN
-        RETURN;
+    -- Write. The constraints of the tables check each row again.
+    IF accounts <> locked THEN
+        -- Every one of these rows exists, so only the SET counts. An upsert finds each through the primary key
+        -- whatever the planner believes, where an UPDATE ... FROM may read all of the tenant's accounts.
+        INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, balance, reserved, incoming, entry_count, last_entry_at)
+        SELECT tenant_id, id, '', currency, allow_negative, balance, reserved, incoming, entry_count, last_entry_at FROM unnest(accounts)
+        ON CONFLICT (tenant_id, id) DO UPDATE
+        SET balance = excluded.balance, reserved = excluded.reserved, incoming = excluded.incoming,
+            entry_count = excluded.entry_count, last_entry_at = excluded.last_entry_at;
     END IF;
-    WITH new_transfers AS (
-        INSERT INTO payments.transfers (tenant_id, id, from_account_id, to_account_id, amount, currency, reference, metadata, created_at, transaction_id)
-        SELECT t.tenant_id, t.id, t.from_account_id, t.to_account_id, t.amount, t.currency, t.reference,
-               payments.check_metadata(t.metadata), coalesce(t.created_at, posted_at), t.transaction_id
-        FROM unnest(transfers) AS t
-    ), new_entries AS (
+    IF cardinality(entries) > 0 THEN
         INSERT INTO payments.entries (tenant_id, account_id, number, amount, balance, source, source_id, created_at)
-        SELECT e.tenant_id, e.account_id, e.number, e.amount, e.balance, e.source, e.source_id, e.created_at FROM unnest(entries) AS e
-    )
-    -- Every one of these rows exists, so only the SET counts. An upsert finds each through the primary key
-    -- whatever the planner believes, where an UPDATE ... FROM may read all of the tenant's accounts.
-    INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, clearing, balance, reserved, incoming, entry_count, last_entry_at)
-    SELECT a.tenant_id, a.id, '', a.currency, a.allow_negative, a.clearing, a.balance, a.reserved, a.incoming, a.entry_count, a.last_entry_at
-    FROM unnest(accounts) AS a WHERE a.id IS NOT NULL
-    ON CONFLICT (tenant_id, id) DO UPDATE
-    SET balance = excluded.balance, reserved = excluded.reserved, incoming = excluded.incoming,
-        entry_count = excluded.entry_count, last_entry_at = excluded.last_entry_at;
-    IF transfers IS NOT NULL THEN -- a transfer never changes, so its event only names it
-        event.type := 'transfer.created';
-        FOREACH m IN ARRAY transfers LOOP
-            event.tenant_id := m.tenant_id;
-            event.resource_id := m.id;
-            event.reference := m.reference;
-            events := events || event;
-        END LOOP;
-        PERFORM payments.write_events(events);
+        SELECT tenant_id, account_id, number, amount, balance, source, source_id, created_at FROM unnest(entries);
     END IF;
-    IF repays_shortfall THEN
-        FOR place IN 1 .. coalesce(cardinality(transfers), 0) LOOP -- a call that has transfers posts nothing else
-            m := transfers[place];
-            CONTINUE WHEN m.to_account_id <> payments.shortfall_id(m.currency);
-            PERFORM payments.update_debts(m.tenant_id, m.currency, entries[2 * place].balance, ARRAY[m.from_account_id], ARRAY[-m.amount]);
-        END LOOP;
+    IF cardinality(transfers) > 0 THEN
+        PERFORM payments.write_transfers(transfers, entries);
     END IF;
 END $$;
 
 COMMENT ON FUNCTION payments.move_money IS
-    'Locks the accounts, decides each movement as the earlier ones have left them, and writes the movements of the requests '
-    'that were not refused. It returns the others'' refusals, added to those that it was given.';
-
-CREATE OR REPLACE FUNCTION payments.find_busy(m payments.movement, VARIADIC locked_ids uuid[]) RETURNS jsonb LANGUAGE sql STABLE AS $$
-    SELECT jsonb_build_object('code', 'BUSY', 'resource', 'account', 'id', id) FROM payments.accounts
-    WHERE tenant_id = m.tenant_id AND id IN (m.from_account_id, m.to_account_id) AND array_position(locked_ids, id) IS NULL ORDER BY id LIMIT 1
-$$;
-
-COMMENT ON FUNCTION payments.find_busy IS
-    'Returns the refusal BUSY if an account of a movement exists, and is not among those that were locked.';
+    'Is the one way in which money moves. It locks the accounts, decides each movement with check_movement, and writes the '
+    'movements of the requests that were not refused. It returns the others'' refusals, added to those that it was given.';
 
 CREATE OR REPLACE FUNCTION payments.new_movement(
     tenant text, request bigint, action text, source payments.source, id uuid,
@@ -1538,13 +1563,16 @@ BEGIN
         e.reference := r ->> 'reference';
         e.data := r - private_columns;
         events := events || e;
+        IF e.type LIKE '%.created' AND payments.is_skewed(e.resource_id, (r ->> 'created_at')::timestamptz) THEN
+            PERFORM payments.record_skew(e.tenant_id, split_part(e.type, '.', 1), e.resource_id, (r ->> 'created_at')::timestamptz);
+        END IF;
     END LOOP;
     PERFORM payments.write_events(events);
 END $$;
 
 COMMENT ON FUNCTION payments.record_events IS
     'Writes an event for each resource, which is to_jsonb of its row after the change. types has the type of each, or one for '
-    'all.';
+    'all. Every listed resource but a transfer is created by way of this function, so it also notes those that are skewed.';
 
 CREATE OR REPLACE FUNCTION payments.record_event(type text, resource anyelement) RETURNS void LANGUAGE sql AS $$
     SELECT payments.record_events(ARRAY[type], ARRAY[to_jsonb(resource)])
@@ -1777,6 +1805,22 @@ END $$;
 COMMENT ON FUNCTION payments.check_not_final IS
     'Raises an error if the status of an intent is final.';
 
+CREATE OR REPLACE FUNCTION payments.is_skewed(id uuid, created_at timestamptz) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT abs(date_part('epoch', created_at AT TIME ZONE 'UTC') * 1000 - ('x' || encode(uuid_send(id), 'hex'))::bit(48)::bigint) > 1000
+$$;
+
+COMMENT ON FUNCTION payments.is_skewed IS
+    'Reports whether the time in a row''s UUIDv7 differs from its own by more than a second: after a long wait, with clocks '
+    'that disagree, or when a caller chose either.';
+
+CREATE OR REPLACE FUNCTION payments.record_skew(tenant text, resource text, id uuid, created_at timestamptz) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO payments.skewed_rows (tenant_id, resource, created_at, id) VALUES (tenant, resource, created_at, id) ON CONFLICT DO NOTHING;
+END $$;
+
+COMMENT ON FUNCTION payments.record_skew IS
+    'Notes a row that a list would miss if it went by the time in the id.';
+
 CREATE OR REPLACE FUNCTION payments.sweep_events(tenant text, first_id uuid, last_id uuid) RETURNS void
 LANGUAGE plpgsql STRICT SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
@@ -1894,6 +1938,9 @@ BEGIN
         IF e.type NOT LIKE '%.created' THEN -- the feed is numbered by time, so a resource's times must not go back even if the clock does
             SELECT greatest(recorded_at, max(earlier.created_at + interval '1 microsecond')) INTO e.created_at FROM payments.events earlier
             WHERE earlier.resource_id = e.resource_id AND earlier.type NOT LIKE 'transfer.%' AND earlier.tenant_id = ANY (ARRAY[e.tenant_id]);
+            IF e.created_at > recorded_at THEN
+                PERFORM payments.record_skew(e.tenant_id, 'event', e.id, e.created_at);
+            END IF;
         END IF;
         written := written || e;
         tenants := tenants || e.tenant_id;
@@ -1938,5 +1985,42 @@ END $$;
 
 COMMENT ON FUNCTION payments.write_transaction IS
     'Posts the movements of request 0, all or none, as the transaction t.';
+
+CREATE OR REPLACE FUNCTION payments.write_transfers(transfers payments.movement[], entries payments.posting[]) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    t payments.movement;
+    debit payments.posting;
+    credit payments.posting;
+    event payments.events;
+    events payments.events[];
+BEGIN
+    INSERT INTO payments.transfers (tenant_id, id, from_account_id, to_account_id, amount, currency, reference, metadata, created_at, transaction_id)
+    SELECT tenant_id, id, from_account_id, to_account_id, amount, currency, reference, payments.check_metadata(metadata), created_at, transaction_id
+    FROM unnest(transfers);
+
+    event.type := 'transfer.created'; -- a transfer never changes, so its event only names it
+    FOR place IN 1 .. cardinality(transfers) LOOP
+        t := transfers[place];
+        debit := entries[2 * place - 1];
+        credit := entries[2 * place];
+        event.tenant_id := t.tenant_id;
+        event.resource_id := t.id;
+        event.reference := t.reference;
+        events := events || event;
+        -- An account's transfers are listed by way of its entries, so their times count too.
+        IF payments.is_skewed(t.id, t.created_at) OR greatest(debit.created_at, credit.created_at, t.created_at)
+            - least(debit.created_at, credit.created_at, t.created_at) > interval '2 seconds' THEN
+            PERFORM payments.record_skew(t.tenant_id, 'transfer', t.id, t.created_at);
+        END IF;
+        IF t.to_account_id > 'ffffffff-ffff-ffff-ffff-ffffff000000' THEN -- of Sekali's own accounts, a transfer can reach only shortfall
+            PERFORM payments.update_debts(t.tenant_id, t.currency, credit.balance, ARRAY[t.from_account_id], ARRAY[-t.amount]);
+        END IF;
+    END LOOP;
+    PERFORM payments.write_events(events);
+END $$;
+
+COMMENT ON FUNCTION payments.write_transfers IS
+    'Writes the transfers that move_money has posted, with their events, and lowers the debts that they repay. A call of '
+    'move_money that has transfers posts nothing else, so the entries are two for each transfer, in order.';
 
 SELECT payments.secure_functions();

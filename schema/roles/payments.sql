@@ -22,7 +22,7 @@ GRANT SELECT ON payments.accounts, payments.transfers, payments.entries, payment
     payments.refunds, payments.intents, payments.attempts, payments.notifications, payments.reviews, payments.discrepancies,
     payments.order_additions, payments.events, payments.currencies, payments.transactions, payments.reversed_transfers,
     payments.holds, payments.adjustments, payments.reconciliations, payments.unmatched_records TO sekali_read;
-GRANT SELECT ON payments.feeds, payments.deliveries TO sekali_read;
+GRANT SELECT ON payments.feeds, payments.deliveries, payments.skewed_rows TO sekali_read;
 GRANT SELECT (tenant_id, created_at) ON payments.tenants TO sekali_read;
 GRANT SELECT (tenant_id, id, event_types, rotated_at, disabled_reason, paused_until, failing_since, last_error, reference, metadata,
     created_at) ON payments.webhook_endpoints TO sekali_read;
@@ -46,7 +46,6 @@ GRANT EXECUTE ON FUNCTION payments.create_webhook_endpoint(text, uuid, text, tex
 GRANT EXECUTE ON FUNCTION payments.delete_webhook_endpoint(text, uuid) TO sekali_run;
 GRANT EXECUTE ON FUNCTION payments.end_holds(text, jsonb) TO sekali_run;
 GRANT EXECUTE ON FUNCTION payments.expire_holds(text, uuid[]) TO sekali_run;
-GRANT EXECUTE ON FUNCTION payments.is_skewed(uuid, timestamptz) TO sekali_run; -- the lists call it, and so does an update of a row, for its indexes
 GRANT EXECUTE ON FUNCTION payments.number_events(text, bigint) TO sekali_run;
 GRANT EXECUTE ON FUNCTION payments.place_holds(text, jsonb) TO sekali_run;
 GRANT EXECUTE ON FUNCTION payments.post_adjustment(text, uuid, payments.adjustment_kind, text, bigint) TO sekali_run;
@@ -56,5 +55,6 @@ GRANT EXECUTE ON FUNCTION payments.post_transfers(text, jsonb) TO sekali_run;
 GRANT EXECUTE ON FUNCTION payments.record_provider_refund(text, uuid, text, bigint) TO sekali_run;
 GRANT EXECUTE ON FUNCTION payments.raise_refusal(jsonb) TO sekali_run; -- it only raises an error
 GRANT EXECUTE ON FUNCTION payments.settle_intents(text, jsonb) TO sekali_run;
+GRANT EXECUTE ON FUNCTION payments.is_skewed(uuid, timestamptz) TO sekali_run; -- the previous release calls it during a rolling upgrade
 GRANT EXECUTE ON FUNCTION payments.sweep_events(text, uuid, uuid) TO sekali_run;
 GRANT EXECUTE ON FUNCTION payments.update_webhook_endpoint(text, uuid, text, text[], jsonb, text) TO sekali_run;

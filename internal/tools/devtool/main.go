@@ -12,7 +12,7 @@ import (
 
 type cli struct {
 	With       withCommand       `cmd:"" help:"Run a command with DATABASE_URL set to a deployment that is started for it."`
-	SchemaDocs schemaDocsCommand `cmd:"" help:"Write the schema's snapshot and its reference."`
+	SchemaDocs schemaDocsCommand `cmd:"" help:"Write the schema's tables, its reference and the keys' install script."`
 }
 
 func main() {

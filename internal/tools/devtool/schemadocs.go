@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/sekali/sekali/db/migrator"
 	"github.com/sekali/sekali/internal/database"
 	"github.com/sekali/sekali/internal/dev/localpg"
+	"github.com/sekali/sekali/schema"
 )
 
 //go:embed reference.sql
@@ -44,14 +44,12 @@ RESET check_function_bodies;
 -- +goose StatementEnd
 `
 
-type schemaDocsCommand struct {
-	Dir     string `arg:"" type:"existingdir"`
-	Install string `arg:"" type:"path" help:"The file to write the idempotency track's install script to."`
-}
+// schemaDocsCommand runs in the project's root.
+type schemaDocsCommand struct{}
 
 // dump returns the definitions in a database.
-func dump(ctx context.Context, postgres *localpg.Server, options ...string) (string, error) {
-	out, err := postgres.Client(ctx, "pg_dump", append(options, "--schema-only", "--no-owner")...).Output()
+func dump(ctx context.Context, postgres *localpg.Server) (string, error) {
+	out, err := postgres.Client(ctx, "pg_dump", "--schema-only", "--no-owner").Output()
 	return strings.TrimSpace(blankLines.ReplaceAllString(dumpNoise.ReplaceAllString(string(out), ""), "\n\n")), err
 }
 
@@ -69,26 +67,29 @@ func (c *schemaDocsCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := database.Migrate(ctx, postgres.URL); err != nil {
-		return err
-	}
-	snapshot, err := dump(ctx, postgres, "--no-privileges")
-	if err != nil {
-		return err
-	}
 
 	conn, err := pgx.Connect(ctx, postgres.URL)
 	if err != nil {
 		return err
 	}
 	defer conn.Close(ctx)
+	roles, err := schema.Roles.ReadFile("roles/roles.sql")
+	if err != nil {
+		return err
+	}
+	if _, err := conn.Exec(ctx, string(roles)); err != nil {
+		return err
+	}
+	if err := database.Migrate(ctx, postgres.URL); err != nil {
+		return err
+	}
 	var reference []byte
 	if err := conn.QueryRow(ctx, referenceQuery).Scan(&reference); err != nil {
 		return err
 	}
 	return errors.Join(
-		os.WriteFile(filepath.Join(c.Dir, "schema.sql"), []byte("-- Generated from the migrations by `make generate`, for reading. Install with the migrations.\n\n"+snapshot+"\n"), 0o600),
-		os.WriteFile(c.Install, fmt.Appendf(nil, installScript, protocol, migrator.Idempotency.Latest()), 0o600),
-		os.WriteFile(filepath.Join(c.Dir, "schema.md"), reference, 0o600),
+		os.WriteFile("schema/idempotency.sql", fmt.Appendf(nil, installScript, protocol, migrator.Idempotency.Latest()), 0o600),
+		os.WriteFile("docs/schema.md", reference, 0o600),
+		writeTables(ctx, conn, "schema/tables"),
 	)
 }

@@ -18,13 +18,16 @@ BEGIN
         e.reference := r ->> 'reference';
         e.data := r - private_columns;
         events := events || e;
+        IF e.type LIKE '%.created' AND payments.is_skewed(e.resource_id, (r ->> 'created_at')::timestamptz) THEN
+            PERFORM payments.record_skew(e.tenant_id, split_part(e.type, '.', 1), e.resource_id, (r ->> 'created_at')::timestamptz);
+        END IF;
     END LOOP;
     PERFORM payments.write_events(events);
 END $$;
 
 COMMENT ON FUNCTION payments.record_events IS
     'Writes an event for each resource, which is to_jsonb of its row after the change. types has the type of each, or one for '
-    'all.';
+    'all. Every listed resource but a transfer is created by way of this function, so it also notes those that are skewed.';
 
 CREATE OR REPLACE FUNCTION payments.record_event(type text, resource anyelement) RETURNS void LANGUAGE sql AS $$
     SELECT payments.record_events(ARRAY[type], ARRAY[to_jsonb(resource)])

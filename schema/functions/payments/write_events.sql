@@ -16,6 +16,9 @@ BEGIN
         IF e.type NOT LIKE '%.created' THEN -- the feed is numbered by time, so a resource's times must not go back even if the clock does
             SELECT greatest(recorded_at, max(earlier.created_at + interval '1 microsecond')) INTO e.created_at FROM payments.events earlier
             WHERE earlier.resource_id = e.resource_id AND earlier.type NOT LIKE 'transfer.%' AND earlier.tenant_id = ANY (ARRAY[e.tenant_id]);
+            IF e.created_at > recorded_at THEN
+                PERFORM payments.record_skew(e.tenant_id, 'event', e.id, e.created_at);
+            END IF;
         END IF;
         written := written || e;
         tenants := tenants || e.tenant_id;

@@ -1,0 +1,1 @@
+DROP INDEX CONCURRENTLY IF EXISTS payments.payouts_by_account_next

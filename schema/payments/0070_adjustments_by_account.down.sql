@@ -1,0 +1,1 @@
+DROP INDEX CONCURRENTLY IF EXISTS payments.adjustments_by_account_next

@@ -1,0 +1,1 @@
+DROP INDEX CONCURRENTLY IF EXISTS payments.holds_by_from_account_next

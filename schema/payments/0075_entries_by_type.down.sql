@@ -1,0 +1,1 @@
+DROP INDEX CONCURRENTLY IF EXISTS payments.entries_by_type_next

@@ -1,0 +1,1 @@
+DROP INDEX CONCURRENTLY IF EXISTS payments.transactions_that_reverse_next

@@ -1,0 +1,3 @@
+-- Migration 82 puts this in the place of payments_use_a_reference_once. It must be the file's only statement.
+CREATE UNIQUE INDEX CONCURRENTLY IF NOT EXISTS payments_use_a_reference_once_next ON payments.payments (tenant_id, reference, (CASE WHEN status = 'failed' THEN id END)) NULLS NOT DISTINCT
+    WHERE reference IS NOT NULL

@@ -1,0 +1,1 @@
+DROP INDEX CONCURRENTLY IF EXISTS payments.payouts_use_a_reference_once_next

@@ -1,0 +1,2 @@
+-- The table goes with migration 55.
+SELECT;

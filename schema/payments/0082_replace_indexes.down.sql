@@ -1,0 +1,62 @@
+CREATE TYPE payments.locked_account AS (
+    tenant_id text, id uuid, currency text, allow_negative boolean, clearing boolean,
+    balance bigint, reserved bigint, incoming bigint, entry_count bigint, last_entry_at timestamptz
+);
+
+ALTER INDEX payments.payments_by_status RENAME TO payments_by_status_next;
+ALTER INDEX payments.refunds_by_status RENAME TO refunds_by_status_next;
+ALTER INDEX payments.payouts_by_status RENAME TO payouts_by_status_next;
+ALTER INDEX payments.orders_by_status RENAME TO orders_by_status_next;
+ALTER INDEX payments.holds_by_status RENAME TO holds_by_status_next;
+ALTER INDEX payments.payments_by_account RENAME TO payments_by_account_next;
+ALTER INDEX payments.payouts_by_account RENAME TO payouts_by_account_next;
+ALTER INDEX payments.adjustments_by_account RENAME TO adjustments_by_account_next;
+ALTER INDEX payments.adjustments_by_kind RENAME TO adjustments_by_kind_next;
+ALTER INDEX payments.holds_by_from_account RENAME TO holds_by_from_account_next;
+ALTER INDEX payments.holds_by_to_account RENAME TO holds_by_to_account_next;
+ALTER INDEX payments.refunds_of_payment RENAME TO refunds_of_payment_next;
+ALTER INDEX payments.entries_by_type RENAME TO entries_by_type_next;
+ALTER INDEX payments.events_by_type RENAME TO events_by_type_next;
+ALTER INDEX payments.transactions_that_reverse RENAME TO transactions_that_reverse_next;
+ALTER INDEX payments.payments_use_a_reference_once RENAME TO payments_use_a_reference_once_next;
+ALTER INDEX payments.refunds_use_a_reference_once RENAME TO refunds_use_a_reference_once_next;
+ALTER INDEX payments.payouts_use_a_reference_once RENAME TO payouts_use_a_reference_once_next;
+
+CREATE INDEX payments_by_status ON payments.payments (tenant_id, status, id NULLS FIRST) WHERE ((status IS NOT NULL) AND (created_at IS NOT NULL));
+CREATE INDEX refunds_by_status ON payments.refunds (tenant_id, status, id NULLS FIRST) WHERE ((status IS NOT NULL) AND (created_at IS NOT NULL));
+CREATE INDEX payouts_by_status ON payments.payouts (tenant_id, status, id NULLS FIRST) WHERE ((status IS NOT NULL) AND (created_at IS NOT NULL));
+CREATE INDEX orders_by_status ON payments.orders (tenant_id, status, id NULLS FIRST) WHERE ((status IS NOT NULL) AND (created_at IS NOT NULL));
+CREATE INDEX holds_by_status ON payments.holds (tenant_id, status, id NULLS FIRST) WHERE ((status IS NOT NULL) AND (created_at IS NOT NULL));
+CREATE INDEX payments_by_account ON payments.payments (tenant_id, account_id, id NULLS FIRST) WHERE (account_id IS NOT NULL);
+CREATE INDEX payouts_by_account ON payments.payouts (tenant_id, account_id, id NULLS FIRST) WHERE (account_id IS NOT NULL);
+CREATE INDEX adjustments_by_account ON payments.adjustments (tenant_id, account_id, id NULLS FIRST) WHERE ((account_id IS NOT NULL) AND (created_at IS NOT NULL));
+CREATE INDEX adjustments_by_kind ON payments.adjustments (tenant_id, kind, id NULLS FIRST) WHERE ((kind IS NOT NULL) AND (created_at IS NOT NULL));
+CREATE INDEX holds_by_from_account ON payments.holds (tenant_id, from_account_id, id NULLS FIRST) WHERE (from_account_id IS NOT NULL);
+CREATE INDEX holds_by_to_account ON payments.holds (tenant_id, to_account_id, id NULLS FIRST) WHERE (to_account_id IS NOT NULL);
+CREATE INDEX refunds_of_payment ON payments.refunds (tenant_id, payment_id) WHERE (payment_id IS NOT NULL);
+CREATE INDEX entries_by_type ON payments.entries (tenant_id, account_id, source, number NULLS FIRST) WHERE ((source <> 'transfer'::payments.source) AND (number IS NOT NULL));
+CREATE INDEX events_by_type ON payments.events (tenant_id, type, id NULLS FIRST) WHERE (type <> 'transfer.created'::text);
+CREATE INDEX transactions_that_reverse ON payments.transactions (tenant_id, id NULLS FIRST) WHERE is_reversal;
+CREATE UNIQUE INDEX payments_use_a_reference_once ON payments.payments (tenant_id, reference) WHERE ((reference IS NOT NULL) AND (status <> 'failed'::payments.status));
+CREATE UNIQUE INDEX refunds_use_a_reference_once ON payments.refunds (tenant_id, reference) WHERE ((reference IS NOT NULL) AND (status <> 'failed'::payments.status));
+CREATE UNIQUE INDEX payouts_use_a_reference_once ON payments.payouts (tenant_id, reference) WHERE ((reference IS NOT NULL) AND (status <> 'failed'::payments.status));
+CREATE INDEX payments_by_reference ON payments.payments (tenant_id, reference, id) WHERE (reference IS NOT NULL);
+CREATE INDEX refunds_by_reference ON payments.refunds (tenant_id, reference, id) WHERE (reference IS NOT NULL);
+CREATE INDEX payouts_by_reference ON payments.payouts (tenant_id, reference, id) WHERE (reference IS NOT NULL);
+CREATE INDEX payments_unsettled ON payments.payments (status, created_at) WHERE (status <> ALL (ARRAY['succeeded'::payments.status, 'failed'::payments.status]));
+CREATE INDEX refunds_unsettled ON payments.refunds (status, created_at) WHERE (status <> ALL (ARRAY['succeeded'::payments.status, 'failed'::payments.status]));
+CREATE INDEX payouts_unsettled ON payments.payouts (status, created_at) WHERE (status <> ALL (ARRAY['succeeded'::payments.status, 'failed'::payments.status]));
+CREATE INDEX events_of_transfers ON payments.events (tenant_id, id NULLS FIRST) WHERE (type = 'transfer.created'::text);
+CREATE INDEX api_keys_by_tenant ON payments.api_keys (tenant_id);
+CREATE INDEX discrepancies_open ON payments.discrepancies (created_at) WHERE (closed_at IS NULL);
+CREATE INDEX accounts_skewed ON payments.accounts (tenant_id, id NULLS FIRST, created_at) WHERE payments.is_skewed(id, created_at);
+CREATE INDEX transfers_skewed ON payments.transfers (tenant_id, id NULLS FIRST, created_at) WHERE payments.is_skewed(id, created_at);
+CREATE INDEX entries_skewed ON payments.entries (tenant_id, account_id, number NULLS FIRST, source_id) WHERE ((source = 'transfer'::payments.source) AND payments.is_skewed(source_id, created_at));
+CREATE INDEX transactions_skewed ON payments.transactions (tenant_id, id NULLS FIRST, created_at) WHERE payments.is_skewed(id, created_at);
+CREATE INDEX holds_skewed ON payments.holds (tenant_id, id NULLS FIRST, created_at) WHERE payments.is_skewed(id, created_at);
+CREATE INDEX orders_skewed ON payments.orders (tenant_id, id NULLS FIRST, created_at) WHERE payments.is_skewed(id, created_at);
+CREATE INDEX payments_skewed ON payments.payments (tenant_id, id NULLS FIRST, created_at) WHERE payments.is_skewed(id, created_at);
+CREATE INDEX refunds_skewed ON payments.refunds (tenant_id, id NULLS FIRST, created_at) WHERE payments.is_skewed(id, created_at);
+CREATE INDEX payouts_skewed ON payments.payouts (tenant_id, id NULLS FIRST, created_at) WHERE payments.is_skewed(id, created_at);
+CREATE INDEX adjustments_skewed ON payments.adjustments (tenant_id, id NULLS FIRST, created_at) WHERE payments.is_skewed(id, created_at);
+CREATE INDEX events_skewed ON payments.events (tenant_id, id NULLS FIRST, created_at) WHERE ((type <> 'transfer.created'::text) AND payments.is_skewed(id, created_at));

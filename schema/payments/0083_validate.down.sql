@@ -1,0 +1,2 @@
+-- A constraint that has been validated suits the earlier versions too.
+SELECT;

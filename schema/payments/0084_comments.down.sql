@@ -1,0 +1,2 @@
+-- The comments do no harm to an earlier version.
+SELECT;

@@ -1,0 +1,67 @@
+-- Generated from a migrated database by `make generate`, for reading. To change a table, write a migration.
+
+-- An application that calls the API. Tenants share no rows.
+CREATE TABLE payments.tenants (
+    -- The name that the operator gave it.
+    tenant_id      text COLLATE "C" NOT NULL,
+    -- Random bytes from which its references at the provider are derived. Never change them.
+    salt           bytea NOT NULL,
+    created_at     timestamptz NOT NULL DEFAULT now(),
+    -- The secret that `sekali webhook set` gives its endpoint. It outlasts `sekali webhook remove`.
+    webhook_secret text NOT NULL DEFAULT '',
+    CONSTRAINT tenants_pkey PRIMARY KEY (tenant_id),
+    CONSTRAINT tenants_have_a_name CHECK (tenant_id <> ''),
+    CONSTRAINT tenants_have_a_salt CHECK (length(salt) = 32)
+);
+
+GRANT SELECT ON payments.tenants TO sekali_run;
+GRANT SELECT (tenant_id, created_at) ON payments.tenants TO sekali_read;
+
+-- A bearer credential. It is read before the tenant is known, so it is never sharded.
+CREATE TABLE payments.api_keys (
+    -- SHA-256 of the key, which is random and too long to guess.
+    hash       bytea NOT NULL,
+    tenant_id  text COLLATE "C" NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT now(),
+    -- When it stops working: in the future during the grace period of a rotation.
+    revoked_at timestamptz,
+    CONSTRAINT api_keys_pkey PRIMARY KEY (hash),
+    CONSTRAINT api_keys_belong_to_a_tenant FOREIGN KEY (tenant_id) REFERENCES payments.tenants(tenant_id),
+    CONSTRAINT api_keys_are_hashed CHECK (length(hash) = 32)
+);
+
+GRANT SELECT ON payments.api_keys TO sekali_run;
+
+-- What the stored minor units mean. Sekali refuses to run unless this matches its own table.
+CREATE TABLE payments.currencies (
+    code   text COLLATE "C" NOT NULL,
+    -- The number of fraction digits. With 2, an amount of 1999 is 19.99.
+    digits smallint NOT NULL,
+    CONSTRAINT currencies_pkey PRIMARY KEY (code)
+);
+
+GRANT SELECT ON payments.currencies TO sekali_run;
+GRANT SELECT ON payments.currencies TO sekali_read;
+
+-- The rows whose id does not tell their time. A list reads a range of times as a range of ids, and finds these few here. Only
+-- the functions add to it, so a row that is inserted or dated by hand needs one too.
+CREATE TABLE payments.skewed_rows (
+    tenant_id  text COLLATE "C" NOT NULL,
+    -- The kind of row, such as transfer.
+    resource   text COLLATE "C" NOT NULL,
+    created_at timestamptz NOT NULL,
+    -- The row's id. It has no foreign key, since it may be in any listed table. One whose row has gone only makes a list read a
+    -- little more.
+    id         uuid NOT NULL,
+    CONSTRAINT skewed_rows_pkey PRIMARY KEY (tenant_id, resource, created_at, id)
+);
+
+GRANT SELECT ON payments.skewed_rows TO sekali_run;
+GRANT SELECT ON payments.skewed_rows TO sekali_read;
+
+-- Which earlier releases can run on this version of the track.
+CREATE VIEW payments.compatibility AS
+ SELECT 40::bigint AS oldest_version;
+
+GRANT SELECT ON payments.compatibility TO sekali_run;
+GRANT SELECT ON payments.compatibility TO PUBLIC;
