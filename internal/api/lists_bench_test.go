@@ -14,6 +14,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/sekali/sekali/internal/id"
+	"github.com/sekali/sekali/internal/server"
 	. "github.com/sekali/sekali/internal/testkit/apitest"
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
@@ -55,7 +56,7 @@ func BenchmarkReading(b *testing.B) {
 		w.Exec(strings.NewReplacer(":tenant", "'"+tenant+"'", ":rows", fmt.Sprint(rows)).Replace(history))
 	}
 	w.Exec("VACUUM")
-	a := w.Start()
+	a := w.Start(func(s *server.Settings) { s.RetentionEvents = 100 * 365 * 24 * time.Hour })
 	for _, statistics := range []string{"no statistics", "analysed"} {
 		if statistics == "analysed" {
 			w.Exec("ANALYZE")

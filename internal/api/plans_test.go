@@ -293,7 +293,9 @@ func TestPlansStayRightAsATenantOutgrowsTheStatistics(t *testing.T) {
 	}{
 		{statistics: "none"},
 		// Any index is as good as another for a table with no pages, and that plan is kept until the table is analysed again.
-		{statistics: "empty tables", fill: func(*testing.T, planned) {}, except: []string{"holds_by_to_account"}},
+		{statistics: "empty tables", fill: func(*testing.T, planned) {}, except: []string{
+			"holds_by_to_account", "payments_by_account", "payouts_by_account", "refunds_by_status",
+		}},
 		{statistics: "tiny tables", fill: func(t *testing.T, p planned) { p.tour(t, true) }, misleads: true},
 		{statistics: "one other tenant", fill: func(_ *testing.T, p planned) { grow(p.World, "large", 1) }, misleads: true},
 		{statistics: "many small tenants", fill: func(_ *testing.T, p planned) { grow(p.World, "small", *bulk/5) }},
