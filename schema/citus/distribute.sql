@@ -5,10 +5,6 @@ SELECT set_config('lock_timeout', '1s', true); -- give up, rather than queue tra
 SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
 SELECT set_config('citus.multi_shard_modify_mode', 'sequential', true); -- which Citus needs to copy functions as well
 
--- Every worker has the currencies, since accounts refer to them.
-SELECT create_reference_table('payments.currencies')
-WHERE NOT EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = 'payments.currencies'::regclass AND repmodel = 't');
-
 DO $$
 DECLARE
     relation regclass;
@@ -30,6 +26,10 @@ BEGIN
     -- API keys are read before the tenant is known, so they stay on the coordinator, from where Citus allows
     -- no foreign key to a sharded table.
     ALTER TABLE payments.api_keys DROP CONSTRAINT IF EXISTS api_keys_belong_to_a_tenant;
+
+    -- Every worker has the currencies, since accounts refer to them.
+    PERFORM create_reference_table('payments.currencies')
+    WHERE NOT EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = 'payments.currencies'::regclass AND repmodel = 't');
 
     FOREACH relation IN ARRAY relations LOOP
         CONTINUE WHEN EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = relation AND partmethod = 'h');
