@@ -96,7 +96,9 @@ func TestAuditDoesNotPassBooksThatRowLevelSecurityHides(t *testing.T) {
 	for _, table := range []string{"accounts", "tenants"} {
 		w.Exec("ALTER TABLE payments." + table + " ENABLE ROW LEVEL SECURITY")
 		w.Exec("CREATE POLICY one ON payments." + table + " TO " + w.RoleName("read") + " USING (tenant_id = 'acme')")
-		exits(t, 2, "could not be checked.*row-level security limits", "audit", "DATABASE_URL="+w.Role("read"))
+		exits(t, 2, "could not be checked.*row-level security.*"+table, "audit", "DATABASE_URL="+w.Role("read"))
+		exits(t, 1, "tenant other", "audit", "DATABASE_URL="+w.Owner())
+		w.Exec("ALTER POLICY one ON payments." + table + " USING (true)")
 	}
-	exits(t, 1, "tenant other", "audit", "DATABASE_URL="+w.Owner())
+	exits(t, 1, "tenant other", "audit", "DATABASE_URL="+w.Role("read"))
 }
