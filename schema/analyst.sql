@@ -5,7 +5,7 @@
 --
 -- The analyst then reads the views in the schema analytics. Row-level security on the tables chooses the rows, so going
 -- round the views shows no more. Both steps are safe to repeat. It needs the roles of roles/roles.sql, and is not for Citus.
--- Any other role that reads these tables, unless it owns them, needs a policy like sekali's below.
+-- A role for backups or replication must then own the tables, or have BYPASSRLS. Any other reader needs a policy like sekali's below.
 
 SET ROLE sekali_migrate;
 CREATE SCHEMA IF NOT EXISTS analytics;
@@ -67,6 +67,16 @@ SELECT analytics.api_id('adj_', id) AS id, kind, analytics.api_id('pay_', paymen
        analytics.api_id('acct_', account_id) AS account_id, amount * unit AS amount, currency, created_at
 FROM payments.adjustments JOIN analytics.units USING (currency);
 
+-- Under row-level security the planner may not ask how common one value of an enum is. It would take a rare status for the
+-- only one, and pass over its index. This tells it that any of them is worth the index.
+ALTER TABLE payments.holds ALTER status SET (n_distinct = 100);
+ALTER TABLE payments.orders ALTER status SET (n_distinct = 100);
+ALTER TABLE payments.payments ALTER status SET (n_distinct = 100);
+ALTER TABLE payments.refunds ALTER status SET (n_distinct = 100);
+ALTER TABLE payments.payouts ALTER status SET (n_distinct = 100);
+ALTER TABLE payments.adjustments ALTER kind SET (n_distinct = 100);
+ANALYZE payments.holds, payments.orders, payments.payments, payments.refunds, payments.payouts, payments.adjustments;
+
 -- Lets a role read one tenant's rows, and only the columns that the views use. It locks one table at a time, and briefly.
 CREATE OR REPLACE PROCEDURE analytics.admit(analyst name, tenant text) LANGUAGE plpgsql AS $$
 DECLARE
@@ -86,9 +96,9 @@ BEGIN
                 ALTER TABLE payments.%1$I ENABLE ROW LEVEL SECURITY;
                 DROP POLICY IF EXISTS sekali ON payments.%1$I;
                 CREATE POLICY sekali ON payments.%1$I TO sekali_run, sekali_read USING (true);
-                DROP POLICY IF EXISTS %2$I ON payments.%1$I;
-                CREATE POLICY %2$I ON payments.%1$I FOR SELECT TO %2$I USING (tenant_id = %3$L);
-            $sql$, used.table_name, analyst, tenant);
+                DROP POLICY IF EXISTS %4$I ON payments.%1$I;
+                CREATE POLICY %4$I ON payments.%1$I FOR SELECT TO %2$I USING (tenant_id = %3$L);
+            $sql$, used.table_name, analyst, tenant, 'analyst_' || analyst);
         END IF;
         EXECUTE format('GRANT SELECT (%s) ON payments.%I TO %I', used.columns, used.table_name, analyst);
         COMMIT;

@@ -10,115 +10,45 @@ import (
 	"github.com/google/uuid"
 )
 
-const listEntryRanges = `-- name: ListEntryRanges :many
-SELECT $1::bigint AS first_number, $2::bigint AS last_number
-UNION ALL
-SELECT min(number), max(number)
-FROM (
-    SELECT e.number, ntile(16) OVER (PARTITION BY e.number < $1::bigint ORDER BY e.number) AS part
-    FROM payments.skewed_rows s, LATERAL (SELECT account_id, number, amount, balance, created_at, source_id, source, tenant_id FROM payments.entries l WHERE l.tenant_id = $3::text AND l.source_id = s.id OFFSET 0) AS e
-    WHERE s.tenant_id = $3::text AND s.resource = 'transfer' AND s.created_at >= $4::timestamptz AND s.created_at < $5::timestamptz
-      AND e.account_id = $6::uuid AND e.number NOT BETWEEN $1::bigint AND $2::bigint AND e.number < $7::bigint
-) AS skewed
-GROUP BY number < $1::bigint, part
-ORDER BY 1 DESC
+const listSkewedIDs = `-- name: ListSkewedIDs :many
+SELECT id FROM payments.skewed_rows
+WHERE tenant_id = $1 AND resource = $2 AND id > $3::uuid AND id < $4::uuid
+  AND created_at >= $5::timestamptz AND created_at < $6::timestamptz
+ORDER BY id DESC LIMIT $7
 `
 
-type ListEntryRangesParams struct {
-	FirstNumber   int64
-	LastNumber    int64
-	TenantID      string
-	CreatedFrom   time.Time
-	CreatedBefore time.Time
-	AccountID     uuid.UUID
-	Before        int64
-}
-
-type ListEntryRangesRow struct {
-	FirstNumber int64
-	LastNumber  int64
-}
-
-// Is ListIDRanges for the numbers of the entries that an account's transfers have.
-func (q *Queries) ListEntryRanges(ctx context.Context, arg ListEntryRangesParams) ([]ListEntryRangesRow, error) {
-	rows, err := q.db.Query(ctx, listEntryRanges,
-		arg.FirstNumber,
-		arg.LastNumber,
-		arg.TenantID,
-		arg.CreatedFrom,
-		arg.CreatedBefore,
-		arg.AccountID,
-		arg.Before,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ListEntryRangesRow
-	for rows.Next() {
-		var i ListEntryRangesRow
-		if err := rows.Scan(&i.FirstNumber, &i.LastNumber); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const listIDRanges = `-- name: ListIDRanges :many
-SELECT $1::uuid AS first_id, $2::uuid AS last_id
-UNION ALL
-SELECT min(id::text COLLATE "C")::uuid, max(id::text COLLATE "C")::uuid
-FROM (
-    SELECT id, ntile(16) OVER (PARTITION BY id < $1::uuid ORDER BY id) AS part FROM payments.skewed_rows
-    WHERE tenant_id = $3::text AND resource = $4::text AND created_at >= $5::timestamptz AND created_at < $6::timestamptz
-      AND id NOT BETWEEN $1::uuid AND $2::uuid AND id < $7::uuid
-) AS skewed
-GROUP BY id < $1::uuid, part
-ORDER BY 1 DESC
-`
-
-type ListIDRangesParams struct {
-	FirstID       uuid.UUID
-	LastID        uuid.UUID
+type ListSkewedIDsParams struct {
 	TenantID      string
 	Resource      string
+	After         uuid.UUID
+	Before        uuid.UUID
 	CreatedFrom   time.Time
 	CreatedBefore time.Time
-	Before        uuid.UUID
+	MaxRows       int32
 }
 
-type ListIDRangesRow struct {
-	FirstID uuid.UUID
-	LastID  uuid.UUID
-}
-
-// Returns the ranges of ids to read for a range of times, newest first: the one that it is given, and on each side of
-// it up to 16 that hold the skewed rows. There are usually none of those.
-func (q *Queries) ListIDRanges(ctx context.Context, arg ListIDRangesParams) ([]ListIDRangesRow, error) {
-	rows, err := q.db.Query(ctx, listIDRanges,
-		arg.FirstID,
-		arg.LastID,
+// Returns the ids of the skewed rows that are in a range of times, which its range of ids may miss. There are usually none.
+func (q *Queries) ListSkewedIDs(ctx context.Context, arg ListSkewedIDsParams) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, listSkewedIDs,
 		arg.TenantID,
 		arg.Resource,
+		arg.After,
+		arg.Before,
 		arg.CreatedFrom,
 		arg.CreatedBefore,
-		arg.Before,
+		arg.MaxRows,
 	)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []ListIDRangesRow
+	var items []uuid.UUID
 	for rows.Next() {
-		var i ListIDRangesRow
-		if err := rows.Scan(&i.FirstID, &i.LastID); err != nil {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
 			return nil, err
 		}
-		items = append(items, i)
+		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

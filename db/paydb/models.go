@@ -631,10 +631,10 @@ type Payment struct {
 type PaymentsSkewedRow struct {
 	TenantID string
 	// The kind of row, such as transfer.
-	Resource  string
-	CreatedAt time.Time
+	Resource string
 	// The row's id. It has no foreign key, since it may be in any listed table. One whose row has gone only makes a list read a little more.
-	ID uuid.UUID
+	ID        uuid.UUID
+	CreatedAt time.Time
 }
 
 // The intent to send money to a bank account or a wallet, and what came of it. Its columns mean what a payment's do.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/sekali/sekali/internal/database"
 	"github.com/sekali/sekali/internal/dev/sandbox"
+	"github.com/sekali/sekali/internal/id"
 	. "github.com/sekali/sekali/internal/testkit/apitest"
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
@@ -34,6 +35,8 @@ func TestAnalystSeesOneTenantAsTheAPIShowsIt(t *testing.T) {
 	recipe, err := os.ReadFile("../../schema/analyst.sql")
 	Must(t, err)
 	commands := strings.ReplaceAll(strings.Join(regexp.MustCompile(`(?m)^--     psql .*`).FindAllString(string(recipe), -1), "\n"), "--     ", "")
+	w.Exec(`INSERT INTO payments.payments (tenant_id, id, account_id, amount, currency, payment_method, status, key_hash, key_sequence, provider, provider_reference)
+		SELECT 'other', payments.new_id(), $1, 1, 'IDR', '', 'failed', '', n, 'sandbox', n FROM generate_series(1, 20000) n`, id.Account.Parse(other.Account()))
 	db.Shell(commands)
 	db.Shell(strings.Replace(commands, "CREATE ROLE ana LOGIN", `ALTER ROLE ana PASSWORD '\''analyst'\''`, 1))
 	Must(t, database.Migrate(t.Context(), db.Owner()))
@@ -48,6 +51,10 @@ func TestAnalystSeesOneTenantAsTheAPIShowsIt(t *testing.T) {
 		c.PayOut(NewKey(), shop, 2, sandbox.MethodOK).Is(201)
 	}
 	a.Get("/readyz").Is(200)
+	var plan string
+	Must(t, db.PoolAs("run").QueryRow(t.Context(), `EXPLAIN (FORMAT YAML)
+		SELECT * FROM payments.payments WHERE tenant_id = 'other' AND status = 'needs_review' ORDER BY id DESC LIMIT 51`).Scan(&plan))
+	Equal(t, "the service still finds a rare status through its index", strings.Contains(plan, "payments_by_status"), true)
 
 	address, err := url.Parse(db.URL)
 	Must(t, err)

@@ -104,35 +104,3 @@ func (p page) sourceIDs(ctx context.Context, q *paydb.Queries) ([]uuid.UUID, err
 	}
 	return nil, nil
 }
-
-// transfersOfAccount finds a page of an account's transfers through its entries, so that transfers need no index for it.
-func transfersOfAccount(ctx context.Context, q *paydb.Queries, p *page, account uuid.UUID) ([]paydb.Transfer, error) {
-	before := int64(math.MaxInt64)
-	if p.cursor != "" {
-		entries, err := q.ListEntriesOfSource(ctx, paydb.ListEntriesOfSourceParams{TenantID: p.tenant, SourceID: p.before})
-		at := slices.IndexFunc(entries, func(e paydb.Entry) bool { return e.AccountID == account })
-		if err != nil {
-			return nil, err
-		} else if at < 0 {
-			return nil, errBadCursor
-		}
-		before = entries[at].Number
-	}
-	// A transfer's time and its entry's may be on opposite sides of the time in its id.
-	first, last, err := p.entryNumbers(ctx, q, account, 2*maxSkew)
-	ranges := []paydb.ListEntryRangesRow{{FirstNumber: first, LastNumber: last}}
-	if err == nil && p.created.given {
-		ranges, err = q.ListEntryRanges(ctx, paydb.ListEntryRangesParams{
-			TenantID: p.tenant, AccountID: account, FirstNumber: first, LastNumber: last, Before: before, CreatedFrom: p.created.from, CreatedBefore: p.created.before,
-		})
-	}
-	if err != nil {
-		return nil, err
-	}
-	return fillPage(p, ranges, func(r paydb.ListEntryRangesRow) ([]paydb.Transfer, error) {
-		return q.ListTransfersOfAccount(ctx, paydb.ListTransfersOfAccountParams{
-			TenantID: p.tenant, AccountID: account, FirstNumber: r.FirstNumber, LastNumber: r.LastNumber, Before: before,
-			CreatedFrom: p.created.from, CreatedBefore: p.created.before, MaxRows: p.rows(),
-		})
-	})
-}

@@ -159,7 +159,8 @@ func TestOneTenantsExpiredHoldsDelayNoOtherTenants(t *testing.T) {
 	w.Exec(`SELECT payments.place_holds(tenant_id, (
 		SELECT jsonb_agg(jsonb_build_object('from_account_id', $1::uuid, 'to_account_id', $2::uuid, 'amount', 1, 'currency', 'IDR', 'expires_at', now() + interval '1 hour'))
 		FROM generate_series(1, $3::integer))) FROM payments.tenants WHERE tenant_id = 'acme'`, from, to, backlog)
-	w.Exec("UPDATE payments.holds SET expires_at = now() - CASE tenant_id WHEN 'acme' THEN interval '1 minute' ELSE '0' END")
+	w.Exec("UPDATE payments.holds SET expires_at = $1 WHERE tenant_id = 'acme'", time.Now().Add(-time.Minute))
+	w.Exec("UPDATE payments.holds SET expires_at = now() WHERE tenant_id <> 'acme'")
 
 	Eventually(t, "every hold to expire", func() bool { return w.Count("payments.holds WHERE status = 'held'") == 0 })
 	releasedAt := Value[time.Time](w.DB, "SELECT created_at FROM payments.events WHERE type = 'hold.expired' AND resource_id = $1", id.Hold.Parse(last))

@@ -172,6 +172,31 @@ func TestRangeOfTimesFindsNewRowsWhateverTheirIDsSay(t *testing.T) {
 	checkRangesOfTimes(t, a, shop, "events?type=order.cancelled&")
 }
 
+// Its times are years before its ids, and it has more rows than one query for skewed ids returns.
+func TestImportedHistoryIsListedByItsOwnTimes(t *testing.T) {
+	w := NewWorld(t)
+	a := w.Start()
+	bank, shop := a.Bank(), a.Account()
+	start, transfers := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC), make([]*paydb.Transfer, 2300)
+	for i := range transfers {
+		transfers[i] = &paydb.Transfer{
+			CreatedAt: start.Add(time.Duration(i) * time.Minute), FromAccountID: id.Account.Parse(bank), ToAccountID: id.Account.Parse(shop), Amount: 1, Currency: "IDR",
+		}
+	}
+	transfers[0].Reference = new("first")
+	_, err := ledger.New(w.PoolAs("run"), "acme").TransferEach(t.Context(), transfers)
+	Must(t, err)
+	a.Transfer(NewKey(), bank, shop, 1).Is(201)
+
+	for _, filter := range []string{"", "&account_id=" + shop} {
+		for _, minutes := range []int{7, 2200} {
+			path := "/v1/transfers?created_before=" + stamp(start.Add(time.Duration(minutes)*time.Minute)) + filter
+			Equal(t, path, strings.Count(a.Send(accepting(a.Client, path, "text/csv")).Is(200).Body, "\ntr_"), minutes)
+		}
+	}
+	a.Get("/v1/transfers?reference=first&created_before=2021-01-01T00:00:00Z").Lists("data", "id", id.Transfer.Format(transfers[0].ID))
+}
+
 // checkRangesOfTimes asks each list for the ranges that start or end at each of its rows.
 func checkRangesOfTimes(t *testing.T, a *Instance, shop string, more ...string) {
 	for _, path := range append(more,

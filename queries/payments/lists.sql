@@ -6,30 +6,9 @@
 -- read whole and then sorted, in a subquery that OFFSET 0 keeps apart.
 SELECT set_config('plan_cache_mode', 'force_custom_plan', true);
 
--- name: ListIDRanges :many
--- Returns the ranges of ids to read for a range of times, newest first: the one that it is given, and on each side of
--- it up to 16 that hold the skewed rows. There are usually none of those.
-SELECT @first_id::uuid AS first_id, @last_id::uuid AS last_id
-UNION ALL
-SELECT min(id::text COLLATE "C")::uuid, max(id::text COLLATE "C")::uuid
-FROM (
-    SELECT id, ntile(16) OVER (PARTITION BY id < @first_id::uuid ORDER BY id) AS part FROM payments.skewed_rows
-    WHERE tenant_id = @tenant_id::text AND resource = @resource::text AND created_at >= @created_from::timestamptz AND created_at < @created_before::timestamptz
-      AND id NOT BETWEEN @first_id::uuid AND @last_id::uuid AND id < @before::uuid
-) AS skewed
-GROUP BY id < @first_id::uuid, part
-ORDER BY 1 DESC;
-
--- name: ListEntryRanges :many
--- Is ListIDRanges for the numbers of the entries that an account's transfers have.
-SELECT @first_number::bigint AS first_number, @last_number::bigint AS last_number
-UNION ALL
-SELECT min(number), max(number)
-FROM (
-    SELECT e.number, ntile(16) OVER (PARTITION BY e.number < @first_number::bigint ORDER BY e.number) AS part
-    FROM payments.skewed_rows s, LATERAL (SELECT * FROM payments.entries l WHERE l.tenant_id = @tenant_id::text AND l.source_id = s.id OFFSET 0) AS e
-    WHERE s.tenant_id = @tenant_id::text AND s.resource = 'transfer' AND s.created_at >= @created_from::timestamptz AND s.created_at < @created_before::timestamptz
-      AND e.account_id = @account_id::uuid AND e.number NOT BETWEEN @first_number::bigint AND @last_number::bigint AND e.number < @before::bigint
-) AS skewed
-GROUP BY number < @first_number::bigint, part
-ORDER BY 1 DESC;
+-- name: ListSkewedIDs :many
+-- Returns the ids of the skewed rows that are in a range of times, which its range of ids may miss. There are usually none.
+SELECT id FROM payments.skewed_rows
+WHERE tenant_id = @tenant_id AND resource = @resource AND id > @after::uuid AND id < @before::uuid
+  AND created_at >= @created_from::timestamptz AND created_at < @created_before::timestamptz
+ORDER BY id DESC LIMIT @max_rows;

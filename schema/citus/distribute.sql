@@ -27,7 +27,8 @@ BEGIN
     -- no foreign key to a sharded table.
     ALTER TABLE payments.api_keys DROP CONSTRAINT IF EXISTS api_keys_belong_to_a_tenant;
 
-    -- Every worker has the currencies, since accounts refer to them.
+    -- Every worker has the currencies, since accounts refer to them. The setting keeps Citus from converting those accounts by itself.
+    SET LOCAL citus.enable_local_reference_table_foreign_keys = off;
     PERFORM create_reference_table('payments.currencies')
     WHERE NOT EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = 'payments.currencies'::regclass AND repmodel = 't');
 

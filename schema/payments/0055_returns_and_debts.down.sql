@@ -1,7 +1,6 @@
 SET LOCAL lock_timeout = '300ms'; -- give up, rather than queue traffic behind this
 
 DROP TABLE payments.skewed_rows;
-ALTER TABLE payments.accounts DROP CONSTRAINT IF EXISTS accounts_have_a_known_currency;
 ALTER TABLE payments.reconciliations DROP has_skipped;
 COMMENT ON COLUMN payments.payments.payment_method IS 'The provider''s token. It is erased once the payment is final.';
 DROP TYPE payments.posting, payments.account_state;

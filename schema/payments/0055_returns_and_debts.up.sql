@@ -3,9 +3,9 @@ LOCK payments.payments, payments.refunds, payments.payouts, payments.accounts IN
 CREATE TABLE payments.skewed_rows (
     tenant_id  text COLLATE "C" NOT NULL,
     resource   text COLLATE "C" NOT NULL,
-    created_at timestamptz NOT NULL,
     id         uuid NOT NULL,
-    PRIMARY KEY (tenant_id, resource, created_at, id)
+    created_at timestamptz NOT NULL,
+    PRIMARY KEY (tenant_id, resource, id, created_at)
 );
 
 -- On Citus the new table is sharded as the others are. The functions check a currency on the tenant's worker, so every worker needs those.
@@ -39,7 +39,6 @@ ALTER TABLE payments.payments ADD succeeded_at timestamptz, ADD returned_at time
 ALTER TABLE payments.refunds ADD succeeded_at timestamptz, ADD returned_at timestamptz;
 ALTER TABLE payments.payouts ADD succeeded_at timestamptz, ADD returned_at timestamptz;
 ALTER TABLE payments.accounts ADD owed bigint NOT NULL DEFAULT 0;
-ALTER TABLE payments.accounts ADD CONSTRAINT accounts_have_a_known_currency FOREIGN KEY (currency) REFERENCES payments.currencies NOT VALID;
 ALTER TABLE payments.reconciliations ADD has_skipped boolean NOT NULL DEFAULT false;
 
 COMMENT ON COLUMN payments.payments.succeeded_at IS 'When Sekali recorded its success.';

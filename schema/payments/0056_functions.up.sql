@@ -998,7 +998,7 @@ BEGIN
         debited := accounts[debited_place];
         credited := accounts[credited_place];
         holder := NULL;
-        IF m.reference IS NOT NULL THEN
+        IF m.reference IS NOT NULL THEN -- an earlier transfer of this call may have it, or else a stored one
             holder := coalesce(transfers[array_position(used_references, ARRAY[m.tenant_id, m.reference]::text)], payments.find_transfer(m.tenant_id, m.reference));
         END IF;
 
@@ -1835,6 +1835,7 @@ BEGIN
         DELETE FROM payments.events WHERE tenant_id = tenant AND id BETWEEN first_id AND last_id AND id <> ALL (awaited) RETURNING position
     )
     SELECT count(*) - count(position), max(position) INTO unnumbered, highest FROM swept;
+    DELETE FROM payments.skewed_rows WHERE tenant_id = tenant AND resource = 'event' AND id BETWEEN first_id AND last_id AND id <> ALL (awaited);
     INSERT INTO payments.feeds AS f (tenant_id, last_position, swept_position) VALUES (tenant, unnumbered, unnumbered)
     ON CONFLICT (tenant_id) DO UPDATE
     SET last_position = f.last_position + unnumbered,
@@ -2002,7 +2003,7 @@ BEGIN
         event.resource_id := t.id;
         event.reference := t.reference;
         events := events || event;
-        -- An account's transfers are listed by way of its entries, so their times count too.
+        -- An account's transfers are listed by way of its entries, and that list looks for them within 2 seconds of their times.
         IF payments.is_skewed(t.id, t.created_at) OR greatest(debit.created_at, credit.created_at, t.created_at)
             - least(debit.created_at, credit.created_at, t.created_at) > interval '2 seconds' THEN
             PERFORM payments.record_skew(t.tenant_id, 'transfer', t.id, t.created_at);

@@ -5,6 +5,7 @@ DECLARE
     tenant text;
     last_id uuid;
     batch uuid[];
+    times jsonb[];
     source record;
 BEGIN
     SET enable_seqscan = off; -- whatever the statistics say, each of these statements finds a few rows by their keys
@@ -24,7 +25,7 @@ BEGIN
                 EXECUTE format($update$
                     UPDATE payments.%I i
                     SET succeeded_at = (SELECT min(e.created_at) FROM payments.entries e WHERE e.tenant_id = $1 AND e.source_id = i.id)
-                    WHERE i.tenant_id = $1 AND i.id = ANY ($2) AND i.status::text = 'succeeded' AND i.succeeded_at IS NULL
+                    WHERE i.tenant_id = $1 AND i.id = ANY ($2) AND i.status = 'succeeded' AND i.succeeded_at IS NULL
                 $update$, source.column1) USING tenant, batch;
                 -- An adjustment has the time at which its transaction began, and that may have posted the success too.
                 EXECUTE format($update$
@@ -33,12 +34,13 @@ BEGIN
                     WHERE i.tenant_id = $1 AND i.id = ANY ($2) AND i.returned_at IS NULL AND a.tenant_id = $1 AND %s
                 $update$, source.column1, source.column2) USING tenant, batch;
                 -- An event shows its resource as it stood, so one that shows a success needs that time too.
-                EXECUTE format($update$
-                    UPDATE payments.events v
-                    SET data = v.data || (SELECT jsonb_build_object('succeeded_at', i.succeeded_at) FROM payments.%I i WHERE i.tenant_id = $1 AND i.id = v.resource_id)
-                    WHERE v.tenant_id = $1 AND v.resource_id = ANY ($2) AND v.type NOT LIKE 'transfer.%%' AND v.status = 'succeeded'
-                      AND v.data IS NOT NULL AND v.data ->> 'succeeded_at' IS NULL
-                $update$, source.column1) USING tenant, batch;
+                -- Citus cannot build JSON inside an UPDATE, so that is done first.
+                EXECUTE format('SELECT array_agg(jsonb_build_object(''succeeded_at'', succeeded_at) ORDER BY id) FROM payments.%I
+                    WHERE tenant_id = $1 AND id = ANY ($2)', source.column1)
+                INTO times USING tenant, batch;
+                UPDATE payments.events SET data = data || times[array_position(batch, resource_id)]
+                WHERE tenant_id = tenant AND resource_id = ANY (batch) AND type NOT LIKE 'transfer.%' AND status = 'succeeded'
+                  AND data IS NOT NULL AND data ->> 'succeeded_at' IS NULL;
                 COMMIT;
             END LOOP;
         END LOOP;

@@ -30,19 +30,47 @@ LOCK payments.payments, payments.refunds, payments.payouts, payments.adjustments
     payments.entries, payments.transactions, payments.events, payments.discrepancies, payments.api_keys;
 
 -- skewed_rows takes the place of these.
-DROP INDEX payments.accounts_skewed, payments.transfers_skewed, payments.entries_skewed, payments.transactions_skewed, payments.holds_skewed,
-    payments.orders_skewed, payments.payments_skewed, payments.refunds_skewed, payments.payouts_skewed, payments.adjustments_skewed,
-    payments.events_skewed;
+DROP INDEX payments.accounts_skewed;
+DROP INDEX payments.transfers_skewed;
+DROP INDEX payments.entries_skewed;
+DROP INDEX payments.transactions_skewed;
+DROP INDEX payments.holds_skewed;
+DROP INDEX payments.orders_skewed;
+DROP INDEX payments.payments_skewed;
+DROP INDEX payments.refunds_skewed;
+DROP INDEX payments.payouts_skewed;
+DROP INDEX payments.adjustments_skewed;
+DROP INDEX payments.events_skewed;
 
 -- The new indexes serve what these did, or their tables are small enough to scan.
-DROP INDEX payments.payments_by_reference, payments.refunds_by_reference, payments.payouts_by_reference, payments.payments_unsettled, payments.refunds_unsettled,
-    payments.payouts_unsettled, payments.events_of_transfers, payments.api_keys_by_tenant, payments.discrepancies_open;
+DROP INDEX payments.payments_by_reference;
+DROP INDEX payments.refunds_by_reference;
+DROP INDEX payments.payouts_by_reference;
+DROP INDEX payments.payments_unsettled;
+DROP INDEX payments.refunds_unsettled;
+DROP INDEX payments.payouts_unsettled;
+DROP INDEX payments.events_of_transfers;
+DROP INDEX payments.api_keys_by_tenant;
+DROP INDEX payments.discrepancies_open;
 
-DROP INDEX payments.payments_by_status, payments.refunds_by_status, payments.payouts_by_status, payments.orders_by_status, payments.holds_by_status,
-    payments.payments_by_account, payments.payouts_by_account, payments.adjustments_by_account, payments.adjustments_by_kind,
-    payments.holds_by_from_account, payments.holds_by_to_account, payments.refunds_of_payment, payments.entries_by_type, payments.events_by_type,
-    payments.transactions_that_reverse, payments.payments_use_a_reference_once, payments.refunds_use_a_reference_once,
-    payments.payouts_use_a_reference_once;
+DROP INDEX payments.payments_by_status;
+DROP INDEX payments.refunds_by_status;
+DROP INDEX payments.payouts_by_status;
+DROP INDEX payments.orders_by_status;
+DROP INDEX payments.holds_by_status;
+DROP INDEX payments.payments_by_account;
+DROP INDEX payments.payouts_by_account;
+DROP INDEX payments.adjustments_by_account;
+DROP INDEX payments.adjustments_by_kind;
+DROP INDEX payments.holds_by_from_account;
+DROP INDEX payments.holds_by_to_account;
+DROP INDEX payments.refunds_of_payment;
+DROP INDEX payments.entries_by_type;
+DROP INDEX payments.events_by_type;
+DROP INDEX payments.transactions_that_reverse;
+DROP INDEX payments.payments_use_a_reference_once;
+DROP INDEX payments.refunds_use_a_reference_once;
+DROP INDEX payments.payouts_use_a_reference_once;
 ALTER INDEX payments.payments_by_status_next RENAME TO payments_by_status;
 ALTER INDEX payments.refunds_by_status_next RENAME TO refunds_by_status;
 ALTER INDEX payments.payouts_by_status_next RENAME TO payouts_by_status;

@@ -192,7 +192,7 @@ CREATE INDEX holds_by_from_account ON payments.holds (from_account_id, tenant_id
 CREATE INDEX holds_by_status ON payments.holds (status, tenant_id, id);
 -- Lists the holds that would bring money to an account.
 CREATE INDEX holds_by_to_account ON payments.holds (to_account_id, tenant_id, id);
--- Leads from the transaction of a capture to its hold.
+-- Leads from the transaction of a capture to its hold. There is one, so the order of ids does not matter.
 CREATE INDEX holds_by_transaction ON payments.holds (tenant_id, transaction_id, id NULLS FIRST) WHERE transaction_id IS NOT NULL;
 -- Finds the holds that are due to expire, and what the audit expects to be reserved.
 CREATE INDEX holds_open ON payments.holds (expires_at, id) WHERE status = 'held';

@@ -81,8 +81,8 @@ CREATE TABLE payments.payments (
 
 -- Lists an account's payments.
 CREATE INDEX payments_by_account ON payments.payments (account_id, tenant_id, id);
--- Numbers the payments that have used one idempotency key, so that each has its own reference at the provider. Its condition
--- keeps a look- up by id from choosing it.
+-- Numbers the payments that have used one idempotency key, so that each has its own reference at the provider. Every row meets
+-- its condition, but only a query on key_hash implies it. So the planner cannot take this index to find a payment by its id.
 CREATE UNIQUE INDEX payments_by_key ON payments.payments (tenant_id, key_hash, key_sequence) WHERE key_hash IS NOT NULL;
 -- Finds an order's payments, failed ones too.
 CREATE INDEX payments_by_order ON payments.payments (tenant_id, order_id) WHERE order_id IS NOT NULL;

@@ -23,11 +23,12 @@ const tablesHeader = "-- Generated from a migrated database by `make generate`, 
 // All but the keys' are in the schema payments.
 var topics = map[string]string{
 	"keys":        "idempotency.keys idempotency.claim_result idempotency.compatibility",
-	"tenants":     "tenants api_keys currencies skewed_rows compatibility",
+	"tenants":     "tenants api_keys currencies compatibility",
 	"ledger":      "accounts transfers source entries transactions reversed_transfers hold_status holds movement account_state posting hold_ending",
 	"orders":      "order_status orders order_items order_additions",
 	"payments":    "status payments refunds payouts intents outcome attempts notifications reviews settlement",
 	"adjustments": "adjustment_kind adjustments reconciliations discrepancies unmatched_records",
+	"lists":       "skewed_rows",
 	"events":      "events feeds webhook_endpoints deliveries",
 }
 

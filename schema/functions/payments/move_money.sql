@@ -48,7 +48,7 @@ BEGIN
         debited := accounts[debited_place];
         credited := accounts[credited_place];
         holder := NULL;
-        IF m.reference IS NOT NULL THEN
+        IF m.reference IS NOT NULL THEN -- an earlier transfer of this call may have it, or else a stored one
             holder := coalesce(transfers[array_position(used_references, ARRAY[m.tenant_id, m.reference]::text)], payments.find_transfer(m.tenant_id, m.reference));
         END IF;
 

@@ -17,6 +17,7 @@ BEGIN
         DELETE FROM payments.events WHERE tenant_id = tenant AND id BETWEEN first_id AND last_id AND id <> ALL (awaited) RETURNING position
     )
     SELECT count(*) - count(position), max(position) INTO unnumbered, highest FROM swept;
+    DELETE FROM payments.skewed_rows WHERE tenant_id = tenant AND resource = 'event' AND id BETWEEN first_id AND last_id AND id <> ALL (awaited);
     INSERT INTO payments.feeds AS f (tenant_id, last_position, swept_position) VALUES (tenant, unnumbered, unnumbered)
     ON CONFLICT (tenant_id) DO UPDATE
     SET last_position = f.last_position + unnumbered,

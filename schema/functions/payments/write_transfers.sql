@@ -19,7 +19,7 @@ BEGIN
         event.resource_id := t.id;
         event.reference := t.reference;
         events := events || event;
-        -- An account's transfers are listed by way of its entries, so their times count too.
+        -- An account's transfers are listed by way of its entries, and that list looks for them within 2 seconds of their times.
         IF payments.is_skewed(t.id, t.created_at) OR greatest(debit.created_at, credit.created_at, t.created_at)
             - least(debit.created_at, credit.created_at, t.created_at) > interval '2 seconds' THEN
             PERFORM payments.record_skew(t.tenant_id, 'transfer', t.id, t.created_at);

@@ -50,7 +50,7 @@ COMMENT ON CONSTRAINT holds_move_money_when_captured ON payments.holds IS
     'A hold has a captured amount and a transaction if it was captured, and otherwise has neither.';
 COMMENT ON INDEX payments.holds_use_a_reference_once IS 'Stops a second hold with one reference, and finds the first.';
 COMMENT ON INDEX payments.holds_open IS 'Finds the holds that are due to expire, and what the audit expects to be reserved.';
-COMMENT ON INDEX payments.holds_by_transaction IS 'Leads from the transaction of a capture to its hold.';
+COMMENT ON INDEX payments.holds_by_transaction IS 'Leads from the transaction of a capture to its hold. There is one, so the order of ids does not matter.';
 COMMENT ON INDEX payments.holds_by_from_account IS 'Lists the holds that would take money from an account.';
 COMMENT ON INDEX payments.holds_by_to_account IS 'Lists the holds that would bring money to an account.';
 COMMENT ON INDEX payments.holds_by_status IS 'Lists the holds that have a status.';
@@ -79,8 +79,8 @@ COMMENT ON INDEX payments.payments_use_a_reference_once IS
     'Stops a second payment with one reference, unless the first has failed: a failed one has its id in the last column, and so collides with '
     'no other. It also finds all the payments with a reference.';
 COMMENT ON INDEX payments.payments_by_key IS
-    'Numbers the payments that have used one idempotency key, so that each has its own reference at the provider. Its condition keeps a look- '
-    'up by id from choosing it.';
+    'Numbers the payments that have used one idempotency key, so that each has its own reference at the provider. Every row meets '
+    'its condition, but only a query on key_hash implies it. So the planner cannot take this index to find a payment by its id.';
 COMMENT ON INDEX payments.payments_by_provider_reference IS 'Finds what a provider''s notification or record is about, before its tenant is known.';
 COMMENT ON INDEX payments.payments_by_provider_id IS 'Serves the console''s search by the provider''s id.';
 COMMENT ON INDEX payments.payments_by_status IS 'Lists the payments that have a status, and finds every tenant''s unsettled ones for the metrics and the console.';
