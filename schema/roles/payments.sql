@@ -1,6 +1,8 @@
 -- Migrating the payments track applies this file. It is also safe to run by hand, as sekali_migrate.
 -- /readyz reads it too, and fails for a role that lacks anything granted here to sekali_run.
 
+SET citus.multi_shard_modify_mode = sequential; -- Citus needs it to grant on accounts and currencies together; others ignore it
+
 GRANT USAGE ON SCHEMA payments TO sekali_run, sekali_read;
 GRANT SELECT ON public.payments_migrations TO sekali_run, sekali_read;
 GRANT SELECT ON ALL TABLES IN SCHEMA payments TO sekali_run;
