@@ -27,7 +27,7 @@ linters:
             - { pkg: github.com/labstack, desc: the engine knows no web framework }
             - { pkg: github.com/sekali/sekali/db/paydb, desc: the engine knows no payments }
         public:
-          files: ["**/db/**", "!$test"]
+          files: ["**/db/**", "!$test", "!**/idemtest/**"]
           deny:
             - { pkg: github.com/sekali/sekali/internal, desc: imports flow down to db }
     errcheck:

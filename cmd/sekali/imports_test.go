@@ -25,7 +25,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		imports := strings.Fields(line)
 		pkg, forbidden := imports[0], []string{"testing", "net/http/httptest", "internal/testkit", "internal/tools"}
 		switch {
-		case under(pkg, "internal/testkit", "internal/tools"):
+		case under(pkg, "internal/testkit", "internal/tools", "db/idempotency/idemtest"):
 			continue
 		case under(pkg, "cmd", "internal/dev"):
 		case under(pkg, "db", "schema"):

@@ -36,6 +36,7 @@ type cli struct {
 	Discrepancy discrepancyCommand `cmd:"" help:"Review where the provider's books and ours differ."`
 	Reconcile   reconcileCommand   `cmd:"" help:"Record what the provider has moved and the books lack."`
 	Audit       auditCommand       `cmd:"" help:"Check the books without changing them. Exits with 1 if they are wrong, and 2 if it could not check."`
+	Check       checkCommand       `cmd:"" help:"Check that any HTTP endpoint makes one effect for each idempotency key. Exits with 1 if it does not, and 2 if it could not check."`
 }
 
 // app is what every command is given. Results go to out, and everything else to log.
@@ -45,7 +46,7 @@ type app struct {
 	log         *slog.Logger
 }
 
-// notRunError makes the exit status 2 instead of 1. The command line was wrong, or an audit could not check.
+// notRunError makes the exit status 2 instead of 1. The command line was wrong, or an audit or a check could not run.
 type notRunError struct{ error }
 
 func main() {

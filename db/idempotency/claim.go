@@ -60,7 +60,11 @@ func (tx *transaction) claim(ctx context.Context, req *Request) (*claim, error) 
 		}
 		return claims[0], nil
 	}
-	row, err := tx.queries.Claim(ctx, enginedb.ClaimParams{Scope: req.Scope, Endpoint: req.Endpoint, Key: req.Key, Fingerprint: req.Fingerprint[:], RequestID: req.ID})
+	return claimOne(ctx, tx.queries, req)
+}
+
+func claimOne(ctx context.Context, q *enginedb.Queries, req *Request) (*claim, error) {
+	row, err := q.Claim(ctx, enginedb.ClaimParams{Scope: req.Scope, Endpoint: req.Endpoint, Key: req.Key, Fingerprint: req.Fingerprint[:], RequestID: req.ID})
 	return newClaim(req, row), explainClaim(err)
 }
 

@@ -14,7 +14,7 @@ import (
 // After a deadlock, a serialisation failure or a wait for a lock that was cut
 // short, the engine rolls back and calls the handler again. So it must do nothing
 // that a rollback cannot undo.
-type Handler func(ctx context.Context, tx *Tx) (Answer, error)
+type Handler = func(ctx context.Context, tx *Tx) (Answer, error)
 
 // Do runs handler unless req's key has an answer, in which case it replays that.
 // It returns only after the commit. A duplicate of a request that is still
@@ -88,13 +88,16 @@ func (tx *transaction) handle(ctx context.Context, savepoint *Tx, handler Handle
 	return answer, nil
 }
 
+// statusDone is the answer of a message that has been handled, as idempotency.once stores it too.
+const statusDone = 204
+
 // Once runs fn unless it has already committed for req's key, and reports
 // whether it ran. It suits a queue consumer or a job: use the message's id as
 // the key, acknowledge the message when the error is nil, and otherwise let it
 // be delivered again.
 func (e *Engine) Once(ctx context.Context, req Request, fn func(context.Context, *Tx) error) (ran bool, err error) {
 	result, err := e.Do(ctx, req, func(ctx context.Context, tx *Tx) (Answer, error) {
-		return Answer{Status: 204}, fn(ctx, tx)
+		return Answer{Status: statusDone}, fn(ctx, tx)
 	})
 	return err == nil && !result.Replayed, err
 }

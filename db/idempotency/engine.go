@@ -43,49 +43,71 @@ type Config struct {
 // Engine runs requests at most once for each key. It is safe for concurrent use,
 // and any number of engines, in any number of processes, may share a database.
 type Engine struct {
-	config   Config
+	front
 	pool     *pgxpool.Pool
-	requests *gate     // admits new work, and refuses it under overload
-	outcomes *gate     // admits the work that records what an outside call learned, and never refuses it
-	leaders  *sync.Map // holds the request that this process is serving for each key
+	requests *gate // admits new work, and refuses it under overload
+	outcomes *gate // admits the work that records what an outside call learned, and never refuses it
 }
 
 // New returns an engine on pool, or an error that names the option at fault.
 func New(pool *pgxpool.Pool, config Config) (*Engine, error) {
-	config.Isolation = cmp.Or(config.Isolation, pgx.ReadCommitted)
-	switch {
-	case pool == nil:
+	if pool == nil {
 		return nil, errors.New("idempotency: the pool is nil")
-	case config.Wait < 0 && config.Wait != NoWait:
-		return nil, fmt.Errorf("idempotency: Wait is %v; it must be positive, or NoWait", config.Wait)
-	case config.Timeout != 0 && config.Timeout < 10*time.Millisecond:
-		return nil, fmt.Errorf("idempotency: Timeout is %v; it must be at least 10ms", config.Timeout)
-	case !slices.Contains([]pgx.TxIsoLevel{pgx.ReadCommitted, pgx.RepeatableRead, pgx.Serializable}, config.Isolation):
-		return nil, fmt.Errorf("idempotency: Isolation is %q; it must be pgx.ReadCommitted, pgx.RepeatableRead or pgx.Serializable", config.Isolation)
 	}
-	config.Wait = max(0, cmp.Or(config.Wait, 5*time.Second))
-	config.Timeout = cmp.Or(config.Timeout, 10*time.Second)
-	config.Logger = cmp.Or(config.Logger, slog.Default())
-
-	e := &Engine{config: config, pool: pool, leaders: &sync.Map{}}
+	front, err := newFront(config)
+	if err != nil {
+		return nil, err
+	}
 	// One connection is left for what uses the pool directly, such as a health check, and one for outcomes.
 	connections := max(1, int(pool.Config().MaxConns)-1)
-	e.requests = newGate(connections-min(1, connections/4), e.waitTimeout())
-	e.outcomes = newGate(max(1, connections/2), 0)
-	return e.WithRetention(cmp.Or(config.Retention, 24*time.Hour))
+	return &Engine{
+		front: front, pool: pool,
+		requests: newGate(connections-min(1, connections/4), front.waitTimeout()), outcomes: newGate(max(1, connections/2), 0),
+	}, nil
 }
 
 // WithRetention returns an engine for endpoints that keep their answers for
 // another length of time. It shares e's queues and other options.
 func (e *Engine) WithRetention(retention time.Duration) (*Engine, error) {
-	// The minimum catches a bare number: Retention: 3600 is 3.6 microseconds.
-	if retention < time.Second {
-		return nil, fmt.Errorf("idempotency: Retention is %v; it must be at least 1s", retention)
-	}
 	derived := *e
-	derived.config.Retention = retention
+	if err := derived.setRetention(retention); err != nil {
+		return nil, err
+	}
 	return &derived, nil
 }
 
+// front is the part of an engine that needs no database driver.
+type front struct {
+	config  Config
+	leaders *sync.Map // holds the request that this process is serving for each key
+}
+
+func newFront(config Config) (f front, err error) {
+	config.Isolation = cmp.Or(config.Isolation, pgx.ReadCommitted)
+	switch {
+	case config.Wait < 0 && config.Wait != NoWait:
+		return f, fmt.Errorf("idempotency: Wait is %v; it must be positive, or NoWait", config.Wait)
+	case config.Timeout != 0 && config.Timeout < 10*time.Millisecond:
+		return f, fmt.Errorf("idempotency: Timeout is %v; it must be at least 10ms", config.Timeout)
+	case !slices.Contains([]pgx.TxIsoLevel{pgx.ReadCommitted, pgx.RepeatableRead, pgx.Serializable}, config.Isolation):
+		return f, fmt.Errorf("idempotency: Isolation is %q; it must be pgx.ReadCommitted, pgx.RepeatableRead or pgx.Serializable", config.Isolation)
+	}
+	config.Wait = max(0, cmp.Or(config.Wait, 5*time.Second))
+	config.Timeout = cmp.Or(config.Timeout, 10*time.Second)
+	config.Logger = cmp.Or(config.Logger, slog.Default())
+	f = front{config: config, leaders: &sync.Map{}}
+	err = f.setRetention(cmp.Or(config.Retention, 24*time.Hour))
+	return f, err
+}
+
+func (f *front) setRetention(retention time.Duration) error {
+	// The minimum catches a bare number: Retention: 3600 is 3.6 microseconds.
+	if retention < time.Second {
+		return fmt.Errorf("idempotency: Retention is %v; it must be at least 1s", retention)
+	}
+	f.config.Retention = retention
+	return nil
+}
+
 // waitTimeout is how long a request waits for a lock, a connection or a COMMIT.
-func (e *Engine) waitTimeout() time.Duration { return e.config.Timeout / 2 }
+func (f *front) waitTimeout() time.Duration { return f.config.Timeout / 2 }

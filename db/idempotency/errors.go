@@ -2,6 +2,7 @@ package idempotency
 
 import (
 	"context"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"io"
@@ -64,7 +65,7 @@ func IsUnavailable(err error) bool {
 			code == pgerrcode.ReadOnlySQLTransaction || code == pgerrcode.IdleInTransactionSessionTimeout
 	}
 	_, network := errors.AsType[*net.OpError](err)
-	return network || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed) ||
+	return network || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed) || errors.Is(err, driver.ErrBadConn) ||
 		errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)
 }
 
@@ -79,7 +80,7 @@ func unavailable(err error) error {
 // isConflict reports whether another transaction caused err, so that running again may succeed.
 func isConflict(err error) bool {
 	_, busy := errors.AsType[busyError](err)
-	return busy || pipe.IsConflict(err)
+	return busy || pipe.IsConflict(sqlState(err))
 }
 
 // isLockTimeout reports whether a wait for another transaction's lock was cut short.
@@ -95,9 +96,13 @@ func recoverAsError(err *error) {
 	}
 }
 
+// sqlState returns the code of an error from PostgreSQL, through pgx or any other driver, or else "".
 func sqlState(err error) string {
-	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return pgErr.Code
+	if coded, ok := errors.AsType[interface {
+		error
+		SQLState() string
+	}](err); ok {
+		return coded.SQLState()
 	}
 	return ""
 }

@@ -67,6 +67,8 @@ type Report struct {
 	// NextStep says that this step is done, and names the one to attempt next. It
 	// commits with Settle, so after a crash the intent resumes at that step.
 	NextStep string
+	// Answer, if it has a status, is used in place of [ExternalConfig.Answer]'s when Settle has run.
+	Answer Answer
 	// RetryAfter is the least time before another attempt, such as a 429 asked for.
 	RetryAfter time.Duration
 	// Row is [Request.Row] for the transaction that records this report.

@@ -206,6 +206,9 @@ func (x *External) endAttempt(ctx context.Context, tx *transaction, key lockedKe
 	if key.isLeasedTo(l) && report.NextStep != "" {
 		return x.takeLease(ctx, tx, key.intent, report.NextStep, l.Number+1, x.config.Prepare)
 	}
+	if key.isLeasedTo(l) && report.Answer.Status != 0 {
+		answer = func(context.Context, *Tx, string, string) (Answer, error) { return report.Answer, nil }
+	}
 	p, err := x.describe(ctx, tx, key.intent, answer)
 	p.parked = key.isParked && !key.isLeasedTo(l)
 	if err != nil || p.settles() || !key.isLeasedTo(l) {

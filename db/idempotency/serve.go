@@ -23,32 +23,32 @@ type leader struct {
 // serve is the way in for every keyed request. It calls try until the request has an answer or has waited long
 // enough. A duplicate that has outwaited its leader calls lookUp instead. A try may return an answer that is not
 // final together with its error, and that is then the result unless a better one comes.
-func (e *Engine) serve(
+func (f *front) serve(
 	ctx context.Context, req *Request, lookUp func(context.Context, *Request) (Result, error), try func(waitsLong bool) (Result, error),
 ) (result Result, err error) {
-	if observe, start := e.config.Observer.Request, time.Now(); observe != nil {
+	if observe, start := f.config.Observer.Request, time.Now(); observe != nil {
 		defer func() { observe(req.Endpoint, outcomeOf(result, err), time.Since(start)) }()
 	}
 	if err := req.validate(); err != nil {
 		return Result{}, err
 	}
-	req.Invalid = cmp.Or(req.Invalid, req.checkFirstSent(e.config.Retention))
+	req.Invalid = cmp.Or(req.Invalid, req.checkFirstSent(f.config.Retention))
 	if req.Expected.Status != 0 && req.Expected.validate() != nil {
 		req.Expected = Answer{}
 	}
 
-	until := e.deadlines()
+	until := f.deadlines()
 	for me := (&leader{answered: make(chan struct{})}); ; {
-		first, isDuplicate := e.leaders.LoadOrStore(req.keyID(), me)
+		first, isDuplicate := f.leaders.LoadOrStore(req.keyID(), me)
 		if !isDuplicate {
 			defer func() { // also when the handler panics
 				me.fingerprint, me.result = req.Fingerprint, result
-				e.leaders.Delete(req.keyID())
+				f.leaders.Delete(req.keyID())
 				close(me.answered)
 			}()
 			break
 		}
-		if replay, err := e.follow(ctx, req, first.(*leader), until.answer); errors.Is(err, ErrInFlight) {
+		if replay, err := f.follow(ctx, req, first.(*leader), until.answer); errors.Is(err, ErrInFlight) {
 			try = func(bool) (Result, error) { return lookUp(ctx, req) }
 			break
 		} else if err != nil || replay.Stored() {
@@ -63,10 +63,10 @@ func (e *Engine) serve(
 		}
 		return err
 	}
-	err = e.retry(ctx, until, keepResult)
+	err = f.retry(ctx, until, keepResult)
 	if errors.Is(err, ErrKeyReused) && req.FormerFingerprint != (Fingerprint{}) {
 		req.Fingerprint, req.Invalid = req.FormerFingerprint, cmp.Or(req.Invalid, ErrKeyReused)
-		err = e.retry(ctx, until, keepResult)
+		err = f.retry(ctx, until, keepResult)
 	}
 	switch {
 	case result.Status != 0:
@@ -79,8 +79,8 @@ func (e *Engine) serve(
 
 // follow waits for a leader, with no connection. It decides nothing: all that it passes on is an answer that the
 // database has committed.
-func (e *Engine) follow(ctx context.Context, req *Request, first *leader, until time.Time) (replay Result, err error) {
-	defer e.config.Observer.startWait(ctx, "the first request with its key")()
+func (f *front) follow(ctx context.Context, req *Request, first *leader, until time.Time) (replay Result, err error) {
+	defer f.config.Observer.startWait(ctx, "the first request with its key")()
 	select {
 	case <-first.answered:
 		if first.result.Stored() && first.fingerprint == req.Fingerprint {
@@ -98,14 +98,14 @@ func (e *Engine) follow(ctx context.Context, req *Request, first *leader, until 
 // deadlines end a request's waits for another request's answer, and for other transactions' locks.
 type deadlines struct{ answer, locks time.Time }
 
-func (e *Engine) deadlines() deadlines {
+func (f *front) deadlines() deadlines {
 	now := time.Now()
-	return deadlines{answer: now.Add(e.config.Wait), locks: now.Add(e.waitTimeout())}
+	return deadlines{answer: now.Add(f.config.Wait), locks: now.Add(f.waitTimeout())}
 }
 
 // retry calls try until no other transaction is in its way, or its time is up. Between tries it holds no
 // connection and no lock. waitsLong says that the try before has timed out on a lock.
-func (e *Engine) retry(ctx context.Context, until deadlines, try func(waitsLong bool) error) error {
+func (f *front) retry(ctx context.Context, until deadlines, try func(waitsLong bool) error) error {
 	err := try(false)
 	for pause := minPause; err != nil; pause = min(4*pause, maxPause) {
 		var left time.Duration
@@ -118,7 +118,7 @@ func (e *Engine) retry(ctx context.Context, until deadlines, try func(waitsLong 
 		if left <= 0 {
 			break
 		}
-		endWait := e.config.Observer.startWait(ctx, "another try")
+		endWait := f.config.Observer.startWait(ctx, "another try")
 		slept := sleep(ctx, min(left, jitter(pause)))
 		if endWait(); !slept {
 			break

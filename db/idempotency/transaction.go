@@ -12,8 +12,12 @@ import (
 	"github.com/sekali/sekali/db/idempotency/internal/pipe"
 )
 
-// abandonCommitAfter is when a connection whose COMMIT is still unanswered is closed.
-const abandonCommitAfter = 30 * time.Second
+const (
+	// abandonCommitAfter is when a connection whose COMMIT is still unanswered is closed.
+	abandonCommitAfter = 30 * time.Second
+	// timeoutMargin lets the database's own timeouts, which keep the connection, fire before a context's.
+	timeoutMargin = 2 * time.Second
+)
 
 // Tx is the transaction that holds a request's key. It is a pgx.Tx, so sqlc's
 // WithTx, River's InsertTx and pgx.BeginFunc take it. Its Begin makes a savepoint,
@@ -43,6 +47,13 @@ type storedAnswer struct {
 	*Result
 }
 
+func (a storedAnswer) params(retention time.Duration) enginedb.FinishParams {
+	return enginedb.FinishParams{
+		Scope: a.scope, Endpoint: a.endpoint, Key: a.key, Intent: a.intent, Retention: retention,
+		Status: a.storedStatus(), ContentType: a.ContentType, Location: a.Location, Headers: url.Values(a.Header).Encode(), Body: a.Body,
+	}
+}
+
 // begin waits for a turn, and queues the statements that start a transaction. The context that it returns outlives
 // ctx: finishing the work of a client that left is cheaper than breaking the connection, and its retry replays it.
 func (e *Engine) begin(ctx context.Context, t turn) (context.Context, *transaction, error) {
@@ -54,8 +65,7 @@ func (e *Engine) begin(ctx context.Context, t turn) (context.Context, *transacti
 	if t.waitsLong {
 		lockWait = longLockWait
 	}
-	// The extra seconds let the database's own timeouts, which keep the connection, fire first.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), e.config.Timeout+2*time.Second)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), e.config.Timeout+timeoutMargin)
 	session := pipe.Begin(conn, e.config.Isolation)
 	tx := &transaction{Session: session, engine: e, queries: enginedb.New(session.DB()), release: func() {
 		session.Close(e.waitTimeout())
@@ -73,9 +83,13 @@ func (e *Engine) begin(ctx context.Context, t turn) (context.Context, *transacti
 
 // lendWithTimeout calls the caller's code, for at most [Config.Timeout].
 func (tx *transaction) lendWithTimeout(ctx context.Context, fn func(context.Context, *Tx) error) error {
-	ctx, cancel := context.WithTimeout(ctx, tx.engine.config.Timeout)
+	return tx.engine.withTimeout(ctx, func(ctx context.Context) error { return tx.Lend(ctx, fn) })
+}
+
+func (f *front) withTimeout(ctx context.Context, fn func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, f.config.Timeout)
 	defer cancel()
-	err := tx.Lend(ctx, fn)
+	err := fn(ctx)
 	if deadline, _ := ctx.Deadline(); time.Now().After(deadline) {
 		return errors.Join(ErrTimeout, err)
 	}
@@ -91,33 +105,35 @@ func (tx *transaction) store(answer storedAnswer) error {
 // commit sends the queued statements, the answers and COMMIT in one round trip. It may stop waiting, but it
 // never cancels the COMMIT, and keeps the connection until that has a reply.
 func (tx *transaction) commit(ctx context.Context) error {
-	var (
-		expiresAt time.Time
-		finish    = tx.finishQuery(&expiresAt)
-		release   = tx.release
-		replied   = make(chan error, 1)
-	)
+	var expiresAt time.Time
+	finish, release := tx.finishQuery(&expiresAt), tx.release
 	tx.release = nil
-	go func() {
+	err := tx.engine.awaitCommit(func() error {
+		defer release()
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), abandonCommitAfter)
 		defer cancel()
 		err := tx.Commit(ctx, finish)
 		if err != nil && tx.mayHaveCommitted(err) {
 			err = errors.Join(ErrOutcomeUnknown, err)
 		}
-		err = tx.classify(err)
-		release()
-		replied <- err
-	}()
-	timer := time.NewTimer(tx.engine.waitTimeout() + time.Second)
-	defer timer.Stop()
-	select {
-	case err := <-replied:
+		return tx.classify(err)
+	})
+	if err == nil {
 		for _, answer := range tx.answers {
 			answer.ExpiresAt = expiresAt
 		}
+	}
+	return err
+}
+
+// awaitCommit calls commit, and stops waiting for it if it takes too long.
+func (f *front) awaitCommit(commit func() error) error {
+	replied := make(chan error, 1)
+	go func() { replied <- commit() }()
+	select {
+	case err := <-replied:
 		return err
-	case <-timer.C:
+	case <-time.After(f.waitTimeout() + time.Second):
 		return ErrOutcomeUnknown
 	}
 }
@@ -138,11 +154,7 @@ func (tx *transaction) finishQuery(expiresAt *time.Time) func(context.Context) e
 	case 0:
 		return nil
 	case 1:
-		a := tx.answers[0]
-		one := enginedb.FinishParams{
-			Scope: a.scope, Endpoint: a.endpoint, Key: a.key, Intent: a.intent, Retention: retention,
-			Status: a.storedStatus(), ContentType: a.ContentType, Location: a.Location, Headers: url.Values(a.Header).Encode(), Body: a.Body,
-		}
+		one := tx.answers[0].params(retention)
 		return func(ctx context.Context) (err error) { *expiresAt, err = tx.queries.Finish(ctx, one); return err }
 	}
 	all := enginedb.FinishAllParams{Endpoint: tx.answers[0].endpoint, Retention: retention}

@@ -135,7 +135,7 @@ func (q *Queries) GetKeyOfIntent(ctx context.Context, arg GetKeyOfIntentParams) 
 }
 
 const listKeyUses = `-- name: ListKeyUses :many
-SELECT endpoint, request_id, created_at, response_status, location, expires_at
+SELECT endpoint, request_id, created_at, response_status, location, expires_at, (fingerprint = 'cancelled')::boolean AS is_cancelled
 FROM idempotency.keys
 WHERE tenant_id = $1 AND key = $2 AND coalesce(expires_at > statement_timestamp(), true)
 ORDER BY endpoint
@@ -153,6 +153,7 @@ type ListKeyUsesRow struct {
 	ResponseStatus *int16
 	Location       string
 	ExpiresAt      *time.Time
+	IsCancelled    bool
 }
 
 // Describes one key on every endpoint where it is still in force. It locks nothing.
@@ -172,6 +173,7 @@ func (q *Queries) ListKeyUses(ctx context.Context, arg ListKeyUsesParams) ([]Lis
 			&i.ResponseStatus,
 			&i.Location,
 			&i.ExpiresAt,
+			&i.IsCancelled,
 		); err != nil {
 			return nil, err
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
+	"github.com/sekali/sekali/internal/wire"
 )
 
 // timeline is all that is known about some related resources of one tenant.
@@ -104,7 +105,7 @@ func (t *timeline) addKey(k keydb.Key) {
 	if !t.markSeen(k.Endpoint + " " + k.Key) {
 		return
 	}
-	s := step{At: displayTime(k.CreatedAt), Kind: "request", About: k.Key, What: strings.Replace(k.Endpoint, ":id", "{id}", 1), RequestID: k.RequestID, Body: withoutSecrets(k.Body)}
+	s := step{At: displayTime(k.CreatedAt), Kind: "request", About: k.Key, What: wire.ShowEndpoint(k.Endpoint), RequestID: k.RequestID, Body: withoutSecrets(k.Body)}
 	// A request arrived before all that it caused. The ids that version 1 stored are random, and give some distant time.
 	if arrived, ok := id.TimeOfRequest(k.RequestID); ok && arrived.Sub(k.CreatedAt).Abs() < time.Hour {
 		s.At = displayTime(slices.MinFunc([]time.Time{arrived, k.CreatedAt}, time.Time.Compare))
@@ -120,6 +121,8 @@ func (t *timeline) addKey(k keydb.Key) {
 	switch {
 	case k.ExpiresAt == nil:
 		s.Detail = "No answer is stored yet, so retries get 202 or 409."
+	case string(k.Fingerprint) == "cancelled":
+		s.Detail = fmt.Sprintf("The client cancelled this key, so nothing was done. Requests with it are refused until %s.", displayTime(*k.ExpiresAt))
 	case k.ExpiresAt.Before(time.Now()):
 		s.Detail = fmt.Sprintf("The stored answer was %s. It expired at %s, so the key is new again.", answer(), displayTime(*k.ExpiresAt))
 	default:

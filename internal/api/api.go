@@ -3,6 +3,7 @@
 package api
 
 import (
+	"cmp"
 	"log/slog"
 	"net/http"
 
@@ -40,7 +41,9 @@ type Config struct {
 
 type server struct {
 	Config
-	guard      *idemecho.Guard
+	guard, unkeyedGuard *idemecho.Guard
+	// keyEngines has the engine, and so the retention, of each endpoint that takes a key.
+	keyEngines map[string]*idempotency.Engine
 	tenants    *tenant.Authenticator
 	transfers  *idempotency.Group[newTransfer]
 	placements *idempotency.Group[placement]
@@ -50,10 +53,14 @@ type server struct {
 // New returns the API's handler.
 func New(config Config) (http.Handler, error) {
 	guard, err := idemecho.New(config.Engine, idemecho.Config{Scope: tenantOf, JSONOnly: true, MaxBodySize: maxBodySize})
-	if err != nil {
+	unkeyedGuard, unkeyedErr := idemecho.New(config.Engine, idemecho.Config{Scope: tenantOf, JSONOnly: true, MaxBodySize: maxBodySize, KeyOptional: true})
+	if err := cmp.Or(err, unkeyedErr); err != nil {
 		return nil, err
 	}
-	s := &server{Config: config, guard: guard, tenants: tenant.NewAuthenticator(idempotency.Lookups(config.Pool))}
+	s := &server{
+		Config: config, guard: guard, unkeyedGuard: unkeyedGuard, keyEngines: map[string]*idempotency.Engine{},
+		tenants: tenant.NewAuthenticator(idempotency.Lookups(config.Pool)),
+	}
 	s.transfers, s.placements, s.endings = s.groupTransfers(), s.groupPlacements(), s.groupEndings()
 
 	e := echo.New()

@@ -18,8 +18,10 @@ func TestEveryDocumentedTypeOfEventIsKnown(t *testing.T) {
 	a := NewWorld(t).Start()
 	doc, err := openapi3.NewLoader().LoadFromData(api.OpenAPI)
 	Must(t, err)
-	for _, eventType := range doc.Components.Schemas["Event"].Value.Properties["type"].Value.Enum {
-		a.Get(fmt.Sprint("/v1/events?type=", eventType)).Is(200)
+	for _, kind := range doc.Components.Schemas["Event"].Value.OneOf {
+		for _, eventType := range kind.Value.Properties["type"].Value.Enum {
+			a.Get(fmt.Sprint("/v1/events?type=", eventType)).Is(200)
+		}
 	}
 }
 

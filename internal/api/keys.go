@@ -2,7 +2,9 @@ package api
 
 import (
 	"context"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -14,9 +16,10 @@ import (
 )
 
 func (s *server) listKeyUses(c echo.Context) error {
-	key, err := idemecho.ParseKey(c.QueryParam("key"))
-	if err != nil || key == "" || len(key) > idempotency.MaxKeyLength {
-		return fieldErrors{{"key", "must be an Idempotency-Key: 1 to 255 printable ASCII characters"}}
+	f := newFields()
+	key := parseKey(f, c.QueryParam("key"))
+	if err := f.close(); err != nil {
+		return err
 	}
 	result, err := s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
 		rows, err := keydb.New(tx).ListKeyUses(ctx, keydb.ListKeyUsesParams{TenantID: tenantOf(c), Key: key})
@@ -25,14 +28,54 @@ func (s *server) listKeyUses(c echo.Context) error {
 		}
 		return render(http.StatusOK, list[wire.KeyUse]{Data: wire.ShowAll(rows, func(k keydb.ListKeyUsesRow) wire.KeyUse {
 			body := wire.KeyUse{
-				Key: key, Endpoint: strings.Replace(k.Endpoint, ":id", "{id}", 1), State: "in_progress", ResponseStatus: k.ResponseStatus,
+				Key: key, Endpoint: wire.ShowEndpoint(k.Endpoint), State: "in_progress", ResponseStatus: k.ResponseStatus,
 				Location: wire.OrNull(k.Location), RequestID: k.RequestID, CreatedAt: wire.Time(k.CreatedAt), ExpiresAt: (*wire.Time)(k.ExpiresAt),
 			}
-			if k.ExpiresAt != nil {
+			if k.IsCancelled {
+				body.State = "cancelled"
+			} else if k.ExpiresAt != nil {
 				body.State = "completed"
 			}
 			return body
 		})})
 	})
 	return s.respond(c, result, err)
+}
+
+// cancelKey gives up on a request that may still be on its way. It is safe to repeat, so it has no key of its own.
+func (s *server) cancelKey(c echo.Context) error {
+	r, err := readWith(s.unkeyedGuard, c)
+	if err != nil {
+		return err
+	}
+	key, endpoint := parseKey(r.fields, r.text("key", 2*idempotency.MaxKeyLength+2)), s.parseEndpoint(c, r.fields)
+	if err := r.close(); err != nil {
+		return err
+	}
+	var result idempotency.Result
+	found, err := s.keyEngines[endpoint].Cancel(c.Request().Context(), idempotency.Request{Scope: r.tenant, Endpoint: endpoint, Key: key})
+	if err == nil {
+		result.Answer, err = render(http.StatusOK, wire.ShowCancellation(found))
+	}
+	return s.respond(c, result, err)
+}
+
+func parseKey(f fields, text string) string {
+	key, err := idemecho.ParseKey(text)
+	if err != nil || key == "" || len(key) > idempotency.MaxKeyLength {
+		f.reject("key", "must be an Idempotency-Key: 1 to 255 printable ASCII characters")
+	}
+	return key
+}
+
+// parseEndpoint returns the name that keys are stored under. The path may be the route's, or the request's own.
+func (s *server) parseEndpoint(c echo.Context, f fields) string {
+	method, path, _ := strings.Cut(strings.TrimSpace(f.text("endpoint", maxText)), " ")
+	method, routed := strings.ToUpper(method), c.Echo().NewContext(nil, nil)
+	c.Echo().Router().Find(method, strings.TrimSpace(path), routed)
+	endpoint := method + " " + routed.Path()
+	if s.keyEngines[endpoint] == nil {
+		f.reject("endpoint", "must be one of "+strings.Join(wire.ShowAll(slices.Sorted(maps.Keys(s.keyEngines)), wire.ShowEndpoint), ", "))
+	}
+	return endpoint
 }

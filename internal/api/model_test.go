@@ -12,10 +12,9 @@ import (
 
 	"github.com/anishathalye/porcupine"
 
-	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/internal/dev/sandbox"
-	"github.com/sekali/sekali/internal/expiry"
 	. "github.com/sekali/sekali/internal/testkit/apitest"
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
@@ -321,9 +320,7 @@ func TestConcurrentRequestsEqualSomeSerialOrder(t *testing.T) {
 	w := NewWorld(t)
 	provider := w.StartSandbox(sandbox.Config{})
 	instances := []*Instance{w.Start(provider.Use), w.Start(provider.Use)}
-	engine, err := idempotency.New(instances[0].Pool, idempotency.Config{})
-	Must(t, err)
-	worker := expiry.Worker{Pool: instances[0].Pool, Engine: engine} // beside the instances' own, so that nothing waits for their next round
+	worker := ledger.Background{Pool: instances[0].Pool} // beside the instances' own, so that nothing waits for their next round
 	start, seen := time.Now(), map[string]bool{}
 
 	run := func(c Client, accounts []string, op *modelOp) []porcupine.Operation {
@@ -339,7 +336,7 @@ func TestConcurrentRequestsEqualSomeSerialOrder(t *testing.T) {
 		var r Response
 		Eventually(t, "a final answer", func() bool {
 			if op.kind == "expiry" {
-				Must(t, worker.ExpireDue(t.Context()))
+				Must(t, worker.ExpireHolds(t.Context()))
 			}
 			r = op.send(c, accounts, target)
 			return !slices.Contains([]int{202, 409, 503}, r.Status) && (op.kind != "expiry" || r.Field("status") != "held")

@@ -102,11 +102,7 @@ paths:
         "200":
           description: A page.
           content:
-            application/json:
-              schema:
-                allOf:
-                  - $ref: "#/components/schemas/Page"
-                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/Account" } } }
+            application/json: { schema: { $ref: "#/components/schemas/AccountPage" } }
             text/csv: { schema: { $ref: "#/components/schemas/Export" } }
         default: { $ref: "#/components/responses/Problem" }
   /v1/accounts/{id}:
@@ -163,11 +159,7 @@ paths:
         "200":
           description: A page.
           content:
-            application/json:
-              schema:
-                allOf:
-                  - $ref: "#/components/schemas/Page"
-                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/Entry" } } }
+            application/json: { schema: { $ref: "#/components/schemas/EntryPage" } }
             text/csv: { schema: { $ref: "#/components/schemas/Export" } }
         default: { $ref: "#/components/responses/Problem" }
 
@@ -206,11 +198,7 @@ paths:
         "200":
           description: A page.
           content:
-            application/json:
-              schema:
-                allOf:
-                  - $ref: "#/components/schemas/Page"
-                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/Transfer" } } }
+            application/json: { schema: { $ref: "#/components/schemas/TransferPage" } }
             text/csv: { schema: { $ref: "#/components/schemas/Export" } }
         default: { $ref: "#/components/responses/Problem" }
   /v1/transfers/{id}:
@@ -272,11 +260,7 @@ paths:
         "200":
           description: A page.
           content:
-            application/json:
-              schema:
-                allOf:
-                  - $ref: "#/components/schemas/Page"
-                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/Transaction" } } }
+            application/json: { schema: { $ref: "#/components/schemas/TransactionPage" } }
             text/csv: { schema: { $ref: "#/components/schemas/Export" } }
         default: { $ref: "#/components/responses/Problem" }
   /v1/transactions/{id}:
@@ -327,11 +311,7 @@ paths:
         "200":
           description: A page.
           content:
-            application/json:
-              schema:
-                allOf:
-                  - $ref: "#/components/schemas/Page"
-                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/Transaction" } } }
+            application/json: { schema: { $ref: "#/components/schemas/TransactionPage" } }
             text/csv: { schema: { $ref: "#/components/schemas/Export" } }
         default: { $ref: "#/components/responses/Problem" }
   /v1/reversals/{id}:
@@ -393,11 +373,7 @@ paths:
         "200":
           description: A page.
           content:
-            application/json:
-              schema:
-                allOf:
-                  - $ref: "#/components/schemas/Page"
-                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/Hold" } } }
+            application/json: { schema: { $ref: "#/components/schemas/HoldPage" } }
             text/csv: { schema: { $ref: "#/components/schemas/Export" } }
         default: { $ref: "#/components/responses/Problem" }
   /v1/holds/{id}:
@@ -481,11 +457,7 @@ paths:
         "200":
           description: A page.
           content:
-            application/json:
-              schema:
-                allOf:
-                  - $ref: "#/components/schemas/Page"
-                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/Order" } } }
+            application/json: { schema: { $ref: "#/components/schemas/OrderPage" } }
             text/csv: { schema: { $ref: "#/components/schemas/Export" } }
         default: { $ref: "#/components/responses/Problem" }
   /v1/orders/{id}:
@@ -587,11 +559,7 @@ paths:
         "200":
           description: A page.
           content:
-            application/json:
-              schema:
-                allOf:
-                  - $ref: "#/components/schemas/Page"
-                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/Payment" } } }
+            application/json: { schema: { $ref: "#/components/schemas/PaymentPage" } }
             text/csv: { schema: { $ref: "#/components/schemas/Export" } }
         default: { $ref: "#/components/responses/Problem" }
   /v1/payments/{id}:
@@ -682,11 +650,7 @@ paths:
         "200":
           description: A page.
           content:
-            application/json:
-              schema:
-                allOf:
-                  - $ref: "#/components/schemas/Page"
-                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/Refund" } } }
+            application/json: { schema: { $ref: "#/components/schemas/RefundPage" } }
             text/csv: { schema: { $ref: "#/components/schemas/Export" } }
         default: { $ref: "#/components/responses/Problem" }
   /v1/refunds/{id}:
@@ -764,11 +728,7 @@ paths:
         "200":
           description: A page.
           content:
-            application/json:
-              schema:
-                allOf:
-                  - $ref: "#/components/schemas/Page"
-                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/Payout" } } }
+            application/json: { schema: { $ref: "#/components/schemas/PayoutPage" } }
             text/csv: { schema: { $ref: "#/components/schemas/Export" } }
         default: { $ref: "#/components/responses/Problem" }
   /v1/payouts/{id}:
@@ -802,11 +762,7 @@ paths:
         "200":
           description: A page.
           content:
-            application/json:
-              schema:
-                allOf:
-                  - $ref: "#/components/schemas/Page"
-                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/Adjustment" } } }
+            application/json: { schema: { $ref: "#/components/schemas/AdjustmentPage" } }
             text/csv: { schema: { $ref: "#/components/schemas/Export" } }
         default: { $ref: "#/components/responses/Problem" }
   /v1/adjustments/{id}:
@@ -863,11 +819,7 @@ paths:
         "200":
           description: A page.
           content:
-            application/json:
-              schema:
-                allOf:
-                  - $ref: "#/components/schemas/Page"
-                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/Event" } } }
+            application/json: { schema: { $ref: "#/components/schemas/EventPage" } }
             text/csv: { schema: { $ref: "#/components/schemas/Export" } }
         default: { $ref: "#/components/responses/Problem" }
   /v1/events/{id}:
@@ -924,11 +876,7 @@ paths:
         "200":
           description: A page.
           content:
-            application/json:
-              schema:
-                allOf:
-                  - $ref: "#/components/schemas/Page"
-                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/WebhookEndpoint" } } }
+            application/json: { schema: { $ref: "#/components/schemas/WebhookEndpointPage" } }
             text/csv: { schema: { $ref: "#/components/schemas/Export" } }
         default: { $ref: "#/components/responses/Problem" }
   /v1/webhook-endpoints/{id}:
@@ -992,13 +940,32 @@ paths:
         "200":
           description: The key's uses.
           content:
-            application/json:
-              schema:
-                allOf:
-                  - $ref: "#/components/schemas/Page"
-                  - properties: { data: { type: array, items: { $ref: "#/components/schemas/KeyUse" } } }
+            application/json: { schema: { $ref: "#/components/schemas/KeyUsePage" } }
         default: { $ref: "#/components/responses/Problem" }
 
+  /v1/idempotency-keys/cancel:
+    post:
+      tags: [Keys]
+      operationId: cancelKey
+      summary: Give up on a request whose reply was lost
+      description: It is safe to repeat, and needs no `Idempotency-Key` of its own. It waits for the request if that is running.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: { key: never-sent-1, endpoint: POST /v1/payments }
+            schema:
+              type: object
+              additionalProperties: false
+              required: [key, endpoint]
+              properties:
+                key: { type: string, description: The request's `Idempotency-Key`. }
+                endpoint: { type: string, description: "Its method and its route or path, such as `POST /v1/holds/{id}/capture`." }
+      responses:
+        "200":
+          description: What became of the request.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Cancellation" } } }
+        default: { $ref: "#/components/responses/Problem" }
   /healthz:
     get:
       tags: [Service]
@@ -1151,12 +1118,59 @@ components:
     Export:
       type: string
       description: Every row that matches, whatever the `limit`, with a column for each member. If it fails part-way, its last line starts with `"ERROR` and the connection is broken.
-    Page:
+    NextCursor: { type: string, nullable: true, description: Null on the last page., example: null }
+    AccountPage:
       type: object
       required: [data, next_cursor]
-      properties:
-        data: { type: array, items: { type: object } }
-        next_cursor: { type: string, nullable: true, description: Null on the last page., example: null }
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Account" } }, next_cursor: { $ref: "#/components/schemas/NextCursor" } }
+    EntryPage:
+      type: object
+      required: [data, next_cursor]
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Entry" } }, next_cursor: { $ref: "#/components/schemas/NextCursor" } }
+    TransferPage:
+      type: object
+      required: [data, next_cursor]
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Transfer" } }, next_cursor: { $ref: "#/components/schemas/NextCursor" } }
+    TransactionPage:
+      type: object
+      required: [data, next_cursor]
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Transaction" } }, next_cursor: { $ref: "#/components/schemas/NextCursor" } }
+    HoldPage:
+      type: object
+      required: [data, next_cursor]
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Hold" } }, next_cursor: { $ref: "#/components/schemas/NextCursor" } }
+    OrderPage:
+      type: object
+      required: [data, next_cursor]
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Order" } }, next_cursor: { $ref: "#/components/schemas/NextCursor" } }
+    PaymentPage:
+      type: object
+      required: [data, next_cursor]
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Payment" } }, next_cursor: { $ref: "#/components/schemas/NextCursor" } }
+    RefundPage:
+      type: object
+      required: [data, next_cursor]
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Refund" } }, next_cursor: { $ref: "#/components/schemas/NextCursor" } }
+    PayoutPage:
+      type: object
+      required: [data, next_cursor]
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Payout" } }, next_cursor: { $ref: "#/components/schemas/NextCursor" } }
+    AdjustmentPage:
+      type: object
+      required: [data, next_cursor]
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Adjustment" } }, next_cursor: { $ref: "#/components/schemas/NextCursor" } }
+    EventPage:
+      type: object
+      required: [data, next_cursor]
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Event" } }, next_cursor: { $ref: "#/components/schemas/NextCursor" } }
+    WebhookEndpointPage:
+      type: object
+      required: [data, next_cursor]
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/WebhookEndpoint" } }, next_cursor: { $ref: "#/components/schemas/NextCursor" } }
+    KeyUsePage:
+      type: object
+      required: [data, next_cursor]
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/KeyUse" } }, next_cursor: { $ref: "#/components/schemas/NextCursor" } }
 
     Account:
       type: object
@@ -1248,10 +1262,10 @@ components:
       required: [id, status, currency, total, items, reference, metadata, created_at]
       properties:
         id: { type: string }
-        status: { type: string, enum: [open, paying, paid, cancelled] }
+        status: &orderStatus { type: string, enum: [open, paying, paid, cancelled] }
         currency: { $ref: "#/components/schemas/Currency" }
         total: { $ref: "#/components/schemas/Amount" }
-        items:
+        items: &orderItems
           type: array
           items:
             type: object
@@ -1280,7 +1294,7 @@ components:
         expires_at: null, customer: null, off_session: false, reference: null, metadata: {}, created_at: "2026-03-02T09:30:00.123456Z" }
       additionalProperties: false
       required: [id, account_id, order_id, amount, amount_refunded, currency, status, reason, message, provider, provider_id, next_action, reference, metadata, created_at]
-      properties:
+      properties: &payment
         id: { type: string }
         account_id: { type: string }
         order_id: { type: string, nullable: true }
@@ -1313,7 +1327,7 @@ components:
         reason: null, message: null, provider: sandbox, provider_id: sb_e6tw3jnh5rkd2qxa7mcz4ybp6s, reference: null, metadata: {}, created_at: "2026-03-02T09:30:00.123456Z" }
       additionalProperties: false
       required: [id, payment_id, amount, currency, status, reason, message, provider, provider_id, reference, metadata, created_at]
-      properties:
+      properties: &refund
         id: { type: string }
         payment_id: { type: string }
         amount: { $ref: "#/components/schemas/Amount" }
@@ -1386,36 +1400,164 @@ components:
         metadata: { $ref: "#/components/schemas/Metadata" }
         created_at: { $ref: "#/components/schemas/Time" }
     Event:
-      type: object
       example: { id: evt_06hcv3nr5xsd5800nkjhp48fvr, type: payment.succeeded, timestamp: "2026-03-02T09:30:00.123456Z", created_at: "2026-03-02T09:30:00.123456Z",
         data: { id: pay_06hcv3nr4srrqc1ds0htkz9cjc, status: succeeded, amount: "125000.00", currency: IDR, reference: null } }
-      description: This is also the body of a delivery to a webhook endpoint.
+      description: Its `type` says what its `data` is, which is the resource as the change left it. This is also the body of a delivery to a webhook endpoint.
+      oneOf:
+        - $ref: "#/components/schemas/AccountEvent"
+        - $ref: "#/components/schemas/TransferEvent"
+        - $ref: "#/components/schemas/TransactionEvent"
+        - $ref: "#/components/schemas/HoldEvent"
+        - $ref: "#/components/schemas/OrderEvent"
+        - $ref: "#/components/schemas/PaymentEvent"
+        - $ref: "#/components/schemas/RefundEvent"
+        - $ref: "#/components/schemas/PayoutEvent"
+        - $ref: "#/components/schemas/AdjustmentEvent"
+        - $ref: "#/components/schemas/WebhookEndpointEvent"
+    AccountEvent:
+      type: object
       additionalProperties: false
       required: [id, type, timestamp, created_at, data]
       properties:
-        id: { type: string, description: The same on every delivery. }
-        type:
-          type: string
-          enum: [payment.created, payment.pending, payment.succeeded, payment.failed, payment.needs_review, payment.updated,
-            refund.created, refund.pending, refund.succeeded, refund.failed, refund.needs_review, refund.updated,
-            payout.created, payout.pending, payout.succeeded, payout.failed, payout.needs_review, payout.updated,
-            adjustment.created,
-            order.created, order.updated, order.paying, order.paid, order.open, order.cancelled,
-            transaction.created, reversal.created, hold.created, hold.captured, hold.voided, hold.expired,
-            account.created, transfer.created,
-            webhook_endpoint.created, webhook_endpoint.updated, webhook_endpoint.disabled, webhook_endpoint.deleted]
-        timestamp: { allOf: [$ref: "#/components/schemas/Time"], description: "`created_at`, under its name in Standard Webhooks." }
+        id: &eventId { type: string, description: The same on every delivery. }
+        type: { type: string, enum: [account.created] }
+        timestamp: &timestamp { allOf: [$ref: "#/components/schemas/Time"], description: "`created_at`, under its name in Standard Webhooks." }
         created_at: { $ref: "#/components/schemas/Time" }
-        data:
-          type: object
-          description: |
-            The resource as the change left it, with the members that reading it gives. A payment has no `next_action`, an
-            order has its total as `amount` too, and a webhook endpoint's `url` is null. An event that the first release
-            stored has only `id`, `status`, `amount`, `currency`, `reference`, and `order_id` or `payment_id`.
-          required: [id]
-          not: { required: [next_action] }
-          properties:
-            id: { type: string, example: pay_06hcqe899sxnk4st8v4b1azcx8 }
+        data: { $ref: "#/components/schemas/Account" }
+    TransferEvent:
+      type: object
+      additionalProperties: false
+      required: [id, type, timestamp, created_at, data]
+      properties:
+        id: *eventId
+        type: { type: string, enum: [transfer.created] }
+        timestamp: *timestamp
+        created_at: { $ref: "#/components/schemas/Time" }
+        data: { $ref: "#/components/schemas/Transfer" }
+    TransactionEvent:
+      type: object
+      additionalProperties: false
+      required: [id, type, timestamp, created_at, data]
+      properties:
+        id: *eventId
+        type: { type: string, enum: [transaction.created, reversal.created] }
+        timestamp: *timestamp
+        created_at: { $ref: "#/components/schemas/Time" }
+        data: { $ref: "#/components/schemas/Transaction" }
+    HoldEvent:
+      type: object
+      additionalProperties: false
+      required: [id, type, timestamp, created_at, data]
+      properties:
+        id: *eventId
+        type: { type: string, enum: [hold.created, hold.captured, hold.voided, hold.expired] }
+        timestamp: *timestamp
+        created_at: { $ref: "#/components/schemas/Time" }
+        data: { $ref: "#/components/schemas/Hold" }
+    OrderEvent:
+      type: object
+      additionalProperties: false
+      required: [id, type, timestamp, created_at, data]
+      properties:
+        id: *eventId
+        type: { type: string, enum: [order.created, order.updated, order.paying, order.paid, order.open, order.cancelled] }
+        timestamp: *timestamp
+        created_at: { $ref: "#/components/schemas/Time" }
+        data: { $ref: "#/components/schemas/OrderOfEvent" }
+    PaymentEvent:
+      type: object
+      additionalProperties: false
+      required: [id, type, timestamp, created_at, data]
+      properties:
+        id: *eventId
+        type: { type: string, enum: [payment.created, payment.pending, payment.succeeded, payment.failed, payment.needs_review, payment.updated] }
+        timestamp: *timestamp
+        created_at: { $ref: "#/components/schemas/Time" }
+        data: { $ref: "#/components/schemas/PaymentOfEvent" }
+    RefundEvent:
+      type: object
+      additionalProperties: false
+      required: [id, type, timestamp, created_at, data]
+      properties:
+        id: *eventId
+        type: { type: string, enum: [refund.created, refund.pending, refund.succeeded, refund.failed, refund.needs_review, refund.updated] }
+        timestamp: *timestamp
+        created_at: { $ref: "#/components/schemas/Time" }
+        data: { $ref: "#/components/schemas/RefundOfEvent" }
+    PayoutEvent:
+      type: object
+      additionalProperties: false
+      required: [id, type, timestamp, created_at, data]
+      properties:
+        id: *eventId
+        type: { type: string, enum: [payout.created, payout.pending, payout.succeeded, payout.failed, payout.needs_review, payout.updated] }
+        timestamp: *timestamp
+        created_at: { $ref: "#/components/schemas/Time" }
+        data: { $ref: "#/components/schemas/Payout" }
+    AdjustmentEvent:
+      type: object
+      additionalProperties: false
+      required: [id, type, timestamp, created_at, data]
+      properties:
+        id: *eventId
+        type: { type: string, enum: [adjustment.created] }
+        timestamp: *timestamp
+        created_at: { $ref: "#/components/schemas/Time" }
+        data: { $ref: "#/components/schemas/Adjustment" }
+    WebhookEndpointEvent:
+      type: object
+      additionalProperties: false
+      required: [id, type, timestamp, created_at, data]
+      properties:
+        id: *eventId
+        type: { type: string, enum: [webhook_endpoint.created, webhook_endpoint.updated, webhook_endpoint.disabled, webhook_endpoint.deleted] }
+        timestamp: *timestamp
+        created_at: { $ref: "#/components/schemas/Time" }
+        data: { $ref: "#/components/schemas/WebhookEndpointOfEvent" }
+    PaymentOfEvent:
+      type: object
+      description: A payment, with no `next_action`. An event that the first release stored has only the required members and `order_id`.
+      additionalProperties: false
+      required: [id, status, amount, currency, reference]
+      not: { required: [next_action] }
+      properties: *payment
+    RefundOfEvent:
+      type: object
+      description: A refund. An event that the first release stored has only the required members.
+      additionalProperties: false
+      required: [id, payment_id, status, amount, currency, reference]
+      properties: *refund
+    OrderOfEvent:
+      type: object
+      description: An order, with its total as `amount` too. An event that the first release stored has only the required members.
+      additionalProperties: false
+      required: [id, status, amount, currency, reference]
+      properties:
+        id: { type: string }
+        status: *orderStatus
+        currency: { $ref: "#/components/schemas/Currency" }
+        total: { $ref: "#/components/schemas/Amount" }
+        amount: { $ref: "#/components/schemas/Amount" }
+        items: *orderItems
+        reference: { $ref: "#/components/schemas/Reference" }
+        metadata: { $ref: "#/components/schemas/Metadata" }
+        created_at: { $ref: "#/components/schemas/Time" }
+    WebhookEndpointOfEvent:
+      type: object
+      description: A webhook endpoint. Its `url` may hold a secret, and so is null.
+      additionalProperties: false
+      required: [id, url, event_types, status, disabled_reason, failing_since, last_error, reference, metadata, created_at]
+      properties:
+        id: { type: string }
+        url: { type: string, nullable: true }
+        event_types: { $ref: "#/components/schemas/EventTypes" }
+        status: { type: string, enum: [enabled, disabled] }
+        disabled_reason: { type: string, nullable: true, enum: [null, requested, gone, failing] }
+        failing_since: { type: string, format: date-time, nullable: true }
+        last_error: { type: string, nullable: true }
+        reference: { $ref: "#/components/schemas/Reference" }
+        metadata: { $ref: "#/components/schemas/Metadata" }
+        created_at: { $ref: "#/components/schemas/Time" }
     EventTypes:
       type: array
       description: Each is a type such as `payment.succeeded`, all of a resource's such as `payment.*`, or `*` for every type, which is the default.
@@ -1453,12 +1595,26 @@ components:
       properties:
         key: { type: string }
         endpoint: { type: string, example: POST /v1/transfers }
-        state: { type: string, enum: [in_progress, completed] }
+        state: { type: string, enum: [in_progress, completed, cancelled] }
         response_status: { type: integer, nullable: true }
         location: { type: string, nullable: true }
         request_id: { type: string, description: The request that claimed the key. }
         created_at: { $ref: "#/components/schemas/Time" }
         expires_at: { type: string, format: date-time, nullable: true, description: Null while it is in progress. }
+    Cancellation:
+      type: object
+      example: { outcome: cancelled, response_status: null, location: null }
+      additionalProperties: false
+      required: [outcome, response_status, location]
+      properties:
+        outcome:
+          type: string
+          enum: [cancelled, answered, unsettled]
+          description: |
+            With `cancelled` nothing was done, and for the endpoint's retention the key gets `IDEMPOTENCY_KEY_CANCELLED`. With `answered` it
+            is too late, and nothing is undone. With `unsettled` the provider has the request, and its outcome is not known yet.
+        response_status: { type: integer, nullable: true, description: "The status of the request's answer, if it has one." }
+        location: { type: string, nullable: true, description: Where to read what it made. }
     Problem:
       type: object
       example: { type: "about:blank", title: Unprocessable Entity, status: 422, code: IDEMPOTENCY_KEY_REUSED, retryable: false,

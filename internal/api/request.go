@@ -9,6 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/idempotency/idemecho"
 	"github.com/sekali/sekali/db/paydb"
 )
 
@@ -20,8 +21,10 @@ type keyedRequest struct {
 }
 
 // read checks a request's key, and takes its fingerprint.
-func (s *server) read(c echo.Context) (keyedRequest, error) {
-	req, body, err := s.guard.Read(c)
+func (s *server) read(c echo.Context) (keyedRequest, error) { return readWith(s.guard, c) }
+
+func readWith(guard *idemecho.Guard, c echo.Context) (keyedRequest, error) {
+	req, body, err := guard.Read(c)
 	if err != nil {
 		return keyedRequest{}, err
 	}

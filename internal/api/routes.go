@@ -10,6 +10,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/idempotency/admission"
 )
 
@@ -31,48 +32,54 @@ func (s *server) addRoutes(e *echo.Echo) {
 		add(reads, http.MethodGet, path, handler)
 		add(reads, http.MethodHead, path, handler)
 	}
-	post := func(path string, handler echo.HandlerFunc) { add(writes, http.MethodPost, path, handler) }
+	keyed := func(engine *idempotency.Engine, budget *admission.Limiter) func(method, path string, handler echo.HandlerFunc) {
+		return func(method, path string, handler echo.HandlerFunc) {
+			s.keyEngines[method+" "+path] = engine
+			add(budget, method, path, handler)
+		}
+	}
+	write, move, send := keyed(s.Engine, writes), keyed(s.LedgerEngine, writes), keyed(s.Payments.Engine, providerCalls)
 
-	post("/v1/accounts", s.createAccount)
+	write(http.MethodPost, "/v1/accounts", s.createAccount)
 	list("/v1/accounts", s.listAccounts)
 	get("/v1/accounts/:id", s.getAccount)
 	list("/v1/accounts/:id/entries", s.listEntries)
 	get("/v1/accounts/:id/balance", s.getBalance, "as_of")
 
-	post("/v1/transfers", s.createTransfer)
+	move(http.MethodPost, "/v1/transfers", s.createTransfer)
 	list("/v1/transfers", s.listTransfers)
 	get("/v1/transfers/:id", s.getTransfer)
 
-	post("/v1/transactions", s.createTransaction)
+	move(http.MethodPost, "/v1/transactions", s.createTransaction)
 	list("/v1/transactions", s.listTransactions)
 	get("/v1/transactions/:id", s.getTransaction)
 
-	post("/v1/reversals", s.createReversal)
+	move(http.MethodPost, "/v1/reversals", s.createReversal)
 	list("/v1/reversals", s.listReversals)
 	get("/v1/reversals/:id", s.getReversal)
 
-	post("/v1/holds", s.createHold)
-	post("/v1/holds/:id/capture", s.captureHold)
-	post("/v1/holds/:id/void", s.voidHold)
+	move(http.MethodPost, "/v1/holds", s.createHold)
+	move(http.MethodPost, "/v1/holds/:id/capture", s.captureHold)
+	move(http.MethodPost, "/v1/holds/:id/void", s.voidHold)
 	list("/v1/holds", s.listHolds)
 	get("/v1/holds/:id", s.getHold)
 
-	post("/v1/orders", s.createOrder)
+	write(http.MethodPost, "/v1/orders", s.createOrder)
 	list("/v1/orders", s.listOrders)
 	get("/v1/orders/:id", s.getOrder)
-	add(writes, http.MethodPatch, "/v1/orders/:id", s.addOrderItems)
+	write(http.MethodPatch, "/v1/orders/:id", s.addOrderItems)
 	add(writes, http.MethodDelete, "/v1/orders/:id", withQuery(s.cancelOrder))
 
-	add(providerCalls, http.MethodPost, "/v1/payments", s.createPayment)
-	add(providerCalls, http.MethodPost, "/v1/payments/:id/cancel", s.cancelPayment)
+	send(http.MethodPost, "/v1/payments", s.createPayment)
+	send(http.MethodPost, "/v1/payments/:id/cancel", s.cancelPayment)
 	list("/v1/payments", s.listPayments)
 	get("/v1/payments/:id", s.getPayment)
 
-	add(providerCalls, http.MethodPost, "/v1/refunds", s.createRefund)
+	send(http.MethodPost, "/v1/refunds", s.createRefund)
 	list("/v1/refunds", s.listRefunds)
 	get("/v1/refunds/:id", s.getRefund)
 
-	add(providerCalls, http.MethodPost, "/v1/payouts", s.createPayout)
+	send(http.MethodPost, "/v1/payouts", s.createPayout)
 	list("/v1/payouts", s.listPayouts)
 	get("/v1/payouts/:id", s.getPayout)
 
@@ -86,13 +93,14 @@ func (s *server) addRoutes(e *echo.Echo) {
 		add(followers, method, "/v1/feed", withQuery(s.getFeed, "limit", "cursor", "wait"))
 	}
 
-	post("/v1/webhook-endpoints", s.createEndpoint)
+	write(http.MethodPost, "/v1/webhook-endpoints", s.createEndpoint)
 	list("/v1/webhook-endpoints", s.listEndpoints)
 	get("/v1/webhook-endpoints/:id", s.getEndpoint)
-	add(writes, http.MethodPatch, "/v1/webhook-endpoints/:id", s.updateEndpoint)
+	write(http.MethodPatch, "/v1/webhook-endpoints/:id", s.updateEndpoint)
 	add(writes, http.MethodDelete, "/v1/webhook-endpoints/:id", withQuery(s.deleteEndpoint))
 
 	get("/v1/idempotency-keys", s.listKeyUses, "key")
+	add(writes, http.MethodPost, "/v1/idempotency-keys/cancel", s.cancelKey)
 }
 
 // withQuery refuses a request that has any query parameter but these.

@@ -21,7 +21,5 @@ type Worker struct {
 	Engine *idempotency.Engine
 	// Allowed are the private networks that tenants' own endpoints may reach.
 	Allowed Networks
-	// Retention is how long an event is kept, once it needs no delivery.
-	Retention time.Duration
-	Log       *slog.Logger
+	Log     *slog.Logger
 }

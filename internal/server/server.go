@@ -14,11 +14,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/internal/admin"
 	"github.com/sekali/sekali/internal/api"
 	"github.com/sekali/sekali/internal/database"
 	"github.com/sekali/sekali/internal/event"
-	"github.com/sekali/sekali/internal/expiry"
 	"github.com/sekali/sekali/internal/metrics"
 	"github.com/sekali/sekali/internal/payment"
 	"github.com/sekali/sekali/internal/provider"
@@ -121,11 +121,9 @@ func (s *Server) wire(ctx context.Context, pool *pgxpool.Pool, log *slog.Logger)
 	measured.WatchReconciliations(payments.ReconciliationNames())
 	s.API.Engine, s.API.LedgerEngine, s.API.Payments = engine, transfers, payments
 	s.API.Feeds = event.NewWatcher(pool, log)
-	events := &event.Worker{
-		Pool: pool, Engine: engine, Allowed: s.settings.WebhookAllow, Retention: s.settings.RetentionEvents, Log: log,
-	}
-	holds := &expiry.Worker{Pool: pool, Engine: engine, Log: log}
-	s.workers = []func(context.Context){engine.Sweep, payments.Run, holds.Run, events.Deliver, events.Sweep, s.API.Feeds.Run}
+	events := &event.Worker{Pool: pool, Engine: engine, Allowed: s.settings.WebhookAllow, Log: log}
+	books := ledger.Background{Pool: pool, EventRetention: s.settings.RetentionEvents, Logger: log}
+	s.workers = []func(context.Context){engine.Sweep, payments.Run, books.Run, events.Deliver, s.API.Feeds.Run}
 	return nil
 }
 

@@ -3,45 +3,35 @@
 package tenant
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/database"
 )
 
 const keyPrefix = "sekali_"
 
-var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
-
 // ErrExists means that a tenant has the name already.
 var ErrExists = errors.New("a tenant has that name already; `sekali tenant rotate` gives it a new API key")
 
 // Create makes a tenant, and returns its first API key.
 func Create(ctx context.Context, pool *pgxpool.Pool, name string) (key string, err error) {
-	if !validName.MatchString(name) {
-		return "", fmt.Errorf("%q cannot name a tenant: use up to 63 letters, digits, dots, dashes and underscores", name)
-	}
-	salt := make([]byte, 32)
-	rand.Read(salt)
-	err = database.Transact(ctx, pool, func(ctx context.Context, q *paydb.Queries) error {
-		created, err := q.CreateTenant(ctx, paydb.CreateTenantParams{TenantID: name, Salt: salt})
-		if err != nil {
-			return err
+	err = database.TransactOn(ctx, pool, func(ctx context.Context, db paydb.DBTX) error {
+		if created, err := ledger.CreateTenant(ctx, db, name); err != nil || !created {
+			return cmp.Or(err, ErrExists)
 		}
-		if created == 0 {
-			return ErrExists
-		}
-		key, err = addKey(ctx, q, name)
+		key, err = addKey(ctx, paydb.New(db), name)
 		return err
 	})
 	return key, err

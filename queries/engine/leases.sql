@@ -42,3 +42,11 @@ WITH due AS MATERIALIZED (
 SELECT tenant_id, key, intent::text FROM due
 ORDER BY row_number() OVER (PARTITION BY tenant_id ORDER BY lease_until), lease_until
 LIMIT @max_rows;
+
+-- name: KeepInput :exec
+-- Stores what an outside call needs with the key that this transaction has won. Its answer will take the place of that.
+UPDATE idempotency.keys SET body = @input WHERE tenant_id = @scope AND key = @key AND endpoint = @endpoint AND unanswered IS NOT NULL;
+
+-- name: GetInput :one
+-- Returns what KeepInput has stored for an intent that has not settled.
+SELECT body FROM idempotency.keys WHERE tenant_id = @scope AND intent = @intent::text AND endpoint = @endpoint;

@@ -28,7 +28,7 @@ SELECT idempotency.sweep(@max_rows::integer)::integer AS deleted;
 
 -- name: ListKeyUses :many
 -- Describes one key on every endpoint where it is still in force. It locks nothing.
-SELECT endpoint, request_id, created_at, response_status, location, expires_at
+SELECT endpoint, request_id, created_at, response_status, location, expires_at, (fingerprint = 'cancelled')::boolean AS is_cancelled
 FROM idempotency.keys
 WHERE tenant_id = @tenant_id AND key = @key AND coalesce(expires_at > statement_timestamp(), true)
 ORDER BY endpoint;

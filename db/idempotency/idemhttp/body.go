@@ -15,7 +15,7 @@ import (
 
 // readBody returns the whole body, or fails. With only a part of it, different requests would have one
 // fingerprint, and get the first one's answer.
-func (g *Guard) readBody(w http.ResponseWriter, r *http.Request) (body []byte, err error) {
+func (g *GuardOf[Tx]) readBody(w http.ResponseWriter, r *http.Request) (body []byte, err error) {
 	limit := g.config.MaxBodySize
 	if r.ContentLength <= limit {
 		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, limit))

@@ -1,15 +1,16 @@
-// Package idemhttp makes net/http handlers idempotent with an [idempotency.Engine].
+// Package idemhttp makes net/http handlers idempotent with an [idempotency.Engine], or with idemsql's.
 // It works with [http.ServeMux], chi and any other router of such handlers.
 //
 // POST and PATCH need an Idempotency-Key. PUT and DELETE honour one if they have it,
 // and other methods ignore it.
 //
-// [Guard.Wrap] is all that most routes need. A route that uses [idempotency.Group]
-// or [idempotency.External] calls [Guard.Read], the engine and [Guard.Respond].
+// [GuardOf.Wrap] is all that most routes need. For a call to another service there is [HandleOutside]. A route that
+// uses [idempotency.Group] or [idempotency.External] itself calls [GuardOf.Read], the engine and [GuardOf.Respond].
 package idemhttp
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -41,6 +42,12 @@ type Config struct {
 	// "PUT /carts/{id}", with any prefix that [http.StripPrefix] has removed. The path
 	// is used if [http.Request.Pattern] is empty or matches a whole subtree.
 	Endpoint func(*http.Request) string
+	// Key takes the key from somewhere other than the Idempotency-Key header, such as a webhook's event id from its
+	// body. An error that is not an [*Error] is answered with 400. An empty key is a missing one.
+	Key func(r *http.Request, body []byte) (string, error)
+	// Fingerprint returns what a retry must repeat, in place of the query and the body. The method and the path must
+	// always match. Its errors are as Key's. Return nil to replay whatever has the same key.
+	Fingerprint func(r *http.Request, body []byte) ([]byte, error)
 	// Retention overrides the engine's for these routes.
 	Retention time.Duration
 	// MismatchStatus answers a key that is reused for another request: 422, the
@@ -57,18 +64,36 @@ type Config struct {
 	MaxBodySize int64
 	// JSONOnly refuses any body but one uncompressed JSON object. An empty body counts as {}.
 	JSONOnly bool
-	// WriteError answers the errors of a route from [Guard.Wrap]. The default is [WriteError].
+	// WriteError answers the errors of a route from [GuardOf.Wrap]. The default is [WriteError].
 	WriteError func(http.ResponseWriter, *http.Request, error)
 }
 
-// Guard applies one [Config] to any number of routes.
-type Guard struct {
-	engine *idempotency.Engine
+// Engine is what a guard needs of an engine whose transactions have the type Tx. [idempotency.Engine] and
+// idemsql.Engine have it.
+type Engine[Tx any] interface {
+	Do(context.Context, idempotency.Request, func(context.Context, Tx) (idempotency.Answer, error)) (idempotency.Result, error)
+	Transact(ctx context.Context, scope string, fn func(context.Context, Tx) error) error
+}
+
+// RetainingEngine is an [Engine] of the type E that can make another with a different retention.
+type RetainingEngine[Tx, E any] interface {
+	comparable
+	Engine[Tx]
+	WithRetention(time.Duration) (E, error)
+}
+
+// GuardOf applies one [Config] to any number of routes, whose handlers get a transaction of the type Tx.
+type GuardOf[Tx any] struct {
+	engine Engine[Tx]
 	config Config
 }
 
-// New returns a guard, or an error that names the option at fault.
-func New(engine *idempotency.Engine, config Config) (*Guard, error) {
+// Guard is the guard of an [idempotency.Engine].
+type Guard = GuardOf[*idempotency.Tx]
+
+// New returns a guard, or an error that names the option at fault. With an [idempotency.Engine] its handlers get an
+// [*idempotency.Tx], and with an idemsql.Engine a *sql.Tx.
+func New[Tx any, E RetainingEngine[Tx, E]](engine E, config Config) (*GuardOf[Tx], error) {
 	config.MismatchStatus = cmp.Or(config.MismatchStatus, http.StatusUnprocessableEntity)
 	config.MinKeyLength = cmp.Or(config.MinKeyLength, 1)
 	config.MaxKeyLength = cmp.Or(config.MaxKeyLength, idempotency.MaxKeyLength)
@@ -79,7 +104,7 @@ func New(engine *idempotency.Engine, config Config) (*Guard, error) {
 	if config.WriteError == nil {
 		config.WriteError = WriteError
 	}
-	if engine == nil {
+	if engine == *new(E) {
 		return nil, errors.New("idemhttp: the engine is nil")
 	}
 	if err := config.validate(); err != nil {
@@ -92,7 +117,7 @@ func New(engine *idempotency.Engine, config Config) (*Guard, error) {
 		}
 	}
 	config.KeepHeaders = append([]string{"Content-Encoding"}, config.KeepHeaders...)
-	return &Guard{engine: engine, config: config}, nil
+	return &GuardOf[Tx]{engine: engine, config: config}, nil
 }
 
 func (c Config) validate() error {

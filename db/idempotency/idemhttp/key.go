@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/dunglas/httpsfv"
 
@@ -15,7 +16,7 @@ import (
 
 // readKey fills in the request's key, if it needs one, and when it was first sent. It fails if there is
 // no key to look up. Other faults go in req.Invalid, so that a stored answer is still replayed.
-func (g *Guard) readKey(r *http.Request, req *idempotency.Request) (err error) {
+func (g *GuardOf[Tx]) readKey(r *http.Request, req *idempotency.Request) (err error) {
 	values := r.Header.Values(HeaderKey)
 	switch r.Method {
 	case http.MethodPost, http.MethodPatch:
@@ -37,8 +38,7 @@ func (g *Guard) readKey(r *http.Request, req *idempotency.Request) (err error) {
 	case err != nil:
 		return invalidKey(err.Error())
 	case strings.TrimSpace(req.Key) == "": // even where it is optional: a blank key is a client that believes it is protected
-		return NewError(http.StatusBadRequest, "IDEMPOTENCY_KEY_MISSING",
-			"This request needs an Idempotency-Key header: a unique value, such as a UUID, that its retries repeat.")
+		return errKeyMissing
 	case length < g.config.MinKeyLength || length > g.config.MaxKeyLength:
 		req.Invalid = invalidKey(fmt.Sprintf("it has %d characters, and must have %d to %d", length, g.config.MinKeyLength, g.config.MaxKeyLength))
 		if length > idempotency.MaxKeyLength {
@@ -50,6 +50,30 @@ func (g *Guard) readKey(r *http.Request, req *idempotency.Request) (err error) {
 		req.FirstSent, req.Invalid = firstSent(r.Header.Get(HeaderFirstSent))
 	}
 	return nil
+}
+
+var errKeyMissing = NewError(http.StatusBadRequest, "IDEMPOTENCY_KEY_MISSING",
+	"This request needs an Idempotency-Key header: a unique value, such as a UUID, that its retries repeat.")
+
+// chooseKey returns the key that [Config.Key] finds, for a method that may have one.
+func (g *GuardOf[Tx]) chooseKey(r *http.Request, body []byte) (string, error) {
+	needsKey := r.Method == http.MethodPost || r.Method == http.MethodPatch
+	if !needsKey && r.Method != http.MethodPut && r.Method != http.MethodDelete {
+		return "", nil
+	}
+	switch key, err := g.config.Key(r, body); {
+	case err != nil:
+		return "", badRequest(err)
+	case key == "" && (g.config.KeyOptional || !needsKey):
+		return "", nil
+	case strings.TrimSpace(key) == "":
+		return "", NewError(http.StatusBadRequest, "IDEMPOTENCY_KEY_MISSING", "This request lacks the id by which this route knows its retries. Send it with its id.")
+	case len(key) < g.config.MinKeyLength || len(key) > g.config.MaxKeyLength || !utf8.ValidString(key) || strings.ContainsRune(key, 0):
+		return "", NewError(http.StatusBadRequest, "IDEMPOTENCY_KEY_INVALID", fmt.Sprintf(
+			"The id by which this route knows its retries must be %d to %d bytes of UTF-8, with no NUL.", g.config.MinKeyLength, g.config.MaxKeyLength))
+	default:
+		return key, nil
+	}
 }
 
 func invalidKey(why string) error {

@@ -67,13 +67,13 @@ func WriteError(w http.ResponseWriter, r *http.Request, err error) {
 	if problem.Status >= http.StatusInternalServerError {
 		slog.ErrorContext(r.Context(), "serve a request", "route", r.Pattern, "error", err)
 	}
-	w.Header().Set("Content-Type", "application/problem+json")
+	w.Header().Set("Content-Type", mediaProblem)
 	w.WriteHeader(problem.Status)
 	_ = json.MarshalWrite(w, problem) // the client may have left
 }
 
 // explain turns the engine's errors into problems, and leaves the handler's own as they are.
-func (g *Guard) explain(w http.ResponseWriter, err error) error {
+func (g *GuardOf[Tx]) explain(w http.ResponseWriter, err error) error {
 	var problem Problem
 	switch {
 	case errors.Is(err, idempotency.ErrKeyReused):

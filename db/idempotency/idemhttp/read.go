@@ -14,7 +14,7 @@ import (
 	"github.com/sekali/sekali/db/idempotency"
 )
 
-const mediaJSON = "application/json"
+const mediaJSON, mediaProblem = "application/json", "application/problem+json"
 
 // Read checks the request's key and body, and takes its fingerprint, all without
 // touching the database. It returns the body, less a JSON byte-order mark, and
@@ -24,13 +24,15 @@ const mediaJSON = "application/json"
 //
 // The Key is empty if the request has none and needs none. The ID is the response's
 // X-Request-Id header, if a middleware has set that.
-func (g *Guard) Read(w http.ResponseWriter, r *http.Request) (req idempotency.Request, body []byte, err error) {
+func (g *GuardOf[Tx]) Read(w http.ResponseWriter, r *http.Request) (req idempotency.Request, body []byte, err error) {
 	req = idempotency.Request{Scope: g.config.Scope(r), Endpoint: g.config.Endpoint(r), ID: truncate(w.Header().Get("X-Request-Id"))}
 	if req.Scope == "" {
 		return req, nil, errors.New("idemhttp: Scope returned an empty string")
 	}
-	if err = g.readKey(r, &req); err != nil {
-		return req, nil, err
+	if g.config.Key == nil { // a request that lacks the header is refused unread
+		if err = g.readKey(r, &req); err != nil {
+			return req, nil, err
+		}
 	}
 	if body, err = g.readBody(w, r); err != nil {
 		return req, nil, err
@@ -42,13 +44,38 @@ func (g *Guard) Read(w http.ResponseWriter, r *http.Request) (req idempotency.Re
 			return req, nil, err
 		}
 	}
-	req.Fingerprint = idempotency.NewFingerprint([]byte(r.Method), []byte(r.URL.EscapedPath()), []byte(sortForm(r.URL.RawQuery)), []byte(kind), normal)
-	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	// Config's functions may parse a form, so each gets the body from its start, as the handler then does.
+	rewind := func() *http.Request {
+		r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+		return r
+	}
+	if g.config.Key != nil {
+		if req.Key, err = g.chooseKey(rewind(), body); err != nil {
+			return req, nil, err
+		}
+	}
+	query := sortForm(r.URL.RawQuery)
+	if g.config.Fingerprint != nil {
+		if normal, err = g.config.Fingerprint(rewind(), body); err != nil {
+			return req, nil, badRequest(err)
+		}
+		query, kind = "", "chosen"
+	}
+	req.Fingerprint = idempotency.NewFingerprint([]byte(r.Method), []byte(r.URL.EscapedPath()), []byte(query), []byte(kind), normal)
+	rewind()
 	return req, body, nil
 }
 
+// badRequest answers an error of the caller's function with 400, unless it says how to answer it.
+func badRequest(err error) error {
+	if _, ok := errors.AsType[*Error](err); ok {
+		return err
+	}
+	return NewError(http.StatusBadRequest, "INVALID_REQUEST", fmt.Sprintf("The request is not valid: %.300s.", err))
+}
+
 // normalize returns the form of body that is the same for each of its spellings, and names its kind.
-func (g *Guard) normalize(header http.Header, body []byte) (kind string, clean, normal []byte, err error) {
+func (g *GuardOf[Tx]) normalize(header http.Header, body []byte) (kind string, clean, normal []byte, err error) {
 	contentType := header.Get("Content-Type")
 	mediaType, params, _ := mime.ParseMediaType(contentType) // a malformed one is an unknown one
 	encoding, charset := header.Get("Content-Encoding"), strings.ToLower(params["charset"])

@@ -12,9 +12,12 @@ import (
 	"github.com/sekali/sekali/db/idempotency"
 )
 
-// HandlerFunc is a handler that is given the request's transaction. [Config.WriteError]
+// HandlerOf is a handler that is given the request's transaction. [Config.WriteError]
 // answers an error that it returns, and [Error] says which of those are stored.
-type HandlerFunc func(w http.ResponseWriter, r *http.Request, tx *idempotency.Tx) error
+type HandlerOf[Tx any] func(w http.ResponseWriter, r *http.Request, tx Tx) error
+
+// HandlerFunc is the handler of a [Guard].
+type HandlerFunc = HandlerOf[*idempotency.Tx]
 
 // Wrap returns a route that runs handler once for each key.
 //
@@ -25,12 +28,19 @@ type HandlerFunc func(w http.ResponseWriter, r *http.Request, tx *idempotency.Tx
 //
 // The handler may also be run again within one request, as [idempotency.Handler]
 // describes. Each run reads the body from its start, and only the last response is sent.
-func (g *Guard) Wrap(handler HandlerFunc) http.HandlerFunc {
+func (g *GuardOf[Tx]) Wrap(handler HandlerOf[Tx]) http.HandlerFunc {
+	return g.route(func(w http.ResponseWriter, r *http.Request, req idempotency.Request, body []byte) (idempotency.Result, error) {
+		return g.Run(w, r, req, body, handler)
+	})
+}
+
+// route returns a handler that reads, calls run, and responds.
+func (g *GuardOf[Tx]) route(run func(http.ResponseWriter, *http.Request, idempotency.Request, []byte) (idempotency.Result, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var result idempotency.Result
 		req, body, err := g.Read(w, r)
 		if err == nil {
-			result, err = g.Run(w, r, req, body, handler)
+			result, err = run(w, r, req, body)
 		}
 		if err := g.Respond(w, result, err); err != nil {
 			g.config.WriteError(w, r, err)
@@ -38,11 +48,11 @@ func (g *Guard) Wrap(handler HandlerFunc) http.HandlerFunc {
 	}
 }
 
-// Run is the step of [Guard.Wrap] between Read and Respond, for adapters to other
+// Run is the step of [GuardOf.Wrap] between Read and Respond, for adapters to other
 // frameworks. It writes nothing to w but the handler's headers.
-func (g *Guard) Run(w http.ResponseWriter, r *http.Request, req idempotency.Request, body []byte, handler HandlerFunc) (result idempotency.Result, err error) {
+func (g *GuardOf[Tx]) Run(w http.ResponseWriter, r *http.Request, req idempotency.Request, body []byte, handler HandlerOf[Tx]) (result idempotency.Result, err error) {
 	var response *bufferedResponse
-	run := func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+	run := func(ctx context.Context, tx Tx) (idempotency.Answer, error) {
 		// The engine may call this again, so each call has a body and a response of its own.
 		request := r.WithContext(ctx)
 		request.Body, response = io.NopCloser(bytes.NewReader(body)), &bufferedResponse{header: w.Header().Clone()}
@@ -77,8 +87,8 @@ func (g *Guard) Run(w http.ResponseWriter, r *http.Request, req idempotency.Requ
 var errUndo = errors.New("idemhttp: the answer is an error")
 
 // runUnkeyed treats the handler's writes as a keyed request would, and stores nothing.
-func (g *Guard) runUnkeyed(ctx context.Context, scope string, run idempotency.Handler) (result idempotency.Result, err error) {
-	err = g.engine.Transact(ctx, scope, func(ctx context.Context, tx *idempotency.Tx) (err error) {
+func (g *GuardOf[Tx]) runUnkeyed(ctx context.Context, scope string, run func(context.Context, Tx) (idempotency.Answer, error)) (result idempotency.Result, err error) {
+	err = g.engine.Transact(ctx, scope, func(ctx context.Context, tx Tx) (err error) {
 		if result.Answer, err = run(ctx, tx); err == nil && result.Status >= http.StatusBadRequest {
 			return errUndo
 		}

@@ -10,7 +10,7 @@ import (
 // Respond sends what the engine returned: the answer with the protocol's headers,
 // or nothing if there is an error. It returns the engine's errors as an [*Error], and
 // any other as it is.
-func (g *Guard) Respond(w http.ResponseWriter, result idempotency.Result, err error) error {
+func (g *GuardOf[Tx]) Respond(w http.ResponseWriter, result idempotency.Result, err error) error {
 	if err != nil {
 		return g.explain(w, err)
 	}

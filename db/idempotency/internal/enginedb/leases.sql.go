@@ -8,6 +8,46 @@ import (
 	"time"
 )
 
+const getInput = `-- name: GetInput :one
+SELECT body FROM idempotency.keys WHERE tenant_id = $1 AND intent = $2::text AND endpoint = $3
+`
+
+type GetInputParams struct {
+	Scope    string
+	Intent   string
+	Endpoint string
+}
+
+// Returns what KeepInput has stored for an intent that has not settled.
+func (q *Queries) GetInput(ctx context.Context, arg GetInputParams) ([]byte, error) {
+	row := q.db.QueryRow(ctx, getInput, arg.Scope, arg.Intent, arg.Endpoint)
+	var body []byte
+	err := row.Scan(&body)
+	return body, err
+}
+
+const keepInput = `-- name: KeepInput :exec
+UPDATE idempotency.keys SET body = $1 WHERE tenant_id = $2 AND key = $3 AND endpoint = $4 AND unanswered IS NOT NULL
+`
+
+type KeepInputParams struct {
+	Input    []byte
+	Scope    string
+	Key      string
+	Endpoint string
+}
+
+// Stores what an outside call needs with the key that this transaction has won. Its answer will take the place of that.
+func (q *Queries) KeepInput(ctx context.Context, arg KeepInputParams) error {
+	_, err := q.db.Exec(ctx, keepInput,
+		arg.Input,
+		arg.Scope,
+		arg.Key,
+		arg.Endpoint,
+	)
+	return err
+}
+
 const listDueKeys = `-- name: ListDueKeys :many
 WITH due AS MATERIALIZED (
     SELECT tenant_id, key, intent, lease_until FROM idempotency.keys WHERE endpoint = $2 AND lease_until <= statement_timestamp() ORDER BY lease_until

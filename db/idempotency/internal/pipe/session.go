@@ -154,7 +154,7 @@ func (s *Session) unlock(err error) error {
 	}
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
 		// NOWAIT asks for its conflict, which a handler may answer as it likes. Only the message tells it from a timeout.
-		if IsConflict(err) && !strings.HasPrefix(pgErr.Message, "could not obtain lock") {
+		if IsConflict(pgErr.Code) && !strings.HasPrefix(pgErr.Message, "could not obtain lock") {
 			s.conflict = err
 		} else if pgErr.Code == pgerrcode.ReadOnlySQLTransaction { // a failover left it on a standby; a new one will find the primary
 			_ = s.conn.PgConn().Close(context.Background())
@@ -192,8 +192,7 @@ func (s *Session) send(ctx context.Context, queued []*pgx.QueuedQuery, last ...*
 	return results
 }
 
-// IsConflict reports whether another transaction caused err, so that running again may succeed.
-func IsConflict(err error) bool {
-	pgErr, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && (pgErr.Code == pgerrcode.LockNotAvailable || pgErr.Code == pgerrcode.DeadlockDetected || pgErr.Code == pgerrcode.SerializationFailure)
+// IsConflict reports whether an SQLSTATE says that another transaction was in the way, so that running again may succeed.
+func IsConflict(code string) bool {
+	return code == pgerrcode.LockNotAvailable || code == pgerrcode.DeadlockDetected || code == pgerrcode.SerializationFailure
 }
