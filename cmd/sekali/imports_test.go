@@ -64,3 +64,19 @@ func TestOnlyMainAllowsRemoteProviders(t *testing.T) {
 	}
 	Equal(t, "callers", strings.Join(callers, " "), "main.go")
 }
+
+func TestExamplesImportOnlyPublicPackages(t *testing.T) {
+	t.Parallel()
+	checked := 0
+	for _, pattern := range []string{"../../db/*/example*_test.go", "../../db/*/*/example*_test.go"} {
+		files, err := filepath.Glob(pattern)
+		Must(t, err)
+		for _, file := range files {
+			text, err := os.ReadFile(file)
+			Must(t, err)
+			Equal(t, file+" imports an internal package", strings.Contains(string(text), "/internal/"), false)
+			checked++
+		}
+	}
+	Equal(t, "it found the examples", checked > 5, true)
+}

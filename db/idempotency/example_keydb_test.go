@@ -4,13 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"log"
+	"os"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/sekali/sekali/db/keydb"
-	"github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 // bookSeat issues one ticket for each key, however many copies of the request arrive, and whenever.
@@ -31,7 +32,7 @@ func bookSeat(ctx context.Context, pool *pgxpool.Pool, user, key, seat string) (
 		case claim.Verdict != "won":
 			return fmt.Errorf("the key's verdict is %s", claim.Verdict)
 		}
-		if err := tx.QueryRow(ctx, "INSERT INTO tickets (seat) VALUES ($1) RETURNING 'ticket ' || number", seat).Scan(&ticket); err != nil {
+		if err := tx.QueryRow(ctx, "INSERT INTO bookings (seat) VALUES ($1) RETURNING 'ticket ' || number", seat).Scan(&ticket); err != nil {
 			return err
 		}
 		_, err = q.Finish(ctx, keydb.FinishParams{Scope: user, Endpoint: "book", Key: key, Status: 201, Body: ticket, Retention: 24 * time.Hour})
@@ -42,9 +43,16 @@ func bookSeat(ctx context.Context, pool *pgxpool.Pool, user, key, seat string) (
 
 // Two queries of package keydb and a transaction make a safe endpoint, with no engine.
 func Example_keydb() {
-	pool := pgtest.ExamplePool("CREATE TABLE tickets (number serial, seat text)")
+	ctx := context.Background()
+	pool, err := pgxpool.New(ctx, os.Getenv("DATABASE_URL")) // after migrator.Idempotency.Up
+	if err != nil {
+		log.Fatal(err)
+	}
+	if _, err := pool.Exec(ctx, "CREATE TABLE bookings (number serial, seat text)"); err != nil {
+		log.Fatal(err)
+	}
 	for _, seat := range []string{"12A", "12A", "14C"} {
-		ticket, err := bookSeat(context.Background(), pool, "user-9", "checkout-1", seat)
+		ticket, err := bookSeat(ctx, pool, "user-7", "checkout-1", seat)
 		fmt.Printf("%q %v\n", ticket, err)
 	}
 	// Output:

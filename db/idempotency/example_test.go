@@ -5,16 +5,26 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"os"
 	"slices"
 	"sync"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+
 	"github.com/sekali/sekali/db/idempotency"
-	"github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 // A queue delivers a message twice, and its effect happens once.
 func ExampleEngine_Once() {
-	ctx, pool := context.Background(), pgtest.ExamplePool("CREATE TABLE shipments (order_id text)")
+	ctx := context.Background()
+	pool, err := pgxpool.New(ctx, os.Getenv("DATABASE_URL")) // after migrator.Idempotency.Up
+	if err != nil {
+		log.Fatal(err)
+	}
+	if _, err := pool.Exec(ctx, "CREATE TABLE shipments (order_id text)"); err != nil {
+		log.Fatal(err)
+	}
+
 	engine, err := idempotency.New(pool, idempotency.Config{})
 	if err != nil {
 		log.Fatal(err)
@@ -35,7 +45,15 @@ func ExampleEngine_Once() {
 
 // A retry gets the first answer, and another request under the same key is refused.
 func ExampleEngine_Do() {
-	ctx, pool := context.Background(), pgtest.ExamplePool("CREATE TABLE tickets (number serial, seat text)")
+	ctx := context.Background()
+	pool, err := pgxpool.New(ctx, os.Getenv("DATABASE_URL")) // after migrator.Idempotency.Up
+	if err != nil {
+		log.Fatal(err)
+	}
+	if _, err := pool.Exec(ctx, "CREATE TABLE tickets (number serial, seat text)"); err != nil {
+		log.Fatal(err)
+	}
+
 	engine, err := idempotency.New(pool, idempotency.Config{})
 	if err != nil {
 		log.Fatal(err)
@@ -58,7 +76,15 @@ func ExampleEngine_Do() {
 
 // Votes that arrive together are inserted by one statement, and share one commit.
 func ExampleGroup() {
-	ctx, pool := context.Background(), pgtest.ExamplePool("CREATE TABLE votes (poll text, choice text)")
+	ctx := context.Background()
+	pool, err := pgxpool.New(ctx, os.Getenv("DATABASE_URL")) // after migrator.Idempotency.Up
+	if err != nil {
+		log.Fatal(err)
+	}
+	if _, err := pool.Exec(ctx, "CREATE TABLE votes (poll text, choice text)"); err != nil {
+		log.Fatal(err)
+	}
+
 	engine, err := idempotency.New(pool, idempotency.Config{})
 	if err != nil {
 		log.Fatal(err)
@@ -88,7 +114,15 @@ func ExampleGroup() {
 
 // The carrier's first reply is lost. The request waits, and a second attempt settles it.
 func ExampleExternal() {
-	ctx, pool := context.Background(), pgtest.ExamplePool("CREATE TABLE labels (id text PRIMARY KEY, tracking text)")
+	ctx := context.Background()
+	pool, err := pgxpool.New(ctx, os.Getenv("DATABASE_URL")) // after migrator.Idempotency.Up
+	if err != nil {
+		log.Fatal(err)
+	}
+	if _, err := pool.Exec(ctx, "CREATE TABLE labels (id text PRIMARY KEY, tracking text)"); err != nil {
+		log.Fatal(err)
+	}
+
 	engine, err := idempotency.New(pool, idempotency.Config{})
 	if err != nil {
 		log.Fatal(err)

@@ -14,7 +14,7 @@ func TestImporterCompilesOnlyTheLibrary(t *testing.T) {
 	// It prints Sekali's packages, the modules of other packages, and the standard library's test support.
 	const format = `{{if .Standard}}{{if eq .Name "testing" "httptest"}}{{.ImportPath}}{{end}}` +
 		`{{else if .Module.Main}}{{.ImportPath}}{{else}}{{.Module.Path}}{{end}}`
-	out, err := exec.Command("go", "list", "-deps", "-f", format, ".", "./idemhttp", "../migrator").Output()
+	out, err := exec.Command("go", "list", "-deps", "-f", format, ".", "./idemhttp", "./idemsql", "../migrator").Output()
 	Must(t, err)
 	compiled := strings.Fields(strings.ReplaceAll(string(out), "github.com/sekali/sekali/", "./"))
 	slices.Sort(compiled)
@@ -22,6 +22,7 @@ func TestImporterCompilesOnlyTheLibrary(t *testing.T) {
 		"./db/idempotency",
 		"./db/idempotency/admission",
 		"./db/idempotency/idemhttp",
+		"./db/idempotency/idemsql",
 		"./db/idempotency/internal/enginedb",
 		"./db/idempotency/internal/lanes",
 		"./db/idempotency/internal/pipe",

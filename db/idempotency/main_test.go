@@ -10,7 +10,7 @@ import (
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
-func TestMain(m *testing.M) { os.Exit(Main(m)) }
+func TestMain(m *testing.M) { os.Exit(MainWithExamples(m)) }
 
 // team is a database with the engine's tables and one of a team's own.
 type team struct {

@@ -5,20 +5,32 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"os"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+
 	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/db/paydb"
-	"github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 // A ride and its fare commit together, or neither does.
 func Example() {
-	ctx := context.Background()
-	pool := pgtest.ExamplePool(`
-		INSERT INTO payments.tenants (tenant_id, salt) VALUES ('acme', sha256('')); -- as "sekali tenant create" does
-		CREATE TABLE rides (name text PRIMARY KEY, paid boolean NOT NULL)`)
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	pool, err := pgxpool.New(ctx, os.Getenv("DATABASE_URL")) // after migrator.Payments.Up
+	if err != nil {
+		log.Fatal(err)
+	}
+	if _, err := pool.Exec(ctx, "CREATE TABLE rides (name text PRIMARY KEY, paid boolean NOT NULL)"); err != nil {
+		log.Fatal(err)
+	}
+	if _, err := ledger.CreateTenant(ctx, pool, "acme"); err != nil {
+		log.Fatal(err)
+	}
+	go ledger.Background{Pool: pool}.Run(ctx) // expires holds and sweeps events, as Sekali's server would
+
 	open := func(name string, allowNegative bool) paydb.Account {
 		account, err := ledger.New(pool, "acme").CreateAccount(ctx, paydb.CreateAccountParams{Name: name, Currency: "USD", AllowNegative: allowNegative})
 		if err != nil {
@@ -27,7 +39,7 @@ func Example() {
 		return account
 	}
 	bank, rider, driver, fees := open("Bank", true), open("Rider", false), open("Driver", false), open("Fees", false)
-	err := ledger.New(pool, "acme").Transfer(ctx, &paydb.Transfer{FromAccountID: bank.ID, ToAccountID: rider.ID, Amount: 20_00, Currency: "USD"})
+	err = ledger.New(pool, "acme").Transfer(ctx, &paydb.Transfer{FromAccountID: bank.ID, ToAccountID: rider.ID, Amount: 20_00, Currency: "USD"})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -20,7 +20,7 @@ import (
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
-func TestMain(m *testing.M) { os.Exit(Main(m)) }
+func TestMain(m *testing.M) { os.Exit(MainWithExamples(m)) }
 
 // books is a tenant's ledger as the running role reaches it. The wallet has 100, and the shop nothing.
 type books struct {

@@ -3,15 +3,23 @@ package migrator_test
 import (
 	"context"
 	"fmt"
+	"log"
+	"os"
+
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/sekali/sekali/db/migrator"
-	"github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
 // Up belongs in a deploy step, and Check in the service's start-up.
 func Example() {
-	ctx, pool := context.Background(), pgtest.ExamplePool("")
-	fmt.Println(migrator.Idempotency.Up(ctx, pool.Config().ConnString()))
+	ctx, databaseURL := context.Background(), os.Getenv("DATABASE_URL")
+	fmt.Println(migrator.Idempotency.Up(ctx, databaseURL))
+
+	pool, err := pgxpool.New(ctx, databaseURL)
+	if err != nil {
+		log.Fatal(err)
+	}
 	fmt.Println(migrator.Idempotency.Check(ctx, pool))
 	// Output:
 	// <nil>

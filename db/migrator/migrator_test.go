@@ -14,7 +14,7 @@ import (
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
-func TestMain(m *testing.M) { os.Exit(Main(m)) }
+func TestMain(m *testing.M) { os.Exit(MainWithExamples(m)) }
 
 func status(t *testing.T, db *DB, track migrator.Track) migrator.Status {
 	t.Helper()

@@ -29,6 +29,7 @@ func TestEveryRouteWorksWhenEveryTableGainsAColumn(t *testing.T) {
 	p.Get("/v1/adjustments/" + p.Get("/v1/adjustments").Field("data.0.id")).Is(200)
 	endpoint := "/v1/webhook-endpoints/" + p.Post("/v1/webhook-endpoints", NewKey(), `{"url":"https://hooks.invalid/","event_types":["payout.failed"]}`).Is(201).ID()
 	p.Get("/v1/webhook-endpoints").Is(200)
+	cancelKey(p.Client, NewKey(), "POST /v1/payments").Is(200)
 	p.Get(endpoint).Is(200)
 	p.Patch(endpoint, NewKey(), `{"disabled":true}`).Is(200)
 	p.Delete(endpoint).Is(200)

@@ -63,8 +63,8 @@ type checker struct {
 	transport *http.Transport
 	// latency is how long the first request took.
 	latency time.Duration
-	// ignoresKeys is set once a plain retry has made a second effect, which explains every later duplicate too.
-	ignoresKeys bool
+	// knownCause is that of the first check that saw too many effects, or too few. It explains later failures too.
+	knownCause string
 }
 
 // Run makes each check in turn, and passes its result to report. An error means that it could not go on.

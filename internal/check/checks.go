@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,12 +43,11 @@ func (c *checker) judge(r Result, answers [][]answer, effects int64, causeOfDupl
 		}
 	}
 	switch {
-	case effects > want && c.ignoresKeys:
-		r.Cause = causeNoKey
 	case effects > want:
-		r.Cause = causeOfDuplicates
+		c.knownCause = cmp.Or(c.knownCause, causeOfDuplicates)
+		r.Cause = c.knownCause
 	case effects < want && r.Cause != causeStuck:
-		r.Cause = causeDeduplicatesBody
+		c.knownCause, r.Cause = causeDeduplicatesBody, causeDeduplicatesBody
 	}
 	return r
 }
@@ -79,7 +79,7 @@ func (c *checker) withEachKey(ctx context.Context, r Result, keys int, causeOfDu
 }
 
 func (c *checker) retry(ctx context.Context) (Result, error) {
-	r, err := c.withEachKey(ctx, Result{Name: "A retry", Sent: "one request, and then the same again."}, 1, causeNoKey, func(_ int, key string) ([]answer, error) {
+	return c.withEachKey(ctx, Result{Name: "A retry", Sent: "one request, and then the same again."}, 1, causeNoKey, func(_ int, key string) ([]answer, error) {
 		start := time.Now()
 		first := c.send(ctx, key, c.Body, nil)
 		if c.latency = time.Since(start); first.err != nil {
@@ -92,8 +92,6 @@ func (c *checker) retry(ctx context.Context) (Result, error) {
 		}
 		return []answer{first, c.sendUntilFinal(ctx, key, c.Body)}, nil
 	})
-	c.ignoresKeys = r.Cause == causeNoKey
-	return r, err
 }
 
 func (c *checker) manyAtOnce(ctx context.Context) (Result, error) {
@@ -143,7 +141,9 @@ func (c *checker) changedBody(ctx context.Context) (Result, error) {
 	})
 	r.Saw = fmt.Sprintf("%s for the changed body. Otherwise %s", describe([]answer{changed}), r.Saw)
 	if isRefused := changed.status >= http.StatusBadRequest && changed.status < http.StatusInternalServerError; r.Cause == "" && !isRefused {
-		r.Cause = causeIgnoresBody
+		if r.Cause = causeIgnoresBody; c.knownCause == causeDeduplicatesBody {
+			r.Cause = c.knownCause
+		}
 	}
 	return r, err
 }

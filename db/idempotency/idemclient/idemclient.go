@@ -100,12 +100,20 @@ func (e *Error) Unwrap() error { return e.Err }
 type keyed struct{ next http.RoundTripper }
 
 func (k keyed) RoundTrip(req *http.Request) (*http.Response, error) {
+	if req = req.Clone(req.Context()); req.Body != nil { // a redirect must be able to send it again too
+		body, err := io.ReadAll(req.Body)
+		if _ = req.Body.Close(); err != nil {
+			return nil, err
+		}
+		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+		req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	}
 	if slices.Contains([]string{"", http.MethodGet, http.MethodHead, http.MethodOptions}, req.Method) {
 		return k.next.RoundTrip(req)
 	}
 	key := KeyOf(req)
-	if req = req.Clone(req.Context()); key.Value == "" {
-		key = Key{Value: rand.Text(), FirstSent: key.FirstSent}
+	if key.Value == "" {
+		key.Value = rand.Text()
 	}
 	if key.FirstSent.IsZero() {
 		key.FirstSent = time.Now()

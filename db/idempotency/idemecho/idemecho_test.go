@@ -20,7 +20,7 @@ import (
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
-func TestMain(m *testing.M) { os.Exit(Main(m)) }
+func TestMain(m *testing.M) { os.Exit(MainWithExamples(m)) }
 
 // app is a team's service with one route, whose handler writes a row and then calls respond.
 type app struct {

@@ -1,18 +1,30 @@
 package idemhttp_test
 
 import (
+	"context"
 	"fmt"
 	"log"
 	"net/http"
 	"net/http/httptest"
+	"os"
+
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/idempotency/idemhttp"
-	"github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
-func ExampleGuard_Wrap() {
-	engine, err := idempotency.New(pgtest.ExamplePool("CREATE TABLE invoices (number serial)"), idempotency.Config{})
+func ExampleGuardOf_Wrap() {
+	ctx := context.Background()
+	pool, err := pgxpool.New(ctx, os.Getenv("DATABASE_URL")) // after migrator.Idempotency.Up
+	if err != nil {
+		log.Fatal(err)
+	}
+	if _, err := pool.Exec(ctx, "CREATE TABLE invoices (number serial)"); err != nil {
+		log.Fatal(err)
+	}
+
+	engine, err := idempotency.New(pool, idempotency.Config{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -163,25 +163,6 @@ func (db *DB) allPools() []*pgxpool.Pool {
 	return slices.Concat(slices.Collect(maps.Values(db.pools)), db.borrowable.spare, db.borrowable.lent, []*pgxpool.Pool{db.Admin})
 }
 
-// ExamplePool is for Example functions, which have no test. It returns a pool on a
-// database with both tracks and whatever ddl adds.
-func ExamplePool(ddl string) *pgxpool.Pool {
-	from, err := template()
-	name := server.prefix + randomName()
-	if err = errors.Join(err, execAt(server.url, "CREATE DATABASE "+name+" TEMPLATE "+from), execAt(urlOf(name), ddl)); err != nil {
-		panic(err)
-	}
-	pool, err := database.Open(context.Background(), urlOf(name).String(), 4)
-	if err != nil {
-		panic(err)
-	}
-	atExit(func() error {
-		pool.Close()
-		return execAt(server.url, "DROP DATABASE "+name+" WITH (FORCE)")
-	})
-	return pool
-}
-
 // Role returns the URL of the role "migrate", "run" or "read", which have only their documented grants.
 // It goes the way of SEKALI_TEST_SERVICE_URL, if that is set.
 func (db *DB) Role(role string) string {

@@ -29,9 +29,14 @@ var server struct {
 }
 
 // Main runs a package's tests, and removes all that they made. Call it from TestMain.
-func Main(m *testing.M) int {
+func Main(m *testing.M) int { return runMain(m, func() error { return nil }) }
+
+func runMain(m *testing.M, prepare func() error) int {
 	code := 1
 	err := connect()
+	if err == nil {
+		err = prepare()
+	}
 	if err == nil {
 		code = m.Run()
 		for _, db := range spares.dbs {
