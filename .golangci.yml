@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [citus, stripemock]
+  build-tags: [citus, languages, stripemock]
 
 linters:
   default: standard

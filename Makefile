@@ -47,6 +47,12 @@ test-engine:
 test-example:
 	$(if $(DATABASE_URL),,$(WITH) postgres) go -C docs/example test -count=1 -vet=off ./...
 
+test-examples: ## Test every example, with PHP and Java too (Debian: php-cli php-pgsql default-jdk-headless libpostgresql-jdbc-java libjackson2-databind-java)
+	$(if $(DATABASE_URL),,$(WITH) postgres) go -C docs/example test -count=1 -tags languages ./...
+
+test-openapi: ## Compile a TypeScript client that is generated from the OpenAPI file (needs npm)
+	cd internal/tools/typescript && npm ci --silent && npm test --silent
+
 test-race: ## Run all of the tests under the race detector, which make test keeps for the engine
 	go test $(RACE) -timeout=30m ./...
 
@@ -128,6 +134,6 @@ verify: generate ## Fail if the generated files were not the committed ones
 
 lint: ## Check types, Go style and SQL rules
 	go build ./...
-	for module in $(MODULES); do go -C $$module vet -tags citus,stripemock ./...; done
+	for module in $(MODULES); do go -C $$module vet -tags citus,stripemock,languages ./...; done
 	for module in $(MODULES); do (cd $$module && $(LINT) run ./...); done
 	$(SQLC) vet

@@ -2,12 +2,15 @@ package main
 
 import (
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/labstack/echo/v4"
+
+	"github.com/sekali/sekali/db/idempotency/idemtest"
 
 	"example.com/premiums/internal/testdb"
 )
@@ -95,4 +98,12 @@ func TestPaymentsTrackIsAbsent(t *testing.T) {
 	f := setUp(t)
 	tables := f.db.Text("SELECT string_agg(relname, ' ' ORDER BY relname) || '.' FROM pg_stat_user_tables")
 	f.expect(tables, "idempotency_migrations keys policies premiums schema_migrations.")
+}
+
+func TestPremiumsPassEveryCheck(t *testing.T) {
+	f := setUp(t)
+	idemtest.Check(t, f.db.DB, f.instances[0], idemtest.Endpoint{
+		Path: "/premiums", Header: http.Header{"X-Agent": {"agent-7"}}, Count: "SELECT count(*) FROM premiums",
+		Body: `{"policyNumber": "P-001", "amount": 1}`, ChangedBody: `{"policyNumber": "P-001", "amount": 2}`,
+	})
 }

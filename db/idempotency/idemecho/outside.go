@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -13,9 +14,10 @@ import (
 
 // Outside is [idemhttp.Outside] for Echo. Accept and Call may refuse with an [echo.HTTPError].
 type Outside[In, Out any] struct {
-	Accept func(c echo.Context, tx *idempotency.Tx, in *In) error
-	Call   func(ctx context.Context, key string, in In) (Out, error)
-	Settle func(ctx context.Context, tx *idempotency.Tx, in In, out Out) error
+	Accept  func(c echo.Context, tx *idempotency.Tx, in *In) error
+	Call    func(ctx context.Context, key string, in In) (Out, error)
+	Settle  func(ctx context.Context, tx *idempotency.Tx, in In, out Out) error
+	Timeout time.Duration
 }
 
 // Router is an [echo.Echo] or an [echo.Group].
@@ -28,7 +30,7 @@ func HandleOutside[In, Out any](ctx context.Context, router Router, guard *Guard
 	if route.Call == nil {
 		return errors.New("idemecho: an outside route needs a Call")
 	}
-	core := idemhttp.Outside[In, Out]{Settle: route.Settle, Call: func(ctx context.Context, key string, in In) (Out, error) {
+	core := idemhttp.Outside[In, Out]{Settle: route.Settle, Timeout: route.Timeout, Call: func(ctx context.Context, key string, in In) (Out, error) {
 		out, err := route.Call(ctx, key, in)
 		return out, asProblem(err)
 	}}

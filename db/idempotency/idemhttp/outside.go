@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"time"
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/idempotency/internal/enginedb"
@@ -20,10 +21,12 @@ type Outside[In, Out any] struct {
 	// commits before the call. Its errors are as a handler's.
 	Accept func(r *http.Request, tx *idempotency.Tx, in *In) error
 	// Call reaches the other service, which must remember key: after an error, a timeout or a crash the call is made
-	// again, with the same key. It has 10 seconds. A refusal, as [Error] describes, is final and is stored.
+	// again, with the same key. A refusal, as [Error] describes, is final and is stored.
 	Call func(ctx context.Context, key string, in In) (Out, error)
 	// Settle is optional. It records the result, once, in the transaction that stores the answer.
 	Settle func(ctx context.Context, tx *idempotency.Tx, in In, out Out) error
+	// Timeout bounds a call. After a crash, the next is made within three times this. The default is 10 seconds.
+	Timeout time.Duration
 }
 
 // HandleOutside adds route to mux under a pattern, such as "POST /labels", which also names its endpoint. Until ctx
@@ -48,7 +51,7 @@ func (o Outside[In, Out]) Start(
 		return nil, errors.New("idemhttp: an outside route needs a Call, and a guard on an idempotency.Engine")
 	}
 	external, err := idempotency.NewExternal(engine, idempotency.ExternalConfig{
-		Endpoint: endpoint,
+		Endpoint: endpoint, Timeout: o.Timeout, Lease: 3 * o.Timeout,
 		Prepare: func(ctx context.Context, tx *idempotency.Tx, attempt idempotency.Attempt) (idempotency.Call, error) {
 			input, err := enginedb.New(tx).GetInput(ctx, enginedb.GetInputParams{Scope: attempt.Scope, Endpoint: endpoint, Intent: attempt.Intent})
 			return func(ctx context.Context) idempotency.Report { return o.call(ctx, endpoint, attempt.Key, input) }, err

@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"github.com/sekali/sekali/db/idempotency/idemtest"
+
 	"example.com/premiums/internal/testdb"
 )
 
@@ -55,4 +57,14 @@ func TestEachRouteHasItsOwnEndpointName(t *testing.T) {
 		testdb.Equal(t, c.path, post(mux, c.path), fmt.Sprint("item ", i+1))
 		testdb.Equal(t, c.path, db.Text("SELECT endpoint FROM idempotency.keys ORDER BY created_at DESC LIMIT 1"), c.endpoint)
 	}
+}
+
+func TestCartsPassEveryCheck(t *testing.T) {
+	db := testdb.New(t)
+	service, err := newService(t.Context(), db.URL)
+	testdb.Must(t, err)
+	idemtest.Check(t, db.DB, service, idemtest.Endpoint{
+		Path: "/carts/7/items", Header: http.Header{"Content-Type": {"application/x-www-form-urlencoded"}},
+		Body: "sku=tea", ChangedBody: "sku=coffee", Count: "SELECT count(*) FROM items",
+	})
 }

@@ -5,6 +5,8 @@ import (
 	"net/http/httptest"
 	"testing"
 
+	"github.com/sekali/sekali/db/idempotency/idemtest"
+
 	"example.com/premiums/internal/testdb"
 )
 
@@ -55,4 +57,15 @@ func TestFailedSavepointKeepsTheJob(t *testing.T) {
 	testdb.Equal(t, "a user with the same nickname", signUp("k2", "design"), 201)
 	testdb.Equal(t, "rows", db.Text(counts), "2 users, 2 jobs")
 	testdb.Equal(t, "nicknames", db.Text("SELECT count(nickname) FROM users"), "1")
+}
+
+func TestSignUpsPassEveryCheck(t *testing.T) {
+	db := testdb.New(t)
+	service, err := newService(t.Context(), db.URL)
+	testdb.Must(t, err)
+	db.Exec("UPDATE seats SET free = 100")
+	idemtest.Check(t, db.DB, service, idemtest.Endpoint{
+		Path: "/users", Header: http.Header{"Content-Type": {"application/x-www-form-urlencoded"}},
+		Body: "team=design&email={key}@example.com", ChangedBody: "team=design&email=other-{key}@example.com", Count: "SELECT count(*) FROM users",
+	})
 }

@@ -55,7 +55,7 @@ func newService(ctx context.Context, databaseURL string, s supplier) (http.Handl
 	}
 	go engine.Sweep(ctx)
 	const route = "POST /trips"
-	trips, err := idempotency.NewExternal(engine, idempotency.ExternalConfig{Endpoint: route, Prepare: s.prepare, Answer: describeTrip})
+	trips, err := idempotency.NewExternal(engine, idempotency.ExternalConfig{Endpoint: route, Prepare: s.prepare, Answer: describeTrip, Timeout: 2 * time.Second, Lease: 5 * time.Second})
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/sekali/sekali/db/idempotency/idemtest"
+
 	"example.com/premiums/internal/testdb"
 )
 
@@ -139,4 +141,13 @@ func TestEachEffectHappensOnceWhereverTheProcessIsKilled(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestTripsPassEveryCheck(t *testing.T) {
+	db := testdb.New(t)
+	confirming := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Header.Get("Idempotency-Key")) }))
+	defer confirming.Close()
+	service, err := newService(t.Context(), db.URL, supplier(confirming.URL))
+	testdb.Must(t, err)
+	idemtest.Check(t, db.DB, service, idemtest.Endpoint{Path: "/trips", Body: "{}", ChangedBody: `{"nights": 2}`, Count: "SELECT count(*) FROM trips"})
 }

@@ -1,51 +1,22 @@
-// Package testdb gives each test of the examples a database of its own.
+// Package testdb adds a few helpers to idemtest's database, for the tests of the examples.
 package testdb
 
 import (
 	"context"
-	"crypto/rand"
-	"net/url"
-	"os"
-	"strings"
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/sekali/sekali/db/idempotency/idemtest"
 )
 
-// DB is an empty database on DATABASE_URL's server, which is dropped when its test ends.
+// DB is a database that is dropped when its test ends.
 type DB struct {
-	URL  string
-	Pool *pgxpool.Pool
-	t    *testing.T
+	*idemtest.DB
+	t *testing.T
 }
 
 // New creates a database.
-func New(t *testing.T) *DB {
-	address, err := url.Parse(os.Getenv("DATABASE_URL"))
-	if err != nil || address.Scheme == "" {
-		t.Fatal("set DATABASE_URL, or run make test at the root of the repository")
-	}
-	server, name := open(t, address), "example_test_"+strings.ToLower(rand.Text())
-	server.Exec("CREATE DATABASE " + name)
-	t.Cleanup(func() { server.Exec("DROP DATABASE " + name + " WITH (FORCE)") })
-	address.Path = "/" + name
-	return open(t, address)
-}
-
-func open(t *testing.T, address *url.URL) *DB {
-	pool, err := pgxpool.New(context.Background(), address.String())
-	Must(t, err)
-	t.Cleanup(pool.Close)
-	return &DB{URL: address.String(), Pool: pool, t: t}
-}
-
-// Exec runs sql.
-func (db *DB) Exec(sql string) {
-	db.t.Helper()
-	_, err := db.Pool.Exec(context.Background(), sql)
-	Must(db.t, err)
-}
+func New(t *testing.T) *DB { return &DB{idemtest.NewDB(t), t} }
 
 // Text returns the one value that sql selects, as text.
 func (db *DB) Text(sql string) (text string) {
