@@ -36,12 +36,12 @@ func TestHandlerThatEndsTheTransactionCommitsNothingAndFreesTheKey(t *testing.T)
 	e := w.engine(idempotency.Config{})
 	for name, end := range ends {
 		// It ignores every error, and writes before and after.
-		handler := idempotency.Handler(func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+		handler := func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
 			_ = bump(ctx, tx, name)
 			end(ctx, tx)
 			_ = bump(ctx, tx, name)
 			return idempotency.Answer{Status: 201}, nil
-		})
+		}
 		_, alone := e.Do(t.Context(), request(name), handler)
 		group := idempotency.NewGroup(e, func(ctx context.Context, tx *idempotency.Tx, _ string, _ []int) ([]idempotency.Answer, error) {
 			answer, err := handler(ctx, tx)

@@ -17,8 +17,7 @@ import (
 
 // A ride and its fare commit together, or neither does.
 func Example() {
-	ctx, stop := context.WithCancel(context.Background())
-	defer stop()
+	ctx := context.Background()
 	pool, err := pgxpool.New(ctx, os.Getenv("DATABASE_URL")) // after migrator.Payments.Up
 	if err != nil {
 		log.Fatal(err)
