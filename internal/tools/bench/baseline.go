@@ -2,8 +2,10 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
+	"database/sql"
 	_ "embed"
 	"encoding/json"
 	"fmt"
@@ -14,10 +16,12 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/labstack/echo/v4"
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/idempotency/idemecho"
+	"github.com/sekali/sekali/db/idempotency/idemsql"
 	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/tools/bench/benchdb"
 )
@@ -50,7 +54,8 @@ func (s *serviceCommand) Run(ctx context.Context, flags *cli) error {
 	if s.Server == textbook {
 		e.POST("/v1/transfers", keyed(pool, createTransfer))
 		e.POST("/notes", keyed(pool, createNote))
-	} else if err := guardNotes(e, pool); err != nil {
+		e.POST("/sql/notes", keyed(pool, createNote))
+	} else if err := cmp.Or(guardNotes(e, pool), guardNotesOnSQL(e, config)); err != nil {
 		return err
 	}
 	go http.ListenAndServe(s.Addr, e) //nolint:errcheck,gosec // the benchmark reports a service that does not listen
@@ -77,6 +82,32 @@ func guardNotes(e *echo.Echo, pool *pgxpool.Pool) error {
 			return err
 		}
 		return c.JSONBlob(http.StatusCreated, answer)
+	}))
+	return nil
+}
+
+func guardNotesOnSQL(e *echo.Echo, config *pgxpool.Config) error {
+	db := stdlib.OpenDB(*config.ConnConfig)
+	db.SetMaxOpenConns(int(config.MaxConns))
+	db.SetMaxIdleConns(int(config.MaxConns))
+	engine, err := idemsql.New(db, idempotency.Config{})
+	if err != nil {
+		return err
+	}
+	guard, err := idemecho.New(engine, idemecho.Config{Scope: tenantOf})
+	if err != nil {
+		return err
+	}
+	e.POST("/sql/notes", guard.Wrap(func(c echo.Context, tx *sql.Tx) error {
+		body, err := io.ReadAll(c.Request().Body)
+		if err != nil {
+			return err
+		}
+		var noteID int64
+		if err := tx.QueryRowContext(c.Request().Context(), "INSERT INTO textbook.notes (body) VALUES ($1) RETURNING id", string(body)).Scan(&noteID); err != nil {
+			return err
+		}
+		return c.JSONBlob(http.StatusCreated, fmt.Appendf(nil, `{"id":"%d"}`, noteID))
 	}))
 	return nil
 }

@@ -138,3 +138,7 @@ func (c *client) paySpecial() error { return c.pay(special, "pm_ok") }
 func (c *client) pay(account int, method string) error {
 	return c.post("/v1/payments", `{"account_id":"%s","amount":%d,"currency":"IDR","payment_method":"%s"}`, c.accounts[account], c.amount(), method)
 }
+
+func (c *client) noteOnSQL() error {
+	return c.send(http.MethodPost, "/sql/notes", c.transferBody(c.anyAccount()))
+}

@@ -23,7 +23,7 @@ type cli struct {
 type runCommand struct {
 	Sekali      string        `required:"" type:"existingfile" help:"The binary to measure."`
 	Before      string        `type:"existingfile" help:"Another binary to compare it with, such as the last release."`
-	Only        []string      `enum:"spread,events,hot,replay,few,wrap,tenants,orders,holds,payments,payers,far,trips,idle,transactions,keys,memory,isolation,readers,largest" help:"Run only these: ${enum}."`
+	Only        []string      `enum:"spread,events,hot,replay,few,wrap,idemsql,tenants,orders,holds,payments,payers,far,trips,idle,transactions,keys,memory,isolation,readers,largest" help:"Run only these: ${enum}."`
 	Connections []int         `help:"Run only the work that has these numbers of connections."`
 	Servers     []subject     `default:"sekali,before,textbook" help:"Run only these."`
 	Rounds      int           `default:"5" help:"Runs of each server, interleaved; the median is reported."`

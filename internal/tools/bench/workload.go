@@ -75,6 +75,7 @@ var (
 	few      = atEach(workload{group: "few", name: "Random accounts", hasTextbook: true, tenants: 1, action: transfers}, 1, 2, 4, 8, 16)
 	lone     = few[0]
 	wrapped  = atEach(workload{group: "wrap", name: "Wrap around one insert", hasTextbook: true, isLibrary: true, tenants: 1, action: (*client).note}, 1, 8, 64)
+	onSQL    = atEach(workload{group: "idemsql", name: "idemsql around one insert", hasTextbook: true, isLibrary: true, tenants: 1, action: (*client).noteOnSQL}, 1, 8, 64)
 	tenants  = &workload{group: "tenants", name: "1,000 tenants", hasTextbook: true, connections: 64, tenants: 1000, action: transfers}
 	orders   = &workload{group: "orders", name: "Orders", reference: series{spread, textbook}, connections: 64, tenants: 1, action: (*client).order}
 	payments = &workload{group: "payments", name: "Payments into one account", reference: series{spread, textbook}, connections: 64, tenants: 1, action: (*client).paySpecial}
@@ -111,7 +112,7 @@ var (
 	slowReaders = &workload{group: "readers", name: "150 slow readers", connections: 150, tenants: 4, maxRounds: 1, longer: 4, measure: (*run).measureSlowReaders}
 	largest     = &workload{group: "largest", name: "The largest resources", connections: 30, tenants: 3, maxRounds: 1, longer: 4, measure: (*run).measureLargest}
 
-	workloads = slices.Concat(few, wrapped, []*workload{
+	workloads = slices.Concat(few, wrapped, onSQL, []*workload{
 		payments, farPayments, orders, holds, events, spread, tenants, manyPayers, farPayers, hot, replay,
 		lonePayment, idle, legs, lone1000, lone100, fewKeys, manyKeys, memory, isolation, slowReaders, largest,
 	})
