@@ -27,7 +27,7 @@ type checkCommand struct {
 	Method      string        `short:"X" default:"POST" help:"The request's method."`
 	KeyHeader   string        `default:"Idempotency-Key" help:"The header that takes the key."`
 	Patience    time.Duration `default:"15s" help:"How long to retry a request that gets no final answer."`
-	Remote      bool          `help:"Allow an address that is not loopback. The checks make about 15 real effects."`
+	Remote      bool          `help:"Allow an address that is not loopback. The checks make about 16 real effects."`
 }
 
 func (c *checkCommand) Run(ctx context.Context, a *app) error {
@@ -47,7 +47,7 @@ func (c *checkCommand) Run(ctx context.Context, a *app) error {
 	case failed > 0:
 		return fmt.Errorf("%d of the checks failed", failed)
 	}
-	_, err = fmt.Fprintln(a.out, "The endpoint made one effect for each key.")
+	_, err = fmt.Fprintln(a.out, "The endpoint made one effect for each key. These checks cannot crash it, so make sure too that each write is in the key's transaction.")
 	return err
 }
 
@@ -71,6 +71,8 @@ func (c *checkCommand) target() (check.Target, error) {
 		return target, fmt.Errorf("%s is not a loopback address, and the checks make real effects; add --remote if it is a server for testing", address.Hostname())
 	case address.User != nil:
 		return target, errors.New("the URL has a user's name in it; send that with --header 'Authorization: ...'")
+	case !httpguts.ValidHeaderFieldName(c.KeyHeader) || !httpguts.ValidHeaderFieldName(c.Method):
+		return target, errors.New("--key-header and --method each take one word, such as X-Request-Key and PUT")
 	case target.Header.Get(c.KeyHeader) != "":
 		return target, fmt.Errorf("the checks make their own keys; leave out the header %s", c.KeyHeader)
 	case c.ChangedData == c.Data && c.Data != "":

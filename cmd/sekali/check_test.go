@@ -70,7 +70,9 @@ func (h *handmade) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.mu.Unlock()
 
 	if first == nil {
-		time.Sleep(10 * time.Millisecond)
+		if time.Sleep(10 * time.Millisecond); h.flaw == "leaves the key in progress" && r.Context().Err() != nil {
+			return
+		}
 		file, _ := os.OpenFile(h.effects, os.O_APPEND|os.O_WRONLY, 0)
 		fmt.Fprintln(file)
 		_ = file.Close()
@@ -94,6 +96,8 @@ func (h *handmade) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case first.request != key.request && h.conflicts, first != key && h.flaw == "stores no answer":
 		w.WriteHeader(http.StatusConflict)
+	case first.request != key.request && h.flaw == "fails on a changed body":
+		w.WriteHeader(http.StatusInternalServerError)
 	case first.request != key.request && h.flaw != "ignores a changed body":
 		w.WriteHeader(http.StatusUnprocessableEntity)
 	default:
@@ -114,6 +118,8 @@ func TestCheckNamesEachFlawAndPassesACorrectEndpoint(t *testing.T) {
 		{flaw: "ignores a changed body", check: "A changed body", cause: "ignores a changed body"},
 		{flaw: "the key includes the body", check: "A changed body", cause: "takes a changed body for a new request"},
 		{flaw: "deduplicates by body", check: "A new key", cause: "deduplicates by the body"},
+		{flaw: "fails on a changed body", check: "A changed body", cause: "fails on a changed body"},
+		{flaw: "leaves the key in progress", conflicts: true, check: "A client that times out", cause: "left in progress"},
 		{flaw: "stores no answer", check: "A retry", cause: "does not give every retry the first answer"},
 		{flaw: "frees the key when the client leaves", conflicts: true, check: "A client that times out", cause: "freed when the client hangs up"},
 	} {
@@ -146,6 +152,10 @@ func TestCheckPassesSekali(t *testing.T) {
 		status, said := runCheck(t, a.URL+path, "--header", "Authorization: Bearer "+w.APIKey, "--data", body(1), "--changed-data", body(2), "--count", count)
 		if status != 0 || strings.Count(said, "ok    ") != 6 || strings.Contains(said, w.APIKey) {
 			t.Errorf("%s: got status %d and\n%s", path, status, said)
+		}
+		status, said = runCheck(t, a.URL+path, "--header", "Authorization: Bearer "+w.APIKey, "--data", body(1), "--changed-data", `{"amonut": 2}`, "--count", count)
+		if status != 2 || !strings.Contains(said, "the changed body, under a new key, with 400") {
+			t.Errorf("%s, with a changed body that is not valid: got status %d and\n%s", path, status, said)
 		}
 	}
 }

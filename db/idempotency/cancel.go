@@ -14,7 +14,9 @@ import (
 type Cancellation = keydb.CancelRow
 
 // Cancel gives up on the request that has req's Scope, Endpoint and Key, which may still be on its way.
-// It waits for one that is running.
+// It waits for one that is running. The Endpoint must be spelt as the route's keys are stored, such as
+// "PUT /carts/{id}". The refusal lasts for this engine's retention, so for a guard that has a Retention of its own,
+// call this on [Engine.WithRetention].
 func (e *Engine) Cancel(ctx context.Context, req Request) (c Cancellation, err error) {
 	if err := req.validate(); err != nil {
 		return c, err

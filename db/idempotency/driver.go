@@ -14,8 +14,8 @@ import (
 
 // Driver gives a [DriverEngine] its transactions, which have the type T. Package idemsql has the one for database/sql.
 type Driver[T any] interface {
-	// Begin starts a transaction that outlives ctx. end rolls it back, unless it has committed, and frees its connection.
-	Begin(ctx context.Context, level pgx.TxIsoLevel) (tx T, end func(), err error)
+	// Begin starts a transaction that outlives ctx, by at most a lifetime. end rolls it back, unless it has committed, and frees its connection.
+	Begin(ctx context.Context, level pgx.TxIsoLevel, lifetime time.Duration) (tx T, end func(), err error)
 	// Queries returns tx in the form that generated queries take.
 	Queries(tx T) keydb.DBTX
 	// Commit returns [ErrOutcomeUnknown] if tx may have committed though it failed.
@@ -52,8 +52,8 @@ var errRefused = errors.New("idempotency: the request was refused")
 
 // Do is [Engine.Do]. The handler must not end tx.
 func (e *DriverEngine[T]) Do(ctx context.Context, req Request, handler func(context.Context, T) (Answer, error)) (Result, error) {
-	isInFlight := func(context.Context, *Request) (Result, error) { return Result{}, ErrInFlight }
-	return e.serve(ctx, &req, isInFlight, func(bool) (Result, error) {
+	whenTiredOfWaiting := func(context.Context, *Request) (Result, error) { return Result{}, ErrInFlight }
+	return e.serve(ctx, &req, whenTiredOfWaiting, func(bool) (Result, error) {
 		var answer Answer
 		result, err := e.do(ctx, &req, func(ctx context.Context, tx T) (_ Answer, err error) {
 			if answer, err = handler(ctx, tx); err == nil && answer.Status >= 400 {
@@ -147,14 +147,14 @@ func (e *DriverEngine[T]) transact(ctx context.Context, scope string, fn func(co
 	}()
 	waiting, cancel := context.WithTimeout(ctx, e.waitTimeout())
 	defer cancel()
-	tx, end, err := e.driver.Begin(waiting, e.config.Isolation)
+	tx, end, err := e.driver.Begin(waiting, e.config.Isolation, e.waitTimeout()+e.config.Timeout+abandonCommitAfter)
 	if err != nil {
 		return err
 	}
 	isCommitting := false
 	defer func() { // also when fn panics
 		if !isCommitting {
-			end()
+			_ = e.awaitEnd(func() error { end(); return nil })
 		}
 	}()
 
@@ -172,7 +172,7 @@ func (e *DriverEngine[T]) transact(ctx context.Context, scope string, fn func(co
 		return err
 	}
 	isCommitting = true
-	return e.awaitCommit(func() error {
+	return e.awaitEnd(func() error {
 		defer end()
 		return e.driver.Commit(tx)
 	})

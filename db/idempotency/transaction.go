@@ -108,7 +108,7 @@ func (tx *transaction) commit(ctx context.Context) error {
 	var expiresAt time.Time
 	finish, release := tx.finishQuery(&expiresAt), tx.release
 	tx.release = nil
-	err := tx.engine.awaitCommit(func() error {
+	err := tx.engine.awaitEnd(func() error {
 		defer release()
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), abandonCommitAfter)
 		defer cancel()
@@ -126,10 +126,10 @@ func (tx *transaction) commit(ctx context.Context) error {
 	return err
 }
 
-// awaitCommit calls commit, and stops waiting for it if it takes too long.
-func (f *front) awaitCommit(commit func() error) error {
+// awaitEnd calls end, which commits or rolls back, and stops waiting for it if it takes too long.
+func (f *front) awaitEnd(end func() error) error {
 	replied := make(chan error, 1)
-	go func() { replied <- commit() }()
+	go func() { replied <- end() }()
 	select {
 	case err := <-replied:
 		return err

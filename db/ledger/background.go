@@ -13,8 +13,8 @@ import (
 	"github.com/sekali/sekali/db/paydb"
 )
 
-// statementTimeout bounds each statement of the background work.
-const statementTimeout = 10 * time.Second
+// stepTimeout bounds each step of the background work.
+const stepTimeout = 10 * time.Second
 
 // Background is the work that the ledger needs done besides its callers'. Sekali's server does it, so it is for
 // programs that have none. Any number of processes may do it at once. Only Pool is required.
@@ -27,7 +27,11 @@ type Background struct {
 }
 
 // Run releases the holds that expire, and deletes old events, until ctx ends. Call it in a goroutine.
+// It panics if there is no Pool, or if EventRetention is under a millisecond, as a number of days would be.
 func (b Background) Run(ctx context.Context) {
+	if b.Pool == nil || b.EventRetention != 0 && b.EventRetention < time.Millisecond {
+		panic("ledger: Background needs a Pool, and an EventRetention that is zero or has a unit, such as 30 * 24 * time.Hour")
+	}
 	var workers sync.WaitGroup
 	repeat := func(pause time.Duration, what string, step func(context.Context) error) {
 		workers.Go(func() {
@@ -50,9 +54,9 @@ func (b Background) Run(ctx context.Context) {
 // queries returns those of the pool. Each is a transaction of its own, so a process that freezes holds no lock.
 func (b Background) queries() *paydb.Queries { return paydb.New(idempotency.Lookups(b.Pool)) }
 
-// withTimeout runs a query for at most statementTimeout.
+// withTimeout runs a query for at most stepTimeout.
 func withTimeout[R any](ctx context.Context, query func(context.Context) (R, error)) (R, error) {
-	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	return query(ctx)
 }

@@ -57,13 +57,13 @@ func (b Background) addDueTenants(ctx context.Context, pages map[string]paydb.Li
 	return err
 }
 
-// expire first releases the holds whose accounts are free, so that a locked account delays only its own.
+// expire first releases the holds whose accounts are free, so that an account which stays locked delays only its own.
 func (b Background) expire(ctx context.Context, tenant string, holds []paydb.ListDueHoldsRow) error {
 	var accounts []uuid.UUID
 	for _, hold := range holds {
 		accounts = append(accounts, hold.FromAccountID, hold.ToAccountID)
 	}
-	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	locked, err := b.queries().FindLockedAccounts(ctx, paydb.FindLockedAccountsParams{TenantID: tenant, Ids: accounts})
 	if err != nil {

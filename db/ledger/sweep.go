@@ -39,7 +39,7 @@ func (b Background) sweepEvents(ctx context.Context) error {
 
 // sweep deletes one batch, and returns the ids that it looked at.
 func (b Background) sweep(ctx context.Context, batch paydb.ListOldEventIDsParams) ([]uuid.UUID, error) {
-	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	old, err := b.queries().ListOldEventIDs(ctx, batch)
 	if err != nil || len(old) == 0 {

@@ -63,6 +63,10 @@ type checker struct {
 	transport *http.Transport
 	// latency is how long the first request took.
 	latency time.Duration
+	// endsOnAccepted is true if 202 is the endpoint's final answer.
+	endsOnAccepted bool
+	// takesBodyAgain is true once the same body has had an effect under each of several keys.
+	takesBodyAgain bool
 	// knownCause is that of the first check that saw too many effects, or too few. It explains later failures too.
 	knownCause string
 }

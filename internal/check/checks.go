@@ -25,8 +25,11 @@ const (
 	causeStoredApart      = "The key is stored apart from the effect, or is freed when the client hangs up. Commit both in one transaction."
 	causeDeduplicatesBody = "The endpoint deduplicates by the body and not by the key, so it drops a second request that is meant, such as a second " +
 		"purchase. If it must refuse a repeated value, put " + KeyPlaceholder + " in that value. Otherwise the count may not see this endpoint's effects."
-	causeNoAnswer        = "The endpoint does not give every retry the first answer, so a client that lost it cannot learn what happened. Store the answer with the key, and send it again."
-	causeStuck           = "A request never got a final answer. The key may have been left in progress by an attempt that ended."
+	causeNoAnswer = "The endpoint does not give every retry the first answer, so a client that lost it cannot learn what happened. Store the answer with the key, and send it again. " +
+		"If it does that, a write may have gone round the transaction, and been met by the next attempt."
+	causeFailsOnChange = "The endpoint fails on a changed body, so its client would retry for ever. Answer 422."
+	causeStuck         = "A request never got a final answer. The key may have been left in progress by an attempt that ended, " +
+		"or the handler may be waiting for a second connection, outside the transaction that holds the key."
 	causeIgnoresBody     = "The endpoint ignores a changed body, and answers as if it had done what that asks. Store a hash of the request with the key, and answer 422 if it differs."
 	causeKeyIncludesBody = "The endpoint takes a changed body for a new request, though its key is the same. Look the key up alone, and answer 422 if the request differs."
 )
@@ -36,17 +39,22 @@ func (c *checker) judge(r Result, answers [][]answer, effects int64, causeOfDupl
 	want := int64(len(answers))
 	r.Saw = fmt.Sprintf("%s, and %s.", describe(slices.Concat(answers...)), countOf(effects, want))
 	for _, ofKey := range answers {
-		if slices.ContainsFunc(ofKey, func(a answer) bool { return !a.succeeded() && a.asksForRetry() && a.status != http.StatusConflict }) {
+		// Some endpoints answer 409 for "done already". It cannot mean that if nothing was done, and the body may be repeated.
+		if slices.ContainsFunc(ofKey, func(a answer) bool {
+			return !a.succeeded() && a.asksForRetry() && (a.status != http.StatusConflict || c.takesBodyAgain && effects < want)
+		}) {
 			r.Cause = causeStuck
 		} else if slices.ContainsFunc(ofKey, func(a answer) bool { return !a.succeeded() || !a.hasBodyOf(ofKey[0]) }) {
 			r.Cause = causeNoAnswer
 		}
 	}
 	switch {
+	case effects == want:
+		c.takesBodyAgain = c.takesBodyAgain || want > 1
 	case effects > want:
 		c.knownCause = cmp.Or(c.knownCause, causeOfDuplicates)
 		r.Cause = c.knownCause
-	case effects < want && r.Cause != causeStuck:
+	case r.Cause != causeStuck:
 		c.knownCause, r.Cause = causeDeduplicatesBody, causeDeduplicatesBody
 	}
 	return r
@@ -80,18 +88,37 @@ func (c *checker) withEachKey(ctx context.Context, r Result, keys int, causeOfDu
 
 func (c *checker) retry(ctx context.Context) (Result, error) {
 	return c.withEachKey(ctx, Result{Name: "A retry", Sent: "one request, and then the same again."}, 1, causeNoKey, func(_ int, key string) ([]answer, error) {
-		start := time.Now()
-		first := c.send(ctx, key, c.Body, nil)
-		if c.latency = time.Since(start); first.err != nil {
-			return nil, fmt.Errorf("the endpoint cannot be reached: %w", first.err)
-		} else if first.status == http.StatusAccepted {
-			first = c.sendUntilFinal(ctx, key, c.Body)
-		}
-		if !first.succeeded() {
-			return nil, fmt.Errorf("the endpoint answered the first request with %d %.300q; correct the request until it succeeds by itself", first.status, first.body)
+		var first answer
+		effects, err := c.effectsOf(ctx, 1, func() (err error) {
+			first, err = c.sendAlone(ctx, key, c.Body, "the first request")
+			return err
+		})
+		if err != nil {
+			return nil, err
+		} else if effects > 1 {
+			return nil, fmt.Errorf("the count rose by %d for one request; it must rise by 1, so check each table by itself", effects)
 		}
 		return []answer{first, c.sendUntilFinal(ctx, key, c.Body)}, nil
 	})
+}
+
+// sendAlone sends a request that must succeed if the checks are to mean anything, and learns how the endpoint answers.
+func (c *checker) sendAlone(ctx context.Context, key, body, what string) (answer, error) {
+	start := time.Now()
+	a := c.send(ctx, key, body, nil)
+	if c.latency = time.Since(start); a.err != nil {
+		return a, fmt.Errorf("the endpoint cannot be reached: %w", a.err)
+	} else if a.status == http.StatusAccepted {
+		a = c.sendUntilFinal(ctx, key, body)
+		a.isFinal = a.isFinal || a.status == http.StatusAccepted
+		c.endsOnAccepted = a.status == http.StatusAccepted
+	}
+	if a.status >= http.StatusInternalServerError {
+		return a, fmt.Errorf("the endpoint answered %s with %d %.300q; see its log", what, a.status, a.body)
+	} else if !a.succeeded() {
+		return a, fmt.Errorf("the endpoint answered %s with %d %.300q; correct the request until it succeeds by itself", what, a.status, a.body)
+	}
+	return a, nil
 }
 
 func (c *checker) manyAtOnce(ctx context.Context) (Result, error) {
@@ -140,10 +167,20 @@ func (c *checker) changedBody(ctx context.Context) (Result, error) {
 		return []answer{first, c.sendUntilFinal(ctx, key, c.Body)}, ctx.Err()
 	})
 	r.Saw = fmt.Sprintf("%s for the changed body. Otherwise %s", describe([]answer{changed}), r.Saw)
-	if isRefused := changed.status >= http.StatusBadRequest && changed.status < http.StatusInternalServerError; r.Cause == "" && !isRefused {
-		if r.Cause = causeIgnoresBody; c.knownCause == causeDeduplicatesBody {
-			r.Cause = c.knownCause
-		}
+	switch {
+	case err != nil || r.Cause != "":
+	case changed.succeeded():
+		r.Cause = causeIgnoresBody
+	case changed.asksForRetry() && changed.status != http.StatusConflict:
+		r.Cause = causeFailsOnChange
+	default: // a body that is not valid would be refused under any key
+		_, err = c.effectsOf(ctx, 1, func() error {
+			_, err := c.sendAlone(ctx, newKey(), c.ChangedBody, "the changed body, under a new key,")
+			return err
+		})
+	}
+	if r.Cause == causeIgnoresBody && c.knownCause == causeDeduplicatesBody {
+		r.Cause = c.knownCause
 	}
 	return r, err
 }

@@ -20,16 +20,16 @@ import (
 
 // answer is a reply, or the error that came in its place.
 type answer struct {
-	status   int
-	body     []byte
-	isStored bool
-	err      error
+	status  int
+	body    []byte
+	isFinal bool
+	err     error
 }
 
 func (a answer) succeeded() bool { return a.err == nil && a.status/100 == 2 }
 
 func (a answer) asksForRetry() bool {
-	return a.err != nil || !a.isStored && (a.status >= http.StatusInternalServerError ||
+	return a.err != nil || !a.isFinal && (a.status >= http.StatusInternalServerError ||
 		slices.Contains([]int{http.StatusAccepted, http.StatusRequestTimeout, http.StatusConflict, http.StatusTooEarly, http.StatusTooManyRequests}, a.status))
 }
 
@@ -82,7 +82,7 @@ func (c *checker) send(ctx context.Context, key, body string, start *barrier) an
 		return answer{err: err}
 	}
 	defer res.Body.Close()
-	a := answer{status: res.StatusCode, isStored: res.Header.Get(idemhttp.HeaderExpires) != ""}
+	a := answer{status: res.StatusCode, isFinal: res.Header.Get(idemhttp.HeaderExpires) != "" || c.endsOnAccepted && res.StatusCode == http.StatusAccepted}
 	a.body, a.err = io.ReadAll(io.LimitReader(res.Body, idempotency.MaxAnswerSize))
 	return a
 }

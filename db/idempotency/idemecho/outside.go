@@ -14,10 +14,11 @@ import (
 
 // Outside is [idemhttp.Outside] for Echo. Accept and Call may refuse with an [echo.HTTPError].
 type Outside[In, Out any] struct {
-	Accept  func(c echo.Context, tx *idempotency.Tx, in *In) error
-	Call    func(ctx context.Context, key string, in In) (Out, error)
-	Settle  func(ctx context.Context, tx *idempotency.Tx, in In, out Out) error
-	Timeout time.Duration
+	Accept   func(c echo.Context, tx *idempotency.Tx, in *In) error
+	Call     func(ctx context.Context, key string, in In) (Out, error)
+	Settle   func(ctx context.Context, tx *idempotency.Tx, in In, out Out) error
+	Timeout  time.Duration
+	Endpoint string
 }
 
 // Router is an [echo.Echo] or an [echo.Group].
@@ -30,7 +31,7 @@ func HandleOutside[In, Out any](ctx context.Context, router Router, guard *Guard
 	if route.Call == nil {
 		return errors.New("idemecho: an outside route needs a Call")
 	}
-	core := idemhttp.Outside[In, Out]{Settle: route.Settle, Timeout: route.Timeout, Call: func(ctx context.Context, key string, in In) (Out, error) {
+	core := idemhttp.Outside[In, Out]{Settle: route.Settle, Timeout: route.Timeout, Endpoint: route.Endpoint, Call: func(ctx context.Context, key string, in In) (Out, error) {
 		out, err := route.Call(ctx, key, in)
 		return out, asProblem(err)
 	}}
@@ -45,6 +46,9 @@ func HandleOutside[In, Out any](ctx context.Context, router Router, guard *Guard
 
 	var run func(*http.Request, idempotency.Request, []byte) (idempotency.Result, error)
 	added := router.POST(path, func(c echo.Context) error {
+		if err != nil { // the route's name is known only once it has been added
+			return err
+		}
 		req, body, err := guard.Read(c)
 		if err != nil {
 			return err

@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"sync"
 	"time"
 
 	"golang.org/x/net/http/httpguts"
@@ -86,6 +87,8 @@ type RetainingEngine[Tx, E any] interface {
 type GuardOf[Tx any] struct {
 	engine Engine[Tx]
 	config Config
+	// outsideRoutes has the endpoints of the routes that [HandleOutside] has added.
+	outsideRoutes sync.Map
 }
 
 // Guard is the guard of an [idempotency.Engine].

@@ -1,6 +1,7 @@
 package idemhttp_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -289,4 +290,43 @@ func TestHandlerThatOutlastsItsTimeoutIsToldSo(t *testing.T) {
 			Equal(t, "rows", a.Count("effects")+a.Count("idempotency.keys"), 0)
 		})
 	}
+}
+
+func TestFirstSentCountsWithAChosenKeyToo(t *testing.T) {
+	a := newApp(t, idempotency.Config{})
+	engine, err := idempotency.New(a.PoolAs("run"), idempotency.Config{})
+	Must(t, err)
+	guard, err := idemhttp.New(engine, idemhttp.Config{
+		Scope: func(*http.Request) string { return "ana" }, Key: func(*http.Request, []byte) (string, error) { return "k", nil },
+	})
+	Must(t, err)
+	a.mux.Handle("/chosen", guard.Wrap(created))
+	longAgo := time.Now().Add(-72 * time.Hour).UTC().Format(http.TimeFormat)
+	Equal(t, "a late retry", a.send(http.MethodPost, "/chosen", "", idemhttp.HeaderFirstSent, longAgo), "412 IDEMPOTENCY_KEY_EXPIRED")
+}
+
+func TestOutsideRoutesCannotShareAName(t *testing.T) {
+	a := newApp(t, idempotency.Config{})
+	engine, err := idempotency.New(a.PoolAs("run"), idempotency.Config{})
+	Must(t, err)
+	guard, err := idemhttp.New(engine, idemhttp.Config{Scope: func(*http.Request) string { return "ana" }})
+	Must(t, err)
+	mount := func(prefix, endpoint string) error {
+		inner := http.NewServeMux()
+		a.mux.Handle(prefix+"/", http.StripPrefix(prefix, inner))
+		return idemhttp.HandleOutside(t.Context(), inner, guard, "POST /create", idemhttp.Outside[struct{}, string]{
+			Endpoint: endpoint, Call: func(context.Context, string, struct{}) (string, error) { return prefix, nil },
+		})
+	}
+	post := func(path string) string {
+		req, res := httptest.NewRequest(http.MethodPost, path, strings.NewReader("{}")), httptest.NewRecorder()
+		req.Header.Set(idemhttp.HeaderKey, "k")
+		a.mux.ServeHTTP(res, req)
+		return fmt.Sprint(res.Code, " ", res.Body)
+	}
+	Must(t, mount("/charges", ""))
+	Equal(t, "a route whose name lacks its prefix", post("/charges/create")[:3], "500")
+	Equal(t, "a second with that name is refused", mount("/refunds", "") != nil, true)
+	Must(t, mount("/payouts", "POST /payouts/create"))
+	Equal(t, "a route with a name of its own", post("/payouts/create"), `201 "/payouts"`)
 }

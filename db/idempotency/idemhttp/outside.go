@@ -1,6 +1,7 @@
 package idemhttp
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -27,9 +28,12 @@ type Outside[In, Out any] struct {
 	Settle func(ctx context.Context, tx *idempotency.Tx, in In, out Out) error
 	// Timeout bounds a call. After a crash, the next is made within three times this. The default is 10 seconds.
 	Timeout time.Duration
+	// Endpoint names the route's keys. Calls are recovered by that name, so no other route in the database may have it.
+	// The default is the pattern, which will not do under a prefix or a host that the pattern leaves out.
+	Endpoint string
 }
 
-// HandleOutside adds route to mux under a pattern, such as "POST /labels", which also names its endpoint. Until ctx
+// HandleOutside adds route to mux under a pattern, such as "POST /labels". Until ctx
 // ends, it finishes in the background the calls that a crash has interrupted, though their clients never return.
 func HandleOutside[In, Out any](ctx context.Context, mux interface{ Handle(string, http.Handler) }, guard *Guard, pattern string, route Outside[In, Out]) error {
 	run, err := route.Start(ctx, guard, pattern)
@@ -44,11 +48,15 @@ func HandleOutside[In, Out any](ctx context.Context, mux interface{ Handle(strin
 
 // Start is [HandleOutside] for adapters to other frameworks. It returns the step between Read and Respond.
 func (o Outside[In, Out]) Start(
-	ctx context.Context, guard *Guard, endpoint string,
+	ctx context.Context, guard *Guard, pattern string,
 ) (run func(r *http.Request, req idempotency.Request, body []byte) (idempotency.Result, error), err error) {
 	engine, ok := guard.engine.(*idempotency.Engine)
 	if !ok || o.Call == nil {
 		return nil, errors.New("idemhttp: an outside route needs a Call, and a guard on an idempotency.Engine")
+	}
+	endpoint := cmp.Or(o.Endpoint, pattern)
+	if _, isTaken := guard.outsideRoutes.LoadOrStore(endpoint, true); isTaken {
+		return nil, fmt.Errorf("idemhttp: two outside routes are named %q, and would finish each other's calls; give each an Endpoint", endpoint)
 	}
 	external, err := idempotency.NewExternal(engine, idempotency.ExternalConfig{
 		Endpoint: endpoint, Timeout: o.Timeout, Lease: 3 * o.Timeout,
@@ -66,6 +74,9 @@ func (o Outside[In, Out]) Start(
 	go external.Recover(ctx)
 
 	return func(r *http.Request, req idempotency.Request, body []byte) (idempotency.Result, error) {
+		if o.Endpoint == "" && req.Endpoint != pattern {
+			return idempotency.Result{}, fmt.Errorf("idemhttp: the outside route %q was reached as %q; give it that name as its Endpoint", pattern, req.Endpoint)
+		}
 		if req.Endpoint = endpoint; req.Key == "" {
 			return idempotency.Result{}, errKeyMissing
 		}

@@ -52,6 +52,8 @@ func (g *GuardOf[Tx]) Read(w http.ResponseWriter, r *http.Request) (req idempote
 	if g.config.Key != nil {
 		if req.Key, err = g.chooseKey(rewind(), body); err != nil {
 			return req, nil, err
+		} else if req.Key != "" {
+			req.FirstSent, req.Invalid = firstSent(r.Header.Get(HeaderFirstSent))
 		}
 	}
 	query := sortForm(r.URL.RawQuery)

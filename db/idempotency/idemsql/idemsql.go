@@ -7,9 +7,9 @@ package idemsql
 import (
 	"context"
 	"database/sql"
-	sqldriver "database/sql/driver"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/jackc/pgerrcode"
@@ -38,21 +38,30 @@ var levels = map[pgx.TxIsoLevel]sql.IsolationLevel{
 
 type driver struct{ db *sql.DB }
 
-// Begin gives the transaction a context that never ends, since both drivers would cancel its COMMIT with it.
-func (d driver) Begin(ctx context.Context, level pgx.TxIsoLevel) (*sql.Tx, func(), error) {
-	for {
-		conn, err := d.db.Conn(ctx)
-		if err != nil {
-			return nil, nil, err
-		}
-		tx, err := conn.BeginTx(context.WithoutCancel(ctx), &sql.TxOptions{Isolation: levels[level]})
-		if err == nil {
-			return tx, func() { _, _ = tx.Rollback(), conn.Close() }, nil // after a commit there is nothing to roll back
-		}
-		if _ = conn.Close(); !errors.Is(err, sqldriver.ErrBadConn) { // which is how a pool learns that a connection has died
-			return nil, nil, err
-		}
+// Begin does not wait beyond ctx for a connection that has gone silent, which lib/pq would.
+func (d driver) Begin(ctx context.Context, level pgx.TxIsoLevel, lifetime time.Duration) (*sql.Tx, func(), error) {
+	life, abandon := context.WithTimeout(context.WithoutCancel(ctx), lifetime) // database/sql rolls back when this ends
+	var tx *sql.Tx
+	begun := make(chan error, 1)
+	go func() {
+		var err error
+		tx, err = d.db.BeginTx(life, &sql.TxOptions{Isolation: levels[level]})
+		begun <- err
+	}()
+	var err error
+	select {
+	case err = <-begun:
+	case <-ctx.Done():
+		err = ctx.Err()
 	}
+	if errors.Is(err, io.EOF) { // lib/pq's word for a server that hangs up while it connects
+		err = io.ErrUnexpectedEOF
+	}
+	if err != nil {
+		abandon()
+		return nil, nil, err
+	}
+	return tx, func() { _ = tx.Rollback(); abandon() }, nil // after a commit there is nothing to roll back
 }
 
 func (driver) Queries(tx *sql.Tx) keydb.DBTX { return queries{tx} }
@@ -65,10 +74,16 @@ func (driver) Commit(tx *sql.Tx) error {
 	if refusal, ok := errors.AsType[interface {
 		error
 		SQLState() string
-	}](err); ok && (pgerrcode.IsTransactionRollback(refusal.SQLState()) || pgerrcode.IsIntegrityConstraintViolation(refusal.SQLState())) {
+	}](err); ok && !leavesOutcomeOpen(refusal.SQLState()) {
 		return err
 	}
 	return errors.Join(idempotency.ErrOutcomeUnknown, err)
+}
+
+// leavesOutcomeOpen reports whether an error says that the server was stopped, or that Citus or a pooler has lost its reply.
+func leavesOutcomeOpen(state string) bool {
+	return pgerrcode.IsConnectionException(state) || pgerrcode.IsOperatorIntervention(state) || pgerrcode.IsInternalError(state) ||
+		pgerrcode.IsInsufficientResources(state) || pgerrcode.IsSystemError(state)
 }
 
 // queries lets the queries that were generated for pgx run on database/sql.

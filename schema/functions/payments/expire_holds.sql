@@ -10,6 +10,10 @@ DECLARE
     expired payments.holds[] := '{}';
     movements payments.movement[];
 BEGIN
+    IF current_setting('citus.version', true) IS NOT NULL THEN -- the workers hear only of SET LOCAL
+        SET LOCAL citus.propagate_set_commands = 'local';
+        SET LOCAL lock_timeout = '250ms';
+    END IF;
     PERFORM payments.pin_shard(tenant);
     FOR h IN
         SELECT locked.* FROM (SELECT DISTINCT unnest(hold_ids) AS id) AS wanted,
