@@ -184,6 +184,9 @@ var validCalls = map[string]func(s *shop) any{
 	"CreateAccount": func(*shop) any {
 		return paydb.CreateAccountParams{TenantID: "a", ID: id.New(), Currency: "IDR", Metadata: map[string]string{}}
 	},
+	"UpdateAccount": func(s *shop) any {
+		return paydb.UpdateAccountParams{TenantID: "a", ID: s.ids["wallet"], Name: new("other"), Metadata: map[string]string{}, AllowNegative: new(false), Frozen: new(true)}
+	},
 	"PostTransfers": func(s *shop) any {
 		return paydb.PostTransfersParams{TenantID: "a", Transfers: "[" + s.leg(id.New()) + "," + s.leg(id.New()) + "]"}
 	},

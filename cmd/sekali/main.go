@@ -42,7 +42,7 @@ type cli struct {
 // app is what every command is given. Results go to out, and everything else to log.
 type app struct {
 	databaseURL string
-	out         io.Writer
+	out, errOut io.Writer
 	log         *slog.Logger
 }
 
@@ -79,7 +79,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	}
 	log := slog.New(slog.NewJSONHandler(stderr, &slog.HandlerOptions{Level: flags.LogLevel}))
 	slog.SetDefault(log)
-	return command.Run(&app{databaseURL: flags.DatabaseURL, out: stdout, log: log})
+	return command.Run(&app{databaseURL: flags.DatabaseURL, out: stdout, errOut: stderr, log: log})
 }
 
 // url returns DATABASE_URL. It refuses an empty one, with which pgx would connect to the system's cluster.

@@ -80,6 +80,29 @@ func TestTenantCommandsPrintTheKeyAlone(t *testing.T) {
 	expect(t, url, "tenant rotate other", "", `no tenant "other"`)
 }
 
+func TestKeysAreMadeRotatedAndRevokedOneAtATime(t *testing.T) {
+	t.Parallel()
+	url := New(t).URL
+	expect(t, url, "tenant create shop", "^sekali_", "")
+	expect(t, url, "tenant key create shop finance --scope=read", `^sekali_read_\w{26}\n$`, "")
+	expect(t, url, "tenant key create shop finance --scope=full", "", `a key named "finance" already`)
+	expect(t, url, "tenant key create shop till", "", "--scope")
+	expect(t, url, "tenant key create shop till --scope=admin", "", "must be one of")
+	expect(t, url, "tenant key create shop a/b --scope=read", "", "letters, digits")
+	expect(t, url, "tenant key create other till --scope=read", "", `no tenant "other"`)
+	expect(t, url, "tenant rotate shop --key=finance --grace=1h", "^sekali_read_", "")
+	expect(t, url, "tenant rotate shop --key=till", "", `no valid key named "till"`)
+
+	var out, notes strings.Builder
+	Must(t, run(t.Context(), []string{"--database-url=" + url, "tenant", "rotate", "shop"}, &out, &notes))
+	Equal(t, "what rotate prints", strings.Count(out.String(), "_"), 1)
+	Equal(t, "what it notes", notes.String(), "The key finance, whose scope is read, is still valid.\n")
+	expect(t, url, "tenant key list shop", `ENDS\nfinance +read +\S+ +20\S+\nfinance +read +\S+ +never\ndefault +full +\S+ +never\n$`, "")
+	expect(t, url, "tenant key revoke shop finance", "", "")
+	expect(t, url, "tenant key revoke shop finance", "", "no valid key")
+	expect(t, url, "tenant key list shop", `ENDS\ndefault +full +\S+ +never\n$`, "")
+}
+
 func TestAuditFailsAndNamesTheRow(t *testing.T) {
 	t.Parallel()
 	db := New(t)

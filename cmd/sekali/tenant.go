@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"text/tabwriter"
 	"time"
 
@@ -11,12 +12,14 @@ import (
 
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/tenant"
+	"github.com/sekali/sekali/internal/wire"
 )
 
 type tenantCommand struct {
 	Create tenantCreateCommand `cmd:"" help:"Make a tenant, and print its API key."`
-	Rotate tenantRotateCommand `cmd:"" help:"Print a new API key, and revoke the old ones."`
-	Revoke tenantRevokeCommand `cmd:"" help:"Revoke a tenant's API keys, keeping its data."`
+	Rotate tenantRotateCommand `cmd:"" help:"Print a new API key, and revoke the one that it replaces."`
+	Key    tenantKeyCommand    `cmd:"" help:"Make, list and revoke API keys that have a scope."`
+	Revoke tenantRevokeCommand `cmd:"" help:"Revoke all of a tenant's API keys, keeping its data."`
 	List   tenantListCommand   `cmd:"" help:"List the tenants."`
 }
 
@@ -41,14 +44,24 @@ func (c *tenantCreateCommand) Run(ctx context.Context, a *app) error {
 
 type tenantRotateCommand struct {
 	Name  string        `arg:"" help:"The tenant's name."`
-	Grace time.Duration `help:"How long the old keys keep working, such as 1h."`
+	Key   string        `default:"default" help:"The name of the key to replace."`
+	Grace time.Duration `help:"How long the old key keeps working, such as 1h."`
 }
 
 func (c *tenantRotateCommand) Run(ctx context.Context, a *app) error {
 	if c.Grace < 0 {
 		return errors.New("--grace cannot be negative")
 	}
-	return a.printSecret(ctx, func(pool *pgxpool.Pool) (string, error) { return tenant.Rotate(ctx, pool, c.Name, c.Grace) })
+	return a.printSecret(ctx, func(pool *pgxpool.Pool) (string, error) {
+		key, others, err := tenant.Rotate(ctx, pool, c.Name, c.Key, c.Grace)
+		notes := wire.ShowAll(others, func(k tenant.Key) string {
+			return fmt.Sprintf("The key %s, whose scope is %s, is still valid.", k.Name, k.Scope)
+		})
+		for _, note := range slices.Compact(slices.Sorted(slices.Values(notes))) { // a name has two keys during a rotation
+			fmt.Fprintln(a.errOut, note)
+		}
+		return key, err
+	})
 }
 
 type tenantRevokeCommand struct {

@@ -15,6 +15,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,8 +57,18 @@ func (l Ledger) CreateAccount(ctx context.Context, params paydb.CreateAccountPar
 	if err != nil {
 		return paydb.Account{}, explainError(err)
 	}
-	matches := holder.Name == params.Name && holder.Currency == params.Currency && holder.AllowNegative == params.AllowNegative
+	matches := *cmp.Or(holder.OriginalName, &holder.Name) == params.Name && holder.Currency == params.Currency && holder.AllowNegative == params.AllowNegative
 	return paydb.Account{}, &Refusal{Code: ErrDuplicateReference, Resource: "account", ID: holder.ID, Matches: matches}
+}
+
+// UpdateAccount changes those of an account's name, metadata, AllowNegative and Frozen that are not nil. Turning
+// AllowNegative off is refused with [ErrInsufficientFunds] while the account is overdrawn.
+func (l Ledger) UpdateAccount(ctx context.Context, params paydb.UpdateAccountParams) (paydb.Account, error) {
+	params.TenantID = l.tenant
+	if err := Check(l.q.UpdateAccount(ctx, params)); err != nil {
+		return paydb.Account{}, err
+	}
+	return l.q.GetAccount(ctx, paydb.GetAccountParams{TenantID: l.tenant, ID: params.ID})
 }
 
 // SkipLocked makes the rest of the transaction wait for no account. What needs an account that another transaction

@@ -25,6 +25,7 @@ const (
 	ErrDuplicateReference Code = "DUPLICATE_REFERENCE"
 	ErrCurrencyMismatch   Code = "CURRENCY_MISMATCH"
 	ErrInsufficientFunds  Code = "INSUFFICIENT_FUNDS"
+	ErrAccountFrozen      Code = "ACCOUNT_FROZEN"
 	ErrBalanceOverflow    Code = "BALANCE_OVERFLOW"
 	ErrAlreadyReversed    Code = "ALREADY_REVERSED"
 	ErrHoldNotOpen        Code = "HOLD_NOT_OPEN"

@@ -25,7 +25,7 @@ func (q *Queries) AwaitAccount(ctx context.Context, arg AwaitAccountParams) erro
 }
 
 const createAccount = `-- name: CreateAccount :one
-SELECT account.id, account.balance, account.reserved, account.incoming, account.entry_count, account.created_at, account.allow_negative, account.clearing, account.tenant_id, account.currency, account.name, account.reference, account.metadata, account.key_hash, account.last_entry_at, account.owed
+SELECT account.id, account.balance, account.reserved, account.incoming, account.entry_count, account.created_at, account.allow_negative, account.clearing, account.tenant_id, account.currency, account.name, account.reference, account.metadata, account.key_hash, account.last_entry_at, account.owed, account.frozen, account.rules_changed_after, account.original_name
 FROM payments.tenants t, payments.create_account(
     t.tenant_id, $1::uuid, $2::text, $3::text, $4::boolean, $5::text, $6::jsonb, $7::bytea
 ) AS account
@@ -74,12 +74,15 @@ func (q *Queries) CreateAccount(ctx context.Context, arg CreateAccountParams) (A
 		&i.KeyHash,
 		&i.LastEntryAt,
 		&i.Owed,
+		&i.Frozen,
+		&i.RulesChangedAfter,
+		&i.OriginalName,
 	)
 	return i, err
 }
 
 const findAccountByReference = `-- name: FindAccountByReference :one
-SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at, owed FROM payments.accounts WHERE tenant_id = $1 AND reference = $2::text
+SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at, owed, frozen, rules_changed_after, original_name FROM payments.accounts WHERE tenant_id = $1 AND reference = $2::text
 `
 
 type FindAccountByReferenceParams struct {
@@ -108,6 +111,9 @@ func (q *Queries) FindAccountByReference(ctx context.Context, arg FindAccountByR
 		&i.KeyHash,
 		&i.LastEntryAt,
 		&i.Owed,
+		&i.Frozen,
+		&i.RulesChangedAfter,
+		&i.OriginalName,
 	)
 	return i, err
 }
@@ -148,7 +154,7 @@ func (q *Queries) FindLockedAccounts(ctx context.Context, arg FindLockedAccounts
 }
 
 const getAccount = `-- name: GetAccount :one
-SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at, owed FROM payments.accounts WHERE tenant_id = $1 AND id = $2
+SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at, owed, frozen, rules_changed_after, original_name FROM payments.accounts WHERE tenant_id = $1 AND id = $2
 `
 
 type GetAccountParams struct {
@@ -177,6 +183,9 @@ func (q *Queries) GetAccount(ctx context.Context, arg GetAccountParams) (Account
 		&i.KeyHash,
 		&i.LastEntryAt,
 		&i.Owed,
+		&i.Frozen,
+		&i.RulesChangedAfter,
+		&i.OriginalName,
 	)
 	return i, err
 }
@@ -189,4 +198,35 @@ SET LOCAL sekali.skip_locked = on
 func (q *Queries) SkipLockedAccounts(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, skipLockedAccounts)
 	return err
+}
+
+const updateAccount = `-- name: UpdateAccount :one
+SELECT coalesce(payments.update_account(
+    t.tenant_id, $1::uuid, $2::text, $3::jsonb, $4::boolean, $5::boolean
+)::text, '')::text AS refusal
+FROM payments.tenants t WHERE t.tenant_id = $6
+`
+
+type UpdateAccountParams struct {
+	ID            uuid.UUID
+	Name          *string
+	Metadata      map[string]string
+	AllowNegative *bool
+	Frozen        *bool
+	TenantID      string
+}
+
+// Changes what is not NULL. It returns the refusal as JSON, or ”.
+func (q *Queries) UpdateAccount(ctx context.Context, arg UpdateAccountParams) (string, error) {
+	row := q.db.QueryRow(ctx, updateAccount,
+		arg.ID,
+		arg.Name,
+		arg.Metadata,
+		arg.AllowNegative,
+		arg.Frozen,
+		arg.TenantID,
+	)
+	var refusal string
+	err := row.Scan(&refusal)
+	return refusal, err
 }

@@ -10,7 +10,7 @@ import (
 )
 
 const getAdjustment = `-- name: GetAdjustment :one
-SELECT tenant_id, id, kind, payment_id, refund_id, payout_id, account_id, amount, currency, split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts, provider_id, created_at FROM payments.adjustments WHERE tenant_id = $1 AND id = $2
+SELECT tenant_id, id, kind, payment_id, refund_id, payout_id, account_id, amount, currency, split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts, provider_id, created_at, liable_account_id, liable_amount FROM payments.adjustments WHERE tenant_id = $1 AND id = $2
 `
 
 type GetAdjustmentParams struct {
@@ -38,6 +38,8 @@ func (q *Queries) GetAdjustment(ctx context.Context, arg GetAdjustmentParams) (A
 		&i.ShortfallAmounts,
 		&i.ProviderID,
 		&i.CreatedAt,
+		&i.LiableAccountID,
+		&i.LiableAmount,
 	)
 	return i, err
 }

@@ -5,35 +5,42 @@ package paydb
 
 import (
 	"context"
-
 	"time"
 )
 
 const createAPIKey = `-- name: CreateAPIKey :exec
-INSERT INTO payments.api_keys (hash, tenant_id) VALUES ($1, $2)
+INSERT INTO payments.api_keys (hash, tenant_id, name, scope) VALUES ($1, $2, $3, $4)
 `
 
 type CreateAPIKeyParams struct {
 	Hash     []byte
 	TenantID string
+	Name     string
+	Scope    string
 }
 
 // Stores the hash of a new key.
 func (q *Queries) CreateAPIKey(ctx context.Context, arg CreateAPIKeyParams) error {
-	_, err := q.db.Exec(ctx, createAPIKey, arg.Hash, arg.TenantID)
+	_, err := q.db.Exec(ctx, createAPIKey,
+		arg.Hash,
+		arg.TenantID,
+		arg.Name,
+		arg.Scope,
+	)
 	return err
 }
 
 const findAPIKeys = `-- name: FindAPIKeys :many
-SELECT hash, tenant_id FROM payments.api_keys WHERE hash = ANY ($1::bytea[]) AND coalesce(revoked_at > now(), true)
+SELECT hash, tenant_id, scope FROM payments.api_keys WHERE hash = ANY ($1::bytea[]) AND coalesce(revoked_at > now(), true)
 `
 
 type FindAPIKeysRow struct {
 	Hash     []byte
 	TenantID string
+	Scope    string
 }
 
-// Returns each key's tenant. A missing key is unknown or revoked.
+// Returns each key's tenant and scope. A missing key is unknown or revoked.
 func (q *Queries) FindAPIKeys(ctx context.Context, hashes [][]byte) ([]FindAPIKeysRow, error) {
 	rows, err := q.db.Query(ctx, findAPIKeys, hashes)
 	if err != nil {
@@ -43,7 +50,45 @@ func (q *Queries) FindAPIKeys(ctx context.Context, hashes [][]byte) ([]FindAPIKe
 	var items []FindAPIKeysRow
 	for rows.Next() {
 		var i FindAPIKeysRow
-		if err := rows.Scan(&i.Hash, &i.TenantID); err != nil {
+		if err := rows.Scan(&i.Hash, &i.TenantID, &i.Scope); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listAPIKeys = `-- name: ListAPIKeys :many
+SELECT name, scope, created_at, revoked_at FROM payments.api_keys
+WHERE tenant_id = $1 AND coalesce(revoked_at > now(), true) ORDER BY created_at, name
+`
+
+type ListAPIKeysRow struct {
+	Name      string
+	Scope     string
+	CreatedAt time.Time
+	RevokedAt *time.Time
+}
+
+// Returns a tenant's keys that work now, oldest first.
+func (q *Queries) ListAPIKeys(ctx context.Context, tenantID string) ([]ListAPIKeysRow, error) {
+	rows, err := q.db.Query(ctx, listAPIKeys, tenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListAPIKeysRow
+	for rows.Next() {
+		var i ListAPIKeysRow
+		if err := rows.Scan(
+			&i.Name,
+			&i.Scope,
+			&i.CreatedAt,
+			&i.RevokedAt,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -57,16 +102,17 @@ func (q *Queries) FindAPIKeys(ctx context.Context, hashes [][]byte) ([]FindAPIKe
 const revokeAPIKeys = `-- name: RevokeAPIKeys :exec
 UPDATE payments.api_keys
 SET revoked_at = now() + $1::interval
-WHERE tenant_id = $2 AND coalesce(revoked_at > now() + $1::interval, true)
+WHERE tenant_id = $2 AND name = coalesce($3::text, name) AND coalesce(revoked_at > now() + $1::interval, true)
 `
 
 type RevokeAPIKeysParams struct {
 	Grace    time.Duration
 	TenantID string
+	Name     *string
 }
 
-// Ends all of a tenant's keys once the grace period is over. It never lengthens a key's life.
+// Ends a tenant's keys of one name, or with none all of them, once the grace period is over. It never lengthens a key's life.
 func (q *Queries) RevokeAPIKeys(ctx context.Context, arg RevokeAPIKeysParams) error {
-	_, err := q.db.Exec(ctx, revokeAPIKeys, arg.Grace, arg.TenantID)
+	_, err := q.db.Exec(ctx, revokeAPIKeys, arg.Grace, arg.TenantID, arg.Name)
 	return err
 }

@@ -10,41 +10,111 @@ import (
 	"github.com/google/uuid"
 )
 
-const findLastEntryBefore = `-- name: FindLastEntryBefore :one
-WITH RECURSIVE search (low, high, balance) AS (
-    SELECT 0::bigint, coalesce(max(a.entry_count), 0), 0::bigint FROM payments.accounts a WHERE a.tenant_id = $1::text AND a.id = $2::uuid
+const describeSources = `-- name: DescribeSources :many
+SELECT wanted.id::uuid AS source_id, sides.debited::uuid[] AS debited, sides.credited::uuid[] AS credited, coalesce(CASE sides.source
+    WHEN 'transfer' THEN (SELECT t.reference FROM payments.transfers t WHERE t.tenant_id = $1::text AND t.id = wanted.id)
+    WHEN 'payment' THEN (SELECT p.reference FROM payments.payments p WHERE p.tenant_id = $1::text AND p.id = wanted.id)
+    WHEN 'refund' THEN (SELECT r.reference FROM payments.refunds r WHERE r.tenant_id = $1::text AND r.id = wanted.id)
+    WHEN 'payout' THEN (SELECT o.reference FROM payments.payouts o WHERE o.tenant_id = $1::text AND o.id = wanted.id)
+END, '')::text AS reference
+FROM (SELECT DISTINCT unnest($2::uuid[]) AS id) AS wanted, LATERAL (
+    SELECT e.source, array_agg(e.account_id) FILTER (WHERE e.amount < 0) AS debited, array_agg(e.account_id) FILTER (WHERE e.amount > 0) AS credited
+    FROM payments.entries e WHERE e.tenant_id = $1::text AND e.source_id = wanted.id GROUP BY e.source
+) AS sides
+`
+
+type DescribeSourcesParams struct {
+	TenantID  string
+	SourceIds []uuid.UUID
+}
+
+type DescribeSourcesRow struct {
+	SourceID  uuid.UUID
+	Debited   []uuid.UUID
+	Credited  []uuid.UUID
+	Reference string
+}
+
+// Returns the reference of each source of entries, and the accounts that it took from and gave to.
+func (q *Queries) DescribeSources(ctx context.Context, arg DescribeSourcesParams) ([]DescribeSourcesRow, error) {
+	rows, err := q.db.Query(ctx, describeSources, arg.TenantID, arg.SourceIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []DescribeSourcesRow
+	for rows.Next() {
+		var i DescribeSourcesRow
+		if err := rows.Scan(
+			&i.SourceID,
+			&i.Debited,
+			&i.Credited,
+			&i.Reference,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const findLastEntriesBefore = `-- name: FindLastEntriesBefore :many
+WITH RECURSIVE search (account_id, low, high, balance) AS (
+    SELECT a.id, CASE WHEN a.last_entry_at < $1::timestamptz THEN a.entry_count ELSE 0 END, a.entry_count,
+           CASE WHEN a.last_entry_at < $1::timestamptz THEN a.balance ELSE 0 END
+    FROM (SELECT unnest($2::uuid[]) AS id) AS wanted, LATERAL (
+        SELECT o.id, o.last_entry_at, o.entry_count, o.balance FROM payments.accounts o WHERE o.tenant_id = $3::text AND o.id = wanted.id LIMIT 1
+    ) AS a
     UNION ALL
-    SELECT CASE WHEN middle.is_before THEN middle.number ELSE search.low END,
+    SELECT search.account_id,
+           CASE WHEN middle.is_before THEN middle.number ELSE search.low END,
            CASE WHEN middle.is_before THEN search.high ELSE middle.number - 1 END,
            CASE WHEN middle.is_before THEN middle.balance ELSE search.balance END
     FROM search, LATERAL (
-        SELECT e.number, e.balance, e.created_at < $3::timestamptz AS is_before FROM payments.entries e
-        WHERE e.tenant_id = $1::text AND e.account_id = $2::uuid AND e.number >= (search.low + search.high + 1) / 2
+        SELECT e.number, e.balance, e.created_at < $1::timestamptz AS is_before FROM payments.entries e
+        WHERE e.tenant_id = $3::text AND e.account_id = search.account_id AND e.number >= (search.low + search.high + 1) / 2
         ORDER BY e.number LIMIT 1 -- with = the planner could take another index while the table is small
     ) AS middle
     WHERE search.low < search.high
 )
-SELECT search.low::bigint AS number, search.balance::bigint AS balance FROM search WHERE search.low = search.high
+SELECT search.account_id::uuid AS account_id, search.low::bigint AS number, search.balance::bigint AS balance FROM search WHERE search.low = search.high
 `
 
-type FindLastEntryBeforeParams struct {
-	TenantID  string
+type FindLastEntriesBeforeParams struct {
+	Before     time.Time
+	AccountIds []uuid.UUID
+	TenantID   string
+}
+
+type FindLastEntriesBeforeRow struct {
 	AccountID uuid.UUID
-	Before    time.Time
+	Number    int64
+	Balance   int64
 }
 
-type FindLastEntryBeforeRow struct {
-	Number  int64
-	Balance int64
-}
-
-// Returns the number and the balance of an account's last entry before a time, or zeros if there is none. Entries have
-// no gaps and never go back in time, so this is a binary search of the primary key.
-func (q *Queries) FindLastEntryBefore(ctx context.Context, arg FindLastEntryBeforeParams) (FindLastEntryBeforeRow, error) {
-	row := q.db.QueryRow(ctx, findLastEntryBefore, arg.TenantID, arg.AccountID, arg.Before)
-	var i FindLastEntryBeforeRow
-	err := row.Scan(&i.Number, &i.Balance)
-	return i, err
+// Returns the number and the balance of each account's last entry before a time, or zeros if there is none. Entries have
+// no gaps and never go back in time, so this is a binary search of the primary key. An account that has been idle since needs none.
+func (q *Queries) FindLastEntriesBefore(ctx context.Context, arg FindLastEntriesBeforeParams) ([]FindLastEntriesBeforeRow, error) {
+	rows, err := q.db.Query(ctx, findLastEntriesBefore, arg.Before, arg.AccountIds, arg.TenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []FindLastEntriesBeforeRow
+	for rows.Next() {
+		var i FindLastEntriesBeforeRow
+		if err := rows.Scan(&i.AccountID, &i.Number, &i.Balance); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const listEntriesOfSource = `-- name: ListEntriesOfSource :many
@@ -86,18 +156,20 @@ func (q *Queries) ListEntriesOfSource(ctx context.Context, arg ListEntriesOfSour
 	return items, nil
 }
 
-const waitForPosting = `-- name: WaitForPosting :exec
-SELECT 1 FROM payments.accounts WHERE tenant_id = $1 AND id = $2 FOR SHARE
+const waitForPostings = `-- name: WaitForPostings :exec
+SELECT 1 FROM (SELECT unnest($1::uuid[]) AS id ORDER BY 1) AS wanted, LATERAL (
+    SELECT FROM payments.accounts a WHERE a.tenant_id = $2 AND a.id = wanted.id FOR SHARE
+) AS locked
 `
 
-type WaitForPostingParams struct {
+type WaitForPostingsParams struct {
+	Ids      []uuid.UUID
 	TenantID string
-	ID       uuid.UUID
 }
 
-// Waits for the transaction that is posting to an account, if there is one. The next takes its entries' time after
-// it has the account's lock, and so after this has begun.
-func (q *Queries) WaitForPosting(ctx context.Context, arg WaitForPostingParams) error {
-	_, err := q.db.Exec(ctx, waitForPosting, arg.TenantID, arg.ID)
+// Waits for the transactions that are posting to some accounts. The next takes its entries' time after it has an
+// account's lock, and so after this has begun. The order is the one in which they lock.
+func (q *Queries) WaitForPostings(ctx context.Context, arg WaitForPostingsParams) error {
+	_, err := q.db.Exec(ctx, waitForPostings, arg.Ids, arg.TenantID)
 	return err
 }

@@ -11,7 +11,7 @@ import (
 )
 
 const listAccounts = `-- name: ListAccounts :many
-SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at, owed FROM payments.accounts
+SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at, owed, frozen, rules_changed_after, original_name FROM payments.accounts
 WHERE tenant_id = $1 AND clearing = $2 AND id BETWEEN $3::uuid AND $4::uuid AND id < $5::uuid
   AND created_at >= $6::timestamptz AND created_at < $7::timestamptz
 ORDER BY id DESC LIMIT $8
@@ -64,6 +64,9 @@ func (q *Queries) ListAccounts(ctx context.Context, arg ListAccountsParams) ([]A
 			&i.KeyHash,
 			&i.LastEntryAt,
 			&i.Owed,
+			&i.Frozen,
+			&i.RulesChangedAfter,
+			&i.OriginalName,
 		); err != nil {
 			return nil, err
 		}
@@ -76,7 +79,7 @@ func (q *Queries) ListAccounts(ctx context.Context, arg ListAccountsParams) ([]A
 }
 
 const listAccountsByReference = `-- name: ListAccountsByReference :many
-SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at, owed FROM (SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at, owed FROM payments.accounts WHERE tenant_id = $1::text AND reference = $2::text OFFSET 0) AS accounts
+SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at, owed, frozen, rules_changed_after, original_name FROM (SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at, owed, frozen, rules_changed_after, original_name FROM payments.accounts WHERE tenant_id = $1::text AND reference = $2::text OFFSET 0) AS accounts
 WHERE id BETWEEN $3::uuid AND $4::uuid AND id < $5::uuid
   AND created_at >= $6::timestamptz AND created_at < $7::timestamptz
 ORDER BY id DESC LIMIT $8
@@ -129,6 +132,65 @@ func (q *Queries) ListAccountsByReference(ctx context.Context, arg ListAccountsB
 			&i.KeyHash,
 			&i.LastEntryAt,
 			&i.Owed,
+			&i.Frozen,
+			&i.RulesChangedAfter,
+			&i.OriginalName,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listAllAccounts = `-- name: ListAllAccounts :many
+SELECT id, name, currency, clearing, reference, last_entry_at FROM payments.accounts
+WHERE tenant_id = $1 AND id < $2::uuid
+  AND ($3::timestamptz IS NULL OR entry_count > 0 AND coalesce(last_entry_at >= $3::timestamptz, true))
+ORDER BY id DESC LIMIT $4
+`
+
+type ListAllAccountsParams struct {
+	TenantID    string
+	Before      uuid.UUID
+	ActiveSince *time.Time
+	MaxRows     int32
+}
+
+type ListAllAccountsRow struct {
+	ID          uuid.UUID
+	Name        string
+	Currency    string
+	Clearing    bool
+	Reference   *string
+	LastEntryAt *time.Time
+}
+
+// Reads the primary key, for Sekali's own accounts and then the tenant's. With a time, it leaves out those that have been idle since.
+func (q *Queries) ListAllAccounts(ctx context.Context, arg ListAllAccountsParams) ([]ListAllAccountsRow, error) {
+	rows, err := q.db.Query(ctx, listAllAccounts,
+		arg.TenantID,
+		arg.Before,
+		arg.ActiveSince,
+		arg.MaxRows,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListAllAccountsRow
+	for rows.Next() {
+		var i ListAllAccountsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Name,
+			&i.Currency,
+			&i.Clearing,
+			&i.Reference,
+			&i.LastEntryAt,
 		); err != nil {
 			return nil, err
 		}
@@ -274,6 +336,59 @@ func (q *Queries) ListEntriesByType(ctx context.Context, arg ListEntriesByTypePa
 		arg.After,
 		arg.Before,
 		arg.MaxRows,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Entry
+	for rows.Next() {
+		var i Entry
+		if err := rows.Scan(
+			&i.AccountID,
+			&i.Number,
+			&i.Amount,
+			&i.Balance,
+			&i.CreatedAt,
+			&i.SourceID,
+			&i.Source,
+			&i.TenantID,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listEntriesOfAccounts = `-- name: ListEntriesOfAccounts :many
+SELECT e.account_id, e.number, e.amount, e.balance, e.created_at, e.source_id, e.source, e.tenant_id
+FROM (SELECT unnest($1::uuid[]) AS account_id, unnest($2::bigint[]) AS after, unnest($3::bigint[]) AS before) AS wanted
+CROSS JOIN LATERAL (
+    SELECT account_id, number, amount, balance, created_at, source_id, source, tenant_id FROM payments.entries n
+    WHERE n.tenant_id = $4 AND n.account_id = wanted.account_id AND n.number > wanted.after AND n.number < wanted.before
+    ORDER BY n.number DESC
+) AS e
+ORDER BY e.account_id DESC, e.number DESC
+`
+
+type ListEntriesOfAccountsParams struct {
+	AccountIds []uuid.UUID
+	Afters     []int64
+	Befores    []int64
+	TenantID   string
+}
+
+// Reads the primary key, for each account between its two numbers.
+func (q *Queries) ListEntriesOfAccounts(ctx context.Context, arg ListEntriesOfAccountsParams) ([]Entry, error) {
+	rows, err := q.db.Query(ctx, listEntriesOfAccounts,
+		arg.AccountIds,
+		arg.Afters,
+		arg.Befores,
+		arg.TenantID,
 	)
 	if err != nil {
 		return nil, err

@@ -11,7 +11,7 @@ import (
 )
 
 const listAdjustments = `-- name: ListAdjustments :many
-SELECT tenant_id, id, kind, payment_id, refund_id, payout_id, account_id, amount, currency, split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts, provider_id, created_at FROM payments.adjustments
+SELECT tenant_id, id, kind, payment_id, refund_id, payout_id, account_id, amount, currency, split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts, provider_id, created_at, liable_account_id, liable_amount FROM payments.adjustments
 WHERE tenant_id = $1 AND id BETWEEN $2::uuid AND $3::uuid AND id < $4::uuid
   AND created_at >= $5::timestamptz AND created_at < $6::timestamptz
 ORDER BY id DESC LIMIT $7
@@ -61,6 +61,8 @@ func (q *Queries) ListAdjustments(ctx context.Context, arg ListAdjustmentsParams
 			&i.ShortfallAmounts,
 			&i.ProviderID,
 			&i.CreatedAt,
+			&i.LiableAccountID,
+			&i.LiableAmount,
 		); err != nil {
 			return nil, err
 		}
@@ -73,7 +75,7 @@ func (q *Queries) ListAdjustments(ctx context.Context, arg ListAdjustmentsParams
 }
 
 const listAdjustmentsByAccount = `-- name: ListAdjustmentsByAccount :many
-SELECT tenant_id, id, kind, payment_id, refund_id, payout_id, account_id, amount, currency, split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts, provider_id, created_at FROM payments.adjustments
+SELECT tenant_id, id, kind, payment_id, refund_id, payout_id, account_id, amount, currency, split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts, provider_id, created_at, liable_account_id, liable_amount FROM payments.adjustments
 WHERE tenant_id = $1 AND account_id = $2::uuid AND id BETWEEN $3::uuid AND $4::uuid AND id < $5::uuid
   AND created_at >= $6::timestamptz AND created_at < $7::timestamptz
   AND ($8::payments.adjustment_kind IS NULL OR kind = $8::payments.adjustment_kind)
@@ -128,6 +130,8 @@ func (q *Queries) ListAdjustmentsByAccount(ctx context.Context, arg ListAdjustme
 			&i.ShortfallAmounts,
 			&i.ProviderID,
 			&i.CreatedAt,
+			&i.LiableAccountID,
+			&i.LiableAmount,
 		); err != nil {
 			return nil, err
 		}
@@ -140,7 +144,7 @@ func (q *Queries) ListAdjustmentsByAccount(ctx context.Context, arg ListAdjustme
 }
 
 const listAdjustmentsByKind = `-- name: ListAdjustmentsByKind :many
-SELECT tenant_id, id, kind, payment_id, refund_id, payout_id, account_id, amount, currency, split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts, provider_id, created_at FROM payments.adjustments
+SELECT tenant_id, id, kind, payment_id, refund_id, payout_id, account_id, amount, currency, split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts, provider_id, created_at, liable_account_id, liable_amount FROM payments.adjustments
 WHERE tenant_id = $1 AND kind = $2::payments.adjustment_kind AND id BETWEEN $3::uuid AND $4::uuid AND id < $5::uuid
   AND created_at >= $6::timestamptz AND created_at < $7::timestamptz
 ORDER BY id DESC LIMIT $8
@@ -192,6 +196,8 @@ func (q *Queries) ListAdjustmentsByKind(ctx context.Context, arg ListAdjustments
 			&i.ShortfallAmounts,
 			&i.ProviderID,
 			&i.CreatedAt,
+			&i.LiableAccountID,
+			&i.LiableAmount,
 		); err != nil {
 			return nil, err
 		}
@@ -204,7 +210,7 @@ func (q *Queries) ListAdjustmentsByKind(ctx context.Context, arg ListAdjustments
 }
 
 const listAdjustmentsByPayment = `-- name: ListAdjustmentsByPayment :many
-SELECT tenant_id, id, kind, payment_id, refund_id, payout_id, account_id, amount, currency, split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts, provider_id, created_at FROM (SELECT tenant_id, id, kind, payment_id, refund_id, payout_id, account_id, amount, currency, split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts, provider_id, created_at FROM payments.adjustments WHERE tenant_id = $1::text AND payment_id = $2::uuid OFFSET 0) AS adjustments
+SELECT tenant_id, id, kind, payment_id, refund_id, payout_id, account_id, amount, currency, split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts, provider_id, created_at, liable_account_id, liable_amount FROM (SELECT tenant_id, id, kind, payment_id, refund_id, payout_id, account_id, amount, currency, split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts, provider_id, created_at, liable_account_id, liable_amount FROM payments.adjustments WHERE tenant_id = $1::text AND payment_id = $2::uuid OFFSET 0) AS adjustments
 WHERE id BETWEEN $3::uuid AND $4::uuid AND id < $5::uuid
   AND created_at >= $6::timestamptz AND created_at < $7::timestamptz
   AND ($8::uuid IS NULL OR payout_id = $8::uuid)
@@ -265,6 +271,8 @@ func (q *Queries) ListAdjustmentsByPayment(ctx context.Context, arg ListAdjustme
 			&i.ShortfallAmounts,
 			&i.ProviderID,
 			&i.CreatedAt,
+			&i.LiableAccountID,
+			&i.LiableAmount,
 		); err != nil {
 			return nil, err
 		}
@@ -277,7 +285,7 @@ func (q *Queries) ListAdjustmentsByPayment(ctx context.Context, arg ListAdjustme
 }
 
 const listAdjustmentsByPayout = `-- name: ListAdjustmentsByPayout :many
-SELECT tenant_id, id, kind, payment_id, refund_id, payout_id, account_id, amount, currency, split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts, provider_id, created_at FROM (SELECT tenant_id, id, kind, payment_id, refund_id, payout_id, account_id, amount, currency, split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts, provider_id, created_at FROM payments.adjustments WHERE tenant_id = $1::text AND payout_id = $2::uuid OFFSET 0) AS adjustments
+SELECT tenant_id, id, kind, payment_id, refund_id, payout_id, account_id, amount, currency, split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts, provider_id, created_at, liable_account_id, liable_amount FROM (SELECT tenant_id, id, kind, payment_id, refund_id, payout_id, account_id, amount, currency, split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts, provider_id, created_at, liable_account_id, liable_amount FROM payments.adjustments WHERE tenant_id = $1::text AND payout_id = $2::uuid OFFSET 0) AS adjustments
 WHERE id BETWEEN $3::uuid AND $4::uuid AND id < $5::uuid
   AND created_at >= $6::timestamptz AND created_at < $7::timestamptz
   AND ($8::uuid IS NULL OR account_id = $8::uuid)
@@ -335,6 +343,8 @@ func (q *Queries) ListAdjustmentsByPayout(ctx context.Context, arg ListAdjustmen
 			&i.ShortfallAmounts,
 			&i.ProviderID,
 			&i.CreatedAt,
+			&i.LiableAccountID,
+			&i.LiableAmount,
 		); err != nil {
 			return nil, err
 		}
@@ -525,7 +535,7 @@ func (q *Queries) ListOrdersByStatus(ctx context.Context, arg ListOrdersByStatus
 }
 
 const listPayments = `-- name: ListPayments :many
-SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at FROM payments.payments
+SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at, liable_account_id FROM payments.payments
 WHERE tenant_id = $1 AND id BETWEEN $2::uuid AND $3::uuid AND id < $4::uuid
   AND created_at >= $5::timestamptz AND created_at < $6::timestamptz
 ORDER BY id DESC LIMIT $7
@@ -594,6 +604,7 @@ func (q *Queries) ListPayments(ctx context.Context, arg ListPaymentsParams) ([]P
 			&i.AmountRefundedAtProvider,
 			&i.SucceededAt,
 			&i.ReturnedAt,
+			&i.LiableAccountID,
 		); err != nil {
 			return nil, err
 		}
@@ -606,7 +617,7 @@ func (q *Queries) ListPayments(ctx context.Context, arg ListPaymentsParams) ([]P
 }
 
 const listPaymentsByAccount = `-- name: ListPaymentsByAccount :many
-SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at FROM payments.payments
+SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at, liable_account_id FROM payments.payments
 WHERE tenant_id = $1 AND account_id = $2::uuid AND id BETWEEN $3::uuid AND $4::uuid AND id < $5::uuid
   AND created_at >= $6::timestamptz AND created_at < $7::timestamptz
   AND ($8::payments.status IS NULL OR status = $8::payments.status)
@@ -680,6 +691,7 @@ func (q *Queries) ListPaymentsByAccount(ctx context.Context, arg ListPaymentsByA
 			&i.AmountRefundedAtProvider,
 			&i.SucceededAt,
 			&i.ReturnedAt,
+			&i.LiableAccountID,
 		); err != nil {
 			return nil, err
 		}
@@ -692,7 +704,7 @@ func (q *Queries) ListPaymentsByAccount(ctx context.Context, arg ListPaymentsByA
 }
 
 const listPaymentsByOrder = `-- name: ListPaymentsByOrder :many
-SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at FROM (SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at FROM payments.payments WHERE tenant_id = $1::text AND order_id = $2::uuid OFFSET 0) AS payments
+SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at, liable_account_id FROM (SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at, liable_account_id FROM payments.payments WHERE tenant_id = $1::text AND order_id = $2::uuid OFFSET 0) AS payments
 WHERE id BETWEEN $3::uuid AND $4::uuid AND id < $5::uuid
   AND created_at >= $6::timestamptz AND created_at < $7::timestamptz
   AND ($8::uuid IS NULL OR account_id = $8::uuid)
@@ -769,6 +781,7 @@ func (q *Queries) ListPaymentsByOrder(ctx context.Context, arg ListPaymentsByOrd
 			&i.AmountRefundedAtProvider,
 			&i.SucceededAt,
 			&i.ReturnedAt,
+			&i.LiableAccountID,
 		); err != nil {
 			return nil, err
 		}
@@ -781,7 +794,7 @@ func (q *Queries) ListPaymentsByOrder(ctx context.Context, arg ListPaymentsByOrd
 }
 
 const listPaymentsByReference = `-- name: ListPaymentsByReference :many
-SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at FROM (SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at FROM payments.payments WHERE tenant_id = $1::text AND reference = $2::text OFFSET 0) AS payments
+SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at, liable_account_id FROM (SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at, liable_account_id FROM payments.payments WHERE tenant_id = $1::text AND reference = $2::text OFFSET 0) AS payments
 WHERE id BETWEEN $3::uuid AND $4::uuid AND id < $5::uuid
   AND created_at >= $6::timestamptz AND created_at < $7::timestamptz
   AND ($8::uuid IS NULL OR order_id = $8::uuid)
@@ -861,6 +874,7 @@ func (q *Queries) ListPaymentsByReference(ctx context.Context, arg ListPaymentsB
 			&i.AmountRefundedAtProvider,
 			&i.SucceededAt,
 			&i.ReturnedAt,
+			&i.LiableAccountID,
 		); err != nil {
 			return nil, err
 		}
@@ -873,7 +887,7 @@ func (q *Queries) ListPaymentsByReference(ctx context.Context, arg ListPaymentsB
 }
 
 const listPaymentsByStatus = `-- name: ListPaymentsByStatus :many
-SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at FROM payments.payments
+SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at, liable_account_id FROM payments.payments
 WHERE tenant_id = $1 AND status = $2::payments.status AND id BETWEEN $3::uuid AND $4::uuid AND id < $5::uuid
   AND created_at >= $6::timestamptz AND created_at < $7::timestamptz
 ORDER BY id DESC LIMIT $8
@@ -944,6 +958,7 @@ func (q *Queries) ListPaymentsByStatus(ctx context.Context, arg ListPaymentsBySt
 			&i.AmountRefundedAtProvider,
 			&i.SucceededAt,
 			&i.ReturnedAt,
+			&i.LiableAccountID,
 		); err != nil {
 			return nil, err
 		}
@@ -956,7 +971,7 @@ func (q *Queries) ListPaymentsByStatus(ctx context.Context, arg ListPaymentsBySt
 }
 
 const listPaymentsBySuccess = `-- name: ListPaymentsBySuccess :many
-SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at FROM payments.payments
+SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at, liable_account_id FROM payments.payments
 WHERE tenant_id = $1 AND succeeded_at >= $2::timestamptz AND (succeeded_at, id) < ($3::timestamptz, $4::uuid)
   AND created_at >= $5::timestamptz AND created_at < $6::timestamptz
   AND ($7::text IS NULL OR reference = $7::text)
@@ -1037,6 +1052,7 @@ func (q *Queries) ListPaymentsBySuccess(ctx context.Context, arg ListPaymentsByS
 			&i.AmountRefundedAtProvider,
 			&i.SucceededAt,
 			&i.ReturnedAt,
+			&i.LiableAccountID,
 		); err != nil {
 			return nil, err
 		}
@@ -1433,7 +1449,7 @@ func (q *Queries) ListPayoutsBySuccess(ctx context.Context, arg ListPayoutsBySuc
 }
 
 const listRefunds = `-- name: ListRefunds :many
-SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts, made_at_provider, shortfall_account_ids, shortfall_amounts, succeeded_at, returned_at FROM payments.refunds
+SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts, made_at_provider, shortfall_account_ids, shortfall_amounts, succeeded_at, returned_at, liable_account_id, liable_amount FROM payments.refunds
 WHERE tenant_id = $1 AND id BETWEEN $2::uuid AND $3::uuid AND id < $4::uuid
   AND created_at >= $5::timestamptz AND created_at < $6::timestamptz
 ORDER BY id DESC LIMIT $7
@@ -1495,6 +1511,8 @@ func (q *Queries) ListRefunds(ctx context.Context, arg ListRefundsParams) ([]Ref
 			&i.ShortfallAmounts,
 			&i.SucceededAt,
 			&i.ReturnedAt,
+			&i.LiableAccountID,
+			&i.LiableAmount,
 		); err != nil {
 			return nil, err
 		}
@@ -1507,7 +1525,7 @@ func (q *Queries) ListRefunds(ctx context.Context, arg ListRefundsParams) ([]Ref
 }
 
 const listRefundsByPayment = `-- name: ListRefundsByPayment :many
-SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts, made_at_provider, shortfall_account_ids, shortfall_amounts, succeeded_at, returned_at FROM (SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts, made_at_provider, shortfall_account_ids, shortfall_amounts, succeeded_at, returned_at FROM payments.refunds WHERE tenant_id = $1::text AND payment_id = $2::uuid OFFSET 0) AS refunds
+SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts, made_at_provider, shortfall_account_ids, shortfall_amounts, succeeded_at, returned_at, liable_account_id, liable_amount FROM (SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts, made_at_provider, shortfall_account_ids, shortfall_amounts, succeeded_at, returned_at, liable_account_id, liable_amount FROM payments.refunds WHERE tenant_id = $1::text AND payment_id = $2::uuid OFFSET 0) AS refunds
 WHERE id BETWEEN $3::uuid AND $4::uuid AND id < $5::uuid
   AND created_at >= $6::timestamptz AND created_at < $7::timestamptz
   AND ($8::payments.status IS NULL OR status = $8::payments.status)
@@ -1574,6 +1592,8 @@ func (q *Queries) ListRefundsByPayment(ctx context.Context, arg ListRefundsByPay
 			&i.ShortfallAmounts,
 			&i.SucceededAt,
 			&i.ReturnedAt,
+			&i.LiableAccountID,
+			&i.LiableAmount,
 		); err != nil {
 			return nil, err
 		}
@@ -1586,7 +1606,7 @@ func (q *Queries) ListRefundsByPayment(ctx context.Context, arg ListRefundsByPay
 }
 
 const listRefundsByReference = `-- name: ListRefundsByReference :many
-SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts, made_at_provider, shortfall_account_ids, shortfall_amounts, succeeded_at, returned_at FROM (SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts, made_at_provider, shortfall_account_ids, shortfall_amounts, succeeded_at, returned_at FROM payments.refunds WHERE tenant_id = $1::text AND reference = $2::text OFFSET 0) AS refunds
+SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts, made_at_provider, shortfall_account_ids, shortfall_amounts, succeeded_at, returned_at, liable_account_id, liable_amount FROM (SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts, made_at_provider, shortfall_account_ids, shortfall_amounts, succeeded_at, returned_at, liable_account_id, liable_amount FROM payments.refunds WHERE tenant_id = $1::text AND reference = $2::text OFFSET 0) AS refunds
 WHERE id BETWEEN $3::uuid AND $4::uuid AND id < $5::uuid
   AND created_at >= $6::timestamptz AND created_at < $7::timestamptz
   AND ($8::uuid IS NULL OR payment_id = $8::uuid)
@@ -1656,6 +1676,8 @@ func (q *Queries) ListRefundsByReference(ctx context.Context, arg ListRefundsByR
 			&i.ShortfallAmounts,
 			&i.SucceededAt,
 			&i.ReturnedAt,
+			&i.LiableAccountID,
+			&i.LiableAmount,
 		); err != nil {
 			return nil, err
 		}
@@ -1668,7 +1690,7 @@ func (q *Queries) ListRefundsByReference(ctx context.Context, arg ListRefundsByR
 }
 
 const listRefundsByStatus = `-- name: ListRefundsByStatus :many
-SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts, made_at_provider, shortfall_account_ids, shortfall_amounts, succeeded_at, returned_at FROM payments.refunds
+SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts, made_at_provider, shortfall_account_ids, shortfall_amounts, succeeded_at, returned_at, liable_account_id, liable_amount FROM payments.refunds
 WHERE tenant_id = $1 AND status = $2::payments.status AND id BETWEEN $3::uuid AND $4::uuid AND id < $5::uuid
   AND created_at >= $6::timestamptz AND created_at < $7::timestamptz
 ORDER BY id DESC LIMIT $8
@@ -1732,6 +1754,8 @@ func (q *Queries) ListRefundsByStatus(ctx context.Context, arg ListRefundsByStat
 			&i.ShortfallAmounts,
 			&i.SucceededAt,
 			&i.ReturnedAt,
+			&i.LiableAccountID,
+			&i.LiableAmount,
 		); err != nil {
 			return nil, err
 		}
@@ -1744,7 +1768,7 @@ func (q *Queries) ListRefundsByStatus(ctx context.Context, arg ListRefundsByStat
 }
 
 const listRefundsBySuccess = `-- name: ListRefundsBySuccess :many
-SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts, made_at_provider, shortfall_account_ids, shortfall_amounts, succeeded_at, returned_at FROM payments.refunds
+SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts, made_at_provider, shortfall_account_ids, shortfall_amounts, succeeded_at, returned_at, liable_account_id, liable_amount FROM payments.refunds
 WHERE tenant_id = $1 AND succeeded_at >= $2::timestamptz AND (succeeded_at, id) < ($3::timestamptz, $4::uuid)
   AND created_at >= $5::timestamptz AND created_at < $6::timestamptz
   AND ($7::text IS NULL OR reference = $7::text)
@@ -1815,6 +1839,8 @@ func (q *Queries) ListRefundsBySuccess(ctx context.Context, arg ListRefundsBySuc
 			&i.ShortfallAmounts,
 			&i.SucceededAt,
 			&i.ReturnedAt,
+			&i.LiableAccountID,
+			&i.LiableAmount,
 		); err != nil {
 			return nil, err
 		}

@@ -292,6 +292,9 @@ type APIKey struct {
 	CreatedAt time.Time
 	// When it stops working: in the future during the grace period of a rotation.
 	RevokedAt *time.Time
+	// What the operator calls it. A rotation keeps the name and the scope.
+	Name  string
+	Scope string
 }
 
 // A balance in one currency. Every amount in this schema is in minor units.
@@ -321,6 +324,12 @@ type Account struct {
 	LastEntryAt *time.Time
 	// What the shortfall account has paid for it and not had back. Together, the accounts owe what that account lacks.
 	Owed int64
+	// Whether requests are kept from taking its money. check_movement enforces it.
+	Frozen bool
+	// Its entry_count when allow_negative or frozen last changed. The audit holds only later entries to them.
+	RulesChangedAfter *int64
+	// The name that it was opened with, if it has been renamed. Digests use that one.
+	OriginalName *string
 }
 
 // Money that the provider moved by itself, after a payment, refund or payout had succeeded. Append-only.
@@ -346,8 +355,11 @@ type Adjustment struct {
 	// How much, in the same order and without a sign.
 	ShortfallAmounts []int64
 	// The provider's name for the dispute, or for the charge, refund or payout that it undid.
-	ProviderID string
-	CreatedAt  time.Time
+	ProviderID      string
+	CreatedAt       time.Time
+	LiableAccountID *uuid.UUID
+	// How much of the part of account_id was the liable account's instead.
+	LiableAmount int64
 }
 
 // One attempt to send a payment or refund. The row commits before the call.
@@ -625,6 +637,8 @@ type Payment struct {
 	SucceededAt *time.Time
 	// When the provider undid it for good. A dispute can still be won, and so does not count.
 	ReturnedAt *time.Time
+	// Gives what account_id no longer has when money goes back. It has no foreign key, since check_payment checks it and no account is deleted.
+	LiableAccountID *uuid.UUID
 }
 
 // The rows whose id does not tell their time. A list reads a range of times as a range of ids, and finds these few here. Only the functions add to it, so a row that is inserted or dated by hand needs one too.
@@ -722,6 +736,9 @@ type Refund struct {
 	ShortfallAmounts    []int64
 	SucceededAt         *time.Time
 	ReturnedAt          *time.Time
+	LiableAccountID     *uuid.UUID
+	// How much of the part of the payment's own account was the liable account's instead.
+	LiableAmount int64
 }
 
 // The transfers that have been moved back, each once. Append-only.

@@ -30,7 +30,7 @@ func (q *Queries) CreatePayments(ctx context.Context, arg CreatePaymentsParams) 
 }
 
 const getPayment = `-- name: GetPayment :one
-SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at FROM payments.payments WHERE tenant_id = $1 AND id = $2
+SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at, liable_account_id FROM payments.payments WHERE tenant_id = $1 AND id = $2
 `
 
 type GetPaymentParams struct {
@@ -77,15 +77,16 @@ func (q *Queries) GetPayment(ctx context.Context, arg GetPaymentParams) (Payment
 		&i.AmountRefundedAtProvider,
 		&i.SucceededAt,
 		&i.ReturnedAt,
+		&i.LiableAccountID,
 	)
 	return i, err
 }
 
 const lockPayments = `-- name: LockPayments :many
-SELECT p.tenant_id, p.id, p.account_id, p.order_id, p.live_order_id, p.amount, p.amount_refunded, p.amount_refunding, p.currency, p.payment_method, p.next_action, p.status, p.reason, p.message, p.key_hash, p.key_sequence, p.provider, p.provider_reference, p.provider_id, p.check_at, p.deadline, p.reference, p.metadata, p.created_at, p.digest, p.split_account_ids, p.split_amounts, p.customer, p.off_session, p.cancel_requested, p.amount_adjusted, p.amount_refunded_at_provider, p.succeeded_at, p.returned_at, statement_timestamp()::timestamptz AS now
+SELECT p.tenant_id, p.id, p.account_id, p.order_id, p.live_order_id, p.amount, p.amount_refunded, p.amount_refunding, p.currency, p.payment_method, p.next_action, p.status, p.reason, p.message, p.key_hash, p.key_sequence, p.provider, p.provider_reference, p.provider_id, p.check_at, p.deadline, p.reference, p.metadata, p.created_at, p.digest, p.split_account_ids, p.split_amounts, p.customer, p.off_session, p.cancel_requested, p.amount_adjusted, p.amount_refunded_at_provider, p.succeeded_at, p.returned_at, p.liable_account_id, statement_timestamp()::timestamptz AS now
 FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::uuid[]) AS id ORDER BY 1, 2) AS wanted,
     LATERAL (
-        SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at FROM payments.payments p WHERE p.tenant_id = coalesce(nullif($3::text, ''), wanted.tenant_id) AND p.id = wanted.id LIMIT 1 FOR NO KEY UPDATE
+        SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at, liable_account_id FROM payments.payments p WHERE p.tenant_id = coalesce(nullif($3::text, ''), wanted.tenant_id) AND p.id = wanted.id LIMIT 1 FOR NO KEY UPDATE
     ) AS p
 `
 
@@ -146,6 +147,7 @@ func (q *Queries) LockPayments(ctx context.Context, arg LockPaymentsParams) ([]L
 			&i.Payment.AmountRefundedAtProvider,
 			&i.Payment.SucceededAt,
 			&i.Payment.ReturnedAt,
+			&i.Payment.LiableAccountID,
 			&i.Now,
 		); err != nil {
 			return nil, err
@@ -159,11 +161,11 @@ func (q *Queries) LockPayments(ctx context.Context, arg LockPaymentsParams) ([]L
 }
 
 const lockPaymentsOfRefunds = `-- name: LockPaymentsOfRefunds :many
-SELECT p.tenant_id, p.id, p.account_id, p.order_id, p.live_order_id, p.amount, p.amount_refunded, p.amount_refunding, p.currency, p.payment_method, p.next_action, p.status, p.reason, p.message, p.key_hash, p.key_sequence, p.provider, p.provider_reference, p.provider_id, p.check_at, p.deadline, p.reference, p.metadata, p.created_at, p.digest, p.split_account_ids, p.split_amounts, p.customer, p.off_session, p.cancel_requested, p.amount_adjusted, p.amount_refunded_at_provider, p.succeeded_at, p.returned_at, statement_timestamp()::timestamptz AS now
+SELECT p.tenant_id, p.id, p.account_id, p.order_id, p.live_order_id, p.amount, p.amount_refunded, p.amount_refunding, p.currency, p.payment_method, p.next_action, p.status, p.reason, p.message, p.key_hash, p.key_sequence, p.provider, p.provider_reference, p.provider_id, p.check_at, p.deadline, p.reference, p.metadata, p.created_at, p.digest, p.split_account_ids, p.split_amounts, p.customer, p.off_session, p.cancel_requested, p.amount_adjusted, p.amount_refunded_at_provider, p.succeeded_at, p.returned_at, p.liable_account_id, statement_timestamp()::timestamptz AS now
 FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::uuid[]) AS id ORDER BY 1, 2) AS wanted,
     LATERAL (SELECT r.payment_id FROM payments.refunds r WHERE r.tenant_id = coalesce(nullif($3::text, ''), wanted.tenant_id) AND r.id = wanted.id LIMIT 1) AS refund,
     LATERAL (
-        SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at FROM payments.payments p WHERE p.tenant_id = coalesce(nullif($3::text, ''), wanted.tenant_id) AND p.id = refund.payment_id LIMIT 1 FOR NO KEY UPDATE
+        SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at, liable_account_id FROM payments.payments p WHERE p.tenant_id = coalesce(nullif($3::text, ''), wanted.tenant_id) AND p.id = refund.payment_id LIMIT 1 FOR NO KEY UPDATE
     ) AS p
 `
 
@@ -223,6 +225,7 @@ func (q *Queries) LockPaymentsOfRefunds(ctx context.Context, arg LockPaymentsOfR
 			&i.Payment.AmountRefundedAtProvider,
 			&i.Payment.SucceededAt,
 			&i.Payment.ReturnedAt,
+			&i.Payment.LiableAccountID,
 			&i.Now,
 		); err != nil {
 			return nil, err

@@ -189,17 +189,17 @@ SELECT source, id, amount, currency, provider_reference, provider_id, charge_ref
     SELECT 'payment'::payments.source AS source, p.id, p.amount, p.currency, p.provider_reference, p.provider_id,
            ''::text AS charge_reference, ''::text AS charge_id
     FROM payments.tenants t, LATERAL (
-        SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at FROM payments.payments l
+        SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at, liable_account_id FROM payments.payments l
         WHERE l.tenant_id = t.tenant_id AND l.id >= $1::uuid AND l.id < $2::uuid AND l.status = 'succeeded' AND l.provider = $3::text
         ORDER BY l.id DESC LIMIT $4::integer
     ) p
     UNION ALL
     SELECT 'refund', r.id, r.amount, r.currency, r.provider_reference, r.provider_id, p.provider_reference, p.provider_id
     FROM payments.tenants t, LATERAL (
-        SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts, made_at_provider, shortfall_account_ids, shortfall_amounts, succeeded_at, returned_at FROM payments.refunds l
+        SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts, made_at_provider, shortfall_account_ids, shortfall_amounts, succeeded_at, returned_at, liable_account_id, liable_amount FROM payments.refunds l
         WHERE l.tenant_id = t.tenant_id AND l.id >= $1::uuid AND l.id < $2::uuid AND l.status = 'succeeded' AND l.provider = $3::text
         ORDER BY l.id DESC LIMIT $4::integer
-    ) r, LATERAL (SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at FROM payments.payments l WHERE l.tenant_id = r.tenant_id AND l.id = r.payment_id LIMIT 1) p
+    ) r, LATERAL (SELECT tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, payment_method, next_action, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at, liable_account_id FROM payments.payments l WHERE l.tenant_id = r.tenant_id AND l.id = r.payment_id LIMIT 1) p
     UNION ALL
     SELECT 'payout', o.id, o.amount, o.currency, o.provider_reference, o.provider_id, '', ''
     FROM payments.tenants t, LATERAL (

@@ -31,7 +31,7 @@ func (q *Queries) CreateRefunds(ctx context.Context, arg CreateRefundsParams) (s
 }
 
 const getRefund = `-- name: GetRefund :one
-SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts, made_at_provider, shortfall_account_ids, shortfall_amounts, succeeded_at, returned_at FROM payments.refunds WHERE tenant_id = $1 AND id = $2
+SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts, made_at_provider, shortfall_account_ids, shortfall_amounts, succeeded_at, returned_at, liable_account_id, liable_amount FROM payments.refunds WHERE tenant_id = $1 AND id = $2
 `
 
 type GetRefundParams struct {
@@ -71,14 +71,16 @@ func (q *Queries) GetRefund(ctx context.Context, arg GetRefundParams) (Refund, e
 		&i.ShortfallAmounts,
 		&i.SucceededAt,
 		&i.ReturnedAt,
+		&i.LiableAccountID,
+		&i.LiableAmount,
 	)
 	return i, err
 }
 
 const listRefundsByID = `-- name: ListRefundsByID :many
-SELECT refunds.tenant_id, refunds.id, refunds.payment_id, refunds.amount, refunds.currency, refunds.status, refunds.reason, refunds.message, refunds.key_hash, refunds.key_sequence, refunds.provider, refunds.provider_reference, refunds.provider_id, refunds.check_at, refunds.deadline, refunds.reference, refunds.metadata, refunds.created_at, refunds.digest, refunds.asked_for_all, refunds.split_account_ids, refunds.split_amounts, refunds.made_at_provider, refunds.shortfall_account_ids, refunds.shortfall_amounts, refunds.succeeded_at, refunds.returned_at
+SELECT refunds.tenant_id, refunds.id, refunds.payment_id, refunds.amount, refunds.currency, refunds.status, refunds.reason, refunds.message, refunds.key_hash, refunds.key_sequence, refunds.provider, refunds.provider_reference, refunds.provider_id, refunds.check_at, refunds.deadline, refunds.reference, refunds.metadata, refunds.created_at, refunds.digest, refunds.asked_for_all, refunds.split_account_ids, refunds.split_amounts, refunds.made_at_provider, refunds.shortfall_account_ids, refunds.shortfall_amounts, refunds.succeeded_at, refunds.returned_at, refunds.liable_account_id, refunds.liable_amount
 FROM (SELECT unnest($1::text[]) AS tenant_id, unnest($2::uuid[]) AS id) AS wanted,
-    LATERAL (SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts, made_at_provider, shortfall_account_ids, shortfall_amounts, succeeded_at, returned_at FROM payments.refunds r WHERE r.tenant_id = coalesce(nullif($3::text, ''), wanted.tenant_id) AND r.id = wanted.id LIMIT 1) AS refunds
+    LATERAL (SELECT tenant_id, id, payment_id, amount, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, asked_for_all, split_account_ids, split_amounts, made_at_provider, shortfall_account_ids, shortfall_amounts, succeeded_at, returned_at, liable_account_id, liable_amount FROM payments.refunds r WHERE r.tenant_id = coalesce(nullif($3::text, ''), wanted.tenant_id) AND r.id = wanted.id LIMIT 1) AS refunds
 `
 
 type ListRefundsByIDParams struct {
@@ -125,6 +127,8 @@ func (q *Queries) ListRefundsByID(ctx context.Context, arg ListRefundsByIDParams
 			&i.ShortfallAmounts,
 			&i.SucceededAt,
 			&i.ReturnedAt,
+			&i.LiableAccountID,
+			&i.LiableAmount,
 		); err != nil {
 			return nil, err
 		}

@@ -2,6 +2,8 @@ package api
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
@@ -29,6 +31,37 @@ func (s *server) createAccount(c echo.Context) error {
 		}
 		body := wire.ShowAccount(account)
 		return created("/v1/accounts/"+body.ID, body)
+	})
+	return s.respond(c, result, err)
+}
+
+func (s *server) updateAccount(c echo.Context) error {
+	r, err := s.read(c)
+	if err != nil {
+		return err
+	}
+	params := paydb.UpdateAccountParams{ID: id.Account.Parse(c.Param("id"))}
+	if r.has("name") {
+		params.Name = new(r.text("name", maxText))
+	}
+	if r.has("metadata") {
+		params.Metadata = r.metadata()
+	}
+	if r.has("allow_negative") {
+		params.AllowNegative = new(r.flag("allow_negative"))
+	}
+	if r.has("frozen") {
+		params.Frozen = new(r.flag("frozen"))
+	}
+	result, err := s.Engine.Do(c.Request().Context(), r.checked(), func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+		account, err := ledger.New(tx, r.tenant).UpdateAccount(ctx, params)
+		if overdrawn, ok := errors.AsType[*ledger.Refusal](err); ok && overdrawn.Code == ledger.ErrInsufficientFunds {
+			return refuse(&wire.Refusal{Code: overdrawn.Code, Detail: fmt.Sprintf(
+				"allow_negative: it cannot be turned off while the account has %s %s available.", overdrawn.Currency.Format(overdrawn.Amount), overdrawn.Currency)})
+		} else if err != nil {
+			return refuse(err, wire.Field{Name: "id", ID: params.ID})
+		}
+		return render(http.StatusOK, wire.ShowAccount(account))
 	})
 	return s.respond(c, result, err)
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/labstack/echo/v4"
 
 	"github.com/sekali/sekali/db/idempotency"
@@ -14,31 +15,80 @@ import (
 	"github.com/sekali/sekali/internal/wire"
 )
 
+// byAsOf is checked by readAsOf, since it is required.
+var byAsOf = filter{"as_of", func(string) error { return nil }}
+
+func readAsOf(c echo.Context, f fields) time.Time {
+	return queryTime(f, byAsOf.name, c.QueryParam(byAsOf.name)).Truncate(time.Microsecond)
+}
+
 func (s *server) getBalance(c echo.Context) error {
 	f := newFields()
-	asOf := queryTime(f, "as_of", c.QueryParam("as_of")).Truncate(time.Microsecond)
+	asOf := readAsOf(c, f)
 	if err := f.close(); err != nil {
 		return err
 	}
 	result, err := s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
 		q := paydb.New(tx)
-		account, err := accountOf(ctx, c, q)
+		a, err := accountOf(ctx, c, q)
 		if err != nil {
 			return idempotency.Answer{}, err
 		}
-		// A transaction that is still open may have dated its entries before asOf, unless a later one has committed.
-		if account.LastEntryAt == nil || !account.LastEntryAt.After(asOf) {
-			// A queued statement reports its error later.
-			_ = paydb.New(tx.Pipeline()).WaitForPosting(ctx, paydb.WaitForPostingParams{TenantID: account.TenantID, ID: account.ID})
-		}
-		last, err := q.FindLastEntryBefore(ctx, paydb.FindLastEntryBeforeParams{TenantID: account.TenantID, AccountID: account.ID, Before: asOf.Add(time.Microsecond)})
-		if err != nil {
-			return idempotency.Answer{}, err
-		}
-		return render(http.StatusOK, wire.Balance{
-			AccountID: id.Account.Format(account.ID), Balance: money.Currency(account.Currency).Format(last.Balance),
-			Currency: account.Currency, AsOf: wire.Time(asOf),
+		balances, err := findBalances(ctx, q, a.TenantID, asOf, paydb.ListAllAccountsRow{
+			ID: a.ID, Name: a.Name, Currency: a.Currency, Clearing: a.Clearing, Reference: a.Reference, LastEntryAt: a.LastEntryAt,
 		})
+		if err != nil {
+			return idempotency.Answer{}, err
+		}
+		return render(http.StatusOK, balances[0])
 	})
 	return s.respond(c, result, err)
+}
+
+func (s *server) listBalances(c echo.Context) error {
+	return serveList(s, c, func(ctx context.Context, q *paydb.Queries, p *page) ([]wire.Balance, error) {
+		if p.cursor != "" {
+			if p.before = id.Account.Parse(p.cursor); p.before == uuid.Nil {
+				return nil, errBadCursor
+			}
+		}
+		accounts, err := q.ListAllAccounts(ctx, paydb.ListAllAccountsParams{TenantID: p.tenant, Before: p.before, MaxRows: p.rows()})
+		if err != nil {
+			return nil, err
+		}
+		return findBalances(ctx, q, p.tenant, p.asOf, accounts...)
+	}, byAsOf)
+}
+
+// findBalances returns balances that will not change, if asOf has passed.
+func findBalances(ctx context.Context, q *paydb.Queries, tenant string, asOf time.Time, accounts ...paydb.ListAllAccountsRow) ([]wire.Balance, error) {
+	var all, idle []uuid.UUID
+	for _, a := range accounts {
+		// A transaction that is still open may have dated its entries before asOf, unless a later one has committed.
+		if all = append(all, a.ID); a.LastEntryAt == nil || !a.LastEntryAt.After(asOf) {
+			idle = append(idle, a.ID)
+		}
+	}
+	if len(idle) > 0 {
+		if err := q.WaitForPostings(ctx, paydb.WaitForPostingsParams{TenantID: tenant, Ids: idle}); err != nil {
+			return nil, err
+		}
+	}
+	last, err := findLastEntries(ctx, q, tenant, asOf.Add(time.Microsecond), all...)
+	return wire.ShowAll(accounts, func(a paydb.ListAllAccountsRow) wire.Balance {
+		return wire.Balance{
+			AccountID: id.Account.Format(a.ID), Balance: money.Currency(a.Currency).Format(last[a.ID].Balance), Currency: a.Currency, AsOf: wire.Time(asOf),
+			Name: a.Name, Kind: wire.ShowKind(a.Clearing), Reference: a.Reference,
+		}
+	}), err
+}
+
+// findLastEntries returns each account's last entry before a time.
+func findLastEntries(ctx context.Context, q *paydb.Queries, tenant string, before time.Time, accounts ...uuid.UUID) (map[uuid.UUID]paydb.FindLastEntriesBeforeRow, error) {
+	rows, err := q.FindLastEntriesBefore(ctx, paydb.FindLastEntriesBeforeParams{TenantID: tenant, AccountIds: accounts, Before: before})
+	last := make(map[uuid.UUID]paydb.FindLastEntriesBeforeRow, len(rows))
+	for _, row := range rows {
+		last[row.AccountID] = row
+	}
+	return last, err
 }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -29,28 +28,58 @@ func (s *server) listEntries(c echo.Context) error {
 		if err != nil {
 			return nil, err
 		}
-		// An entry's id is its account's, followed by its number.
-		prefix := id.Entry.Format(account.ID)
 		if p.cursor != "" {
-			digits, ours := strings.CutPrefix(p.cursor, prefix)
-			number, err := strconv.ParseInt(digits, 10, 64)
-			if err != nil || !ours {
+			ofAccount, number := parseEntryID(p.cursor)
+			if ofAccount != account.ID {
 				return nil, errBadCursor
 			}
 			before = min(before, number)
 		}
 		rows, err := findEntries(ctx, q, p, account.ID, after, before)
-		// These were posted after the search for the first number, and yet too early.
-		rows = slices.DeleteFunc(rows, func(e paydb.Entry) bool { return e.CreatedAt.Before(p.created.from) })
-		currency := money.Currency(account.Currency)
-		return wire.ShowAll(rows, func(e paydb.Entry) wire.Entry {
-			return wire.Entry{
-				ID: prefix + strconv.FormatInt(e.Number, 10), AccountID: id.Account.Format(e.AccountID),
-				Amount: currency.Format(e.Amount), Balance: currency.Format(e.Balance), Currency: account.Currency,
-				SourceType: e.Source, SourceID: id.KindOf(e.Source).Format(e.SourceID), CreatedAt: wire.Time(e.CreatedAt),
-			}
-		}), err
+		if err != nil {
+			return nil, err
+		}
+		return showEntries(ctx, q, p, rows, map[uuid.UUID]paydb.ListAllAccountsRow{account.ID: {Name: account.Name, Currency: account.Currency}})
 	}, byPayment, byTransaction, oneOf("type", paydb.SourceTransfer, paydb.SourcePayment, paydb.SourceRefund, paydb.SourcePayout, "adjustment"))
+}
+
+// parseEntryID reads an entry's id, which is its account's, followed by its number. It returns the nil id for any other text.
+func parseEntryID(text string) (account uuid.UUID, number int64) {
+	length := min(len(text), len(id.Entry.Format(uuid.Max)))
+	number, err := strconv.ParseInt(text[length:], 10, 64)
+	if err != nil {
+		return uuid.Nil, 0
+	}
+	return id.Entry.Parse(text[:length]), number
+}
+
+// showEntries returns the wire forms of the entries of some accounts.
+func showEntries(ctx context.Context, q *paydb.Queries, p *page, rows []paydb.Entry, accounts map[uuid.UUID]paydb.ListAllAccountsRow) ([]wire.Entry, error) {
+	// These were posted after the search for the first number, and yet too early.
+	if rows = slices.DeleteFunc(rows, func(e paydb.Entry) bool { return e.CreatedAt.Before(p.created.from) }); len(rows) == 0 {
+		return nil, nil
+	}
+	described, err := q.DescribeSources(ctx, paydb.DescribeSourcesParams{TenantID: p.tenant, SourceIds: wire.ShowAll(rows, func(e paydb.Entry) uuid.UUID { return e.SourceID })})
+	sources := make(map[uuid.UUID]paydb.DescribeSourcesRow, len(described))
+	for _, source := range described {
+		sources[source.SourceID] = source
+	}
+	return wire.ShowAll(rows, func(e paydb.Entry) wire.Entry {
+		account, source := accounts[e.AccountID], sources[e.SourceID]
+		currency, others := money.Currency(account.Currency), source.Debited
+		if e.Amount < 0 {
+			others = source.Credited
+		}
+		entry := wire.Entry{
+			ID: id.Entry.Format(e.AccountID) + strconv.FormatInt(e.Number, 10), AccountID: id.Account.Format(e.AccountID), AccountName: account.Name,
+			Amount: currency.Format(e.Amount), Balance: currency.Format(e.Balance), Currency: account.Currency, CreatedAt: wire.Time(e.CreatedAt),
+			SourceType: e.Source, SourceID: id.KindOf(e.Source).Format(e.SourceID), Reference: wire.OrNull(source.Reference),
+		}
+		if len(others) > 0 && !slices.ContainsFunc(others, func(other uuid.UUID) bool { return other != others[0] }) {
+			entry.OtherAccountID = id.Account.FormatOrNil(&others[0])
+		}
+		return entry
+	}), err
 }
 
 // findEntries reads the entries between two numbers, with the query whose index suits the page's narrowest filter.
@@ -78,14 +107,12 @@ func (p page) entryNumbers(ctx context.Context, q *paydb.Queries, account uuid.U
 	if !p.created.given {
 		return 0, math.MaxInt64, nil
 	}
-	params := paydb.FindLastEntryBeforeParams{TenantID: p.tenant, AccountID: account, Before: p.created.from.Add(-margin)}
-	earlier, err := q.FindLastEntryBefore(ctx, params)
+	earlier, err := findLastEntries(ctx, q, p.tenant, p.created.from.Add(-margin), account)
 	if err != nil {
 		return 0, 0, err
 	}
-	params.Before = p.created.before.Add(margin)
-	last, err := q.FindLastEntryBefore(ctx, params)
-	return earlier.Number, last.Number + 1, err
+	last, err := findLastEntries(ctx, q, p.tenant, p.created.before.Add(margin), account)
+	return earlier[account].Number, last[account].Number + 1, err
 }
 
 // sourceIDs returns the sources that a statement is narrowed to, or nil if it is not.

@@ -12,6 +12,7 @@ import (
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/idempotency/idemecho"
 	"github.com/sekali/sekali/db/keydb"
+	"github.com/sekali/sekali/internal/tenant"
 	"github.com/sekali/sekali/internal/wire"
 )
 
@@ -25,6 +26,9 @@ func (s *server) listKeyUses(c echo.Context) error {
 		rows, err := keydb.New(tx).ListKeyUses(ctx, keydb.ListKeyUsesParams{TenantID: tenantOf(c), Key: key})
 		if err != nil {
 			return idempotency.Answer{}, err
+		}
+		if scopeOf(c) != tenant.Read {
+			rows = slices.DeleteFunc(rows, func(k keydb.ListKeyUsesRow) bool { return !mayUse(c, k.Endpoint) })
 		}
 		return render(http.StatusOK, list[wire.KeyUse]{Data: wire.ShowAll(rows, func(k keydb.ListKeyUsesRow) wire.KeyUse {
 			body := wire.KeyUse{
@@ -51,6 +55,9 @@ func (s *server) cancelKey(c echo.Context) error {
 	key, endpoint := parseKey(r.fields, r.text("key", 2*idempotency.MaxKeyLength+2)), s.parseEndpoint(c, r.fields)
 	if err := r.close(); err != nil {
 		return err
+	}
+	if !mayUse(c, endpoint) {
+		return forbidden(c, endpoint)
 	}
 	var result idempotency.Result
 	found, err := s.keyEngines[endpoint].Cancel(c.Request().Context(), idempotency.Request{Scope: r.tenant, Endpoint: endpoint, Key: key})

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -53,6 +54,7 @@ type page struct {
 	kind id.Kind
 
 	created, succeeded timeRange
+	asOf               time.Time
 }
 
 // rows is one more than the limit: the extra row shows that there is a next page.
@@ -73,7 +75,10 @@ func queryNumber(c echo.Context, f fields, name string, usual, least, most int32
 // readPage reads and checks a list's query parameters.
 func readPage(c echo.Context, filters []filter) (page, error) {
 	names := wire.ShowAll(filters, func(f filter) string { return f.name })
-	f := checkQuery(c, append([]string{"limit", "cursor", "created_from", "created_before"}, names...)...)
+	if !slices.Contains(names, byAsOf.name) { // a list as of one time takes no range
+		names = append([]string{"created_from", "created_before"}, names...)
+	}
+	f := checkQuery(c, append([]string{"limit", "cursor"}, names...)...)
 	p := page{tenant: tenantOf(c), query: c.QueryParams(), cursor: c.QueryParam("cursor"), before: uuid.Max}
 	p.limit = queryNumber(c, f, "limit", defaultLimit, 1, maxLimit)
 	for _, filter := range filters {
@@ -86,10 +91,13 @@ func readPage(c echo.Context, filters []filter) (page, error) {
 	if slices.Contains(names, bySucceededFrom.name) {
 		p.succeeded = p.readRange(f, bySucceededFrom.name, bySucceededBefore.name)
 	}
+	if slices.Contains(names, byAsOf.name) {
+		p.asOf = readAsOf(c, f)
+	}
 	return p, f.close()
 }
 
-// serveList answers with a page of JSON, or with every row as CSV. All lists take a range of times. Their other
+// serveList answers with a page of JSON, or with every row as CSV. All lists but that of balances take a range of times. Their other
 // filters come in the order of how few rows they match, because the first that a request gives chooses the index.
 func serveList[T listed](s *server, c echo.Context, find finder[T], filters ...filter) error {
 	c.Response().Header().Add(echo.HeaderVary, echo.HeaderAccept)

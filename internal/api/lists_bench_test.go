@@ -22,20 +22,20 @@ import (
 var historyRows = flag.Int("rows", 1_000_000, "how many transfers, payments and events BenchmarkReading gives its large tenant")
 
 // history makes a transfer and a payment every 2 seconds from the start of 2025. Each transfer goes from one bank to
-// one of 1,000 wallets. One row in 1,000 is skewed, and the first 100 payments are the only ones that failed.
+// one of the wallets. One row in 1,000 is skewed, and the first 100 payments are the only ones that failed.
 const history = `
 	CREATE TEMPORARY VIEW n AS
 	SELECT n, text :tenant AS tenant, (lpad(to_hex(1735689600000 + n * 2000), 12, '0') || right(md5(n::text), 20))::uuid AS id,
 	       to_timestamp(1735689600 + n * 2) AS at, CASE n % 1000 WHEN 0 THEN interval '1 hour' ELSE '0' END AS skew,
-	       lpad('1', 32, '0')::uuid AS bank, lpad(to_hex(2 + n % 1000), 32, '0')::uuid AS wallet
+	       lpad('1', 32, '0')::uuid AS bank, lpad(to_hex(2 + n % :wallets), 32, '0')::uuid AS wallet
 	FROM generate_series(0::bigint, :rows - 1) n;
-	INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, entry_count, last_entry_at)
-		SELECT tenant, account, '', 'IDR', true, count(*), max(at) FROM n, unnest(ARRAY[bank, wallet]) account GROUP BY tenant, account;
+	INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, balance, entry_count, last_entry_at)
+		SELECT tenant, account, '', 'IDR', true, sum(CASE account WHEN bank THEN -100 ELSE 100 END), count(*), max(at) FROM n, unnest(ARRAY[bank, wallet]) account GROUP BY tenant, account;
 	INSERT INTO payments.transfers (tenant_id, id, from_account_id, to_account_id, amount, currency, reference, metadata, created_at)
 		SELECT tenant, id, bank, wallet, 100, 'IDR', 'r' || n, '{"note": "top-up"}', at - skew FROM n;
 	INSERT INTO payments.entries (tenant_id, account_id, number, amount, balance, source, source_id, created_at)
 		SELECT tenant, leg.*, 'transfer', id, at
-		FROM n, LATERAL (VALUES (bank, n + 1, -100, -100 * (n + 1)), (wallet, n / 1000 + 1, 100, 100 * (n / 1000 + 1))) leg;
+		FROM n, LATERAL (VALUES (bank, n + 1, -100, -100 * (n + 1)), (wallet, n / :wallets + 1, 100, 100 * (n / :wallets + 1))) leg;
 	INSERT INTO payments.payments (tenant_id, id, account_id, amount, currency, payment_method, status, key_hash, key_sequence, provider, provider_reference, reference, created_at, succeeded_at)
 		SELECT tenant, id, wallet, 100, 'IDR', '', CASE WHEN n < 100 THEN 'failed' ELSE 'succeeded' END::payments.status, '', n, 'sandbox', id, 'r' || n,
 		       at + skew, CASE WHEN n >= 100 THEN at + skew END FROM n;
@@ -53,7 +53,7 @@ func BenchmarkReading(b *testing.B) {
 		w.Exec("ALTER TABLE " + table + " SET (autovacuum_enabled = false)")
 	}
 	for tenant, rows := range map[string]int{"acme": *historyRows, "small": 5000} {
-		w.Exec(strings.NewReplacer(":tenant", "'"+tenant+"'", ":rows", fmt.Sprint(rows)).Replace(history))
+		w.Exec(strings.NewReplacer(":tenant", "'"+tenant+"'", ":rows", fmt.Sprint(rows), ":wallets", "1000").Replace(history))
 	}
 	w.Exec("VACUUM")
 	a := w.Start(func(s *server.Settings) { s.RetentionEvents = 100 * 365 * 24 * time.Hour })
@@ -66,15 +66,33 @@ func BenchmarkReading(b *testing.B) {
 		}
 	}
 
-	b.Run("export of all transfers", func(b *testing.B) {
-		debug.FreeOSMemory()
-		before, peak := memoryInUse(), uint64(0)
-		for b.Loop() {
-			lines := countLines(b, accepting(a.Client, "/v1/transfers", "text/csv"), func() { peak = max(peak, memoryInUse()) })
-			Equal(b, "lines", lines, *historyRows+1)
-		}
-		b.ReportMetric((float64(peak)-float64(before))/(1<<20), "more-MiB")
-	})
+	b.Run("export of all transfers", func(b *testing.B) { readExport(b, a.Client, "/v1/transfers", *historyRows) })
+}
+
+// BenchmarkMonthEnd has a tenth as many accounts as entries.
+func BenchmarkMonthEnd(b *testing.B) {
+	w := WorldOn(b, Fresh(b))
+	w.Damaged = true
+	wallets := *historyRows / 10
+	w.Exec(strings.NewReplacer(":tenant", "'acme'", ":rows", fmt.Sprint(*historyRows/2), ":wallets", fmt.Sprint(wallets)).Replace(history))
+	w.Exec("VACUUM ANALYZE")
+	a := w.Start(func(s *server.Settings) { s.RetentionEvents = 100 * 365 * 24 * time.Hour })
+	b.Run("balances", func(b *testing.B) { readExport(b, a.Client, "/v1/balances?as_of=2025-01-06T00:00:00Z", wallets+1) })
+	b.Run("balances of idle accounts", func(b *testing.B) { readExport(b, a.Client, "/v1/balances?as_of=2025-02-01T00:00:00Z", wallets+1) })
+	const january = "created_from=2025-01-01T00:00:00Z&created_before=2025-02-01T00:00:00Z"
+	b.Run("entries", func(b *testing.B) { readExport(b, a.Client, "/v1/entries?"+january, *historyRows) })
+	const second = "created_from=2025-01-01T00:00:00Z&created_before=2025-01-01T00:00:01Z"
+	b.Run("entries that few accounts have", func(b *testing.B) { readExport(b, a.Client, "/v1/entries?"+second, 2) })
+}
+
+func readExport(b *testing.B, c Client, path string, rows int) {
+	debug.FreeOSMemory()
+	before := memoryInUse()
+	peak := before
+	for b.Loop() {
+		Equal(b, "lines", countLines(b, accepting(c, path, "text/csv"), func() { peak = max(peak, memoryInUse()) }), rows+1)
+	}
+	b.ReportMetric(float64(max(peak, memoryInUse())-before)/(1<<20), "more-MiB")
 }
 
 func readPages(b *testing.B, c Client) {
@@ -98,12 +116,14 @@ func readPages(b *testing.B, c Client) {
 		{"events of a type that has none", "events?type=order.paid"},
 		{"events by type and reference", "events?type=transfer.created&reference=r7"},
 		{"balance as of a time", "accounts/" + bank + "/balance?as_of=2025-01-01T02:00:00Z"},
+		{"all balances", "balances?as_of=2025-01-01T02:00:00Z"},
+		{"all entries of a day", "entries?" + day},
 		{"balance as of now", "accounts/" + bank + "/balance?as_of=" + stamp(time.Now())},
 	} {
 		b.Run(page[0], func(b *testing.B) {
 			answer := c.Get("/v1/" + page[1]).Is(200)
 			isEmpty := strings.HasSuffix(page[0], "none") || strings.HasSuffix(page[0], "lacks")
-			Equal(b, "it found nothing", answer.Field("data.0.id")+answer.Field("balance") == "", isEmpty)
+			Equal(b, "it found nothing", answer.Field("data.0.id")+answer.Field("data.0.balance")+answer.Field("balance") == "", isEmpty)
 			var slowest time.Duration
 			for b.Loop() {
 				start := time.Now()

@@ -141,6 +141,7 @@ func TestRangeOfTimesFindsStoredRowsWhateverTheirIDsSay(t *testing.T) {
 	}
 	// The shop's later entries were posted long after their transfers' ids were made.
 	w.Exec("UPDATE payments.entries SET created_at = timezone('UTC', timezone('UTC', created_at) + interval '1 minute') WHERE tenant_id = 'acme' AND account_id = $1 AND number > 14", id.Account.Parse(shop))
+	w.Exec("UPDATE payments.accounts SET last_entry_at = NULL WHERE tenant_id = 'acme'") // as the first release left it
 	Must(t, database.Migrate(t.Context(), w.Owner()))
 	w.Grant()
 	checkRangesOfTimes(t, w.Start(), shop)

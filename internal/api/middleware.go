@@ -18,12 +18,16 @@ import (
 	"github.com/sekali/sekali/internal/tracing"
 )
 
-const tenantKey = "tenant"
+const callerKey = "caller"
 
-func tenantOf(c echo.Context) string {
-	name, _ := c.Get(tenantKey).(string)
-	return name
+func callerOf(c echo.Context) tenant.Caller {
+	caller, _ := c.Get(callerKey).(tenant.Caller)
+	return caller
 }
+
+func tenantOf(c echo.Context) string { return callerOf(c).Tenant }
+
+func scopeOf(c echo.Context) tenant.Scope { return callerOf(c).Scope }
 
 func (s *server) authenticate(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
@@ -31,7 +35,7 @@ func (s *server) authenticate(next echo.HandlerFunc) echo.HandlerFunc {
 		if !strings.EqualFold(scheme, "Bearer") {
 			key = ""
 		}
-		name, err := s.tenants.Tenant(c.Request().Context(), strings.TrimSpace(key))
+		caller, err := s.tenants.Authenticate(c.Request().Context(), strings.TrimSpace(key))
 		switch {
 		case errors.Is(err, tenant.ErrUnknownKey):
 			c.Response().Header().Set(echo.HeaderWWWAuthenticate, "Bearer")
@@ -39,7 +43,7 @@ func (s *server) authenticate(next echo.HandlerFunc) echo.HandlerFunc {
 		case err != nil:
 			return s.unavailable(c, err)
 		}
-		c.Set(tenantKey, name)
+		c.Set(callerKey, caller)
 		return next(c)
 	}
 }

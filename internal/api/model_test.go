@@ -15,6 +15,7 @@ import (
 	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/internal/dev/sandbox"
+	"github.com/sekali/sekali/internal/id"
 	. "github.com/sekali/sekali/internal/testkit/apitest"
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
@@ -34,6 +35,7 @@ type modelOp struct {
 	legs      []leg
 	reference int      // 0 is none
 	split     leg      // of a capture, a payment or a refund, if it has an amount
+	liable    *int     // the account that is liable for a payment
 	target    *modelOp // the earlier request whose resource it acts on
 
 	once     sync.Once
@@ -54,13 +56,15 @@ type resource struct {
 	answer  string
 	status  string             // "" if it was refused
 	parts   [modelAccounts]int // what each account still has of a payment, or gives for a refund
+	got     [modelAccounts]int // what each account got of a payment
 }
 
 // books is a ledger that does one thing at a time.
 type books struct {
-	balances, reserved [modelAccounts]int
-	references         [modelReferences]bool
-	resources          [modelKeys]resource
+	balances, reserved, owed [modelAccounts]int
+	frozen                   [modelAccounts]bool
+	references               [modelReferences]bool
+	resources                [modelKeys]resource
 }
 
 // step applies op, and reports whether these books would have answered got: an id, an error's code or an account's funds.
@@ -68,7 +72,7 @@ func (b *books) step(op *modelOp, got string) bool {
 	switch own := b.resources[op.key]; {
 	case op.kind == "read":
 		account, rupiah := op.legs[0].from, money.Currency("IDR")
-		return got == rupiah.Format(int64(b.balances[account]))+" "+rupiah.Format(int64(b.balances[account]-b.reserved[account]))
+		return got == rupiah.Format(int64(b.balances[account]))+" "+rupiah.Format(int64(b.balances[account]-b.reserved[account]))+" "+rupiah.Format(int64(b.owed[account]))
 	case own.request == op:
 		return got == own.answer
 	case own.request != nil:
@@ -141,13 +145,23 @@ func (b *books) apply(op *modelOp, own *resource) string {
 		for account, part := range own.parts {
 			b.balances[account] += part
 		}
+		own.got = own.parts
 	case "refund":
 		return b.refund(op, own, target)
+	case "dispute":
+		b.dispute(op, target)
+	case "freeze", "thaw":
+		b.frozen[l.from] = op.kind == "freeze"
 	}
 	return ""
 }
 
 func (b *books) reserve(account, amount int) string {
+	if amount == 0 {
+		return ""
+	} else if b.frozen[account] {
+		return "ACCOUNT_FROZEN"
+	}
 	if b.reserved[account] += amount; b.reserved[account] > b.balances[account] {
 		return "INSUFFICIENT_FUNDS"
 	}
@@ -156,6 +170,9 @@ func (b *books) reserve(account, amount int) string {
 
 func (b *books) post(legs ...leg) string {
 	for _, l := range legs {
+		if b.frozen[l.from] {
+			return "ACCOUNT_FROZEN"
+		}
 		b.balances[l.to] += l.amount * cents
 		if b.balances[l.from] -= l.amount * cents; b.balances[l.from] < b.reserved[l.from] {
 			return "INSUFFICIENT_FUNDS"
@@ -165,30 +182,76 @@ func (b *books) post(legs ...leg) string {
 }
 
 func (b *books) refund(op *modelOp, own, payment *resource) (code string) {
-	left := sum(payment.parts)
-	amount := cmp.Or(op.legs[0].amount*cents, left)
+	left, usual := sum(payment.parts), op.target.legs[0].to
+	amount, parts := cmp.Or(op.legs[0].amount*cents, left), [modelAccounts]int{}
 	switch {
-	case left == 0 || amount > left:
+	case left <= 0 || amount > left:
 		return "REFUND_EXCEEDS_PAYMENT"
 	case op.split.amount > 0:
-		own.parts[op.target.legs[0].to] += amount - op.split.amount*cents
-		own.parts[op.split.to] += op.split.amount * cents
-	default: // each rupiah comes from the account that is furthest below its exact share
-		for range amount / cents {
-			var behind [modelAccounts]int
-			for account := range behind {
-				behind[account] = payment.parts[account]*amount - own.parts[account]*left
-			}
-			own.parts[slices.Index(behind[:], slices.Max(behind[:]))] += cents
-		}
+		parts[usual], parts[op.split.to] = amount-op.split.amount*cents, op.split.amount*cents
+	default:
+		parts = apportion(amount, payment.parts)
 	}
-	for account, part := range own.parts {
-		if payment.parts[account] -= part; payment.parts[account] < 0 {
+	for account, part := range parts {
+		if payment.parts[account] -= part; part > 0 && payment.parts[account] < 0 {
 			return "REFUND_EXCEEDS_PAYMENT"
 		}
-		code = cmp.Or(code, b.reserve(account, part))
 	}
-	return code
+	liable, share := b.liableShare(op.target, parts)
+	parts[usual] -= share
+	code = b.reserve(usual, parts[usual])
+	for account, part := range parts {
+		if account != usual {
+			code = cmp.Or(code, b.reserve(account, part))
+		}
+	}
+	own.parts = parts
+	own.parts[liable] += share
+	return cmp.Or(code, b.reserve(liable, share))
+}
+
+// dispute takes what each account can give, frozen or not. It owes the rest.
+func (b *books) dispute(op *modelOp, payment *resource) {
+	amount, has := op.legs[0].amount*cents, 0
+	for _, part := range payment.parts {
+		has += max(0, part)
+	}
+	parts, beyond := apportion(min(amount, has), payment.parts), apportion(max(0, amount-has), payment.got)
+	for account := range parts {
+		parts[account] += beyond[account]
+		payment.parts[account] -= parts[account]
+	}
+	liable, share := b.liableShare(op.target, parts)
+	parts[op.target.legs[0].to] -= share
+	parts[liable] += share
+	for account, part := range parts {
+		given := min(part, b.balances[account]-b.reserved[account])
+		b.balances[account] -= given
+		b.owed[account] += part - given
+	}
+}
+
+// liableShare returns a payment's liable account, and how much of the part of the payment's own it gives.
+func (b *books) liableShare(payment *modelOp, parts [modelAccounts]int) (account, share int) {
+	if usual := payment.legs[0].to; payment.liable != nil {
+		return *payment.liable, max(0, parts[usual]-b.balances[usual]+b.reserved[usual])
+	}
+	return 0, 0
+}
+
+// apportion takes each rupiah from the account that is furthest below its exact share.
+func apportion(amount int, weights [modelAccounts]int) (parts [modelAccounts]int) {
+	for account := range weights {
+		weights[account] = max(0, weights[account])
+	}
+	for range amount / cents {
+		var behind [modelAccounts]int
+		for account := range behind {
+			behind[account] = weights[account]*amount - parts[account]*sum(weights)
+		}
+		parts[slices.Index(behind[:], slices.Max(behind[:]))] += cents
+	}
+	return parts
 }
 
 func sum(parts [modelAccounts]int) (total int) {
@@ -231,7 +294,7 @@ var model = porcupine.Model{
 
 // drawOps returns random requests. Neighbours go to different clients, so they are concurrent.
 func drawOps(random *rand.Rand, kinds []string) (ops []*modelOp) {
-	actsOn := map[string]string{"reversal": "posting", "capture": "hold", "void": "hold", "expiry": "hold", "refund": "payment"}
+	actsOn := map[string]string{"reversal": "posting", "capture": "hold", "void": "hold", "expiry": "hold", "refund": "payment", "dispute": "payment", "release": "payment"}
 	makes := map[string]string{"transfer": "posting", "transaction": "posting", "hold": "hold", "payment": "payment"}
 	other := func(account int) int { return (account + 1 + random.IntN(modelAccounts-1)) % modelAccounts }
 	drawLeg := func() leg {
@@ -262,8 +325,17 @@ func drawOps(random *rand.Rand, kinds []string) (ops []*modelOp) {
 		case "capture":
 			l.amount = 1 + random.IntN(op.target.legs[0].amount*3/2)
 			op.split = leg{to: other(op.target.legs[0].from), amount: random.IntN(l.amount + 1)}
+		case "escrow":
+			op.kind, op.liable, l.amount = "payment", new(other(l.to)), 10*l.amount
+			fallthrough
 		case "payment":
 			op.split = leg{to: other(l.to), amount: random.IntN(l.amount + 1)}
+		case "release": // it passes what a payment gave its account on to the liable one
+			paid := op.target.legs[0]
+			*l = leg{paid.to, *op.target.liable, max(1, paid.amount-op.target.split.amount)}
+			op.kind, op.target = "transfer", nil
+		case "dispute":
+			l.amount = 1 + random.IntN(op.target.legs[0].amount)
 		case "refund": // an amount of 0 is all that is left
 			if l.amount = random.IntN(op.target.legs[0].amount/2 + 1); random.IntN(4) == 0 {
 				op.split = leg{to: op.target.split.to, amount: random.IntN(l.amount + 1)}
@@ -287,7 +359,14 @@ func (op *modelOp) send(c Client, accounts []string, target string) Response {
 	if op.split.amount > 0 {
 		members = append(members, Splits(Split(accounts[op.split.to], op.split.amount)))
 	}
+	if op.liable != nil {
+		members = append(members, `"liable_account_id":"`+accounts[*op.liable]+`"`)
+	}
 	switch op.kind {
+	case "freeze", "thaw":
+		return c.Patch("/v1/accounts/"+accounts[l.from], key, fmt.Sprintf(`{"frozen":%t}`, op.kind == "freeze"))
+	case "dispute":
+		return c.Get("/v1/payments/" + target)
 	case "transfer":
 		return c.Transfer(key, accounts[l.from], accounts[l.to], l.amount, members...)
 	case "transaction":
@@ -316,6 +395,18 @@ func (op *modelOp) send(c Client, accounts []string, target string) Response {
 	return c.Get("/v1/accounts/" + accounts[l.from])
 }
 
+// postDispute records a dispute as a notification would. It reports false if it must be tried again.
+func postDispute(t *testing.T, w *World, payment string, op *modelOp) bool {
+	paymentID := id.Payment.Parse(payment)
+	tenant := Value[string](w.DB, "SELECT tenant_id FROM payments.payments WHERE id = $1", paymentID)
+	_, err := w.PoolAs("run").Exec(t.Context(), "SELECT payments.post_adjustment(tenant_id, $2, 'dispute', $3, $4) FROM payments.tenants WHERE tenant_id = $1",
+		tenant, paymentID, fmt.Sprint(op.key), op.legs[0].amount*cents)
+	if err != nil {
+		t.Log(err)
+	}
+	return err == nil
+}
+
 func TestConcurrentRequestsEqualSomeSerialOrder(t *testing.T) {
 	w := NewWorld(t)
 	provider := w.StartSandbox(sandbox.Config{})
@@ -338,6 +429,9 @@ func TestConcurrentRequestsEqualSomeSerialOrder(t *testing.T) {
 			if op.kind == "expiry" {
 				Must(t, worker.ExpireHolds(t.Context()))
 			}
+			if op.kind == "dispute" && !postDispute(t, w, target, op) {
+				return false
+			}
 			r = op.send(c, accounts, target)
 			return !slices.Contains([]int{202, 409, 503}, r.Status) && (op.kind != "expiry" || r.Field("status") != "held")
 		})
@@ -345,7 +439,7 @@ func TestConcurrentRequestsEqualSomeSerialOrder(t *testing.T) {
 		answer := r.ID() + r.Field("code")
 		switch op.kind {
 		case "read":
-			answer = r.Field("balance") + " " + r.Field("available")
+			answer = r.Field("balance") + " " + r.Field("available") + " " + r.Field("owed")
 		case "expiry":
 			answer = "done"
 		}
@@ -358,7 +452,8 @@ func TestConcurrentRequestsEqualSomeSerialOrder(t *testing.T) {
 
 	const everything = "read read transfer transfer transaction reversal hold hold capture void expiry payment refund refund"
 	const transfers = "read transfer transfer transfer transfer" // enough of them at once to commit in groups
-	kinds := []string{everything, everything, everything, everything, transfers}
+	const trouble = "read read read transfer hold capture escrow escrow release release release refund refund refund dispute dispute freeze thaw thaw"
+	kinds := []string{everything, everything, everything, everything, transfers, trouble, trouble, trouble}
 	// Each seed is a tenant. They run at once, so that their requests share groups.
 	histories := Together(len(kinds), func(seed int) []porcupine.Operation {
 		apiKey := w.Tenant(fmt.Sprint("seed", seed))
@@ -398,11 +493,15 @@ func TestConcurrentRequestsEqualSomeSerialOrder(t *testing.T) {
 	for _, outcome := range []string{
 		"transfer ", "transaction ", "reversal ", "hold ", "capture ", "void ", "payment ", "refund ", "transfer DUPLICATE_REFERENCE",
 		"transaction INSUFFICIENT_FUNDS", "reversal ALREADY_REVERSED", "capture HOLD_NOT_OPEN", "refund REFUND_EXCEEDS_PAYMENT",
+		"transfer ACCOUNT_FROZEN",
 	} {
 		Equal(t, "the run had a "+outcome, seen[outcome], true)
 	}
 	if !w.OnCitus() {
 		Equal(t, "tenants shared a transaction", w.Count("(SELECT FROM payments.transfers GROUP BY xmin::text HAVING count(DISTINCT tenant_id) > 1) AS mixed") > 0, true)
+	}
+	for _, rows := range []string{"accounts WHERE owed > 0", "refunds WHERE liable_amount > 0", "adjustments WHERE liable_amount > 0"} {
+		Equal(t, "the run had "+rows, w.Count("payments."+rows) > 0, true)
 	}
 	Equal(t, "a hold expired", w.Count("payments.holds WHERE status = 'expired'") > 0, true)
 	Equal(t, "a refund was rounded", w.Count(`payments.refunds r JOIN payments.payments p ON p.tenant_id = r.tenant_id AND p.id = r.payment_id

@@ -7,8 +7,8 @@ info:
 
     Send an `Idempotency-Key` with every `POST` and `PATCH`. If you get no answer, or a 202, 409, 500
     or 503, send the same request with the same key again. Every retry gets the first final answer,
-    byte for byte, until the time in `Idempotency-Expires`. After that the key is new again, and only
-    a `reference` or `Repeatability-First-Sent` stops a second effect.
+    byte for byte, until the time in `Idempotency-Expires`. After that the key is new again, so if a
+    retry can come that late, send both a `reference` and `Repeatability-First-Sent`.
 
     An amount is an exact decimal in the currency's major unit: Rp125.000 is `125000`.
 
@@ -111,11 +111,31 @@ paths:
       tags: [Accounts]
       operationId: getAccount
       summary: Read an account and its balance
-      responses:
+      responses: &account
         "200":
           description: The account.
           content: { application/json: { schema: { $ref: "#/components/schemas/Account" } } }
         default: { $ref: "#/components/responses/Problem" }
+    patch:
+      tags: [Accounts]
+      operationId: updateAccount
+      summary: Change or freeze an account
+      description: What is left out stays as it is. Refusals are `NOT_FOUND`, and `INSUFFICIENT_FUNDS` for turning `allow_negative` off while `available` is below zero.
+      parameters: &key [$ref: "#/components/parameters/Key", $ref: "#/components/parameters/FirstSent"]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: { metadata: { tier: gold } }
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                name: { type: string, maxLength: 255 }
+                metadata: { allOf: [$ref: "#/components/schemas/Metadata"], description: It replaces all of the account's pairs. }
+                allow_negative: { type: boolean }
+                frozen: { type: boolean, description: A request that would take money from a frozen account gets `ACCOUNT_FROZEN`. }
+      responses: *account
   /v1/accounts/{id}/balance:
     parameters: [$ref: "#/components/parameters/Id"]
     get:
@@ -124,22 +144,11 @@ paths:
       summary: Read an account's balance at a time
       description: The balance after every entry made up to and including `as_of`. Once that time has passed, the answer never changes.
       parameters:
-        - { name: as_of, in: query, required: true, description: RFC 3339 with an offset., schema: { type: string, format: date-time }, example: "2030-01-31T23:59:59+07:00" }
+        - &asOf { name: as_of, in: query, required: true, description: RFC 3339 with an offset., schema: { type: string, format: date-time }, example: "2030-01-31T23:59:59+07:00" }
       responses:
         "200":
           description: The balance.
-          content:
-            application/json:
-              schema:
-                type: object
-                additionalProperties: false
-                required: [account_id, balance, currency, as_of]
-                example: { account_id: acct_06hcv3nqw5tb1c7m2r9fj4x8ek, balance: "125000.00", currency: IDR, as_of: "2026-03-31T16:59:59.000000Z" }
-                properties:
-                  account_id: { type: string }
-                  balance: { $ref: "#/components/schemas/Amount" }
-                  currency: { type: string }
-                  as_of: { type: string, format: date-time }
+          content: { application/json: { schema: { $ref: "#/components/schemas/Balance" } } }
         default: { $ref: "#/components/responses/Problem" }
   /v1/accounts/{id}/entries:
     parameters: [$ref: "#/components/parameters/Id"]
@@ -155,21 +164,49 @@ paths:
         - $ref: "#/components/parameters/PaymentId"
         - $ref: "#/components/parameters/TransactionId"
         - { name: type, in: query, description: "Only the entries with this `source_type`.", schema: { type: string, enum: [transfer, payment, refund, payout, adjustment] } }
-      responses:
+      responses: &entries
         "200":
           description: A page.
           content:
             application/json: { schema: { $ref: "#/components/schemas/EntryPage" } }
             text/csv: { schema: { $ref: "#/components/schemas/Export" } }
         default: { $ref: "#/components/responses/Problem" }
+  /v1/balances:
+    get:
+      tags: [Accounts]
+      operationId: listBalances
+      summary: List every account's balance at a time
+      description: The system accounts come first. Once `as_of` has passed, the balances in each currency sum to zero.
+      parameters:
+        - *asOf
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/BalancePage" } }
+            text/csv: { schema: { $ref: "#/components/schemas/Export" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/entries:
+    get:
+      tags: [Accounts]
+      operationId: listAllEntries
+      summary: List all accounts' entries, account by account
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/CreatedFrom"
+        - $ref: "#/components/parameters/CreatedBefore"
+      responses: *entries
 
   /v1/transfers:
     post:
       tags: [Transfers]
       operationId: createTransfer
       summary: Move money between two accounts
-      description: Refusals are `NOT_FOUND`, `DUPLICATE_REFERENCE`, `CURRENCY_MISMATCH`, `INSUFFICIENT_FUNDS` and `BALANCE_OVERFLOW`, in that order.
-      parameters: &key [$ref: "#/components/parameters/Key", $ref: "#/components/parameters/FirstSent"]
+      description: Refusals are `NOT_FOUND`, `DUPLICATE_REFERENCE`, `CURRENCY_MISMATCH`, `ACCOUNT_FROZEN`, `INSUFFICIENT_FUNDS` and `BALANCE_OVERFLOW`, in that order.
+      parameters: *key
       requestBody:
         required: true
         content:
@@ -280,7 +317,7 @@ paths:
       tags: [Transactions]
       operationId: createReversal
       summary: Move a transfer or a transaction back, once
-      description: Refusals are `NOT_FOUND`, `DUPLICATE_REFERENCE`, `ALREADY_REVERSED`, `INSUFFICIENT_FUNDS` and `BALANCE_OVERFLOW`.
+      description: Refusals are `NOT_FOUND`, `DUPLICATE_REFERENCE`, `ALREADY_REVERSED`, `ACCOUNT_FROZEN`, `INSUFFICIENT_FUNDS` and `BALANCE_OVERFLOW`.
       parameters: *key
       requestBody:
         required: true
@@ -525,6 +562,7 @@ paths:
                 off_session: { type: boolean, default: false, description: The payer is not present. A card that needs their confirmation is declined. }
                 expires_at: { type: string, format: date-time, description: "When it is cancelled if it is still pending: in the future, and within 180 days." }
                 splits: { $ref: "#/components/schemas/SplitsInput" }
+                liable_account_id: { type: string, description: "In a refund or an adjustment it gives what `account_id` no longer has, and owes any shortfall." }
                 order_id: { type: string, description: An open order whose total is the amount. }
                 reference: { $ref: "#/components/schemas/Reference" }
                 metadata: { $ref: "#/components/schemas/Metadata" }
@@ -601,7 +639,7 @@ paths:
       summary: Return some or all of a payment
       description: |
         Refusals are `NOT_FOUND`, `DUPLICATE_REFERENCE`, `PAYMENT_NOT_REFUNDABLE`, `REFUND_EXCEEDS_PAYMENT`, `TOO_MANY_REFUNDS`,
-        `INSUFFICIENT_FUNDS` and `BALANCE_OVERFLOW`. A 402 is `REFUND_DECLINED` or `PROVIDER_UNAVAILABLE`.
+        `ACCOUNT_FROZEN`, `INSUFFICIENT_FUNDS` and `BALANCE_OVERFLOW`. A 402 is `REFUND_DECLINED` or `PROVIDER_UNAVAILABLE`.
       parameters: *key
       requestBody:
         required: true
@@ -673,7 +711,7 @@ paths:
       description: |
         It can take only the account's `available` less its `owed`. The amount is reserved before the provider hears of it.
         A destination that the provider cannot take is a 400.
-        Refusals are `NOT_FOUND`, `DUPLICATE_REFERENCE`, `CURRENCY_MISMATCH`, `INSUFFICIENT_FUNDS` and `BALANCE_OVERFLOW`.
+        Refusals are `NOT_FOUND`, `DUPLICATE_REFERENCE`, `CURRENCY_MISMATCH`, `ACCOUNT_FROZEN`, `INSUFFICIENT_FUNDS` and `BALANCE_OVERFLOW`.
         A 402 is `PAYOUT_DECLINED` or `PROVIDER_UNAVAILABLE`. If the bank returns the money later, the payout stays
         `succeeded`, and an adjustment of the kind `payout_returned` credits the account.
       parameters: *key
@@ -997,7 +1035,7 @@ paths:
 
 components:
   securitySchemes:
-    apiKey: { type: http, scheme: bearer, description: "A tenant's API key, `sekali_...`." }
+    apiKey: { type: http, scheme: bearer, description: "A tenant's API key, `sekali_...`. A route outside its scope answers 403." }
 
   parameters:
     Key:
@@ -1123,6 +1161,10 @@ components:
       type: object
       required: [data, next_cursor]
       properties: { data: { type: array, items: { $ref: "#/components/schemas/Account" } }, next_cursor: { $ref: "#/components/schemas/NextCursor" } }
+    BalancePage:
+      type: object
+      required: [data, next_cursor]
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Balance" } }, next_cursor: { $ref: "#/components/schemas/NextCursor" } }
     EntryPage:
       type: object
       required: [data, next_cursor]
@@ -1190,6 +1232,21 @@ components:
         metadata: { $ref: "#/components/schemas/Metadata" }
         created_at: { $ref: "#/components/schemas/Time" }
         owed: { allOf: [$ref: "#/components/schemas/Amount"], description: "What the shortfall account has paid for it and not had back. A payout can take only `available` less this." }
+        frozen: { type: boolean, description: Whether requests are kept from taking its money. }
+    Balance:
+      type: object
+      additionalProperties: false
+      required: [account_id, balance, currency, as_of, account_name, account_kind, account_reference]
+      example: { account_id: acct_06hcv3nqw5tb1c7m2r9fj4x8ek, balance: "125000.00", currency: IDR, as_of: "2026-03-31T16:59:59.000000Z",
+        account_name: Wallet, account_kind: standard, account_reference: null }
+      properties:
+        account_id: { type: string }
+        balance: { $ref: "#/components/schemas/Amount" }
+        currency: { type: string }
+        as_of: { type: string, format: date-time }
+        account_name: { type: string }
+        account_kind: { type: string, enum: [standard, system] }
+        account_reference: { $ref: "#/components/schemas/Reference" }
     Entry:
       type: object
       example: { id: ent_06hcv3nqw5tb1c7m2r9fj4x8em, account_id: acct_06hcv3nqw5tb1c7m2r9fj4x8ek, amount: "125000.00", balance: "125000.00",
@@ -1205,6 +1262,9 @@ components:
         source_type: { type: string, enum: [adjustment, transfer, payment, refund, payout] }
         source_id: { type: string }
         created_at: { $ref: "#/components/schemas/Time" }
+        account_name: { type: string }
+        reference: { allOf: [$ref: "#/components/schemas/Reference"], nullable: true, description: The source's. }
+        other_account_id: { type: string, nullable: true, description: "The other side of the source, unless that is several accounts." }
     Transfer:
       type: object
       example: { id: tr_06hcv3nr0svg50nke1k6q9gmaw, from_account_id: acct_06hcv3nqvsydq3pywkhxyrhsxc, to_account_id: acct_06hcv3nqw5tb1c7m2r9fj4x8ek,
@@ -1321,6 +1381,7 @@ components:
         created_at: { $ref: "#/components/schemas/Time" }
         succeeded_at: { $ref: "#/components/schemas/SucceededAt" }
         returned_at: { type: string, format: date-time, nullable: true, description: "When the provider undid the charge for good. A dispute can still be won, and so does not count." }
+        liable_account_id: &liable { type: string, nullable: true, description: The account that gives what the payment's own no longer has when money goes back. }
     Refund:
       type: object
       example: { id: re_06hcv3nyb5vgb188er51b8ja70, payment_id: pay_06hcv3nr4srrqc1ds0htkz9cjc, amount: "25000.00", currency: IDR, splits: [], status: succeeded,
@@ -1345,6 +1406,8 @@ components:
         created_at: { $ref: "#/components/schemas/Time" }
         succeeded_at: { $ref: "#/components/schemas/SucceededAt" }
         returned_at: { type: string, format: date-time, nullable: true, description: "When its money came back after it had succeeded." }
+        liable_account_id: *liable
+        liable_amount: { allOf: [$ref: "#/components/schemas/Amount"], description: How much of the part of the payment's own account was the liable account's instead. }
     Payout:
       type: object
       example: { id: po_06hcv3p0f7t2d9k4s6w1m8xq3c, account_id: acct_06hcv3nqw5tb1c7m2r9fj4x8ek, amount: "10000.00", currency: IDR,
@@ -1399,6 +1462,8 @@ components:
         reference: { allOf: [$ref: "#/components/schemas/Reference"], nullable: true, description: Always null. }
         metadata: { $ref: "#/components/schemas/Metadata" }
         created_at: { $ref: "#/components/schemas/Time" }
+        liable_account_id: *liable
+        liable_amount: { allOf: [$ref: "#/components/schemas/Amount"], description: How much of the part of the payment's own account was the liable account's instead. }
     Event:
       example: { id: evt_06hcv3nr5xsd5800nkjhp48fvr, type: payment.succeeded, timestamp: "2026-03-02T09:30:00.123456Z", created_at: "2026-03-02T09:30:00.123456Z",
         data: { id: pay_06hcv3nr4srrqc1ds0htkz9cjc, status: succeeded, amount: "125000.00", currency: IDR, reference: null } }
@@ -1420,7 +1485,7 @@ components:
       required: [id, type, timestamp, created_at, data]
       properties:
         id: &eventId { type: string, description: The same on every delivery. }
-        type: { type: string, enum: [account.created] }
+        type: { type: string, enum: [account.created, account.updated] }
         timestamp: &timestamp { allOf: [$ref: "#/components/schemas/Time"], description: "`created_at`, under its name in Standard Webhooks." }
         created_at: { $ref: "#/components/schemas/Time" }
         data: { $ref: "#/components/schemas/Account" }
@@ -1631,6 +1696,7 @@ components:
           type: string
           enum:
             - UNAUTHENTICATED
+            - FORBIDDEN
             - IDEMPOTENCY_KEY_MISSING
             - IDEMPOTENCY_KEY_INVALID
             - BODY_TOO_LARGE
@@ -1645,6 +1711,7 @@ components:
             - NOT_FOUND
             - METHOD_NOT_ALLOWED
             - INSUFFICIENT_FUNDS
+            - ACCOUNT_FROZEN
             - CURRENCY_MISMATCH
             - BALANCE_OVERFLOW
             - DUPLICATE_REFERENCE

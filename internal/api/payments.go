@@ -5,12 +5,14 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/labstack/echo/v4"
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/payment"
+	"github.com/sekali/sekali/internal/tenant"
 	"github.com/sekali/sekali/internal/wire"
 )
 
@@ -31,6 +33,11 @@ func (s *server) createPayment(c echo.Context) error {
 	if r.has("order_id") {
 		params.OrderID = new(id.Order.Parse(r.text("order_id", maxText)))
 	}
+	if r.has("liable_account_id") {
+		if params.LiableAccountID = new(id.Account.Parse(r.text("liable_account_id", maxText))); *params.LiableAccountID == account && account != uuid.Nil {
+			r.reject("liable_account_id", "must be another account than account_id")
+		}
+	}
 	if params.OffSession = r.flag("off_session"); r.has("customer") {
 		params.Customer = r.text("customer", maxText)
 	}
@@ -50,6 +57,16 @@ func (s *server) cancelPayment(c echo.Context) error {
 	return s.respond(c, result, err)
 }
 
+// showPaymentTo keeps next_action from a key that may only read, since it lets its holder act as the payer.
+func showPaymentTo(c echo.Context) func(paydb.Payment) wire.Payment {
+	return func(p paydb.Payment) wire.Payment {
+		if scopeOf(c) == tenant.Read {
+			p.NextAction = nil
+		}
+		return wire.ShowPayment(p)
+	}
+}
+
 func (s *server) getPayment(c echo.Context) error {
 	paymentID := id.Payment.Parse(c.Param("id"))
 	result, err := s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
@@ -57,7 +74,7 @@ func (s *server) getPayment(c echo.Context) error {
 		if err != nil {
 			return idempotency.Answer{}, wire.IfMissing(err, "id", id.Payment, paymentID)
 		}
-		return render(http.StatusOK, wire.ShowPayment(found))
+		return render(http.StatusOK, showPaymentTo(c)(found))
 	})
 	return s.respond(c, result, err)
 }
@@ -66,9 +83,9 @@ func (s *server) listPayments(c echo.Context) error {
 	return listResources(s, c, id.Payment, func(ctx context.Context, q *paydb.Queries, p *page) ([]wire.Payment, error) {
 		if p.succeeded.given {
 			rows, err := paymentsBySuccess(ctx, q, p)
-			return wire.ShowAll(rows, wire.ShowPayment), err
+			return wire.ShowAll(rows, showPaymentTo(c)), err
 		}
 		rows, err := findRows(ctx, q, p, findPayments)
-		return wire.ShowAll(rows, wire.ShowPayment), err
+		return wire.ShowAll(rows, showPaymentTo(c)), err
 	}, byOrder, byAccount, byOutcome, bySucceededFrom, bySucceededBefore)
 }

@@ -155,6 +155,9 @@ func (p planned) filters(account, order, payment string) {
 	}
 	p.Get("/v1/transfers?created_before=2020-01-01T00:00:00Z&account_id=" + account).Is(200)
 	p.Get("/v1/accounts/" + account + "/balance?as_of=2100-01-01T00:00:00Z").Is(200)
+	p.Get("/v1/balances?as_of=2100-01-01T00:00:00Z").Is(200)
+	p.Get("/v1/entries?limit=1").Is(200)
+	p.Patch("/v1/accounts/"+account, NewKey(), `{"metadata":{"seen":"`+NewKey()+`"}}`).Is(200)
 }
 
 // tour takes the path of every request and of every worker. The test's own statements go by primary key.

@@ -19,7 +19,7 @@ func (s *server) addRoutes(e *echo.Echo) {
 	// Slow readers and a slow provider each hold memory for long, so each has a budget of its own.
 	reads, writes, providerCalls := newBudget(), newBudget(), newBudget()
 	add := func(budget *admission.Limiter, method, path string, handler echo.HandlerFunc) {
-		e.Add(method, path, s.authenticate(s.reserveMemory(budget, handler)))
+		e.Add(method, path, s.authenticate(authorize(s.reserveMemory(budget, handler))))
 		if strings.HasSuffix(path, ":id") { // or Echo would let the id take the rest of a longer path
 			e.RouteNotFound(path+"/", echo.NotFoundHandler)
 		}
@@ -43,8 +43,11 @@ func (s *server) addRoutes(e *echo.Echo) {
 	write(http.MethodPost, "/v1/accounts", s.createAccount)
 	list("/v1/accounts", s.listAccounts)
 	get("/v1/accounts/:id", s.getAccount)
+	write(http.MethodPatch, "/v1/accounts/:id", s.updateAccount)
 	list("/v1/accounts/:id/entries", s.listEntries)
 	get("/v1/accounts/:id/balance", s.getBalance, "as_of")
+	list("/v1/balances", s.listBalances)
+	list("/v1/entries", s.listAllEntries)
 
 	move(http.MethodPost, "/v1/transfers", s.createTransfer)
 	list("/v1/transfers", s.listTransfers)

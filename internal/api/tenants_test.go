@@ -24,6 +24,7 @@ func TestAnotherTenantsIDsLookLikeUnknownOnes(t *testing.T) {
 		account: {
 			func(id string) Response { return other.Get("/v1/accounts/" + id) },
 			func(id string) Response { return other.Get("/v1/accounts/" + id + "/entries") },
+			func(id string) Response { return other.Patch("/v1/accounts/"+id, NewKey(), `{"frozen":true}`) },
 			func(id string) Response { return other.Transfer(NewKey(), id, own, 1) },
 			func(id string) Response { return other.Transfer(NewKey(), own, id, 1) },
 			func(id string) Response { return other.PlaceHold(NewKey(), id, own, 1) },
@@ -70,12 +71,12 @@ func TestRotatedAndRevokedKeysStopWorking(t *testing.T) {
 	from, to := a.Bank(), a.Account()
 	first := a.Transfer("K1", from, to, 5)
 
-	second, err := tenant.Rotate(t.Context(), w.PoolAs("migrate"), "acme", time.Hour)
+	second, _, err := tenant.Rotate(t.Context(), w.PoolAs("migrate"), "acme", tenant.FirstKey, time.Hour)
 	Must(t, err)
 	w.Start().Get("/v1/accounts").Is(200) // within its grace period
 	a.As(second).Transfer("K1", from, to, 5).Replays(first)
 
-	third, err := tenant.Rotate(t.Context(), w.PoolAs("migrate"), "acme", 0)
+	third, _, err := tenant.Rotate(t.Context(), w.PoolAs("migrate"), "acme", tenant.FirstKey, 0)
 	Must(t, err)
 	for _, old := range []string{a.APIKey, second} {
 		Eventually(t, "an old key to fail", func() bool { return a.As(old).Get("/v1/accounts").Status == 401 })

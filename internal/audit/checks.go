@@ -71,7 +71,9 @@ var checks = []check{
 		return name(id.Account, r.ID), fmt.Sprintf("does not match its entries: balance %d, entries %s", r.Balance, r.EntriesSum)
 	}),
 	each((*paydb.Queries).AuditStatements, times, func(r paydb.AuditStatementsRow) (string, string) {
-		if r.GoesBack {
+		if r.WasFrozen {
+			return name(id.Account, r.ID), fmt.Sprintf("entry %d is a transfer out of it while it was frozen", r.Number)
+		} else if r.GoesBack {
 			return name(id.Account, r.ID), fmt.Sprintf("entry %d is dated earlier than the one before", r.Number)
 		}
 		return name(id.Account, r.ID), fmt.Sprintf("entry %d does not follow from the one before, or overdraws it", r.Number)

@@ -21,17 +21,18 @@ import (
 
 // PayParams is what a client asks for in a payment.
 type PayParams struct {
-	AccountID  uuid.UUID
-	OrderID    *uuid.UUID
-	Amount     int64
-	Currency   money.Currency
-	Splits     []ledger.Split
-	Method     string
-	Customer   string
-	OffSession bool
-	ExpiresAt  *time.Time
-	Reference  *string
-	Metadata   map[string]string
+	AccountID       uuid.UUID
+	LiableAccountID *uuid.UUID
+	OrderID         *uuid.UUID
+	Amount          int64
+	Currency        money.Currency
+	Splits          []ledger.Split
+	Method          string
+	Customer        string
+	OffSession      bool
+	ExpiresAt       *time.Time
+	Reference       *string
+	Metadata        map[string]string
 }
 
 // Pay charges a payer once for req's key, and credits an account.
@@ -45,7 +46,8 @@ func (p PayParams) links() links {
 	return l
 }
 
-// digestParts leaves ExpiresAt out, since a resend after a restore may have to give a later one.
+// digestParts leaves ExpiresAt out, since a resend after a restore may have to give a later one. It leaves out the
+// liable account too, which has no part in the charge.
 func (p PayParams) digestParts(known paydb.DescribeDraftsRow) digestParts {
 	fields := withOptions(p.Splits, p.Reference, p.Metadata, strconv.FormatInt(p.Amount, 10), string(p.Currency), p.Method,
 		known.AccountName, known.AccountReference, strconv.FormatBool(p.OrderID != nil), known.OrderReference)
@@ -59,24 +61,29 @@ func (p PayParams) encode(d *draft) (jsontext.Value, error) {
 	splitAccounts, splitAmounts := ledger.Columns(p.Splits)
 	return json.Marshal(struct {
 		commonColumns
-		AccountID     uuid.UUID      `json:"account_id"`
-		OrderID       *uuid.UUID     `json:"order_id,omitzero"`
-		Amount        int64          `json:"amount"`
-		Currency      money.Currency `json:"currency"`
-		Method        string         `json:"payment_method"`
-		SplitAccounts []uuid.UUID    `json:"split_account_ids"`
-		SplitAmounts  []int64        `json:"split_amounts"`
-		Customer      string         `json:"customer,omitzero"`
-		OffSession    bool           `json:"off_session,omitzero"`
-		Deadline      *time.Time     `json:"deadline,omitzero"`
-	}{d.columns(p.Metadata), p.AccountID, p.OrderID, p.Amount, p.Currency, p.Method, splitAccounts, splitAmounts, p.Customer, p.OffSession, p.ExpiresAt})
+		AccountID       uuid.UUID      `json:"account_id"`
+		LiableAccountID *uuid.UUID     `json:"liable_account_id,omitzero"`
+		OrderID         *uuid.UUID     `json:"order_id,omitzero"`
+		Amount          int64          `json:"amount"`
+		Currency        money.Currency `json:"currency"`
+		Method          string         `json:"payment_method"`
+		SplitAccounts   []uuid.UUID    `json:"split_account_ids"`
+		SplitAmounts    []int64        `json:"split_amounts"`
+		Customer        string         `json:"customer,omitzero"`
+		OffSession      bool           `json:"off_session,omitzero"`
+		Deadline        *time.Time     `json:"deadline,omitzero"`
+	}{d.columns(p.Metadata), p.AccountID, p.LiableAccountID, p.OrderID, p.Amount, p.Currency, p.Method, splitAccounts, splitAmounts, p.Customer, p.OffSession, p.ExpiresAt})
 }
 
 func (p PayParams) explain(err error) error {
 	if refused, ok := errors.AsType[*ledger.Refusal](err); ok && refused.Resource == "order" {
 		return wire.Explain(err, wire.Field{Name: "order_id", ID: refused.ID})
 	}
-	return wire.Explain(err, append([]wire.Field{{Name: "account_id", ID: p.AccountID}}, wire.SplitFields(p.Splits)...)...)
+	fields := []wire.Field{{Name: "account_id", ID: p.AccountID}}
+	if p.LiableAccountID != nil {
+		fields = append(fields, wire.Field{Name: "liable_account_id", ID: *p.LiableAccountID})
+	}
+	return wire.Explain(err, append(fields, wire.SplitFields(p.Splits)...)...)
 }
 
 // row has only what the first attempt needs, which is all that a new intent is used for.

@@ -27,6 +27,12 @@ const (
 // ErrUnknownKey means that an API key was never issued, or is revoked.
 var ErrUnknownKey = errors.New("unknown API key")
 
+// Caller is who has an API key.
+type Caller struct {
+	Tenant string
+	Scope  Scope
+}
+
 // Authenticator finds the tenant of an API key.
 type Authenticator struct {
 	queries *paydb.Queries
@@ -49,7 +55,7 @@ type knownKey struct {
 type lookup struct {
 	started time.Time
 	hashes  []keyHash
-	tenants func() (map[keyHash]string, error)
+	tenants func() (map[keyHash]Caller, error)
 }
 
 // NewAuthenticator returns an authenticator that reads keys from db.
@@ -57,16 +63,16 @@ func NewAuthenticator(db paydb.DBTX) *Authenticator {
 	return &Authenticator{queries: paydb.New(db), keys: map[keyHash]*knownKey{}}
 }
 
-// Tenant returns the name of key's tenant.
-func (a *Authenticator) Tenant(ctx context.Context, key string) (string, error) {
+// Authenticate returns key's tenant and scope.
+func (a *Authenticator) Authenticate(ctx context.Context, key string) (Caller, error) {
 	if !strings.HasPrefix(key, keyPrefix) {
-		return "", ErrUnknownKey
+		return Caller{}, ErrUnknownKey
 	}
-	hash := sha256.Sum256([]byte(key))
+	hash := hashOf(key)
 	l := a.lookupFor(ctx, hash)
 	tenants, err := l.tenants()
-	if name, valid := tenants[hash]; valid {
-		return name, nil
+	if caller, valid := tenants[hash]; valid {
+		return caller, nil
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -77,7 +83,7 @@ func (a *Authenticator) Tenant(ctx context.Context, key string) (string, error) 
 	if err != nil { // or the other keys would each get this error once, though the database may be back
 		maps.DeleteFunc(a.keys, func(_ keyHash, k *knownKey) bool { return k.lookup == l })
 	}
-	return "", cmp.Or(err, ErrUnknownKey)
+	return Caller{}, cmp.Or(err, ErrUnknownKey)
 }
 
 // lookupFor returns a fresh lookup of a key. A stale one is repeated for all the keys in use, so that
@@ -107,7 +113,7 @@ func (a *Authenticator) lookupFor(ctx context.Context, hash keyHash) *lookup {
 // newLookup returns a lookup whose query runs when it is first needed, but not before a time.
 func (a *Authenticator) newLookup(ctx context.Context, notBefore time.Time) *lookup {
 	l := &lookup{started: time.Now()}
-	l.tenants = sync.OnceValues(func() (map[keyHash]string, error) {
+	l.tenants = sync.OnceValues(func() (map[keyHash]Caller, error) {
 		time.Sleep(time.Until(notBefore))
 		a.mu.Lock()
 		if a.next == l {
@@ -119,7 +125,7 @@ func (a *Authenticator) newLookup(ctx context.Context, notBefore time.Time) *loo
 	return l
 }
 
-func (a *Authenticator) find(ctx context.Context, hashes []keyHash) (map[keyHash]string, error) {
+func (a *Authenticator) find(ctx context.Context, hashes []keyHash) (map[keyHash]Caller, error) {
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
 	wanted := make([][]byte, len(hashes))
@@ -127,9 +133,9 @@ func (a *Authenticator) find(ctx context.Context, hashes []keyHash) (map[keyHash
 		wanted[i] = hashes[i][:]
 	}
 	rows, err := a.queries.FindAPIKeys(ctx, wanted)
-	tenants := make(map[keyHash]string, len(rows))
+	tenants := make(map[keyHash]Caller, len(rows))
 	for _, row := range rows {
-		tenants[keyHash(row.Hash)] = row.TenantID
+		tenants[keyHash(row.Hash)] = Caller{row.TenantID, Scope(row.Scope)}
 	}
 	return tenants, err
 }

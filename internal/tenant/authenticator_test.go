@@ -36,15 +36,15 @@ func TestFloodOfUnknownKeysCostsFewQueriesAndShutsNoTenantOut(t *testing.T) {
 	flood := Later(func() []bool {
 		return Together(senders, func(i int) (refused bool) {
 			for n := range each {
-				_, err := tenants.Tenant(t.Context(), fmt.Sprint("sekali_", i, "_", n))
+				_, err := tenants.Authenticate(t.Context(), fmt.Sprint("sekali_", i, "_", n))
 				refused = errors.Is(err, tenant.ErrUnknownKey)
 			}
 			return refused
 		})
 	})
-	name, err := tenants.Tenant(t.Context(), valid)
+	name, err := tenants.Authenticate(t.Context(), valid)
 	Must(t, err)
-	Equal(t, "the tenant", name, "other")
+	Equal(t, "the tenant", name.Tenant, "other")
 	for _, refused := range flood() {
 		Equal(t, "an unknown key was refused", refused, true)
 	}

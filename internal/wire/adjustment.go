@@ -23,6 +23,7 @@ type Adjustment struct {
 	Reference *string           `json:"reference"`
 	Metadata  map[string]string `json:"metadata"`
 	CreatedAt Time              `json:"created_at"`
+	Liability
 }
 
 // ShowAdjustment returns an adjustment's wire form.
@@ -35,5 +36,6 @@ func ShowAdjustment(a paydb.Adjustment) Adjustment {
 		Splits:     showSplits(currency, a.SplitAccountIds, a.SplitAmounts),
 		Shortfalls: showSplits(currency, a.ShortfallAccountIds, a.ShortfallAmounts),
 		ProviderID: a.ProviderID, CreatedAt: Time(a.CreatedAt),
+		Liability: Liability{id.Account.FormatOrNil(a.LiableAccountID), currency.Format(a.LiableAmount)},
 	}
 }

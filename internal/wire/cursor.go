@@ -4,6 +4,9 @@ package wire
 func (a Account) Cursor() string { return a.ID }
 
 // Cursor returns the cursor of the page after it.
+func (b Balance) Cursor() string { return b.AccountID }
+
+// Cursor returns the cursor of the page after it.
 func (e Entry) Cursor() string { return e.ID }
 
 // Cursor returns the cursor of the page after it.

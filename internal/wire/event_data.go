@@ -25,7 +25,7 @@ var eventResources = map[string]struct {
 	changes string
 	show    showData
 }{
-	"account":          {"created", fromRow(ShowAccount)},
+	"account":          {"created updated", fromRow(ShowAccount)},
 	"transfer":         {"created", showTransfersOfEvents},
 	"transaction":      {"created", fromRows(ShowTransactions)},
 	"reversal":         {"created", fromRows(ShowTransactions)},

@@ -59,6 +59,12 @@ func showSplits(currency money.Currency, accountIDs []uuid.UUID, amounts []int64
 	return splits
 }
 
+// Liability is how much of a refund or an adjustment was the liable account's, in place of the payment's own.
+type Liability struct {
+	LiableAccountID *string `json:"liable_account_id"`
+	LiableAmount    string  `json:"liable_amount"`
+}
+
 // Payment is a payment as the API shows it.
 type Payment struct {
 	ID             string  `json:"id"`
@@ -77,6 +83,7 @@ type Payment struct {
 	Reference  *string            `json:"reference"`
 	Metadata   map[string]string  `json:"metadata"`
 	Times
+	LiableAccountID *string `json:"liable_account_id"`
 }
 
 // ShowPayment returns a payment's wire form.
@@ -89,6 +96,7 @@ func ShowPayment(p paydb.Payment) Payment {
 		Outcome:        Outcome{p.Status, OrNull(p.Reason), OrNull(p.Message), p.Provider, OrNull(p.ProviderID)},
 		AmountAdjusted: currency.Format(p.AmountAdjusted), Customer: OrNull(p.Customer), OffSession: p.OffSession,
 		Reference: p.Reference, Metadata: p.Metadata, Times: showTimes(p.CreatedAt, p.SucceededAt, p.ReturnedAt),
+		LiableAccountID: id.Account.FormatOrNil(p.LiableAccountID),
 	}
 	if p.Status == paydb.StatusPending {
 		body.ExpiresAt = (*Time)(p.Deadline)
@@ -127,6 +135,7 @@ type Refund struct {
 	Reference *string           `json:"reference"`
 	Metadata  map[string]string `json:"metadata"`
 	Times
+	Liability
 }
 
 // ShowRefund returns a refund's wire form.
@@ -142,6 +151,7 @@ func ShowRefund(r paydb.Refund) Refund {
 		Shortfalls: showSplits(money.Currency(r.Currency), r.ShortfallAccountIds, r.ShortfallAmounts), Origin: origin,
 		Outcome:   Outcome{r.Status, OrNull(r.Reason), OrNull(r.Message), r.Provider, OrNull(r.ProviderID)},
 		Reference: r.Reference, Metadata: r.Metadata, Times: showTimes(r.CreatedAt, r.SucceededAt, r.ReturnedAt),
+		Liability: Liability{id.Account.FormatOrNil(r.LiableAccountID), money.Currency(r.Currency).Format(r.LiableAmount)},
 	}
 }
 

@@ -133,6 +133,8 @@ func describe(r *ledger.Refusal) (field, sentence string) {
 			return "amount", fmt.Sprintf("%s can pay out only %s, because it owes %s %s to the shortfall account.", row, amount, r.Currency.Format(r.Owed), r.Currency)
 		}
 		return "amount", fmt.Sprintf("%s has only %s available.", row, amount)
+	case ledger.ErrAccountFrozen:
+		return "", row + " is frozen, so no request can take money from it."
 	case ledger.ErrBalanceOverflow:
 		if kind == id.Order {
 			return "add_items", fmt.Sprintf("the total of %s would be over 10^15 minor units, which is the largest payment.", row)

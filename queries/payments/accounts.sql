@@ -7,6 +7,13 @@ FROM payments.tenants t, payments.create_account(
 ) AS account
 WHERE t.tenant_id = @tenant_id;
 
+-- name: UpdateAccount :one
+-- Changes what is not NULL. It returns the refusal as JSON, or ''.
+SELECT coalesce(payments.update_account(
+    t.tenant_id, @id::uuid, sqlc.narg(name)::text, @metadata::jsonb, sqlc.narg(allow_negative)::boolean, sqlc.narg(frozen)::boolean
+)::text, '')::text AS refusal
+FROM payments.tenants t WHERE t.tenant_id = @tenant_id;
+
 -- name: GetAccount :one
 -- No rows means that the tenant has no such account.
 SELECT * FROM payments.accounts WHERE tenant_id = @tenant_id AND id = @id;

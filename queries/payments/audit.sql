@@ -62,8 +62,9 @@ WHERE a.tenant_id = @tenant_id AND (a.last_entry_at < sqlc.narg(since)::timestam
 LIMIT @max_rows;
 
 -- name: AuditStatements :many
--- Finds entries that do not follow from the one before, are dated earlier than it, or overdraw their account.
-SELECT a.id, e.number, coalesce(e.created_at < e.previous_created_at, false)::boolean AS goes_back
+-- Finds entries that do not follow from the one before, are dated earlier than it, overdraw their account, or are transfers out of a frozen one.
+SELECT a.id, e.number, coalesce(e.created_at < e.previous_created_at, false)::boolean AS goes_back,
+       coalesce(a.frozen AND e.is_transfer_out AND e.number > a.rules_changed_after, false)::boolean AS was_frozen
 FROM payments.accounts a
 LEFT JOIN LATERAL (
     SELECT b.number, b.balance FROM payments.entries b
@@ -71,7 +72,7 @@ LEFT JOIN LATERAL (
     ORDER BY b.number DESC LIMIT 1
 ) opening ON true
 CROSS JOIN LATERAL (
-    SELECT n.number, n.amount, n.balance, n.created_at,
+    SELECT n.number, n.amount, n.balance, n.created_at, n.source = 'transfer' AND n.amount < 0 AS is_transfer_out,
            coalesce(lag(n.balance) OVER statement, opening.balance, 0)::bigint AS previous_balance,
            coalesce(lag(n.number) OVER statement, opening.number, 0)::bigint AS previous_number,
            lag(n.created_at) OVER statement AS previous_created_at
@@ -81,7 +82,8 @@ CROSS JOIN LATERAL (
 ) e
 WHERE a.tenant_id = @tenant_id AND (a.last_entry_at < sqlc.narg(since)::timestamptz) IS NOT TRUE
   AND (e.balance <> e.previous_balance::numeric + e.amount OR e.number <> e.previous_number + 1
-       OR e.created_at < e.previous_created_at OR (e.balance < 0 AND NOT a.allow_negative))
+       OR e.created_at < e.previous_created_at
+       OR (e.number > coalesce(a.rules_changed_after, 0) AND (e.balance < 0 AND NOT a.allow_negative OR a.frozen AND e.is_transfer_out)))
 LIMIT @max_rows;
 
 -- name: AuditPairs :many
@@ -203,7 +205,7 @@ LIMIT @max_rows;
 
 -- name: AuditParts :many
 -- Finds intents that succeeded, and adjustments, whose entries do not move each account by its part and their clearing
--- account, shown as NULL, by the whole. Each split moves its amount off the source's own account, and each shortfall
+-- account, shown as NULL, by the whole. Each split moves its amount off the source's own account, as the liable account does, and each shortfall
 -- moves its amount from its account to the shortfall account, shown as the nil id.
 WITH settled AS (
     SELECT 'payment'::payments.source AS source, p.id, 1 AS sign, p.account_id, p.amount, p.split_account_ids, p.split_amounts,
@@ -212,7 +214,7 @@ WITH settled AS (
     WHERE p.tenant_id = @tenant_id AND (p.id >= @first_id::uuid OR p.id = ANY(@older_ids::uuid[])) AND p.status = 'succeeded'
     UNION ALL
     SELECT 'refund', r.id, -1, (SELECT p.account_id FROM payments.payments p WHERE p.tenant_id = @tenant_id AND p.id = r.payment_id),
-           r.amount, r.split_account_ids, r.split_amounts, r.shortfall_account_ids, r.shortfall_amounts, false
+           r.amount, r.split_account_ids || r.liable_account_id, r.split_amounts || r.liable_amount, r.shortfall_account_ids, r.shortfall_amounts, false
     FROM payments.refunds r
     WHERE r.tenant_id = @tenant_id AND (r.id >= @first_id::uuid OR r.id = ANY(@older_ids::uuid[])) AND r.status = 'succeeded'
     UNION ALL
@@ -220,7 +222,8 @@ WITH settled AS (
     FROM payments.payouts o
     WHERE o.tenant_id = @tenant_id AND (o.id >= @first_id::uuid OR o.id = ANY(@older_ids::uuid[])) AND o.status = 'succeeded'
     UNION ALL
-    SELECT 'adjustment', j.id, sign(j.amount)::integer, j.account_id, abs(j.amount), j.split_account_ids, j.split_amounts, j.shortfall_account_ids, j.shortfall_amounts, j.payout_id IS NOT NULL
+    SELECT 'adjustment', j.id, sign(j.amount)::integer, j.account_id, abs(j.amount), j.split_account_ids || j.liable_account_id, j.split_amounts || j.liable_amount,
+           j.shortfall_account_ids, j.shortfall_amounts, j.payout_id IS NOT NULL
     FROM payments.adjustments j
     WHERE j.tenant_id = @tenant_id AND (j.id >= @first_id::uuid OR j.id = ANY(@older_ids::uuid[]))
 )
@@ -252,21 +255,21 @@ LIMIT @max_rows;
 SELECT j.id
 FROM payments.adjustments j
 WHERE j.tenant_id = @tenant_id AND (j.id >= @first_id::uuid OR j.id = ANY(@older_ids::uuid[]))
-  AND (j.shortfall_account_ids <@ (j.account_id || j.split_account_ids) AND CASE j.kind
+  AND (j.shortfall_account_ids <@ (ARRAY[j.account_id, j.liable_account_id] || j.split_account_ids) AND CASE j.kind
       WHEN 'payout_returned' THEN (
           SELECT (o.status, o.account_id, o.amount, o.currency) = ('succeeded', j.account_id, j.amount, j.currency) AND j.split_amounts = '{}' AND o.returned_at IS NOT NULL
           FROM payments.payouts o WHERE o.tenant_id = @tenant_id AND o.id = j.payout_id)
       WHEN 'refund_failed' THEN (
           SELECT (r.status, r.payment_id, r.amount, r.split_account_ids, r.split_amounts) = ('succeeded', j.payment_id, j.amount, j.split_account_ids, j.split_amounts)
-              AND r.returned_at IS NOT NULL
+              AND r.liable_amount = j.liable_amount AND r.returned_at IS NOT NULL
           FROM payments.refunds r WHERE r.tenant_id = @tenant_id AND r.id = j.refund_id)
       WHEN 'dispute_won' THEN (
-          SELECT j.amount <= -d.amount AND j.split_account_ids <@ d.split_account_ids
+          SELECT j.amount <= -d.amount AND j.liable_amount <= d.liable_amount AND j.split_account_ids <@ d.split_account_ids
           FROM payments.adjustments d WHERE d.tenant_id = @tenant_id AND d.payment_id = j.payment_id AND d.kind = 'dispute' AND d.provider_id = j.provider_id)
       ELSE true
   END AND (j.payment_id IS NULL OR (
       SELECT p.status = 'succeeded' AND p.account_id = j.account_id AND j.split_account_ids <@ (p.account_id || p.split_account_ids)
-          AND (j.kind <> 'reversal' OR p.returned_at IS NOT NULL)
+          AND p.liable_account_id IS NOT DISTINCT FROM j.liable_account_id AND (j.kind <> 'reversal' OR p.returned_at IS NOT NULL)
       FROM payments.payments p WHERE p.tenant_id = @tenant_id AND p.id = j.payment_id
   ))) IS NOT TRUE
 LIMIT @max_rows;
@@ -322,7 +325,7 @@ WITH clearing AS (
     FROM payments.payments p WHERE p.tenant_id = @tenant_id AND p.status IN ('processing', 'pending', 'needs_review')
     UNION ALL
     SELECT false, false, (SELECT p.account_id FROM payments.payments p WHERE p.tenant_id = @tenant_id AND p.id = r.payment_id),
-           r.amount, r.currency, r.split_account_ids, r.split_amounts
+           r.amount, r.currency, r.split_account_ids || r.liable_account_id, r.split_amounts || r.liable_amount
     FROM payments.refunds r WHERE r.tenant_id = @tenant_id AND r.status IN ('processing', 'pending', 'needs_review')
     UNION ALL
     SELECT false, true, o.account_id, o.amount, o.currency, '{}', '{}'

@@ -13,7 +13,7 @@ SELECT t.salt, used.next_sequence, used.provider_ids,
        coalesce(named_order.reference, '')::text AS order_reference, named_order.key_hash AS order_key_hash,
        coalesce(payment.provider_reference, '')::text AS payment_provider_reference,
        ARRAY(
-           SELECT jsonb_build_array(encode(split.key_hash, 'hex'), split.name, split.reference)::text
+           SELECT jsonb_build_array(encode(split.key_hash, 'hex'), coalesce(split.original_name, split.name), split.reference)::text
            FROM (SELECT DISTINCT unnest(wanted.split_account_ids::uuid[]) AS id) AS named,
                LATERAL (SELECT * FROM payments.accounts s WHERE s.tenant_id = coalesce(nullif(@tenant_id::text, ''), wanted.tenant_id) AND s.id = named.id LIMIT 1) AS split
            ORDER BY array_position(wanted.split_account_ids::uuid[], split.id)
@@ -34,7 +34,8 @@ CROSS JOIN LATERAL (
     WHERE i.tenant_id = coalesce(nullif(@tenant_id::text, ''), wanted.tenant_id) AND i.key_hash = wanted.key_hash
 ) AS used
 LEFT JOIN LATERAL (
-    SELECT a.name, a.reference, a.key_hash FROM payments.accounts a WHERE a.tenant_id = coalesce(nullif(@tenant_id::text, ''), wanted.tenant_id) AND a.id = wanted.account_id LIMIT 1
+    SELECT coalesce(a.original_name, a.name) AS name, a.reference, a.key_hash
+    FROM payments.accounts a WHERE a.tenant_id = coalesce(nullif(@tenant_id::text, ''), wanted.tenant_id) AND a.id = wanted.account_id LIMIT 1
 ) AS account ON true
 LEFT JOIN LATERAL (
     SELECT o.reference, o.key_hash FROM payments.orders o WHERE o.tenant_id = coalesce(nullif(@tenant_id::text, ''), wanted.tenant_id) AND o.id = wanted.order_id LIMIT 1

@@ -5,6 +5,13 @@ WHERE tenant_id = @tenant_id AND clearing = @clearing AND id BETWEEN @first_id::
   AND created_at >= @created_from::timestamptz AND created_at < @created_before::timestamptz
 ORDER BY id DESC LIMIT @max_rows;
 
+-- name: ListAllAccounts :many
+-- Reads the primary key, for Sekali's own accounts and then the tenant's. With a time, it leaves out those that have been idle since.
+SELECT id, name, currency, clearing, reference, last_entry_at FROM payments.accounts
+WHERE tenant_id = @tenant_id AND id < @before::uuid
+  AND (sqlc.narg(active_since)::timestamptz IS NULL OR entry_count > 0 AND coalesce(last_entry_at >= sqlc.narg(active_since)::timestamptz, true))
+ORDER BY id DESC LIMIT @max_rows;
+
 -- name: ListAccountsByReference :many
 -- Reads accounts_use_a_reference_once. Sekali's own accounts have no reference.
 SELECT * FROM (SELECT * FROM payments.accounts WHERE tenant_id = @tenant_id::text AND reference = @reference::text OFFSET 0) AS accounts
@@ -53,6 +60,17 @@ SELECT * FROM payments.entries
 WHERE tenant_id = @tenant_id AND account_id = @account_id AND number > @after::bigint AND number < @before::bigint
   AND (source = 'transfer' OR NOT @only_transfers::boolean)
 ORDER BY number DESC LIMIT @max_rows;
+
+-- name: ListEntriesOfAccounts :many
+-- Reads the primary key, for each account between its two numbers.
+SELECT e.*
+FROM (SELECT unnest(@account_ids::uuid[]) AS account_id, unnest(@afters::bigint[]) AS after, unnest(@befores::bigint[]) AS before) AS wanted
+CROSS JOIN LATERAL (
+    SELECT * FROM payments.entries n
+    WHERE n.tenant_id = @tenant_id AND n.account_id = wanted.account_id AND n.number > wanted.after AND n.number < wanted.before
+    ORDER BY n.number DESC
+) AS e
+ORDER BY e.account_id DESC, e.number DESC;
 
 -- name: ListEntriesByType :many
 -- Reads entries_by_type, which has every source but transfers.

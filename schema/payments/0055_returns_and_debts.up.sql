@@ -1,4 +1,4 @@
-LOCK payments.payments, payments.refunds, payments.payouts, payments.accounts IN SHARE UPDATE EXCLUSIVE MODE; -- outwait autovacuum, blocking no traffic
+LOCK payments.payments, payments.refunds, payments.payouts, payments.adjustments, payments.accounts IN SHARE UPDATE EXCLUSIVE MODE; -- outwait autovacuum, blocking no traffic
 
 CREATE TABLE payments.skewed_rows (
     tenant_id  text COLLATE "C" NOT NULL,
@@ -33,17 +33,29 @@ DO $$ BEGIN
 END $$;
 
 SET LOCAL lock_timeout = '300ms'; -- give up, rather than queue traffic behind this
-LOCK payments.payments, payments.refunds, payments.payouts, payments.accounts, payments.reconciliations;
+LOCK payments.payments, payments.refunds, payments.payouts, payments.adjustments, payments.accounts, payments.reconciliations, payments.api_keys;
 
-ALTER TABLE payments.payments ADD succeeded_at timestamptz, ADD returned_at timestamptz;
-ALTER TABLE payments.refunds ADD succeeded_at timestamptz, ADD returned_at timestamptz;
+ALTER TABLE payments.payments ADD succeeded_at timestamptz, ADD returned_at timestamptz, ADD liable_account_id uuid;
+ALTER TABLE payments.refunds ADD succeeded_at timestamptz, ADD returned_at timestamptz, ADD liable_account_id uuid, ADD liable_amount bigint NOT NULL DEFAULT 0;
 ALTER TABLE payments.payouts ADD succeeded_at timestamptz, ADD returned_at timestamptz;
-ALTER TABLE payments.accounts ADD owed bigint NOT NULL DEFAULT 0;
+ALTER TABLE payments.adjustments ADD liable_account_id uuid, ADD liable_amount bigint NOT NULL DEFAULT 0;
+ALTER TABLE payments.accounts
+    ADD owed bigint NOT NULL DEFAULT 0, ADD frozen boolean NOT NULL DEFAULT false, ADD rules_changed_after bigint, ADD original_name text;
+ALTER TABLE payments.api_keys
+    ADD name text NOT NULL DEFAULT 'default',
+    ADD scope text NOT NULL DEFAULT 'full', ADD CONSTRAINT api_keys_have_a_known_scope CHECK (scope IN ('read', 'checkout', 'full'));
 ALTER TABLE payments.reconciliations ADD has_skipped boolean NOT NULL DEFAULT false;
 
 COMMENT ON COLUMN payments.payments.succeeded_at IS 'When Sekali recorded its success.';
 COMMENT ON COLUMN payments.payments.returned_at IS 'When the provider undid it for good. A dispute can still be won, and so does not count.';
 COMMENT ON COLUMN payments.accounts.owed IS 'What the shortfall account has paid for it and not had back. Together, the accounts owe what that account lacks.';
+COMMENT ON COLUMN payments.accounts.frozen IS 'Whether requests are kept from taking its money. check_movement enforces it.';
+COMMENT ON COLUMN payments.accounts.rules_changed_after IS 'Its entry_count when allow_negative or frozen last changed. The audit holds only later entries to them.';
+COMMENT ON COLUMN payments.accounts.original_name IS 'The name that it was opened with, if it has been renamed. Digests use that one.';
+COMMENT ON COLUMN payments.payments.liable_account_id IS 'Gives what account_id no longer has when money goes back. It has no foreign key, since check_payment checks it and no account is deleted.';
+COMMENT ON COLUMN payments.refunds.liable_amount IS 'How much of the part of the payment''s own account was the liable account''s instead.';
+COMMENT ON COLUMN payments.adjustments.liable_amount IS 'How much of the part of account_id was the liable account''s instead.';
+COMMENT ON COLUMN payments.api_keys.name IS 'What the operator calls it. A rotation keeps the name and the scope.';
 COMMENT ON COLUMN payments.reconciliations.has_skipped IS 'Whether the unfinished round has skipped a record, and so must not advance read_until.';
 COMMENT ON COLUMN payments.payments.payment_method IS 'The provider''s token, which is erased once the payment is final. Only the name shopeepay is kept.';
 
@@ -51,7 +63,7 @@ DO $$ BEGIN ALTER TYPE payments.settlement ADD ATTRIBUTE succeeded_at timestampt
 
 -- What move_money keeps of each account that it has locked.
 CREATE TYPE payments.account_state AS (
-    tenant_id text, id uuid, currency text, allow_negative boolean, clearing boolean,
+    tenant_id text, id uuid, currency text, allow_negative boolean, clearing boolean, frozen boolean,
     balance bigint, reserved bigint, incoming bigint, owed bigint, entry_count bigint, last_entry_at timestamptz
 );
 

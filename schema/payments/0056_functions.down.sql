@@ -14,6 +14,8 @@ DROP FUNCTION payments.check_sides(payments.movement,payments.account_state,paym
 
 DROP FUNCTION payments.find_transfer(text,text);
 
+DROP FUNCTION payments.liable_share(payments.payments,bigint,uuid[],bigint[]);
+
 DROP FUNCTION payments.lock_accounts(payments.movement[]);
 
 DROP FUNCTION payments.lock_debtors(payments.movement[]);
@@ -29,6 +31,8 @@ DROP FUNCTION payments.refuse_duplicate_intent(text,uuid,timestamp with time zon
 DROP FUNCTION payments.share_unit(payments.payments);
 
 DROP FUNCTION payments.smallest_payable(text);
+
+DROP FUNCTION payments.update_account(text,uuid,text,jsonb,boolean,boolean);
 
 DROP FUNCTION payments.update_debts(text,text,bigint,uuid[],bigint[]);
 

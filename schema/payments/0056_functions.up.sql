@@ -160,7 +160,7 @@ END $$;
 COMMENT ON FUNCTION payments.cancel_order IS
     'Cancels an open order. Cancelling it again changes nothing.';
 
-CREATE OR REPLACE FUNCTION payments.check_account(tenant text, account_id uuid, wanted_currency text) RETURNS jsonb LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION payments.check_account(tenant text, account_id uuid, wanted_currency text) RETURNS jsonb LANGUAGE plpgsql STRICT AS $$
 DECLARE
     account_currency text := currency FROM payments.accounts WHERE tenant_id = tenant AND id = account_id AND NOT clearing;
 BEGIN
@@ -173,7 +173,7 @@ BEGIN
 END $$;
 
 COMMENT ON FUNCTION payments.check_account IS
-    'Returns a refusal unless the account is one of the tenant''s own, in the currency.';
+    'Returns a refusal unless the account is one of the tenant''s own, in the currency. It passes over a NULL.';
 
 CREATE OR REPLACE FUNCTION payments.check_id_is_new(tenant text, intent_id uuid) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
@@ -211,6 +211,9 @@ BEGIN
         RETURN jsonb_build_object('code', 'CURRENCY_MISMATCH', 'resource', 'account', 'id', credited.id, 'currency', credited.currency);
     ELSIF m.action = 'release' THEN
         RETURN NULL;
+    -- A refund or a payout is asked for when it is reserved. Once the provider has it, it posts, and so does an adjustment.
+    ELSIF debited.frozen AND (m.source = 'transfer' OR m.action = 'reserve') THEN
+        RETURN jsonb_build_object('code', 'ACCOUNT_FROZEN', 'resource', 'account', 'id', debited.id);
     -- A payout must leave what its account owes.
     ELSIF debited.owed > 0 AND m.source = 'payout' AND m.action = 'reserve' AND available < m.amount::numeric + debited.owed THEN
         RETURN jsonb_build_object('code', 'INSUFFICIENT_FUNDS', 'resource', 'account', 'id', debited.id, 'currency', m.currency,
@@ -284,6 +287,9 @@ DECLARE
 BEGIN
     PERFORM payments.check_id_is_new(p.tenant_id, p.id), payments.check_splits(p.split_account_ids, p.split_amounts),
         payments.lock_reference(p.tenant_id, 'payment', p.reference);
+    IF p.liable_account_id = p.account_id THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'the liable account must not be the payment''s own';
+    END IF;
     IF p.order_id IS NOT NULL THEN
         SELECT * INTO o FROM payments.orders WHERE tenant_id = p.tenant_id AND id = p.order_id FOR UPDATE;
     END IF;
@@ -296,16 +302,16 @@ BEGIN
         -- This comes before the order's status, since a request that was sent under two keys is why that is not open.
         WHEN holder.id IS NOT NULL THEN
             payments.refuse_duplicate_intent('payment', holder.id, holder.returned_at, matches =>
-                (holder.account_id, holder.order_id, holder.amount, holder.currency, holder.split_account_ids, holder.split_amounts)
-                IS NOT DISTINCT FROM (p.account_id, p.order_id, p.amount, p.currency, p.split_account_ids, p.split_amounts))
+                (holder.account_id, holder.liable_account_id, holder.order_id, holder.amount, holder.currency, holder.split_account_ids, holder.split_amounts)
+                IS NOT DISTINCT FROM (p.account_id, p.liable_account_id, p.order_id, p.amount, p.currency, p.split_account_ids, p.split_amounts))
         WHEN o.status <> 'open' THEN
             jsonb_build_object('code', 'ORDER_NOT_OPEN', 'resource', 'order', 'id', o.id, 'status', o.status)
         WHEN o.currency <> p.currency THEN
             jsonb_build_object('code', 'CURRENCY_MISMATCH', 'resource', 'order', 'id', o.id, 'currency', o.currency)
         WHEN o.total <> p.amount THEN
             jsonb_build_object('code', 'AMOUNT_MISMATCH', 'resource', 'order', 'id', o.id, 'amount', o.total, 'currency', o.currency)
-        -- move_money does not see the payment's own account when the splits take the whole amount.
-        ELSE payments.check_account(p.tenant_id, p.account_id, p.currency)
+        -- move_money does not see the liable account, nor the payment's own when the splits take the whole amount.
+        ELSE coalesce(payments.check_account(p.tenant_id, p.account_id, p.currency), payments.check_account(p.tenant_id, p.liable_account_id, p.currency))
     END;
 END $$;
 
@@ -343,6 +349,7 @@ BEGIN
     SELECT * INTO holder FROM payments.refunds h WHERE h.tenant_id = r.tenant_id AND h.reference = r.reference AND h.status <> 'failed';
     remaining := greatest(0, p.amount + p.amount_adjusted - p.amount_refunded - p.amount_refunding);
     r.currency := p.currency;
+    r.liable_account_id := p.liable_account_id;
     r.asked_for_all := r.amount IS NULL;
     r.amount := coalesce(r.amount, remaining);
     refusal := CASE
@@ -483,7 +490,7 @@ DECLARE
     created payments.payments[];
 BEGIN
     requests := payments.check_members(requests, '{tenant_id, id, key_hash, key_sequence, provider, provider_reference, digest, reference, metadata,
-        account_id, order_id, amount, currency, split_account_ids, split_amounts, payment_method, customer, off_session, deadline}');
+        account_id, liable_account_id, order_id, amount, currency, split_account_ids, split_amounts, payment_method, customer, off_session, deadline}');
     FOR place IN 0 .. jsonb_array_length(requests) - 1 LOOP
         p := jsonb_populate_record(NULL::payments.payments, requests -> place);
         p.tenant_id := coalesce(p.tenant_id, tenant);
@@ -500,10 +507,10 @@ BEGIN
 
     WITH inserted AS (
         INSERT INTO payments.payments (
-            tenant_id, id, account_id, order_id, amount, currency, split_account_ids, split_amounts, payment_method,
+            tenant_id, id, account_id, liable_account_id, order_id, amount, currency, split_account_ids, split_amounts, payment_method,
             customer, off_session, deadline, key_hash, key_sequence, provider, provider_reference, digest, reference, metadata
         )
-        SELECT a.tenant_id, a.id, a.account_id, a.order_id, a.amount, a.currency, a.split_account_ids, a.split_amounts, a.payment_method,
+        SELECT a.tenant_id, a.id, a.account_id, a.liable_account_id, a.order_id, a.amount, a.currency, a.split_account_ids, a.split_amounts, a.payment_method,
                coalesce(a.customer, ''), coalesce(a.off_session, false), a.deadline,
                a.key_hash, a.key_sequence, a.provider, a.provider_reference, a.digest, a.reference, payments.check_metadata(a.metadata)
         FROM unnest(asked) WITH ORDINALITY AS a WHERE refusals -> (a.ordinality - 1)::text IS NULL
@@ -577,6 +584,7 @@ DECLARE
     checked record;
     named text[];
     asked payments.refunds[] := '{}';
+    paid payments.payments[] := '{}';
     movements payments.movement[];
     refusals jsonb;
 BEGIN
@@ -588,22 +596,31 @@ BEGIN
         checked := payments.check_refund(r);
         named := payments.name_once(named, r.tenant_id, (checked.p).id); -- NULL if there is no such payment
         asked := asked || checked.r;
+        paid := paid || checked.p;
         IF checked.refusal IS NULL THEN
-            movements := movements || payments.intent_movements(checked.p, checked.r, place, 'reserve');
+            r := checked.r;
+            movements := movements || payments.intent_movements(checked.p, r, place, 'reserve')
+                || payments.new_movement(r.tenant_id, place, 'reserve', 'refund', r.id, r.liable_account_id, NULL, r.amount, r.currency);
         ELSE
             refusals := payments.refuse(refusals, place, checked.refusal);
         END IF;
     END LOOP;
-    refusals := payments.move_money(movements, refusals);
 
+    -- What a liable account gives depends on the refunds before, so each is reserved by itself. First all that may give are locked, in order.
+    IF cardinality(asked) > 1 AND movements IS NOT NULL THEN
+        PERFORM payments.lock_accounts(movements);
+    END IF;
     FOR place IN 0 .. cardinality(asked) - 1 LOOP
         CONTINUE WHEN refusals ? place::text;
         r := asked[place + 1];
+        r.liable_amount := payments.liable_share(paid[place + 1], r.amount, r.split_account_ids, r.split_amounts);
+        refusals := payments.move_money(payments.intent_movements(paid[place + 1], r, place, 'reserve'), refusals);
+        CONTINUE WHEN refusals ? place::text;
         INSERT INTO payments.refunds (
-            tenant_id, id, payment_id, amount, asked_for_all, currency, split_account_ids, split_amounts,
+            tenant_id, id, payment_id, amount, asked_for_all, currency, split_account_ids, split_amounts, liable_account_id, liable_amount,
             key_hash, key_sequence, provider, provider_reference, digest, reference, metadata
         ) VALUES (
-            r.tenant_id, r.id, r.payment_id, r.amount, r.asked_for_all, r.currency, r.split_account_ids, r.split_amounts,
+            r.tenant_id, r.id, r.payment_id, r.amount, r.asked_for_all, r.currency, r.split_account_ids, r.split_amounts, r.liable_account_id, r.liable_amount,
             r.key_hash, r.key_sequence, r.provider, r.provider_reference, r.digest, r.reference, payments.check_metadata(r.metadata)
         ) RETURNING * INTO r;
         UPDATE payments.payments SET amount_refunding = amount_refunding + r.amount WHERE tenant_id = r.tenant_id AND id = r.payment_id;
@@ -886,6 +903,28 @@ END $$;
 COMMENT ON FUNCTION payments.insert_transactions IS
     'Records transactions whose transfers have been posted.';
 
+CREATE OR REPLACE FUNCTION payments.liable_share(p payments.payments, total bigint, split_account_ids uuid[], split_amounts bigint[])
+RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+    own_part bigint := total - (SELECT coalesce(sum(amount), 0) FROM unnest(split_amounts) AS amount);
+    wanted uuid;
+    available numeric;
+BEGIN
+    IF p.liable_account_id IS NULL THEN
+        RETURN 0;
+    END IF;
+    FOR wanted IN SELECT DISTINCT unnest(ARRAY[p.account_id, p.liable_account_id] || split_account_ids) ORDER BY 1 LOOP
+        PERFORM FROM payments.accounts WHERE tenant_id = p.tenant_id AND id = wanted FOR NO KEY UPDATE;
+    END LOOP;
+    SELECT balance - reserved - (SELECT coalesce(sum(amount), 0) FROM unnest(split_account_ids, split_amounts) AS split (account_id, amount) WHERE account_id = p.account_id)
+    INTO STRICT available FROM payments.accounts WHERE tenant_id = p.tenant_id AND id = p.account_id;
+    RETURN greatest(0, own_part - greatest(0, available));
+END $$;
+
+COMMENT ON FUNCTION payments.liable_share IS
+    'Returns how much the liable account gives when a total with these splits comes back out of the payment p. That is what the '
+    'payment''s own account cannot give of its part without going below zero. It locks the accounts, so that this stays true.';
+
 CREATE OR REPLACE FUNCTION payments.lock_accounts(movements payments.movement[]) RETURNS payments.account_state[] LANGUAGE plpgsql AS $$
 DECLARE
     only_tenant text := movements[1].tenant_id; -- NULL if there are several; Citus needs it to find the shard
@@ -907,14 +946,14 @@ BEGIN
         RETURN ARRAY(
             SELECT account
             FROM (SELECT DISTINCT tenant_id COLLATE "C", unnest(ARRAY[from_account_id, to_account_id]) AS id FROM unnest(movements) ORDER BY 1, 2) AS wanted, LATERAL (
-                SELECT (tenant_id, id, currency, allow_negative, clearing, balance, reserved, incoming, owed, entry_count, last_entry_at)::payments.account_state AS account
+                SELECT (tenant_id, id, currency, allow_negative, clearing, frozen, balance, reserved, incoming, owed, entry_count, last_entry_at)::payments.account_state AS account
                 FROM payments.accounts WHERE tenant_id = coalesce(only_tenant, wanted.tenant_id) AND id = wanted.id FOR NO KEY UPDATE SKIP LOCKED
             ) AS locked);
     END IF;
     RETURN ARRAY(
         SELECT account
         FROM (SELECT DISTINCT tenant_id COLLATE "C", unnest(ARRAY[from_account_id, to_account_id]) AS id FROM unnest(movements) ORDER BY 1, 2) AS wanted, LATERAL (
-            SELECT (tenant_id, id, currency, allow_negative, clearing, balance, reserved, incoming, owed, entry_count, last_entry_at)::payments.account_state AS account
+            SELECT (tenant_id, id, currency, allow_negative, clearing, frozen, balance, reserved, incoming, owed, entry_count, last_entry_at)::payments.account_state AS account
             FROM payments.accounts WHERE tenant_id = coalesce(only_tenant, wanted.tenant_id) AND id = wanted.id FOR NO KEY UPDATE
         ) AS locked);
 END $$;
@@ -1095,7 +1134,8 @@ DECLARE
     movements payments.movement[];
 BEGIN
     FOR part IN SELECT * FROM payments.parts(
-        p.account_id, coalesce(r.amount, p.amount), coalesce(r.split_account_ids, p.split_account_ids), coalesce(r.split_amounts, p.split_amounts)
+        p.account_id, coalesce(r.amount, p.amount),
+        coalesce(r.split_account_ids, p.split_account_ids) || r.liable_account_id, coalesce(r.split_amounts, p.split_amounts) || coalesce(r.liable_amount, 0)
     ) LOOP
         FOREACH action IN ARRAY actions LOOP
             movements := movements || CASE WHEN r.id IS NULL
@@ -1301,7 +1341,7 @@ BEGIN
     IF kind IS NULL OR provider_id IS NULL OR (kind IN ('dispute', 'dispute_won') AND (amount BETWEEN 1 AND 1000000000000000) IS NOT TRUE) THEN
         RAISE invalid_parameter_value USING MESSAGE = 'an adjustment needs a kind and a provider_id, and a dispute 1 to 10^15 minor units';
     END IF;
-    SELECT tenant, kind, provider_id, '{}', '{}' INTO a.tenant_id, a.kind, a.provider_id, a.split_account_ids, a.split_amounts;
+    SELECT tenant, kind, provider_id, '{}', '{}', 0 INTO a.tenant_id, a.kind, a.provider_id, a.split_account_ids, a.split_amounts, a.liable_amount;
     IF kind = 'payout_returned' THEN
         SELECT o.id, o.account_id, o.amount, o.currency INTO STRICT a.payout_id, a.account_id, a.amount, a.currency
         FROM payments.payouts o WHERE o.tenant_id = tenant AND o.id = intent_id AND o.status = 'succeeded' FOR NO KEY UPDATE;
@@ -1310,7 +1350,7 @@ BEGIN
         SELECT r.payment_id INTO a.payment_id FROM payments.refunds r WHERE r.tenant_id = tenant AND r.id = intent_id AND a.kind = 'refund_failed';
         SELECT * INTO STRICT p FROM payments.payments o
         WHERE o.tenant_id = tenant AND o.id = coalesce(a.payment_id, intent_id) AND o.status = 'succeeded' FOR NO KEY UPDATE;
-        SELECT p.id, p.account_id, p.currency INTO a.payment_id, a.account_id, a.currency;
+        SELECT p.id, p.account_id, p.liable_account_id, p.currency INTO a.payment_id, a.account_id, a.liable_account_id, a.currency;
         PERFORM FROM payments.adjustments o WHERE o.tenant_id = tenant AND o.payment_id = p.id AND o.kind = a.kind AND o.provider_id = a.provider_id;
     END IF;
     IF FOUND THEN
@@ -1320,6 +1360,7 @@ BEGIN
     IF kind IN ('dispute', 'reversal') THEN
         a.amount := -CASE kind WHEN 'dispute' THEN amount ELSE greatest(0, p.amount - p.amount_refunded + p.amount_adjusted) END;
         SELECT * INTO a.split_account_ids, a.split_amounts FROM payments.default_splits(p, -a.amount);
+        a.liable_amount := payments.liable_share(p, -a.amount, a.split_account_ids, a.split_amounts);
     ELSIF kind = 'dispute_won' THEN
         SELECT * INTO dispute FROM payments.adjustments o WHERE o.tenant_id = tenant AND o.payment_id = p.id AND o.kind = 'dispute' AND o.provider_id = a.provider_id;
         a.amount := least(amount, coalesce(-dispute.amount, 0));
@@ -1330,8 +1371,10 @@ BEGIN
             FROM payments.parts(p.account_id, -dispute.amount, dispute.split_account_ids, dispute.split_amounts) AS g
         ) AS gave, payments.apportion(a.amount, gave.ids, gave.weights, payments.share_unit(p)) AS share
         WHERE share.account_id <> p.account_id;
+        -- The liable account gave last, and so gets back first.
+        a.liable_amount := least(dispute.liable_amount, a.amount - (SELECT coalesce(sum(split), 0) FROM unnest(a.split_amounts) AS split));
     ELSIF kind = 'refund_failed' THEN
-        SELECT r.id, r.amount, r.split_account_ids, r.split_amounts INTO a.refund_id, a.amount, a.split_account_ids, a.split_amounts
+        SELECT r.id, r.amount, r.split_account_ids, r.split_amounts, r.liable_amount INTO a.refund_id, a.amount, a.split_account_ids, a.split_amounts, a.liable_amount
         FROM payments.refunds r
         WHERE r.tenant_id = tenant AND r.payment_id = p.id AND r.provider_id = a.provider_id AND r.status = 'succeeded' AND intent_id IN (r.id, p.id);
     END IF;
@@ -1343,10 +1386,10 @@ BEGIN
     a := payments.post_with_shortfall('adjustment', a);
     INSERT INTO payments.adjustments (
         tenant_id, id, kind, payment_id, refund_id, payout_id, account_id, amount, currency,
-        split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts, provider_id, created_at
+        split_account_ids, split_amounts, liable_account_id, liable_amount, shortfall_account_ids, shortfall_amounts, provider_id, created_at
     ) VALUES (
         a.tenant_id, a.id, a.kind, a.payment_id, a.refund_id, a.payout_id, a.account_id, a.amount, a.currency,
-        a.split_account_ids, a.split_amounts, a.shortfall_account_ids, a.shortfall_amounts, a.provider_id, a.created_at
+        a.split_account_ids, a.split_amounts, a.liable_account_id, a.liable_amount, a.shortfall_account_ids, a.shortfall_amounts, a.provider_id, a.created_at
     );
 
     CASE kind
@@ -1494,7 +1537,8 @@ BEGIN
     SELECT '{}', '{}' INTO a.shortfall_account_ids, a.shortfall_amounts;
     FOR part IN
         SELECT p.account_id, sum(p.amount)::bigint AS amount
-        FROM payments.parts(a.account_id, abs(a.amount), a.split_account_ids, a.split_amounts) AS p GROUP BY 1 ORDER BY 1
+        FROM payments.parts(a.account_id, abs(a.amount), a.split_account_ids || a.liable_account_id, a.split_amounts || a.liable_amount) AS p
+        GROUP BY 1 ORDER BY 1
     LOOP
         SELECT * INTO STRICT account FROM payments.accounts WHERE tenant_id = a.tenant_id AND id = part.account_id FOR NO KEY UPDATE;
         missing := least(part.amount, CASE WHEN a.amount < 0
@@ -1601,13 +1645,14 @@ BEGIN
     END IF;
 
     SELECT * INTO a.split_account_ids, a.split_amounts FROM payments.default_splits(p, amount);
+    SELECT p.liable_account_id, payments.liable_share(p, amount, a.split_account_ids, a.split_amounts) INTO a.liable_account_id, a.liable_amount;
     a := payments.post_with_shortfall('refund', a);
     INSERT INTO payments.refunds (
         tenant_id, id, payment_id, amount, currency, split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts,
-        made_at_provider, status, succeeded_at, key_hash, key_sequence, provider, provider_reference, provider_id
+        liable_account_id, liable_amount, made_at_provider, status, succeeded_at, key_hash, key_sequence, provider, provider_reference, provider_id
     ) VALUES (
         tenant, a.id, p.id, -a.amount, p.currency, a.split_account_ids, a.split_amounts, a.shortfall_account_ids, a.shortfall_amounts,
-        true, 'succeeded', clock_timestamp(), uuid_send(a.id), 0, p.provider, a.provider_id, a.provider_id
+        a.liable_account_id, a.liable_amount, true, 'succeeded', clock_timestamp(), uuid_send(a.id), 0, p.provider, a.provider_id, a.provider_id
     ) RETURNING * INTO r;
     UPDATE payments.payments o
     SET amount_refunded = o.amount_refunded + r.amount, amount_refunded_at_provider = o.amount_refunded_at_provider + r.amount
@@ -1882,6 +1927,50 @@ END $$;
 
 COMMENT ON FUNCTION payments.open_system_account IS
     'Opens one of Sekali''s own accounts, unless it is open already.';
+
+CREATE OR REPLACE FUNCTION payments.update_account(
+    tenant text, account_id uuid, new_name text, new_metadata jsonb, new_allow_negative boolean, new_frozen boolean
+) RETURNS jsonb
+LANGUAGE plpgsql SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan
+AS $$
+DECLARE
+    was payments.accounts;
+    a payments.accounts;
+BEGIN
+    PERFORM payments.pin_shard(tenant);
+    SELECT * INTO was FROM payments.accounts WHERE tenant_id = tenant AND id = account_id AND NOT clearing FOR NO KEY UPDATE;
+    IF NOT FOUND THEN
+        RETURN jsonb_build_object('code', 'NOT_FOUND', 'resource', 'account', 'id', account_id);
+    ELSIF NOT new_allow_negative AND was.balance < was.reserved THEN
+        RETURN jsonb_build_object('code', 'INSUFFICIENT_FUNDS', 'resource', 'account', 'id', account_id, 'currency', was.currency, 'amount', was.balance - was.reserved);
+    END IF;
+
+    a := was;
+    a.name := coalesce(new_name, a.name);
+    a.metadata := payments.check_metadata(coalesce(new_metadata, a.metadata));
+    a.allow_negative := coalesce(new_allow_negative, a.allow_negative);
+    a.frozen := coalesce(new_frozen, a.frozen);
+    IF a::text = was::text THEN
+        RETURN NULL;
+    END IF;
+    IF a.name <> was.name THEN
+        a.original_name := coalesce(was.original_name, was.name);
+    END IF;
+    IF (a.allow_negative, a.frozen) <> (was.allow_negative, was.frozen) THEN
+        a.rules_changed_after := was.entry_count;
+    END IF;
+    UPDATE payments.accounts
+    SET name = a.name, metadata = a.metadata, allow_negative = a.allow_negative, frozen = a.frozen,
+        original_name = a.original_name, rules_changed_after = a.rules_changed_after
+    WHERE tenant_id = tenant AND id = account_id;
+    PERFORM payments.record_event('account.updated', a);
+    RETURN NULL;
+END $$;
+
+COMMENT ON FUNCTION payments.update_account IS
+    'Changes what is not NULL. It takes the lock that moving the account''s money takes, so a movement comes wholly before it or after.';
 
 CREATE OR REPLACE FUNCTION payments.update_webhook_endpoint(
     tenant text, endpoint uuid, new_url text, new_event_types text[], new_metadata jsonb, new_disabled_reason text

@@ -31,7 +31,7 @@ GRANT SELECT (tenant_id, id, event_types, rotated_at, disabled_reason, paused_un
 GRANT SELECT (tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency,
     status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline,
     split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider,
-    digest, reference, metadata, created_at, succeeded_at, returned_at) ON payments.payments TO sekali_read;
+    digest, reference, metadata, created_at, succeeded_at, returned_at, liable_account_id) ON payments.payments TO sekali_read;
 GRANT SELECT (tenant_id, id, account_id, amount, currency, channel, account_number_last4, holder_name,
     status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline,
     digest, reference, metadata, created_at, succeeded_at, returned_at) ON payments.payouts TO sekali_read;
@@ -59,4 +59,5 @@ GRANT EXECUTE ON FUNCTION payments.raise_refusal(jsonb) TO sekali_run; -- it onl
 GRANT EXECUTE ON FUNCTION payments.settle_intents(text, jsonb) TO sekali_run;
 GRANT EXECUTE ON FUNCTION payments.is_skewed(uuid, timestamptz) TO sekali_run; -- the previous release calls it during a rolling upgrade
 GRANT EXECUTE ON FUNCTION payments.sweep_events(text, uuid, uuid) TO sekali_run;
+GRANT EXECUTE ON FUNCTION payments.update_account(text, uuid, text, jsonb, boolean, boolean) TO sekali_run;
 GRANT EXECUTE ON FUNCTION payments.update_webhook_endpoint(text, uuid, text, text[], jsonb, text) TO sekali_run;

@@ -29,6 +29,9 @@ CREATE TABLE payments.adjustments (
     -- The provider's name for the dispute, or for the charge, refund or payout that it undid.
     provider_id           text COLLATE "C" NOT NULL,
     created_at            timestamptz NOT NULL DEFAULT now(),
+    liable_account_id     uuid,
+    -- How much of the part of account_id was the liable account's instead.
+    liable_amount         bigint NOT NULL DEFAULT 0,
     CONSTRAINT adjustments_pkey PRIMARY KEY (tenant_id, id),
     CONSTRAINT adjustments_adjust_a_payment_in_its_currency FOREIGN KEY (tenant_id, payment_id, currency) REFERENCES payments.payments(tenant_id, id, currency),
     CONSTRAINT adjustments_belong_to_a_payout FOREIGN KEY (tenant_id, payout_id) REFERENCES payments.payouts(tenant_id, id),

@@ -64,6 +64,9 @@ CREATE TABLE payments.payments (
     succeeded_at                timestamptz,
     -- When the provider undid it for good. A dispute can still be won, and so does not count.
     returned_at                 timestamptz,
+    -- Gives what account_id no longer has when money goes back. It has no foreign key, since check_payment checks it and no account
+    -- is deleted.
+    liable_account_id           uuid,
     CONSTRAINT payments_pkey PRIMARY KEY (tenant_id, id),
     -- Is the target of the foreign keys that keep refunds and adjustments in their payment's currency.
     CONSTRAINT payments_with_currency UNIQUE (tenant_id, id, currency),
@@ -103,7 +106,7 @@ CREATE INDEX payments_to_poll ON payments.payments (check_at) WHERE check_at IS 
 CREATE UNIQUE INDEX payments_use_a_reference_once ON payments.payments (tenant_id, reference, ( CASE WHEN status = 'failed' THEN id ELSE NULL::uuid END)) NULLS NOT DISTINCT WHERE reference IS NOT NULL;
 
 GRANT SELECT, UPDATE (key_sequence, provider_reference, check_at, cancel_requested) ON payments.payments TO sekali_run;
-GRANT SELECT (tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at) ON payments.payments TO sekali_read;
+GRANT SELECT (tenant_id, id, account_id, order_id, live_order_id, amount, amount_refunded, amount_refunding, currency, status, reason, message, key_hash, key_sequence, provider, provider_reference, provider_id, check_at, deadline, reference, metadata, created_at, digest, split_account_ids, split_amounts, customer, off_session, cancel_requested, amount_adjusted, amount_refunded_at_provider, succeeded_at, returned_at, liable_account_id) ON payments.payments TO sekali_read;
 
 -- The intent to return some of a payment. Its columns mean what a payment's do, and its payment's lock guards it.
 CREATE TABLE payments.refunds (
@@ -138,6 +141,9 @@ CREATE TABLE payments.refunds (
     shortfall_amounts     bigint[] NOT NULL DEFAULT '{}',
     succeeded_at          timestamptz,
     returned_at           timestamptz,
+    liable_account_id     uuid,
+    -- How much of the part of the payment's own account was the liable account's instead.
+    liable_amount         bigint NOT NULL DEFAULT 0,
     CONSTRAINT refunds_pkey PRIMARY KEY (tenant_id, id),
     CONSTRAINT refunds_return_a_payment_in_its_currency FOREIGN KEY (tenant_id, payment_id, currency) REFERENCES payments.payments(tenant_id, id, currency),
     CONSTRAINT refunds_are_polled_while_pending CHECK (status <> 'pending' OR check_at IS NOT NULL AND deadline IS NOT NULL),

@@ -25,9 +25,13 @@ CREATE TABLE payments.api_keys (
     created_at timestamptz NOT NULL DEFAULT now(),
     -- When it stops working: in the future during the grace period of a rotation.
     revoked_at timestamptz,
+    -- What the operator calls it. A rotation keeps the name and the scope.
+    name       text NOT NULL DEFAULT 'default',
+    scope      text NOT NULL DEFAULT 'full',
     CONSTRAINT api_keys_pkey PRIMARY KEY (hash),
     CONSTRAINT api_keys_belong_to_a_tenant FOREIGN KEY (tenant_id) REFERENCES payments.tenants(tenant_id),
-    CONSTRAINT api_keys_are_hashed CHECK (length(hash) = 32)
+    CONSTRAINT api_keys_are_hashed CHECK (length(hash) = 32),
+    CONSTRAINT api_keys_have_a_known_scope CHECK (scope = ANY (ARRAY['read', 'checkout', 'full']))
 );
 
 GRANT SELECT ON payments.api_keys TO sekali_run;

@@ -2,6 +2,7 @@ package demo
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
@@ -40,11 +41,11 @@ func apiKey(ctx context.Context, pool *pgxpool.Pool, dir string) (string, error)
 		return "", err
 	}
 	key := strings.TrimSpace(string(saved))
-	if _, err := tenant.NewAuthenticator(pool).Tenant(ctx, key); !errors.Is(err, tenant.ErrUnknownKey) {
+	if _, err := tenant.NewAuthenticator(pool).Authenticate(ctx, key); !errors.Is(err, tenant.ErrUnknownKey) {
 		return key, err
 	}
 	if key, err = tenant.Create(ctx, pool, tenantName); errors.Is(err, tenant.ErrExists) {
-		key, err = tenant.AddKey(ctx, pool, tenantName)
+		key, err = tenant.AddKey(ctx, pool, tenantName, "dev-"+strings.ToLower(rand.Text()[:8]), tenant.Full)
 	}
 	if err == nil {
 		_, err = save(dir, keyFile, key)

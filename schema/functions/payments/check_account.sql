@@ -1,4 +1,4 @@
-CREATE OR REPLACE FUNCTION payments.check_account(tenant text, account_id uuid, wanted_currency text) RETURNS jsonb LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION payments.check_account(tenant text, account_id uuid, wanted_currency text) RETURNS jsonb LANGUAGE plpgsql STRICT AS $$
 DECLARE
     account_currency text := currency FROM payments.accounts WHERE tenant_id = tenant AND id = account_id AND NOT clearing;
 BEGIN
@@ -11,4 +11,4 @@ BEGIN
 END $$;
 
 COMMENT ON FUNCTION payments.check_account IS
-    'Returns a refusal unless the account is one of the tenant''s own, in the currency.';
+    'Returns a refusal unless the account is one of the tenant''s own, in the currency. It passes over a NULL.';

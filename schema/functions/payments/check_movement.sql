@@ -24,6 +24,9 @@ BEGIN
         RETURN jsonb_build_object('code', 'CURRENCY_MISMATCH', 'resource', 'account', 'id', credited.id, 'currency', credited.currency);
     ELSIF m.action = 'release' THEN
         RETURN NULL;
+    -- A refund or a payout is asked for when it is reserved. Once the provider has it, it posts, and so does an adjustment.
+    ELSIF debited.frozen AND (m.source = 'transfer' OR m.action = 'reserve') THEN
+        RETURN jsonb_build_object('code', 'ACCOUNT_FROZEN', 'resource', 'account', 'id', debited.id);
     -- A payout must leave what its account owes.
     ELSIF debited.owed > 0 AND m.source = 'payout' AND m.action = 'reserve' AND available < m.amount::numeric + debited.owed THEN
         RETURN jsonb_build_object('code', 'INSUFFICIENT_FUNDS', 'resource', 'account', 'id', debited.id, 'currency', m.currency,

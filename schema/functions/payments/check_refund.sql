@@ -10,6 +10,7 @@ BEGIN
     SELECT * INTO holder FROM payments.refunds h WHERE h.tenant_id = r.tenant_id AND h.reference = r.reference AND h.status <> 'failed';
     remaining := greatest(0, p.amount + p.amount_adjusted - p.amount_refunded - p.amount_refunding);
     r.currency := p.currency;
+    r.liable_account_id := p.liable_account_id;
     r.asked_for_all := r.amount IS NULL;
     r.amount := coalesce(r.amount, remaining);
     refusal := CASE

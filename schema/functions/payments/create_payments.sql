@@ -12,7 +12,7 @@ DECLARE
     created payments.payments[];
 BEGIN
     requests := payments.check_members(requests, '{tenant_id, id, key_hash, key_sequence, provider, provider_reference, digest, reference, metadata,
-        account_id, order_id, amount, currency, split_account_ids, split_amounts, payment_method, customer, off_session, deadline}');
+        account_id, liable_account_id, order_id, amount, currency, split_account_ids, split_amounts, payment_method, customer, off_session, deadline}');
     FOR place IN 0 .. jsonb_array_length(requests) - 1 LOOP
         p := jsonb_populate_record(NULL::payments.payments, requests -> place);
         p.tenant_id := coalesce(p.tenant_id, tenant);
@@ -29,10 +29,10 @@ BEGIN
 
     WITH inserted AS (
         INSERT INTO payments.payments (
-            tenant_id, id, account_id, order_id, amount, currency, split_account_ids, split_amounts, payment_method,
+            tenant_id, id, account_id, liable_account_id, order_id, amount, currency, split_account_ids, split_amounts, payment_method,
             customer, off_session, deadline, key_hash, key_sequence, provider, provider_reference, digest, reference, metadata
         )
-        SELECT a.tenant_id, a.id, a.account_id, a.order_id, a.amount, a.currency, a.split_account_ids, a.split_amounts, a.payment_method,
+        SELECT a.tenant_id, a.id, a.account_id, a.liable_account_id, a.order_id, a.amount, a.currency, a.split_account_ids, a.split_amounts, a.payment_method,
                coalesce(a.customer, ''), coalesce(a.off_session, false), a.deadline,
                a.key_hash, a.key_sequence, a.provider, a.provider_reference, a.digest, a.reference, payments.check_metadata(a.metadata)
         FROM unnest(asked) WITH ORDINALITY AS a WHERE refusals -> (a.ordinality - 1)::text IS NULL

@@ -8,6 +8,7 @@ DECLARE
     checked record;
     named text[];
     asked payments.refunds[] := '{}';
+    paid payments.payments[] := '{}';
     movements payments.movement[];
     refusals jsonb;
 BEGIN
@@ -19,22 +20,31 @@ BEGIN
         checked := payments.check_refund(r);
         named := payments.name_once(named, r.tenant_id, (checked.p).id); -- NULL if there is no such payment
         asked := asked || checked.r;
+        paid := paid || checked.p;
         IF checked.refusal IS NULL THEN
-            movements := movements || payments.intent_movements(checked.p, checked.r, place, 'reserve');
+            r := checked.r;
+            movements := movements || payments.intent_movements(checked.p, r, place, 'reserve')
+                || payments.new_movement(r.tenant_id, place, 'reserve', 'refund', r.id, r.liable_account_id, NULL, r.amount, r.currency);
         ELSE
             refusals := payments.refuse(refusals, place, checked.refusal);
         END IF;
     END LOOP;
-    refusals := payments.move_money(movements, refusals);
 
+    -- What a liable account gives depends on the refunds before, so each is reserved by itself. First all that may give are locked, in order.
+    IF cardinality(asked) > 1 AND movements IS NOT NULL THEN
+        PERFORM payments.lock_accounts(movements);
+    END IF;
     FOR place IN 0 .. cardinality(asked) - 1 LOOP
         CONTINUE WHEN refusals ? place::text;
         r := asked[place + 1];
+        r.liable_amount := payments.liable_share(paid[place + 1], r.amount, r.split_account_ids, r.split_amounts);
+        refusals := payments.move_money(payments.intent_movements(paid[place + 1], r, place, 'reserve'), refusals);
+        CONTINUE WHEN refusals ? place::text;
         INSERT INTO payments.refunds (
-            tenant_id, id, payment_id, amount, asked_for_all, currency, split_account_ids, split_amounts,
+            tenant_id, id, payment_id, amount, asked_for_all, currency, split_account_ids, split_amounts, liable_account_id, liable_amount,
             key_hash, key_sequence, provider, provider_reference, digest, reference, metadata
         ) VALUES (
-            r.tenant_id, r.id, r.payment_id, r.amount, r.asked_for_all, r.currency, r.split_account_ids, r.split_amounts,
+            r.tenant_id, r.id, r.payment_id, r.amount, r.asked_for_all, r.currency, r.split_account_ids, r.split_amounts, r.liable_account_id, r.liable_amount,
             r.key_hash, r.key_sequence, r.provider, r.provider_reference, r.digest, r.reference, payments.check_metadata(r.metadata)
         ) RETURNING * INTO r;
         UPDATE payments.payments SET amount_refunding = amount_refunding + r.amount WHERE tenant_id = r.tenant_id AND id = r.payment_id;

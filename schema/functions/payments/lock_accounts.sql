@@ -19,14 +19,14 @@ BEGIN
         RETURN ARRAY(
             SELECT account
             FROM (SELECT DISTINCT tenant_id COLLATE "C", unnest(ARRAY[from_account_id, to_account_id]) AS id FROM unnest(movements) ORDER BY 1, 2) AS wanted, LATERAL (
-                SELECT (tenant_id, id, currency, allow_negative, clearing, balance, reserved, incoming, owed, entry_count, last_entry_at)::payments.account_state AS account
+                SELECT (tenant_id, id, currency, allow_negative, clearing, frozen, balance, reserved, incoming, owed, entry_count, last_entry_at)::payments.account_state AS account
                 FROM payments.accounts WHERE tenant_id = coalesce(only_tenant, wanted.tenant_id) AND id = wanted.id FOR NO KEY UPDATE SKIP LOCKED
             ) AS locked);
     END IF;
     RETURN ARRAY(
         SELECT account
         FROM (SELECT DISTINCT tenant_id COLLATE "C", unnest(ARRAY[from_account_id, to_account_id]) AS id FROM unnest(movements) ORDER BY 1, 2) AS wanted, LATERAL (
-            SELECT (tenant_id, id, currency, allow_negative, clearing, balance, reserved, incoming, owed, entry_count, last_entry_at)::payments.account_state AS account
+            SELECT (tenant_id, id, currency, allow_negative, clearing, frozen, balance, reserved, incoming, owed, entry_count, last_entry_at)::payments.account_state AS account
             FROM payments.accounts WHERE tenant_id = coalesce(only_tenant, wanted.tenant_id) AND id = wanted.id FOR NO KEY UPDATE
         ) AS locked);
 END $$;

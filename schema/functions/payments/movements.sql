@@ -24,7 +24,8 @@ DECLARE
     movements payments.movement[];
 BEGIN
     FOR part IN SELECT * FROM payments.parts(
-        p.account_id, coalesce(r.amount, p.amount), coalesce(r.split_account_ids, p.split_account_ids), coalesce(r.split_amounts, p.split_amounts)
+        p.account_id, coalesce(r.amount, p.amount),
+        coalesce(r.split_account_ids, p.split_account_ids) || r.liable_account_id, coalesce(r.split_amounts, p.split_amounts) || coalesce(r.liable_amount, 0)
     ) LOOP
         FOREACH action IN ARRAY actions LOOP
             movements := movements || CASE WHEN r.id IS NULL

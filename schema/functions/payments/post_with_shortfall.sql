@@ -11,7 +11,8 @@ BEGIN
     SELECT '{}', '{}' INTO a.shortfall_account_ids, a.shortfall_amounts;
     FOR part IN
         SELECT p.account_id, sum(p.amount)::bigint AS amount
-        FROM payments.parts(a.account_id, abs(a.amount), a.split_account_ids, a.split_amounts) AS p GROUP BY 1 ORDER BY 1
+        FROM payments.parts(a.account_id, abs(a.amount), a.split_account_ids || a.liable_account_id, a.split_amounts || a.liable_amount) AS p
+        GROUP BY 1 ORDER BY 1
     LOOP
         SELECT * INTO STRICT account FROM payments.accounts WHERE tenant_id = a.tenant_id AND id = part.account_id FOR NO KEY UPDATE;
         missing := least(part.amount, CASE WHEN a.amount < 0

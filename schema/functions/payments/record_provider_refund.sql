@@ -19,13 +19,14 @@ BEGIN
     END IF;
 
     SELECT * INTO a.split_account_ids, a.split_amounts FROM payments.default_splits(p, amount);
+    SELECT p.liable_account_id, payments.liable_share(p, amount, a.split_account_ids, a.split_amounts) INTO a.liable_account_id, a.liable_amount;
     a := payments.post_with_shortfall('refund', a);
     INSERT INTO payments.refunds (
         tenant_id, id, payment_id, amount, currency, split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts,
-        made_at_provider, status, succeeded_at, key_hash, key_sequence, provider, provider_reference, provider_id
+        liable_account_id, liable_amount, made_at_provider, status, succeeded_at, key_hash, key_sequence, provider, provider_reference, provider_id
     ) VALUES (
         tenant, a.id, p.id, -a.amount, p.currency, a.split_account_ids, a.split_amounts, a.shortfall_account_ids, a.shortfall_amounts,
-        true, 'succeeded', clock_timestamp(), uuid_send(a.id), 0, p.provider, a.provider_id, a.provider_id
+        a.liable_account_id, a.liable_amount, true, 'succeeded', clock_timestamp(), uuid_send(a.id), 0, p.provider, a.provider_id, a.provider_id
     ) RETURNING * INTO r;
     UPDATE payments.payments o
     SET amount_refunded = o.amount_refunded + r.amount, amount_refunded_at_provider = o.amount_refunded_at_provider + r.amount

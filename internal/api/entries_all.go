@@ -1,0 +1,87 @@
+package api
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+	"github.com/labstack/echo/v4"
+
+	"github.com/sekali/sekali/db/paydb"
+	"github.com/sekali/sekali/internal/wire"
+)
+
+// A page of all accounts' entries looks at a few accounts first, and at more each time that those were too few.
+const firstAccounts, mostAccounts = 32, 4096
+
+// listAllEntries is every account's statement, one after another. That order needs no index but the primary key.
+func (s *server) listAllEntries(c echo.Context) error {
+	return serveList(s, c, func(ctx context.Context, q *paydb.Queries, p *page) ([]wire.Entry, error) {
+		next, lastShown := paydb.ListAllAccountsParams{TenantID: p.tenant, Before: uuid.Max, ActiveSince: &p.created.from}, paydb.Entry{}
+		if p.cursor != "" {
+			if lastShown.AccountID, lastShown.Number = parseEntryID(p.cursor); lastShown.AccountID == uuid.Nil {
+				return nil, errBadCursor
+			}
+			next.Before = successor(lastShown.AccountID)
+		}
+		var rows []paydb.Entry
+		accounts := map[uuid.UUID]paydb.ListAllAccountsRow{}
+		for next.MaxRows = min(firstAccounts, p.rows()); len(rows) < int(p.rows()); next.MaxRows = min(mostAccounts, 4*next.MaxRows) {
+			batch, err := q.ListAllAccounts(ctx, next)
+			if err != nil {
+				return nil, err
+			} else if len(batch) == 0 {
+				break
+			}
+			found, err := findEntriesOfAccounts(ctx, q, p, batch, lastShown, int64(p.rows())-int64(len(rows)))
+			if err != nil {
+				return nil, err
+			}
+			for _, account := range batch {
+				if len(found) > 0 {
+					accounts[account.ID] = account
+				}
+			}
+			rows, next.Before = append(rows, found...), batch[len(batch)-1].ID
+		}
+		return showEntries(ctx, q, p, rows, accounts)
+	})
+}
+
+// findEntriesOfAccounts returns the first of some accounts' entries that are in the page's range, and come after lastShown.
+func findEntriesOfAccounts(ctx context.Context, q *paydb.Queries, p *page, accounts []paydb.ListAllAccountsRow, lastShown paydb.Entry, wanted int64) ([]paydb.Entry, error) {
+	ids := wire.ShowAll(accounts, func(a paydb.ListAllAccountsRow) uuid.UUID { return a.ID })
+	// The end is found first, so an entry that is posted between the two searches is past both.
+	last, err := findLastEntries(ctx, q, p.tenant, p.created.before, ids...)
+	if err != nil {
+		return nil, err
+	}
+	earlier, err := findLastEntries(ctx, q, p.tenant, p.created.from, ids...)
+	if err != nil {
+		return nil, err
+	}
+	params := paydb.ListEntriesOfAccountsParams{TenantID: p.tenant}
+	for _, account := range ids {
+		before := last[account].Number + 1
+		if account == lastShown.AccountID {
+			before = min(before, lastShown.Number)
+		}
+		if count := min(wanted, before-1-earlier[account].Number); count > 0 { // entries have no gaps
+			params.AccountIds, params.Afters, params.Befores = append(params.AccountIds, account), append(params.Afters, before-1-count), append(params.Befores, before)
+			wanted -= count
+		}
+	}
+	if params.AccountIds == nil {
+		return nil, nil
+	}
+	return q.ListEntriesOfAccounts(ctx, params)
+}
+
+// successor returns the id that follows another.
+func successor(u uuid.UUID) uuid.UUID {
+	for i := len(u) - 1; i >= 0; i-- {
+		if u[i]++; u[i] != 0 {
+			break
+		}
+	}
+	return u
+}
