@@ -54,7 +54,7 @@ func TestRefusedPayoutReservesNothingAndSendsNothing(t *testing.T) {
 	first := s.PayOut(NewKey(), s.account, 100, sandbox.MethodOK, `"reference":"w"`).Is(201).ID()
 	body := PayoutBody(s.account, 100, sandbox.MethodOK)
 	for _, c := range [][3]string{
-		{"destination.account_number", `"pm_ok"`, `"9876543210"`}, {"destination.account_number", `"pm_ok"`, "9876543210"},
+		{"destination.account_number", `"pm_ok"`, `"pm_9876543210"`}, {"destination.account_number", `"pm_ok"`, "9876543210"},
 		{"destination.channel", `"ID_BCA"`, `" "`}, {"destination.holder_name", `,"holder_name":"Siti Rahayu"`, ""},
 		{"destination.iban", `"channel"`, `"iban":"9876543210","channel"`}, {"destination", `"destination"`, `"to"`},
 	} {
@@ -62,7 +62,7 @@ func TestRefusedPayoutReservesNothingAndSendsNothing(t *testing.T) {
 		Equal(t, "it quotes the number", strings.Contains(refused.Body, "9876543210"), false)
 	}
 	s.PayOut("K", s.account, 901, sandbox.MethodOK).Fails(422, "INSUFFICIENT_FUNDS")
-	s.Post("/v1/payouts", NewKey(), strings.Replace(body, "IDR", "USD", 1)).Fails(422, "CURRENCY_MISMATCH")
+	s.Post("/v1/payouts", NewKey(), strings.Replace(body, "IDR", "PHP", 1)).Fails(422, "CURRENCY_MISMATCH")
 	s.As(s.Tenant("other")).PayOut(NewKey(), s.account, 1, sandbox.MethodOK).Fails(404, "NOT_FOUND")
 	paidOut := id.Account.Format(ledger.PayoutClearingID("IDR"))
 	s.PayOut(NewKey(), paidOut, 1, sandbox.MethodOK).Fails(404, "NOT_FOUND")
@@ -75,6 +75,26 @@ func TestRefusedPayoutReservesNothingAndSendsNothing(t *testing.T) {
 	s.HasFunds(s.account, 900, 900)
 	s.HasBalance(paidOut, 100)
 	Equal(t, "payouts at the provider", len(bank.Moved("payout")), 1)
+}
+
+func TestSandboxPaysAnOrdinaryAccountWithinXenditsLimits(t *testing.T) {
+	s, bank := newPayer(t, sandbox.Config{})
+	body, tooLong := PayoutBody(s.account, 100, "9876543210"), strings.Repeat("7", 101)
+	for _, c := range []struct{ field, valid, invalid string }{
+		{"amount", `"amount":100`, `"amount":100.50`},
+		{"currency", `"IDR"`, `"USD"`},
+		{"destination.account_number", "9876543210", tooLong},
+		{"destination.account_number", "9876543210", "pm_qris"},
+		{"destination.holder_name", "Siti Rahayu", tooLong},
+	} {
+		s.Post("/v1/payouts", "K", strings.Replace(body, c.valid, c.invalid, 1)).Rejects(c.field)
+	}
+	s.HasFunds(s.account, 1000, 1000)
+
+	s.Post("/v1/payouts", "K", body).Is(201).Has("status", "succeeded").Has("destination.account_number_last4", "3210")
+	s.Post("/v1/payouts", NewKey(), strings.Replace(body, "ID_BCA", "any bank", 1)).Is(201).Has("status", "succeeded")
+	s.HasFunds(s.account, 800, 800)
+	Equal(t, "payouts at the provider", len(bank.Moved("payout")), 2)
 }
 
 func TestConcurrentPayoutsCannotOverdraw(t *testing.T) {

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sekali/sekali/db/money"
@@ -55,15 +56,24 @@ type Operation struct {
 	Reversals []Operation `json:"reversals,omitempty"`
 }
 
-// Destination is where a payout goes. Its AccountNumber is one of [Methods].
+// Destination is where a payout goes. Its AccountNumber is an ordinary one, or one of [Methods].
 type Destination struct {
 	Channel       string `json:"channel"`
 	AccountNumber string `json:"account_number"`
 	HolderName    string `json:"holder_name"`
 }
 
+// behavior returns [MethodOK] for an ordinary account number. It returns a number that begins
+// like a method unchanged, so that a misspelled method is not paid.
+func (d Destination) behavior() string {
+	if d.AccountNumber == "" || strings.HasPrefix(d.AccountNumber, "pm_") {
+		return d.AccountNumber
+	}
+	return MethodOK
+}
+
 // Behavior returns the one of [Methods] that says how the sandbox treats a charge or a payout.
-func (op Operation) Behavior() string { return cmp.Or(op.Method, op.Destination.AccountNumber) }
+func (op Operation) Behavior() string { return cmp.Or(op.Method, op.Destination.behavior()) }
 
 // Minor returns the amount in minor units, or 0 if it is not valid.
 func (op Operation) Minor() int64 {

@@ -20,6 +20,7 @@ import (
 
 	"github.com/sekali/sekali/db/money"
 	"github.com/sekali/sekali/internal/provider"
+	"github.com/sekali/sekali/internal/provider/xendit"
 )
 
 // Adapter is a [provider.Provider] and a [provider.Lister].
@@ -55,15 +56,18 @@ func (*Adapter) Account() provider.Account { return "" }
 // Limiter implements [provider.Provider].
 func (a *Adapter) Limiter() *provider.Limiter { return a.limiter }
 
-// Check implements [provider.Provider].
+// Check implements [provider.Provider]. A payout must be within Xendit's limits, and may have any channel.
 func (*Adapter) Check(req provider.Request) error {
 	if req.Kind == provider.Charge && !slices.Contains(ChargeMethods, req.Method) {
 		return &provider.Unsupported{Field: "payment_method", Message: "must be one of the sandbox's: " + strings.Join(ChargeMethods, ", ")}
 	}
-	if req.Kind == provider.Payout && !slices.Contains(Methods, req.Destination.AccountNumber) {
-		return &provider.Unsupported{Field: "destination.account_number", Message: "must be one of the sandbox's: " + strings.Join(Methods, ", ")}
+	if req.Kind != provider.Payout {
+		return nil
 	}
-	return nil
+	if !slices.Contains(Methods, Destination(req.Destination).behavior()) {
+		return &provider.Unsupported{Field: "destination.account_number", Message: "must be an ordinary account number, or one of the sandbox's: " + strings.Join(Methods, ", ")}
+	}
+	return xendit.CheckLimits(req)
 }
 
 // KeyLifetime implements [provider.Provider].

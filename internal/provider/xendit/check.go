@@ -38,14 +38,23 @@ func (a *Adapter) Load(ctx context.Context) error {
 
 // Check implements [provider.Provider].
 func (a *Adapter) Check(req provider.Request) error {
-	prefix, to := prefixes[req.Currency], req.Destination
-	switch {
-	case prefix == "":
+	if err := CheckLimits(req); err != nil {
+		return err
+	}
+	prefix, code := prefixes[req.Currency], req.Destination.Channel
+	if !strings.HasPrefix(code, prefix) || a.lacks(channel{code, req.Currency}) {
+		return &provider.Unsupported{Field: "destination.channel", Message: "must be one of Xendit's channel codes for " + string(req.Currency) + ", which begin with " + prefix}
+	}
+	return nil
+}
+
+// CheckLimits returns a [*provider.Unsupported] for a payout that Xendit refuses on every channel.
+func CheckLimits(req provider.Request) error {
+	switch to := req.Destination; {
+	case prefixes[req.Currency] == "":
 		return &provider.Unsupported{Field: "currency", Message: "must be IDR, MYR, PHP, THB or VND at Xendit"}
 	case req.Currency == "IDR" && req.Amount%100 != 0:
 		return &provider.Unsupported{Field: "amount", Message: "must be whole rupiah at Xendit"}
-	case !strings.HasPrefix(to.Channel, prefix) || a.lacks(channel{to.Channel, req.Currency}):
-		return &provider.Unsupported{Field: "destination.channel", Message: "must be one of Xendit's channel codes for " + string(req.Currency) + ", which begin with " + prefix}
 	case utf8.RuneCountInString(to.AccountNumber) > maxText:
 		return &provider.Unsupported{Field: "destination.account_number", Message: "must be at most 100 characters at Xendit"}
 	case utf8.RuneCountInString(to.HolderName) > maxText:
