@@ -389,6 +389,8 @@ func (s *shop) hostile(valid any) []any {
 		return append(values, "dispute_won", "reversal", "refund_failed", "payout_returned")
 	case []string:
 		return append(values, []string{"a"}, []*string{nil})
+	case *bool:
+		return append(values, true, false)
 	case *string:
 		return append(values, "", "taken", "taken") // the second time, the reference is in use
 	case []any: // in JSON

@@ -36,16 +36,17 @@ func TestHandlerThatEndsTheTransactionCommitsNothingAndFreesTheKey(t *testing.T)
 	e := w.engine(idempotency.Config{})
 	for name, end := range ends {
 		// It ignores every error, and writes before and after.
-		handler := func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+		misbehave := func(ctx context.Context, tx *idempotency.Tx) idempotency.Answer {
 			_ = bump(ctx, tx, name)
 			end(ctx, tx)
 			_ = bump(ctx, tx, name)
-			return idempotency.Answer{Status: 201}, nil
+			return idempotency.Answer{Status: 201}
 		}
-		_, alone := e.Do(t.Context(), request(name), handler)
+		_, alone := e.Do(t.Context(), request(name), func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
+			return misbehave(ctx, tx), nil
+		})
 		group := idempotency.NewGroup(e, func(ctx context.Context, tx *idempotency.Tx, _ string, _ []int) ([]idempotency.Answer, error) {
-			answer, err := handler(ctx, tx)
-			return []idempotency.Answer{answer}, err
+			return []idempotency.Answer{misbehave(ctx, tx)}, nil
 		})
 		_, grouped := group.Do(t.Context(), request(name), 0, idempotency.Answer{Status: 201})
 		Equal(t, name+" failed", alone != nil && grouped != nil, true)

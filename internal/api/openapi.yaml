@@ -719,7 +719,7 @@ paths:
         required: true
         content:
           application/json:
-            example: { account_id: "{{wallet}}", amount: 10000, currency: IDR, destination: { channel: ID_BCA, account_number: pm_ok, holder_name: Example Seller } }
+            example: { account_id: "{{wallet}}", amount: 10000, currency: IDR, destination: { channel: ID_BCA, account_number: "1234567890", holder_name: Example Seller } }
             schema:
               type: object
               additionalProperties: false
@@ -734,7 +734,7 @@ paths:
                   required: [channel, account_number, holder_name]
                   properties:
                     channel: { type: string, maxLength: 255, description: "The provider's code for the bank or the wallet, such as `ID_BCA`." }
-                    account_number: { type: string, maxLength: 255, description: "It is kept only until the payout is final. The sandbox takes its payment methods, such as `pm_ok`." }
+                    account_number: { type: string, maxLength: 255, description: "It is kept only until the payout is final. The sandbox takes an ordinary number, or one of its payment methods, such as `pm_declined`." }
                     holder_name: { type: string, maxLength: 255 }
                 reference: { $ref: "#/components/schemas/Reference" }
                 metadata: { $ref: "#/components/schemas/Metadata" }

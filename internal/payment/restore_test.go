@@ -69,6 +69,19 @@ func TestLostKeyUsedForAnotherPaymentDoesNotAdoptItsCharge(t *testing.T) {
 	})
 }
 
+func TestLostPaymentIsAdoptedThoughItsAccountsHaveBeenRenamed(t *testing.T) {
+	inBothModes(t, func(t *testing.T, s *shop) {
+		fees := s.Account()
+		pay := func() Response { return s.Pay("K", s.account, 100, sandbox.MethodOK, Splits(Split(fees, 10))) }
+		s.lose(func() { pay().Is(201) })
+		for _, account := range []string{s.account, fees} {
+			s.Patch("/v1/accounts/"+account, NewKey(), `{"name":"Renamed"}`).Is(200)
+		}
+		s.Retry(pay).Is(201).Has("status", "succeeded")
+		s.provider.HasMoved(1, 0)
+	})
+}
+
 func TestLostPaymentWithSplitsIsToldApartByTheirAccounts(t *testing.T) {
 	inBothModes(t, func(_ *testing.T, s *shop) {
 		splitTo := func(accountKey string) string {
