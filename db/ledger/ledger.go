@@ -57,7 +57,8 @@ func (l Ledger) CreateAccount(ctx context.Context, params paydb.CreateAccountPar
 	if err != nil {
 		return paydb.Account{}, explainError(err)
 	}
-	matches := *cmp.Or(holder.OriginalName, &holder.Name) == params.Name && holder.Currency == params.Currency && holder.AllowNegative == params.AllowNegative
+	matches := *cmp.Or(holder.OriginalName, &holder.Name) == params.Name && holder.Currency == params.Currency &&
+		(holder.AllowNegative == params.AllowNegative || holder.AllowNegativeChangedAfter != nil)
 	return paydb.Account{}, &Refusal{Code: ErrDuplicateReference, Resource: "account", ID: holder.ID, Matches: matches}
 }
 

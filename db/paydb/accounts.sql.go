@@ -25,7 +25,7 @@ func (q *Queries) AwaitAccount(ctx context.Context, arg AwaitAccountParams) erro
 }
 
 const createAccount = `-- name: CreateAccount :one
-SELECT account.id, account.balance, account.reserved, account.incoming, account.entry_count, account.created_at, account.allow_negative, account.clearing, account.tenant_id, account.currency, account.name, account.reference, account.metadata, account.key_hash, account.last_entry_at, account.owed, account.frozen, account.rules_changed_after, account.original_name
+SELECT account.id, account.balance, account.reserved, account.incoming, account.entry_count, account.created_at, account.allow_negative, account.clearing, account.tenant_id, account.currency, account.name, account.reference, account.metadata, account.key_hash, account.last_entry_at, account.owed, account.frozen, account.original_name, account.allow_negative_changed_after, account.frozen_changed_after
 FROM payments.tenants t, payments.create_account(
     t.tenant_id, $1::uuid, $2::text, $3::text, $4::boolean, $5::text, $6::jsonb, $7::bytea
 ) AS account
@@ -75,14 +75,15 @@ func (q *Queries) CreateAccount(ctx context.Context, arg CreateAccountParams) (A
 		&i.LastEntryAt,
 		&i.Owed,
 		&i.Frozen,
-		&i.RulesChangedAfter,
 		&i.OriginalName,
+		&i.AllowNegativeChangedAfter,
+		&i.FrozenChangedAfter,
 	)
 	return i, err
 }
 
 const findAccountByReference = `-- name: FindAccountByReference :one
-SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at, owed, frozen, rules_changed_after, original_name FROM payments.accounts WHERE tenant_id = $1 AND reference = $2::text
+SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at, owed, frozen, original_name, allow_negative_changed_after, frozen_changed_after FROM payments.accounts WHERE tenant_id = $1 AND reference = $2::text
 `
 
 type FindAccountByReferenceParams struct {
@@ -112,8 +113,9 @@ func (q *Queries) FindAccountByReference(ctx context.Context, arg FindAccountByR
 		&i.LastEntryAt,
 		&i.Owed,
 		&i.Frozen,
-		&i.RulesChangedAfter,
 		&i.OriginalName,
+		&i.AllowNegativeChangedAfter,
+		&i.FrozenChangedAfter,
 	)
 	return i, err
 }
@@ -154,7 +156,7 @@ func (q *Queries) FindLockedAccounts(ctx context.Context, arg FindLockedAccounts
 }
 
 const getAccount = `-- name: GetAccount :one
-SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at, owed, frozen, rules_changed_after, original_name FROM payments.accounts WHERE tenant_id = $1 AND id = $2
+SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at, owed, frozen, original_name, allow_negative_changed_after, frozen_changed_after FROM payments.accounts WHERE tenant_id = $1 AND id = $2
 `
 
 type GetAccountParams struct {
@@ -184,8 +186,9 @@ func (q *Queries) GetAccount(ctx context.Context, arg GetAccountParams) (Account
 		&i.LastEntryAt,
 		&i.Owed,
 		&i.Frozen,
-		&i.RulesChangedAfter,
 		&i.OriginalName,
+		&i.AllowNegativeChangedAfter,
+		&i.FrozenChangedAfter,
 	)
 	return i, err
 }

@@ -156,20 +156,18 @@ func (q *Queries) ListEntriesOfSource(ctx context.Context, arg ListEntriesOfSour
 	return items, nil
 }
 
-const waitForPostings = `-- name: WaitForPostings :exec
-SELECT 1 FROM (SELECT unnest($1::uuid[]) AS id ORDER BY 1) AS wanted, LATERAL (
-    SELECT FROM payments.accounts a WHERE a.tenant_id = $2 AND a.id = wanted.id FOR SHARE
-) AS locked
+const waitForPosting = `-- name: WaitForPosting :exec
+SELECT 1 FROM payments.accounts WHERE tenant_id = $1 AND id = $2 FOR SHARE
 `
 
-type WaitForPostingsParams struct {
-	Ids      []uuid.UUID
+type WaitForPostingParams struct {
 	TenantID string
+	ID       uuid.UUID
 }
 
-// Waits for the transactions that are posting to some accounts. The next takes its entries' time after it has an
-// account's lock, and so after this has begun. The order is the one in which they lock.
-func (q *Queries) WaitForPostings(ctx context.Context, arg WaitForPostingsParams) error {
-	_, err := q.db.Exec(ctx, waitForPostings, arg.Ids, arg.TenantID)
+// Waits for the transaction that is posting to an account, if there is one. The next takes its entries' time after
+// it has the account's lock, and so after this has begun.
+func (q *Queries) WaitForPosting(ctx context.Context, arg WaitForPostingParams) error {
+	_, err := q.db.Exec(ctx, waitForPosting, arg.TenantID, arg.ID)
 	return err
 }

@@ -18,7 +18,7 @@ SELECT t.salt, used.next_sequence, used.provider_ids,
        ARRAY(
            SELECT jsonb_build_array(encode(split.key_hash, 'hex'), coalesce(split.original_name, split.name), split.reference)::text
            FROM (SELECT DISTINCT unnest(wanted.split_account_ids::uuid[]) AS id) AS named,
-               LATERAL (SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at, owed, frozen, rules_changed_after, original_name FROM payments.accounts s WHERE s.tenant_id = coalesce(nullif($1::text, ''), wanted.tenant_id) AND s.id = named.id LIMIT 1) AS split
+               LATERAL (SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at, owed, frozen, original_name, allow_negative_changed_after, frozen_changed_after FROM payments.accounts s WHERE s.tenant_id = coalesce(nullif($1::text, ''), wanted.tenant_id) AND s.id = named.id LIMIT 1) AS split
            ORDER BY array_position(wanted.split_account_ids::uuid[], split.id)
        )::text[] AS split_accounts,
        now()::timestamptz AS now

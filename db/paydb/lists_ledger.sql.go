@@ -11,7 +11,7 @@ import (
 )
 
 const listAccounts = `-- name: ListAccounts :many
-SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at, owed, frozen, rules_changed_after, original_name FROM payments.accounts
+SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at, owed, frozen, original_name, allow_negative_changed_after, frozen_changed_after FROM payments.accounts
 WHERE tenant_id = $1 AND clearing = $2 AND id BETWEEN $3::uuid AND $4::uuid AND id < $5::uuid
   AND created_at >= $6::timestamptz AND created_at < $7::timestamptz
 ORDER BY id DESC LIMIT $8
@@ -65,8 +65,9 @@ func (q *Queries) ListAccounts(ctx context.Context, arg ListAccountsParams) ([]A
 			&i.LastEntryAt,
 			&i.Owed,
 			&i.Frozen,
-			&i.RulesChangedAfter,
 			&i.OriginalName,
+			&i.AllowNegativeChangedAfter,
+			&i.FrozenChangedAfter,
 		); err != nil {
 			return nil, err
 		}
@@ -79,7 +80,7 @@ func (q *Queries) ListAccounts(ctx context.Context, arg ListAccountsParams) ([]A
 }
 
 const listAccountsByReference = `-- name: ListAccountsByReference :many
-SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at, owed, frozen, rules_changed_after, original_name FROM (SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at, owed, frozen, rules_changed_after, original_name FROM payments.accounts WHERE tenant_id = $1::text AND reference = $2::text OFFSET 0) AS accounts
+SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at, owed, frozen, original_name, allow_negative_changed_after, frozen_changed_after FROM (SELECT id, balance, reserved, incoming, entry_count, created_at, allow_negative, clearing, tenant_id, currency, name, reference, metadata, key_hash, last_entry_at, owed, frozen, original_name, allow_negative_changed_after, frozen_changed_after FROM payments.accounts WHERE tenant_id = $1::text AND reference = $2::text OFFSET 0) AS accounts
 WHERE id BETWEEN $3::uuid AND $4::uuid AND id < $5::uuid
   AND created_at >= $6::timestamptz AND created_at < $7::timestamptz
 ORDER BY id DESC LIMIT $8
@@ -133,8 +134,9 @@ func (q *Queries) ListAccountsByReference(ctx context.Context, arg ListAccountsB
 			&i.LastEntryAt,
 			&i.Owed,
 			&i.Frozen,
-			&i.RulesChangedAfter,
 			&i.OriginalName,
+			&i.AllowNegativeChangedAfter,
+			&i.FrozenChangedAfter,
 		); err != nil {
 			return nil, err
 		}

@@ -326,10 +326,12 @@ type Account struct {
 	Owed int64
 	// Whether requests are kept from taking its money. check_movement enforces it.
 	Frozen bool
-	// Its entry_count when allow_negative or frozen last changed. The audit holds only later entries to them.
-	RulesChangedAfter *int64
 	// The name that it was opened with, if it has been renamed. Digests use that one.
 	OriginalName *string
+	// Its entry_count when allow_negative last changed. The audit holds only later entries to that rule.
+	AllowNegativeChangedAfter *int64
+	// The same for frozen.
+	FrozenChangedAfter *int64
 }
 
 // Money that the provider moved by itself, after a payment, refund or payout had succeeded. Append-only.

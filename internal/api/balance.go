@@ -34,9 +34,11 @@ func (s *server) getBalance(c echo.Context) error {
 		if err != nil {
 			return idempotency.Answer{}, err
 		}
-		balances, err := findBalances(ctx, q, a.TenantID, asOf, paydb.ListAllAccountsRow{
-			ID: a.ID, Name: a.Name, Currency: a.Currency, Clearing: a.Clearing, Reference: a.Reference, LastEntryAt: a.LastEntryAt,
-		})
+		account := paydb.ListAllAccountsRow{ID: a.ID, Name: a.Name, Currency: a.Currency, Clearing: a.Clearing, Reference: a.Reference, LastEntryAt: a.LastEntryAt}
+		if err := waitForPostings(ctx, tx, a.TenantID, asOf, account); err != nil {
+			return idempotency.Answer{}, err
+		}
+		balances, err := findBalances(ctx, q, a.TenantID, asOf, account)
 		if err != nil {
 			return idempotency.Answer{}, err
 		}
@@ -52,7 +54,14 @@ func (s *server) listBalances(c echo.Context) error {
 				return nil, errBadCursor
 			}
 		}
-		accounts, err := q.ListAllAccounts(ctx, paydb.ListAllAccountsParams{TenantID: p.tenant, Before: p.before, MaxRows: p.rows()})
+		params := paydb.ListAllAccountsParams{TenantID: p.tenant, Before: p.before, MaxRows: p.rows()}
+		accounts, err := q.ListAllAccounts(ctx, params)
+		if err == nil {
+			err = waitForPostings(ctx, p.tx, p.tenant, p.asOf, accounts...)
+		}
+		if err == nil { // a transaction that has just committed may have opened the shortfall account
+			accounts, err = q.ListAllAccounts(ctx, params)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -60,20 +69,44 @@ func (s *server) listBalances(c echo.Context) error {
 	}, byAsOf)
 }
 
-// findBalances returns balances that will not change, if asOf has passed.
-func findBalances(ctx context.Context, q *paydb.Queries, tenant string, asOf time.Time, accounts ...paydb.ListAllAccountsRow) ([]wire.Balance, error) {
-	var all, idle []uuid.UUID
+// waitForPostings waits for the open transactions that may have dated these accounts' entries up to asOf. It holds no
+// account while it waits for another.
+func waitForPostings(ctx context.Context, tx *idempotency.Tx, tenant string, asOf time.Time, accounts ...paydb.ListAllAccountsRow) error {
+	var idle, locked []uuid.UUID
 	for _, a := range accounts {
-		// A transaction that is still open may have dated its entries before asOf, unless a later one has committed.
-		if all = append(all, a.ID); a.LastEntryAt == nil || !a.LastEntryAt.After(asOf) {
+		if a.LastEntryAt == nil || !a.LastEntryAt.After(asOf) { // or else a later one has committed
 			idle = append(idle, a.ID)
 		}
 	}
-	if len(idle) > 0 {
-		if err := q.WaitForPostings(ctx, paydb.WaitForPostingsParams{TenantID: tenant, Ids: idle}); err != nil {
-			return nil, err
-		}
+	if len(idle) == 0 {
+		return nil
 	}
+	err := withBriefLocks(ctx, tx, func(q *paydb.Queries) (err error) {
+		locked, err = q.FindLockedAccounts(ctx, paydb.FindLockedAccountsParams{TenantID: tenant, Ids: idle})
+		return err
+	})
+	for i := 0; i < len(locked) && err == nil; i++ {
+		err = withBriefLocks(ctx, tx, func(q *paydb.Queries) error {
+			return q.WaitForPosting(ctx, paydb.WaitForPostingParams{TenantID: tenant, ID: locked[i]})
+		})
+	}
+	return err
+}
+
+// withBriefLocks frees the locks that fn takes.
+func withBriefLocks(ctx context.Context, tx *idempotency.Tx, fn func(*paydb.Queries) error) error {
+	savepoint, err := tx.Begin(ctx)
+	if err != nil {
+		return err
+	}
+	if err := fn(paydb.New(savepoint)); err != nil {
+		return err
+	}
+	return savepoint.Rollback(ctx)
+}
+
+func findBalances(ctx context.Context, q *paydb.Queries, tenant string, asOf time.Time, accounts ...paydb.ListAllAccountsRow) ([]wire.Balance, error) {
+	all := wire.ShowAll(accounts, func(a paydb.ListAllAccountsRow) uuid.UUID { return a.ID })
 	last, err := findLastEntries(ctx, q, tenant, asOf.Add(time.Microsecond), all...)
 	return wire.ShowAll(accounts, func(a paydb.ListAllAccountsRow) wire.Balance {
 		return wire.Balance{

@@ -27,7 +27,7 @@ func (s *server) listKeyUses(c echo.Context) error {
 		if err != nil {
 			return idempotency.Answer{}, err
 		}
-		if scopeOf(c) != tenant.Read {
+		if scopeOf(c) == tenant.Checkout {
 			rows = slices.DeleteFunc(rows, func(k keydb.ListKeyUsesRow) bool { return !mayUse(c, k.Endpoint) })
 		}
 		return render(http.StatusOK, list[wire.KeyUse]{Data: wire.ShowAll(rows, func(k keydb.ListKeyUsesRow) wire.KeyUse {

@@ -42,6 +42,8 @@ type finder[T listed] func(context.Context, *paydb.Queries, *page) ([]T, error)
 
 // page is what a list request asks for.
 type page struct {
+	// tx is the transaction that reads it.
+	tx     *idempotency.Tx
 	tenant string
 	limit  int32
 	query  url.Values
@@ -138,7 +140,7 @@ func fetchPage[T listed](ctx context.Context, engine *idempotency.Engine, asked 
 		)
 		err := database.ReadPage(tx, asked.limit, func(q *paydb.Queries, limit int32) (err error) {
 			p = asked
-			p.limit = limit
+			p.tx, p.limit = tx, limit
 			data, err = find(ctx, q, &p)
 			return err
 		})

@@ -54,7 +54,7 @@ func TestEachKindOfDamageIsFoundAndNamed(t *testing.T) {
 		{"UPDATE payments.entries SET created_at = timezone('UTC', timezone('UTC', created_at) - interval '30 seconds') WHERE number = 2", "wallet", "entry 2 is dated earlier"},
 		{"DELETE FROM payments.entries WHERE source = 'transfer' AND amount < 0", "transfer", "not in balanced pairs"},
 		{"DELETE FROM payments.entries WHERE source = 'transfer'", "transfer", "lacks its debit"},
-		{"UPDATE payments.accounts SET frozen = true, rules_changed_after = 0 WHERE name = 'Wallet'", "wallet", "while it was frozen"},
+		{"UPDATE payments.accounts SET frozen = true, frozen_changed_after = 0 WHERE name = 'Wallet'", "wallet", "while it was frozen"},
 		{"UPDATE payments.refunds r SET liable_amount = 1, liable_account_id = split_account_ids[1]", "refund", "entries do not match"},
 		{"UPDATE payments.transfers SET amount = amount + 1", "transfer", "lacks its debit"},
 		{"DELETE FROM payments.transfers", "transfer", "does not exist"},

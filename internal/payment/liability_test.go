@@ -1,9 +1,12 @@
 package payment_test
 
 import (
+	"fmt"
 	"testing"
+	"time"
 
 	"github.com/sekali/sekali/db/ledger"
+	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/dev/sandbox"
 	"github.com/sekali/sekali/internal/id"
 	. "github.com/sekali/sekali/internal/testkit/apitest"
@@ -84,4 +87,41 @@ func TestLiableAccountMustBeAnotherOfTheTenantsInTheCurrency(t *testing.T) {
 	pay(seller, `"reference":"r"`).Is(201)
 	pay(seller, `"reference":"r"`).Has("matches", "true")
 	pay(m.fees, `"reference":"r"`).Has("matches", "false")
+}
+
+func TestBusySellerDelaysOnlyItsOwnRefunds(t *testing.T) {
+	m, seller := newEscrow(t)
+	other := m.Pay(NewKey(), m.Account(), 10, sandbox.MethodOK).Is(201).ID()
+	refund := func(payment string) string {
+		return fmt.Sprintf(`{"id":%q,"payment_id":%q,"key_hash":"\\x00","key_sequence":%d,"provider":"sandbox","provider_reference":%q,"digest":""}`,
+			id.New(), id.Payment.Parse(payment), time.Now().UnixNano(), NewKey())
+	}
+	for _, busy := range []string{seller, m.account} {
+		release := m.Hold("SELECT FROM payments.accounts WHERE tenant_id = 'acme' AND id = $1 FOR NO KEY UPDATE", id.Account.Parse(busy))
+		tx, err := m.PoolAs("run").Begin(t.Context())
+		Must(t, err)
+		Must(t, ledger.New(tx, "acme").SkipLocked(t.Context()))
+		answer, err := paydb.New(tx).CreateRefunds(t.Context(), paydb.CreateRefundsParams{TenantID: "acme", Requests: "[" + refund(m.payment) + "," + refund(other) + "]"})
+		refusals, err := ledger.CheckEach(2, answer, err)
+		Must(t, err)
+		Equal(t, "refusals", fmt.Sprint(refusals), fmt.Sprintf("[ledger: BUSY: account %s <nil>]", id.Account.Parse(busy)))
+		Must(t, tx.Rollback(t.Context()))
+		release()
+	}
+}
+
+func TestTrialBalanceHasAShortfallThatWasOpenedWhileItWaited(t *testing.T) {
+	m, seller := newEscrow(t)
+	m.Damaged = true // the provider knows nothing of this dispute
+	m.Transfer(NewKey(), seller, m.fees, 40).Is(201)
+	tx, err := m.PoolAs("run").Begin(t.Context())
+	Must(t, err)
+	defer tx.Rollback(t.Context()) //nolint:errcheck // it has committed unless the test failed
+	_, err = tx.Exec(t.Context(), "SELECT payments.post_adjustment(tenant_id, $1, 'dispute', 'd', 10000) FROM payments.tenants WHERE tenant_id = 'acme'", id.Payment.Parse(m.payment))
+	Must(t, err)
+	path := "/v1/balances?as_of=" + time.Now().UTC().Format(time.RFC3339Nano)
+	answer := Later(func() Response { return m.Get(path) })
+	m.AwaitWaiters(1)
+	Must(t, tx.Commit(t.Context()))
+	answer().Lists("data", "balance", "-40.00", "0.00", "0.00", "40.00", "0.00")
 }

@@ -64,7 +64,7 @@ LIMIT @max_rows;
 -- name: AuditStatements :many
 -- Finds entries that do not follow from the one before, are dated earlier than it, overdraw their account, or are transfers out of a frozen one.
 SELECT a.id, e.number, coalesce(e.created_at < e.previous_created_at, false)::boolean AS goes_back,
-       coalesce(a.frozen AND e.is_transfer_out AND e.number > a.rules_changed_after, false)::boolean AS was_frozen
+       coalesce(a.frozen AND e.is_transfer_out AND e.number > a.frozen_changed_after, false)::boolean AS was_frozen
 FROM payments.accounts a
 LEFT JOIN LATERAL (
     SELECT b.number, b.balance FROM payments.entries b
@@ -83,7 +83,8 @@ CROSS JOIN LATERAL (
 WHERE a.tenant_id = @tenant_id AND (a.last_entry_at < sqlc.narg(since)::timestamptz) IS NOT TRUE
   AND (e.balance <> e.previous_balance::numeric + e.amount OR e.number <> e.previous_number + 1
        OR e.created_at < e.previous_created_at
-       OR (e.number > coalesce(a.rules_changed_after, 0) AND (e.balance < 0 AND NOT a.allow_negative OR a.frozen AND e.is_transfer_out)))
+       OR (e.balance < 0 AND NOT a.allow_negative AND e.number > coalesce(a.allow_negative_changed_after, 0))
+       OR (a.frozen AND e.is_transfer_out AND e.number > a.frozen_changed_after))
 LIMIT @max_rows;
 
 -- name: AuditPairs :many

@@ -38,9 +38,7 @@ FROM (SELECT DISTINCT unnest(@source_ids::uuid[]) AS id) AS wanted, LATERAL (
     FROM payments.entries e WHERE e.tenant_id = @tenant_id::text AND e.source_id = wanted.id GROUP BY e.source
 ) AS sides;
 
--- name: WaitForPostings :exec
--- Waits for the transactions that are posting to some accounts. The next takes its entries' time after it has an
--- account's lock, and so after this has begun. The order is the one in which they lock.
-SELECT 1 FROM (SELECT unnest(@ids::uuid[]) AS id ORDER BY 1) AS wanted, LATERAL (
-    SELECT FROM payments.accounts a WHERE a.tenant_id = @tenant_id AND a.id = wanted.id FOR SHARE
-) AS locked;
+-- name: WaitForPosting :exec
+-- Waits for the transaction that is posting to an account, if there is one. The next takes its entries' time after
+-- it has the account's lock, and so after this has begun.
+SELECT 1 FROM payments.accounts WHERE tenant_id = @tenant_id AND id = @id FOR SHARE;

@@ -1,16 +1,17 @@
 SET LOCAL lock_timeout = '300ms'; -- give up, rather than queue traffic behind this
 
--- The earlier release would post a refund from the wrong account, and its audit would find the others at fault.
+-- The earlier release would take money from the wrong accounts, give a renamed account other digests, and fail its audit.
 DO $$ BEGIN
-    IF EXISTS (SELECT FROM payments.payments WHERE liable_account_id IS NOT NULL) OR EXISTS (SELECT FROM payments.accounts WHERE frozen) THEN
-        RAISE 'the earlier release cannot keep a payment''s liable account, or an account frozen';
+    IF (SELECT count(liable_account_id) FROM payments.payments) > 0
+        OR (SELECT count(*) FROM payments.accounts WHERE frozen OR original_name IS NOT NULL OR allow_negative_changed_after IS NOT NULL) > 0 THEN
+        RAISE 'the earlier release cannot keep a payment''s liable account, or an account that is frozen, has been renamed or has changed allow_negative';
     END IF;
 END $$;
 
 DROP TABLE payments.skewed_rows;
 DELETE FROM payments.api_keys WHERE scope <> 'full'; -- or they would come back with every right
 ALTER TABLE payments.api_keys DROP name, DROP scope;
-ALTER TABLE payments.accounts DROP frozen, DROP rules_changed_after, DROP original_name;
+ALTER TABLE payments.accounts DROP frozen, DROP allow_negative_changed_after, DROP frozen_changed_after, DROP original_name;
 ALTER TABLE payments.payments DROP liable_account_id;
 ALTER TABLE payments.refunds DROP liable_account_id, DROP liable_amount;
 ALTER TABLE payments.adjustments DROP liable_account_id, DROP liable_amount;

@@ -40,7 +40,8 @@ ALTER TABLE payments.refunds ADD succeeded_at timestamptz, ADD returned_at times
 ALTER TABLE payments.payouts ADD succeeded_at timestamptz, ADD returned_at timestamptz;
 ALTER TABLE payments.adjustments ADD liable_account_id uuid, ADD liable_amount bigint NOT NULL DEFAULT 0;
 ALTER TABLE payments.accounts
-    ADD owed bigint NOT NULL DEFAULT 0, ADD frozen boolean NOT NULL DEFAULT false, ADD rules_changed_after bigint, ADD original_name text;
+    ADD owed bigint NOT NULL DEFAULT 0, ADD frozen boolean NOT NULL DEFAULT false, ADD original_name text,
+    ADD allow_negative_changed_after bigint, ADD frozen_changed_after bigint;
 ALTER TABLE payments.api_keys
     ADD name text NOT NULL DEFAULT 'default',
     ADD scope text NOT NULL DEFAULT 'full', ADD CONSTRAINT api_keys_have_a_known_scope CHECK (scope IN ('read', 'checkout', 'full'));
@@ -50,7 +51,8 @@ COMMENT ON COLUMN payments.payments.succeeded_at IS 'When Sekali recorded its su
 COMMENT ON COLUMN payments.payments.returned_at IS 'When the provider undid it for good. A dispute can still be won, and so does not count.';
 COMMENT ON COLUMN payments.accounts.owed IS 'What the shortfall account has paid for it and not had back. Together, the accounts owe what that account lacks.';
 COMMENT ON COLUMN payments.accounts.frozen IS 'Whether requests are kept from taking its money. check_movement enforces it.';
-COMMENT ON COLUMN payments.accounts.rules_changed_after IS 'Its entry_count when allow_negative or frozen last changed. The audit holds only later entries to them.';
+COMMENT ON COLUMN payments.accounts.allow_negative_changed_after IS 'Its entry_count when allow_negative last changed. The audit holds only later entries to that rule.';
+COMMENT ON COLUMN payments.accounts.frozen_changed_after IS 'The same for frozen.';
 COMMENT ON COLUMN payments.accounts.original_name IS 'The name that it was opened with, if it has been renamed. Digests use that one.';
 COMMENT ON COLUMN payments.payments.liable_account_id IS 'Gives what account_id no longer has when money goes back. It has no foreign key, since check_payment checks it and no account is deleted.';
 COMMENT ON COLUMN payments.refunds.liable_amount IS 'How much of the part of the payment''s own account was the liable account''s instead.';

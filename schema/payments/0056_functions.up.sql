@@ -585,7 +585,8 @@ DECLARE
     named text[];
     asked payments.refunds[] := '{}';
     paid payments.payments[] := '{}';
-    movements payments.movement[];
+    movements payments.movement[]; -- only to name the accounts that may give
+    busy_id uuid;
     refusals jsonb;
 BEGIN
     requests := payments.check_members(requests, '{tenant_id, id, key_hash, key_sequence, provider, provider_reference, digest, reference, metadata,
@@ -600,7 +601,7 @@ BEGIN
         IF checked.refusal IS NULL THEN
             r := checked.r;
             movements := movements || payments.intent_movements(checked.p, r, place, 'reserve')
-                || payments.new_movement(r.tenant_id, place, 'reserve', 'refund', r.id, r.liable_account_id, NULL, r.amount, r.currency);
+                || payments.new_movement(r.tenant_id, place, 'post', 'transfer', r.id, (checked.p).account_id, r.liable_account_id, r.amount, r.currency);
         ELSE
             refusals := payments.refuse(refusals, place, checked.refusal);
         END IF;
@@ -613,7 +614,11 @@ BEGIN
     FOR place IN 0 .. cardinality(asked) - 1 LOOP
         CONTINUE WHEN refusals ? place::text;
         r := asked[place + 1];
-        r.liable_amount := payments.liable_share(paid[place + 1], r.amount, r.split_account_ids, r.split_amounts);
+        SELECT * INTO r.liable_amount, busy_id FROM payments.liable_share(paid[place + 1], r.amount, r.split_account_ids, r.split_amounts);
+        IF busy_id IS NOT NULL THEN
+            refusals := payments.refuse(refusals, place, jsonb_build_object('code', 'BUSY', 'resource', 'account', 'id', busy_id));
+            CONTINUE;
+        END IF;
         refusals := payments.move_money(payments.intent_movements(paid[place + 1], r, place, 'reserve'), refusals);
         CONTINUE WHEN refusals ? place::text;
         INSERT INTO payments.refunds (
@@ -903,27 +908,35 @@ END $$;
 COMMENT ON FUNCTION payments.insert_transactions IS
     'Records transactions whose transfers have been posted.';
 
-CREATE OR REPLACE FUNCTION payments.liable_share(p payments.payments, total bigint, split_account_ids uuid[], split_amounts bigint[])
-RETURNS bigint LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION payments.liable_share(
+    p payments.payments, total bigint, split_account_ids uuid[], split_amounts bigint[], OUT amount bigint, OUT busy_id uuid
+) LANGUAGE plpgsql AS $$
 DECLARE
-    own_part bigint := total - (SELECT coalesce(sum(amount), 0) FROM unnest(split_amounts) AS amount);
-    wanted uuid;
-    available numeric;
+    locked payments.account_state[];
+    own payments.account_state;
 BEGIN
+    amount := 0;
     IF p.liable_account_id IS NULL THEN
-        RETURN 0;
+        RETURN;
     END IF;
-    FOR wanted IN SELECT DISTINCT unnest(ARRAY[p.account_id, p.liable_account_id] || split_account_ids) ORDER BY 1 LOOP
-        PERFORM FROM payments.accounts WHERE tenant_id = p.tenant_id AND id = wanted FOR NO KEY UPDATE;
-    END LOOP;
-    SELECT balance - reserved - (SELECT coalesce(sum(amount), 0) FROM unnest(split_account_ids, split_amounts) AS split (account_id, amount) WHERE account_id = p.account_id)
-    INTO STRICT available FROM payments.accounts WHERE tenant_id = p.tenant_id AND id = p.account_id;
-    RETURN greatest(0, own_part - greatest(0, available));
+    locked := payments.lock_accounts(ARRAY(
+        SELECT payments.new_movement(p.tenant_id, 0, 'post', 'transfer', p.id, p.account_id, other, total, p.currency)
+        FROM unnest(p.liable_account_id || split_account_ids) AS other));
+    own := locked[payments.place_of(payments.places_of(locked), p.tenant_id, p.account_id)];
+    IF own.id IS NULL THEN
+        busy_id := p.account_id;
+        RETURN;
+    END IF;
+    -- The own account's part is what the splits leave. A split may name that account too, and takes from it first.
+    SELECT greatest(0, total - coalesce(sum(split.amount), 0)
+        - greatest(0, own.balance - own.reserved - coalesce(sum(split.amount) FILTER (WHERE split.account_id = own.id), 0)))
+    INTO amount FROM unnest(split_account_ids, split_amounts) AS split (account_id, amount);
 END $$;
 
 COMMENT ON FUNCTION payments.liable_share IS
     'Returns how much the liable account gives when a total with these splits comes back out of the payment p. That is what the '
-    'payment''s own account cannot give of its part without going below zero. It locks the accounts, so that this stays true.';
+    'payment''s own account cannot give of its part without going below zero. It locks the accounts, so that this stays true. If '
+    'lock_accounts skips the own account, it returns that one''s id instead.';
 
 CREATE OR REPLACE FUNCTION payments.lock_accounts(movements payments.movement[]) RETURNS payments.account_state[] LANGUAGE plpgsql AS $$
 DECLARE
@@ -1360,7 +1373,7 @@ BEGIN
     IF kind IN ('dispute', 'reversal') THEN
         a.amount := -CASE kind WHEN 'dispute' THEN amount ELSE greatest(0, p.amount - p.amount_refunded + p.amount_adjusted) END;
         SELECT * INTO a.split_account_ids, a.split_amounts FROM payments.default_splits(p, -a.amount);
-        a.liable_amount := payments.liable_share(p, -a.amount, a.split_account_ids, a.split_amounts);
+        a.liable_amount := (payments.liable_share(p, -a.amount, a.split_account_ids, a.split_amounts)).amount;
     ELSIF kind = 'dispute_won' THEN
         SELECT * INTO dispute FROM payments.adjustments o WHERE o.tenant_id = tenant AND o.payment_id = p.id AND o.kind = 'dispute' AND o.provider_id = a.provider_id;
         a.amount := least(amount, coalesce(-dispute.amount, 0));
@@ -1645,7 +1658,7 @@ BEGIN
     END IF;
 
     SELECT * INTO a.split_account_ids, a.split_amounts FROM payments.default_splits(p, amount);
-    SELECT p.liable_account_id, payments.liable_share(p, amount, a.split_account_ids, a.split_amounts) INTO a.liable_account_id, a.liable_amount;
+    SELECT p.liable_account_id, share.amount INTO a.liable_account_id, a.liable_amount FROM payments.liable_share(p, -a.amount, a.split_account_ids, a.split_amounts) AS share;
     a := payments.post_with_shortfall('refund', a);
     INSERT INTO payments.refunds (
         tenant_id, id, payment_id, amount, currency, split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts,
@@ -1958,12 +1971,15 @@ BEGIN
     IF a.name <> was.name THEN
         a.original_name := coalesce(was.original_name, was.name);
     END IF;
-    IF (a.allow_negative, a.frozen) <> (was.allow_negative, was.frozen) THEN
-        a.rules_changed_after := was.entry_count;
+    IF a.allow_negative <> was.allow_negative THEN
+        a.allow_negative_changed_after := was.entry_count;
+    END IF;
+    IF a.frozen <> was.frozen THEN
+        a.frozen_changed_after := was.entry_count;
     END IF;
     UPDATE payments.accounts
     SET name = a.name, metadata = a.metadata, allow_negative = a.allow_negative, frozen = a.frozen,
-        original_name = a.original_name, rules_changed_after = a.rules_changed_after
+        original_name = a.original_name, allow_negative_changed_after = a.allow_negative_changed_after, frozen_changed_after = a.frozen_changed_after
     WHERE tenant_id = tenant AND id = account_id;
     PERFORM payments.record_event('account.updated', a);
     RETURN NULL;

@@ -2,38 +2,40 @@
 
 -- A balance in one currency. Every amount in this schema is in minor units.
 CREATE TABLE payments.accounts (
-    id                  uuid NOT NULL,
+    id                           uuid NOT NULL,
     -- The sum of the account's entries.
-    balance             bigint NOT NULL DEFAULT 0,
+    balance                      bigint NOT NULL DEFAULT 0,
     -- What open holds and unsettled payments and refunds may take out. It cannot be spent meanwhile.
-    reserved            bigint NOT NULL DEFAULT 0,
+    reserved                     bigint NOT NULL DEFAULT 0,
     -- What open holds and unsettled payments and refunds may bring in.
-    incoming            bigint NOT NULL DEFAULT 0,
+    incoming                     bigint NOT NULL DEFAULT 0,
     -- The number of its latest entry.
-    entry_count         bigint NOT NULL DEFAULT 0,
-    created_at          timestamptz NOT NULL DEFAULT now(),
-    allow_negative      boolean NOT NULL,
+    entry_count                  bigint NOT NULL DEFAULT 0,
+    created_at                   timestamptz NOT NULL DEFAULT now(),
+    allow_negative               boolean NOT NULL,
     -- Whether it is one of Sekali's own: clearing and payout_clearing, which stand for the providers, or shortfall.
-    clearing            boolean NOT NULL DEFAULT false,
-    tenant_id           text COLLATE "C" NOT NULL,
-    currency            text COLLATE "C" NOT NULL,
-    name                text NOT NULL,
+    clearing                     boolean NOT NULL DEFAULT false,
+    tenant_id                    text COLLATE "C" NOT NULL,
+    currency                     text COLLATE "C" NOT NULL,
+    name                         text NOT NULL,
     -- The client's own name for it, which outlives any idempotency key.
-    reference           text COLLATE "C",
-    metadata            jsonb NOT NULL DEFAULT '{}',
+    reference                    text COLLATE "C",
+    metadata                     jsonb NOT NULL DEFAULT '{}',
     -- SHA-256 of the idempotency key that made it, if that is known. Unlike the id, it is the same when the account is made again
     -- after a restore.
-    key_hash            bytea,
+    key_hash                     bytea,
     -- The time of its latest entry, which keeps the next from going back if the clock does.
-    last_entry_at       timestamptz,
+    last_entry_at                timestamptz,
     -- What the shortfall account has paid for it and not had back. Together, the accounts owe what that account lacks.
-    owed                bigint NOT NULL DEFAULT 0,
+    owed                         bigint NOT NULL DEFAULT 0,
     -- Whether requests are kept from taking its money. check_movement enforces it.
-    frozen              boolean NOT NULL DEFAULT false,
-    -- Its entry_count when allow_negative or frozen last changed. The audit holds only later entries to them.
-    rules_changed_after bigint,
+    frozen                       boolean NOT NULL DEFAULT false,
     -- The name that it was opened with, if it has been renamed. Digests use that one.
-    original_name       text,
+    original_name                text,
+    -- Its entry_count when allow_negative last changed. The audit holds only later entries to that rule.
+    allow_negative_changed_after bigint,
+    -- The same for frozen.
+    frozen_changed_after         bigint,
     CONSTRAINT accounts_pkey PRIMARY KEY (tenant_id, id),
     -- Is the target of the foreign keys that keep money in its account's currency.
     CONSTRAINT accounts_with_currency UNIQUE (tenant_id, id, currency),

@@ -9,7 +9,8 @@ DECLARE
     named text[];
     asked payments.refunds[] := '{}';
     paid payments.payments[] := '{}';
-    movements payments.movement[];
+    movements payments.movement[]; -- only to name the accounts that may give
+    busy_id uuid;
     refusals jsonb;
 BEGIN
     requests := payments.check_members(requests, '{tenant_id, id, key_hash, key_sequence, provider, provider_reference, digest, reference, metadata,
@@ -24,7 +25,7 @@ BEGIN
         IF checked.refusal IS NULL THEN
             r := checked.r;
             movements := movements || payments.intent_movements(checked.p, r, place, 'reserve')
-                || payments.new_movement(r.tenant_id, place, 'reserve', 'refund', r.id, r.liable_account_id, NULL, r.amount, r.currency);
+                || payments.new_movement(r.tenant_id, place, 'post', 'transfer', r.id, (checked.p).account_id, r.liable_account_id, r.amount, r.currency);
         ELSE
             refusals := payments.refuse(refusals, place, checked.refusal);
         END IF;
@@ -37,7 +38,11 @@ BEGIN
     FOR place IN 0 .. cardinality(asked) - 1 LOOP
         CONTINUE WHEN refusals ? place::text;
         r := asked[place + 1];
-        r.liable_amount := payments.liable_share(paid[place + 1], r.amount, r.split_account_ids, r.split_amounts);
+        SELECT * INTO r.liable_amount, busy_id FROM payments.liable_share(paid[place + 1], r.amount, r.split_account_ids, r.split_amounts);
+        IF busy_id IS NOT NULL THEN
+            refusals := payments.refuse(refusals, place, jsonb_build_object('code', 'BUSY', 'resource', 'account', 'id', busy_id));
+            CONTINUE;
+        END IF;
         refusals := payments.move_money(payments.intent_movements(paid[place + 1], r, place, 'reserve'), refusals);
         CONTINUE WHEN refusals ? place::text;
         INSERT INTO payments.refunds (

@@ -33,7 +33,7 @@ BEGIN
     IF kind IN ('dispute', 'reversal') THEN
         a.amount := -CASE kind WHEN 'dispute' THEN amount ELSE greatest(0, p.amount - p.amount_refunded + p.amount_adjusted) END;
         SELECT * INTO a.split_account_ids, a.split_amounts FROM payments.default_splits(p, -a.amount);
-        a.liable_amount := payments.liable_share(p, -a.amount, a.split_account_ids, a.split_amounts);
+        a.liable_amount := (payments.liable_share(p, -a.amount, a.split_account_ids, a.split_amounts)).amount;
     ELSIF kind = 'dispute_won' THEN
         SELECT * INTO dispute FROM payments.adjustments o WHERE o.tenant_id = tenant AND o.payment_id = p.id AND o.kind = 'dispute' AND o.provider_id = a.provider_id;
         a.amount := least(amount, coalesce(-dispute.amount, 0));

@@ -19,7 +19,7 @@ BEGIN
     END IF;
 
     SELECT * INTO a.split_account_ids, a.split_amounts FROM payments.default_splits(p, amount);
-    SELECT p.liable_account_id, payments.liable_share(p, amount, a.split_account_ids, a.split_amounts) INTO a.liable_account_id, a.liable_amount;
+    SELECT p.liable_account_id, share.amount INTO a.liable_account_id, a.liable_amount FROM payments.liable_share(p, -a.amount, a.split_account_ids, a.split_amounts) AS share;
     a := payments.post_with_shortfall('refund', a);
     INSERT INTO payments.refunds (
         tenant_id, id, payment_id, amount, currency, split_account_ids, split_amounts, shortfall_account_ids, shortfall_amounts,

@@ -28,12 +28,15 @@ BEGIN
     IF a.name <> was.name THEN
         a.original_name := coalesce(was.original_name, was.name);
     END IF;
-    IF (a.allow_negative, a.frozen) <> (was.allow_negative, was.frozen) THEN
-        a.rules_changed_after := was.entry_count;
+    IF a.allow_negative <> was.allow_negative THEN
+        a.allow_negative_changed_after := was.entry_count;
+    END IF;
+    IF a.frozen <> was.frozen THEN
+        a.frozen_changed_after := was.entry_count;
     END IF;
     UPDATE payments.accounts
     SET name = a.name, metadata = a.metadata, allow_negative = a.allow_negative, frozen = a.frozen,
-        original_name = a.original_name, rules_changed_after = a.rules_changed_after
+        original_name = a.original_name, allow_negative_changed_after = a.allow_negative_changed_after, frozen_changed_after = a.frozen_changed_after
     WHERE tenant_id = tenant AND id = account_id;
     PERFORM payments.record_event('account.updated', a);
     RETURN NULL;
