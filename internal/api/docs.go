@@ -25,7 +25,7 @@ var serveDocs = echo.WrapHandler(v5emb.NewHandlerWithConfig(swgui.Config{
 	Title: "Sekali", SwaggerJSON: "/openapi.yaml", BasePath: "/docs/",
 	AppendHead: template.HTML("<script>" + docsScript + "</script>"), //nolint:gosec // it is our own file
 	SettingsUI: map[string]string{
-		"tryItOutEnabled": "true", "requestInterceptor": "fillPlaceholders", "responseInterceptor": "rememberID",
+		"tryItOutEnabled": "true", "requestInterceptor": "prepareRequest", "responseInterceptor": "rememberID",
 		"syntaxHighlight": "false", // colouring a page of a list takes seconds
 	},
 }))

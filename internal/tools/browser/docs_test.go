@@ -65,6 +65,51 @@ func await[T any](b browser, format string, args ...any) T {
 	return value
 }
 
+func TestInABrowserTheExamplesWorkAgainTheNextDayAndAfterAReload(t *testing.T) {
+	w := NewWorld(t)
+	a := w.Start()
+	b := startBrowser(t)
+	load := func() {
+		b.see("reference", chromedp.Navigate(a.URL+"/docs"), chromedp.WaitVisible(chromedp.CSS(".opblock")))
+		await[[]string](b, "%s authorize(%q)", reader, a.APIKey)
+	}
+	execute := func(operation, example string) string {
+		return await[execution](b, "execute(%q, %q)", operation, example).Answer
+	}
+	transfersOnce := func(when string) {
+		before := w.Count("payments.transfers")
+		first, again := execute("createTransfer", ""), execute("createTransfer", "")
+		Equal(t, when+", the first is a new transfer", strings.HasPrefix(strings.TrimSpace(first), "201") && !strings.Contains(first, "idempotent-replayed"), true)
+		PageContains(t, again, "201", "idempotent-replayed: true")
+		Equal(t, when+", the transfers", w.Count("payments.transfers"), before+1)
+	}
+	follow := func(when string) {
+		execute("createAccount", "Bank")
+		execute("createAccount", "Wallet")
+		transfersOnce(when)
+		PageContains(t, execute("createTransaction", ""), `"id": "txn_`)
+		PageContains(t, execute("createOrder", ""), `"id": "ord_`)
+	}
+	// The keys of accounts are kept for one day, and those of transfers for two.
+	passADay := func() {
+		w.Exec("UPDATE idempotency.keys SET expires_at = now() WHERE tenant_id = 'acme' AND endpoint IN ('POST /v1/accounts', 'POST /v1/orders')")
+	}
+
+	load()
+	follow("on the first day")
+	passADay()
+	follow("in the same tab the next day")
+	passADay()
+	load()
+	follow("in a new tab the next day")
+
+	load()
+	PageContains(t, execute("createTransfer", ""), "This page has not seen any bank yet")
+	execute("listAccounts", "")
+	transfersOnce("after a reload and a list")
+	b.read("after-a-reload")
+}
+
 func TestInABrowserTheReferencesExamplesRunInOrder(t *testing.T) {
 	w := NewWorld(t)
 	provider := w.StartSandbox(sandbox.Config{})
