@@ -8,6 +8,28 @@ import (
 	"time"
 )
 
+const findEndOfKeyScan = `-- name: FindEndOfKeyScan :one
+SELECT expires_at::timestamptz FROM idempotency.keys
+WHERE expires_at BETWEEN $1::timestamptz AND $2::timestamptz
+ORDER BY expires_at
+OFFSET $3::bigint LIMIT 1
+`
+
+type FindEndOfKeyScanParams struct {
+	Earliest time.Time
+	Latest   time.Time
+	MaxRead  int64
+}
+
+// Returns the expiry at which a scan of a span has read max_read keys. No rows means that the span has fewer.
+// It counts every tenant's keys, because the index on expiry has them all.
+func (q *Queries) FindEndOfKeyScan(ctx context.Context, arg FindEndOfKeyScanParams) (time.Time, error) {
+	row := q.db.QueryRow(ctx, findEndOfKeyScan, arg.Earliest, arg.Latest, arg.MaxRead)
+	var expires_at time.Time
+	err := row.Scan(&expires_at)
+	return expires_at, err
+}
+
 const findKeyOfLocation = `-- name: FindKeyOfLocation :one
 SELECT tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, created_at, expires_at, response_status, content_type, location, headers, body, intent, fence, attempting, lease_until, step, unanswered FROM idempotency.keys
 WHERE expires_at BETWEEN $1::timestamptz AND $2::timestamptz AND location = $3
@@ -156,6 +178,69 @@ type ListKeysOfIntentParams struct {
 // after it with a slash, as its cancellations are. '0' is the character after the slash.
 func (q *Queries) ListKeysOfIntent(ctx context.Context, arg ListKeysOfIntentParams) ([]Key, error) {
 	rows, err := q.db.Query(ctx, listKeysOfIntent, arg.TenantID, arg.Intent, arg.MaxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Key
+	for rows.Next() {
+		var i Key
+		if err := rows.Scan(
+			&i.TenantID,
+			&i.Key,
+			&i.Endpoint,
+			&i.Fingerprint,
+			&i.FingerprintVersion,
+			&i.RequestID,
+			&i.CreatedAt,
+			&i.ExpiresAt,
+			&i.ResponseStatus,
+			&i.ContentType,
+			&i.Location,
+			&i.Headers,
+			&i.Body,
+			&i.Intent,
+			&i.Fence,
+			&i.Attempting,
+			&i.LeaseUntil,
+			&i.Step,
+			&i.Unanswered,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listRefusedKeys = `-- name: ListRefusedKeys :many
+SELECT tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, created_at, expires_at, response_status, content_type, location, headers, body, intent, fence, attempting, lease_until, step, unanswered FROM idempotency.keys
+WHERE tenant_id = $1 AND expires_at BETWEEN $2::timestamptz AND $3::timestamptz
+  AND response_status >= 400 AND encode(body, 'escape') ~ $4::text
+ORDER BY expires_at
+LIMIT $5
+`
+
+type ListRefusedKeysParams struct {
+	TenantID string
+	Earliest time.Time
+	Latest   time.Time
+	Pattern  string
+	MaxRows  int32
+}
+
+// Returns a tenant's keys whose answer is a refusal that matches a regular expression, among those that expire within a span.
+func (q *Queries) ListRefusedKeys(ctx context.Context, arg ListRefusedKeysParams) ([]Key, error) {
+	rows, err := q.db.Query(ctx, listRefusedKeys,
+		arg.TenantID,
+		arg.Earliest,
+		arg.Latest,
+		arg.Pattern,
+		arg.MaxRows,
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -48,6 +48,7 @@ const listAdjustmentIDsOfIntent = `-- name: ListAdjustmentIDsOfIntent :many
 SELECT a.id FROM payments.adjustments a WHERE a.tenant_id = $2 AND a.payment_id = $3::uuid
 UNION ALL
 SELECT a.id FROM payments.adjustments a WHERE a.tenant_id = $2 AND a.payout_id = $3::uuid
+ORDER BY 1
 LIMIT $1
 `
 
@@ -343,7 +344,7 @@ func (q *Queries) ListOpenDiscrepanciesOfTenant(ctx context.Context, arg ListOpe
 }
 
 const listPaymentIDsOfOrder = `-- name: ListPaymentIDsOfOrder :many
-SELECT id FROM payments.payments WHERE tenant_id = $1 AND order_id = $2::uuid ORDER BY created_at DESC LIMIT $3
+SELECT id FROM payments.payments WHERE tenant_id = $1 AND order_id = $2::uuid ORDER BY created_at DESC, id LIMIT $3
 `
 
 type ListPaymentIDsOfOrderParams struct {
@@ -405,7 +406,7 @@ func (q *Queries) ListReconciliations(ctx context.Context) ([]ListReconciliation
 }
 
 const listRefundIDsOfPayment = `-- name: ListRefundIDsOfPayment :many
-SELECT id FROM payments.refunds WHERE tenant_id = $1 AND payment_id = $2 LIMIT $3
+SELECT id FROM (SELECT r.id FROM payments.refunds r WHERE r.tenant_id = $1 AND r.payment_id = $2 OFFSET 0) of_payment ORDER BY id DESC LIMIT $3
 `
 
 type ListRefundIDsOfPaymentParams struct {
@@ -414,7 +415,7 @@ type ListRefundIDsOfPaymentParams struct {
 	MaxRows   int32
 }
 
-// Returns a payment's refunds, failed ones too.
+// Returns a payment's refunds, failed ones too, newest first. OFFSET 0 keeps the planner from reading all refunds in the order of their ids.
 func (q *Queries) ListRefundIDsOfPayment(ctx context.Context, arg ListRefundIDsOfPaymentParams) ([]uuid.UUID, error) {
 	rows, err := q.db.Query(ctx, listRefundIDsOfPayment, arg.TenantID, arg.PaymentID, arg.MaxRows)
 	if err != nil {
@@ -428,6 +429,68 @@ func (q *Queries) ListRefundIDsOfPayment(ctx context.Context, arg ListRefundIDsO
 			return nil, err
 		}
 		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listReservations = `-- name: ListReservations :many
+SELECT kind, id, status, amount, created_at FROM (
+    SELECT 'hold'::text AS kind, h.id, h.status::text AS status, h.amount, h.created_at FROM payments.holds h
+    WHERE h.tenant_id = $1 AND h.status = 'held' AND h.from_account_id = $2::uuid
+    UNION ALL
+    SELECT 'payout', o.id, o.status::text, o.amount, o.created_at FROM payments.payouts o
+    WHERE o.tenant_id = $1 AND o.status IN ('processing', 'pending', 'needs_review') AND o.account_id = $2::uuid
+    UNION ALL
+    SELECT 'refund', r.id, r.status::text, (
+        coalesce(r.split_amounts[array_position(r.split_account_ids, $2::uuid)], 0)
+        + CASE WHEN p.account_id = $2::uuid THEN r.amount - (SELECT coalesce(sum(part), 0) FROM unnest(r.split_amounts) part) ELSE 0 END
+    )::bigint, r.created_at
+    FROM payments.refunds r JOIN payments.payments p ON p.tenant_id = r.tenant_id AND p.id = r.payment_id
+    WHERE r.tenant_id = $1 AND r.status IN ('processing', 'pending', 'needs_review')
+) open
+WHERE amount > 0
+ORDER BY id
+LIMIT $3
+`
+
+type ListReservationsParams struct {
+	TenantID  string
+	AccountID uuid.UUID
+	MaxRows   int32
+}
+
+type ListReservationsRow struct {
+	Kind      string
+	ID        uuid.UUID
+	Status    string
+	Amount    int64
+	CreatedAt time.Time
+}
+
+// Returns the open holds, refunds and payouts that reserve an account's money, oldest first, and how much of it each reserves.
+// The indexes on status keep it from reading those that have ended.
+func (q *Queries) ListReservations(ctx context.Context, arg ListReservationsParams) ([]ListReservationsRow, error) {
+	rows, err := q.db.Query(ctx, listReservations, arg.TenantID, arg.AccountID, arg.MaxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListReservationsRow
+	for rows.Next() {
+		var i ListReservationsRow
+		if err := rows.Scan(
+			&i.Kind,
+			&i.ID,
+			&i.Status,
+			&i.Amount,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -463,6 +526,82 @@ func (q *Queries) ListReviews(ctx context.Context, arg ListReviewsParams) ([]Rev
 			&i.Reason,
 			&i.CreatedAt,
 			&i.Reviewer,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listSimilarPayments = `-- name: ListSimilarPayments :many
+SELECT id, amount, currency, status, reference, customer, account_id, check_at, created_at FROM payments.payments
+WHERE tenant_id = $1 AND id BETWEEN $2::uuid AND $3::uuid AND id <> ALL($4::uuid[])
+  AND amount = $5 AND currency = $6 AND (account_id = $7 OR (customer <> '' AND customer = $8))
+ORDER BY status = 'failed' AND check_at IS NULL, customer <> $8, abs(extract(epoch FROM created_at - $9::timestamptz)), id
+LIMIT $10
+`
+
+type ListSimilarPaymentsParams struct {
+	TenantID  string
+	FirstID   uuid.UUID
+	LastID    uuid.UUID
+	ExceptIds []uuid.UUID
+	Amount    int64
+	Currency  string
+	AccountID uuid.UUID
+	Customer  string
+	CreatedAt time.Time
+	MaxRows   int32
+}
+
+type ListSimilarPaymentsRow struct {
+	ID        uuid.UUID
+	Amount    int64
+	Currency  string
+	Status    Status
+	Reference *string
+	Customer  string
+	AccountID uuid.UUID
+	CheckAt   *time.Time
+	CreatedAt time.Time
+}
+
+// Returns the payments in a range of ids that have an amount, and either an account or a customer. Those that may have
+// moved money come first, then those of the customer, and then the nearest in time.
+func (q *Queries) ListSimilarPayments(ctx context.Context, arg ListSimilarPaymentsParams) ([]ListSimilarPaymentsRow, error) {
+	rows, err := q.db.Query(ctx, listSimilarPayments,
+		arg.TenantID,
+		arg.FirstID,
+		arg.LastID,
+		arg.ExceptIds,
+		arg.Amount,
+		arg.Currency,
+		arg.AccountID,
+		arg.Customer,
+		arg.CreatedAt,
+		arg.MaxRows,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListSimilarPaymentsRow
+	for rows.Next() {
+		var i ListSimilarPaymentsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Amount,
+			&i.Currency,
+			&i.Status,
+			&i.Reference,
+			&i.Customer,
+			&i.AccountID,
+			&i.CheckAt,
+			&i.CreatedAt,
 		); err != nil {
 			return nil, err
 		}
@@ -578,18 +717,146 @@ func (q *Queries) ListUnsettled(ctx context.Context, arg ListUnsettledParams) ([
 	return items, nil
 }
 
-const searchAmounts = `-- name: SearchAmounts :many
-SELECT kind, id, amount, currency, status, reference, created_at, (number = $1::bigint)::boolean AS is_last
+const narrowPaymentRange = `-- name: NarrowPaymentRange :one
+SELECT coalesce((
+    SELECT p.id FROM payments.payments p WHERE p.tenant_id = $1 AND p.id >= $2::uuid AND p.id < $3::uuid
+    ORDER BY p.id DESC OFFSET $4::bigint LIMIT 1
+), $2::uuid)::uuid AS first_id, coalesce((
+    SELECT p.id FROM payments.payments p WHERE p.tenant_id = $1 AND p.id > $3::uuid AND p.id <= $5::uuid
+    ORDER BY p.id OFFSET $4::bigint LIMIT 1
+), $5::uuid)::uuid AS last_id
+`
+
+type NarrowPaymentRangeParams struct {
+	TenantID string
+	FirstID  uuid.UUID
+	ID       uuid.UUID
+	MaxRead  int64
+	LastID   uuid.UUID
+}
+
+type NarrowPaymentRangeRow struct {
+	FirstID uuid.UUID
+	LastID  uuid.UUID
+}
+
+// Narrows a range of a tenant's payments' ids, so that it has at most max_read on each side of one payment.
+func (q *Queries) NarrowPaymentRange(ctx context.Context, arg NarrowPaymentRangeParams) (NarrowPaymentRangeRow, error) {
+	row := q.db.QueryRow(ctx, narrowPaymentRange,
+		arg.TenantID,
+		arg.FirstID,
+		arg.ID,
+		arg.MaxRead,
+		arg.LastID,
+	)
+	var i NarrowPaymentRangeRow
+	err := row.Scan(&i.FirstID, &i.LastID)
+	return i, err
+}
+
+const scanIntents = `-- name: ScanIntents :many
+SELECT kind, id, amount, currency, status, reference, customer, account_id, created_at, is_notified, is_last
 FROM (
-    SELECT r.kind, r.tenant_id, r.id, r.amount, r.currency, r.status, r.reference, r.created_at, row_number() OVER (ORDER BY r.id) AS number
+    SELECT read.kind, read.tenant_id, read.id, read.amount, read.currency, read.status, read.reference, read.customer, read.account_id, read.provider_reference, read.created_at, read.number, (number = $1::bigint)::boolean AS is_last, coalesce((
+        SELECT true FROM payments.notifications n
+        WHERE n.tenant_id = $2::text AND n.provider_reference = read.provider_reference AND n.event_id = $3::text
+    ), false)::boolean AS is_notified
     FROM (
-        SELECT 'transfer'::text AS kind, tenant_id, id, amount, currency, ''::text AS status, reference, created_at FROM payments.transfers
-        UNION ALL SELECT 'hold', tenant_id, id, amount, currency, status::text, reference, created_at FROM payments.holds
-        UNION ALL SELECT 'order', tenant_id, id, total, currency, status::text, reference, created_at FROM payments.orders
-        UNION ALL SELECT 'payment', tenant_id, id, amount, currency, status::text, reference, created_at FROM payments.payments
-        UNION ALL SELECT 'refund', tenant_id, id, amount, currency, status::text, reference, created_at FROM payments.refunds
-        UNION ALL SELECT 'payout', tenant_id, id, amount, currency, status::text, reference, created_at FROM payments.payouts
-        UNION ALL SELECT 'adjustment', tenant_id, id, abs(amount), currency, kind::text, NULL, created_at FROM payments.adjustments
+        SELECT r.kind, r.tenant_id, r.id, r.amount, r.currency, r.status, r.reference, r.customer, r.account_id, r.provider_reference, r.created_at, row_number() OVER (ORDER BY r.id DESC) AS number
+        FROM (
+            SELECT 'refund'::text AS kind, tenant_id, id, amount, currency, status::text AS status, reference, ''::text AS customer,
+                NULL::uuid AS account_id, provider_reference, created_at FROM payments.refunds
+            UNION ALL SELECT 'payment', tenant_id, id, amount, currency, status::text, reference, customer, account_id, provider_reference, created_at FROM payments.payments
+            UNION ALL SELECT 'payout', tenant_id, id, amount, currency, status::text, reference, '', account_id, provider_reference, created_at FROM payments.payouts
+        ) r
+        WHERE r.tenant_id = $2::text AND r.id < $4::uuid
+        ORDER BY r.id DESC
+        LIMIT $1::bigint
+    ) read
+) checked
+WHERE customer = $3::text OR amount = ANY($5::bigint[]) OR is_last OR is_notified
+ORDER BY id DESC
+LIMIT $6
+`
+
+type ScanIntentsParams struct {
+	MaxRead  int64
+	TenantID string
+	Text     string
+	Before   uuid.UUID
+	Amounts  []int64
+	MaxRows  int32
+}
+
+type ScanIntentsRow struct {
+	Kind       string
+	ID         uuid.UUID
+	Amount     int64
+	Currency   string
+	Status     string
+	Reference  *string
+	Customer   string
+	AccountID  *uuid.UUID
+	CreatedAt  time.Time
+	IsNotified bool
+	IsLast     bool
+}
+
+// Reads up to max_read of a tenant's payments, refunds and payouts, newest first. It returns those that have the text as their
+// customer or as the id of a notification, or that have one of the amounts. No index has any of these. If it stops at the
+// bound, it also returns the last row that it read, from which the next search goes on.
+func (q *Queries) ScanIntents(ctx context.Context, arg ScanIntentsParams) ([]ScanIntentsRow, error) {
+	rows, err := q.db.Query(ctx, scanIntents,
+		arg.MaxRead,
+		arg.TenantID,
+		arg.Text,
+		arg.Before,
+		arg.Amounts,
+		arg.MaxRows,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ScanIntentsRow
+	for rows.Next() {
+		var i ScanIntentsRow
+		if err := rows.Scan(
+			&i.Kind,
+			&i.ID,
+			&i.Amount,
+			&i.Currency,
+			&i.Status,
+			&i.Reference,
+			&i.Customer,
+			&i.AccountID,
+			&i.CreatedAt,
+			&i.IsNotified,
+			&i.IsLast,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const searchAmounts = `-- name: SearchAmounts :many
+SELECT kind, id, amount, currency, status, reference, customer, account_id, created_at, (number = $1::bigint)::boolean AS is_last
+FROM (
+    SELECT r.kind, r.tenant_id, r.id, r.amount, r.currency, r.status, r.reference, r.customer, r.account_id, r.created_at, row_number() OVER (ORDER BY r.id) AS number
+    FROM (
+        SELECT 'transfer'::text AS kind, tenant_id, id, amount, currency, ''::text AS status, reference, ''::text AS customer, NULL::uuid AS account_id, created_at
+        FROM payments.transfers
+        UNION ALL SELECT 'hold', tenant_id, id, amount, currency, status::text, reference, '', from_account_id, created_at FROM payments.holds
+        UNION ALL SELECT 'order', tenant_id, id, total, currency, status::text, reference, '', NULL, created_at FROM payments.orders
+        UNION ALL SELECT 'payment', tenant_id, id, amount, currency, status::text, reference, customer, account_id, created_at FROM payments.payments
+        UNION ALL SELECT 'refund', tenant_id, id, amount, currency, status::text, reference, '', NULL, created_at FROM payments.refunds
+        UNION ALL SELECT 'payout', tenant_id, id, amount, currency, status::text, reference, '', account_id, created_at FROM payments.payouts
+        UNION ALL SELECT 'adjustment', tenant_id, id, abs(amount), currency, kind::text, NULL, '', account_id, created_at FROM payments.adjustments
     ) r
     WHERE r.tenant_id = $2::text AND r.id > $3::uuid AND r.id < $4::uuid
     ORDER BY r.id
@@ -616,6 +883,8 @@ type SearchAmountsRow struct {
 	Currency  string
 	Status    string
 	Reference *string
+	Customer  string
+	AccountID *uuid.UUID
 	CreatedAt time.Time
 	IsLast    bool
 }
@@ -646,6 +915,8 @@ func (q *Queries) SearchAmounts(ctx context.Context, arg SearchAmountsParams) ([
 			&i.Currency,
 			&i.Status,
 			&i.Reference,
+			&i.Customer,
+			&i.AccountID,
 			&i.CreatedAt,
 			&i.IsLast,
 		); err != nil {

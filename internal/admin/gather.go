@@ -19,27 +19,13 @@ import (
 // a wait in a queue and for clocks that differ.
 const earlierBy, laterBy = 2 * time.Second, 20 * time.Second
 
-// add puts a resource on the timeline, with its history and related resources.
-func (t *timeline) add(ctx context.Context, kind id.Kind, resourceID uuid.UUID) error {
-	if !t.markSeen(kind.Format(resourceID)) {
-		return nil
-	}
-	if len(t.Resources) >= maxMatches {
-		t.Truncated = true
-		return nil
-	}
+// show puts a resource on the timeline with its history, and puts its related resources in line.
+func (t *timeline) show(ctx context.Context, r relative) error {
 	return map[id.Kind]func(context.Context, uuid.UUID) error{
 		id.Account: t.addAccount, id.Transfer: t.addTransfer, id.Transaction: t.addTransaction, id.Hold: t.addHold,
 		id.Order: t.addOrder, id.Payment: t.addPayment, id.Refund: t.addRefund, id.Payout: t.addPayout,
-		id.Adjustment: t.addAdjustment, id.WebhookEndpoint: t.addEndpoint, id.Event: t.addResourceOfEvent,
-	}[kind](ctx, resourceID)
-}
-
-func (t *timeline) addAll(ctx context.Context, kind id.Kind, ids []uuid.UUID, err error) error {
-	for i := 0; i < len(ids) && err == nil; i++ {
-		err = t.add(ctx, kind, ids[i])
-	}
-	return err
+		id.Adjustment: t.addAdjustment, id.WebhookEndpoint: t.addEndpoint,
+	}[r.kind](ctx, r.id)
 }
 
 func (t *timeline) addAccount(ctx context.Context, accountID uuid.UUID) error {
@@ -86,9 +72,8 @@ func (t *timeline) addTransaction(ctx context.Context, transactionID uuid.UUID) 
 		links = append(links, link{"Captures", id.Hold.Format(holdID)})
 	}
 	t.Resources = append(t.Resources, resource{kind, name, "", "", note, x.Reference, x.Metadata, links})
-	return errors.Join(
-		ignoreNoRows(err), t.addCreation(ctx, "/v1/transactions/"+name, x.CreatedAt.Add(t.RetentionTransfers)), t.addEvents(ctx, name, x.ID), t.addAll(ctx, id.Transfer, x.TransferIds, nil),
-	)
+	t.add(id.Transfer, x.TransferIds...)
+	return errors.Join(ignoreNoRows(err), t.addCreation(ctx, "/v1/transactions/"+name, x.CreatedAt.Add(t.RetentionTransfers)), t.addEvents(ctx, name, x.ID))
 }
 
 func (t *timeline) addHold(ctx context.Context, holdID uuid.UUID) error {
@@ -103,11 +88,10 @@ func (t *timeline) addHold(ctx context.Context, holdID uuid.UUID) error {
 	links := slices.Concat(linkTo("From", id.Account, &h.FromAccountID), linkTo("To", id.Account, &h.ToAccountID),
 		linkTo(amount(h.AmountCaptured, h.Currency)+" captured by", id.Transaction, h.TransactionID))
 	t.Resources = append(t.Resources, resource{"hold", name, string(h.Status), amount(h.Amount, h.Currency), note, h.Reference, h.Metadata, links})
-	err = errors.Join(t.addCreation(ctx, "/v1/holds/"+name, h.CreatedAt.Add(t.RetentionTransfers)), t.addEvents(ctx, name, h.ID))
-	if err != nil || h.TransactionID == nil {
-		return err
+	if h.TransactionID != nil {
+		t.add(id.Transaction, *h.TransactionID)
 	}
-	return t.add(ctx, id.Transaction, *h.TransactionID)
+	return errors.Join(t.addCreation(ctx, "/v1/holds/"+name, h.CreatedAt.Add(t.RetentionTransfers)), t.addEvents(ctx, name, h.ID))
 }
 
 func (t *timeline) addOrder(ctx context.Context, orderID uuid.UUID) error {
@@ -117,19 +101,9 @@ func (t *timeline) addOrder(ctx context.Context, orderID uuid.UUID) error {
 	}
 	name := id.Order.Format(o.ID)
 	t.Resources = append(t.Resources, resource{"order", name, string(o.Status), amount(o.Total, o.Currency), "", o.Reference, o.Metadata, nil})
-	payments, err := t.pay.ListPaymentIDsOfOrder(ctx, paydb.ListPaymentIDsOfOrderParams{TenantID: t.Tenant, OrderID: o.ID, MaxRows: maxMatches + 1})
-	return errors.Join(
-		t.addCreation(ctx, "/v1/orders/"+name, o.CreatedAt.Add(t.Retention)), t.addEvents(ctx, name, o.ID), t.addAll(ctx, id.Payment, payments, err),
-	)
-}
-
-// addResourceOfEvent adds what an event is about.
-func (t *timeline) addResourceOfEvent(ctx context.Context, eventID uuid.UUID) error {
-	e, err := t.pay.GetEvent(ctx, paydb.GetEventParams{TenantID: t.Tenant, ID: eventID})
-	if err != nil {
-		return err
-	}
-	return t.addMatches(ctx, paydb.SearchResourcesParams{Tenants: []string{t.Tenant}, ID: e.ResourceID})
+	payments, err := t.pay.ListPaymentIDsOfOrder(ctx, paydb.ListPaymentIDsOfOrderParams{TenantID: t.Tenant, OrderID: o.ID, MaxRows: t.listLimit()})
+	t.add(id.Payment, payments...)
+	return errors.Join(err, t.addCreation(ctx, "/v1/orders/"+name, o.CreatedAt.Add(t.Retention)), t.addEvents(ctx, name, o.ID))
 }
 
 func (t *timeline) addEntries(ctx context.Context, source paydb.Source, sourceID uuid.UUID, currency string) error {

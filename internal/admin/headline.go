@@ -34,7 +34,7 @@ var wordings = []wording{
 // Headline says what became of the money. It counts only when the page has all that is related, and
 // it states an outcome without reserve only when nothing on the page casts doubt on it.
 func (t *timeline) Headline() (findings []finding) {
-	if t.Truncated || t.TooMany {
+	if t.IsPaged() || t.TooMany {
 		return []finding{{toneWarning, "There is more than this page shows, so nothing is counted."}}
 	}
 	for _, w := range wordings {
@@ -122,6 +122,8 @@ func (t *timeline) findings(w wording) (findings []finding) {
 	if n.resolved {
 		qualifier = ", according to an operator"
 	}
+	// When payments that are not counted may be for the same purchase, the headline must not seem to speak for the payer.
+	partial := w.source == paydb.SourcePayment && (t.Duplicates.mayHaveCharged || t.Duplicates.Narrowed)
 	unsettled := len(n.unknown)+len(n.pending) > 0
 	switch count := len(n.succeeded); {
 	case count > 0 && (open || closed):
@@ -130,9 +132,14 @@ func (t *timeline) findings(w wording) (findings []finding) {
 		say(toneWaiting, "%s %s so far%s: %s.", w.done, times(count), qualifier, list(n.succeeded))
 	case count > 1 && w.source != paydb.SourceRefund: // a payment is often refunded in parts
 		say(toneWarning, "%s %s%s: %s.", w.done, times(count), qualifier, list(n.succeeded))
+	case count > 0 && partial:
+		say(tonePlain, "What you searched for made one charge%s: %s.", qualifier, list(n.succeeded))
 	case count > 0:
 		say(toneGood, "%s %s%s: %s.", w.done, times(count), qualifier, list(n.succeeded))
-	case len(n.failed) > 0 && !open && !closed && !unsettled && !n.unconfirmed:
+	case len(n.failed) == 0 || open || closed || unsettled || n.unconfirmed:
+	case partial:
+		say(tonePlain, "What you searched for made no charge%s.", qualifier)
+	default:
 		say(tonePlain, "%s%s.", w.notDone, qualifier)
 	}
 	if len(n.unknown) > 0 {
@@ -143,6 +150,11 @@ func (t *timeline) findings(w wording) (findings []finding) {
 	}
 	if n.unconfirmed {
 		say(toneWaiting, "A %s failed, but the provider has not yet confirmed that it moved no money.", w.source)
+	}
+	if partial && t.Duplicates.mayHaveCharged {
+		say(toneWaiting, "A similar payment may be for the same purchase. See the possible duplicates below.")
+	} else if partial {
+		say(toneWaiting, "Only the nearest payments were checked for duplicates.")
 	}
 	for _, a := range t.adjustments {
 		if words := adjustmentWordings[a.Kind]; words.source == w.source {

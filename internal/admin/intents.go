@@ -26,7 +26,12 @@ type intent struct {
 	providerID, providerReference string
 	checkAt                       *time.Time
 	// resolved reports that an operator gave it its status.
-	resolved bool
+	resolved    bool
+	succeededAt *time.Time
+
+	attempts      []paydb.Attempt
+	notifications []paydb.Notification
+	reviews       []paydb.Review
 }
 
 // addPayment also adds its order, and so that order's other payments, since any of them may be the one that paid.
@@ -35,7 +40,11 @@ func (t *timeline) addPayment(ctx context.Context, paymentID uuid.UUID) error {
 	if err != nil {
 		return err
 	}
-	note := p.Message
+	t.payments = append(t.payments, p)
+	note, links := p.Message, append(linkTo("To", id.Account, &p.AccountID), linkToSplits("to", p.SplitAccountIds, p.SplitAmounts, p.Currency)...)
+	if p.Customer != "" {
+		links = append(links, link{"Customer", p.Customer})
+	}
 	switch {
 	case p.CancelRequested && p.Status != paydb.StatusFailed && p.Status != paydb.StatusSucceeded:
 		note = sentences(note, "The tenant has asked to cancel it. Until the provider confirms that, the payer can still pay.")
@@ -47,18 +56,16 @@ func (t *timeline) addPayment(ctx context.Context, paymentID uuid.UUID) error {
 	err = t.addIntent(ctx, paydb.Intent{
 		Source: paydb.SourcePayment, ID: p.ID, Amount: p.Amount, Currency: p.Currency, Status: p.Status, Reason: p.Reason,
 		Provider: p.Provider, ProviderReference: p.ProviderReference, ProviderID: p.ProviderID, CheckAt: p.CheckAt,
-	}, resource{
-		Note: note, Reference: p.Reference, Metadata: p.Metadata,
-		Links: append(linkTo("To", id.Account, &p.AccountID), linkToSplits("to", p.SplitAccountIds, p.SplitAmounts, p.Currency)...),
-	})
-	if err == nil && p.OrderID != nil {
-		err = t.add(ctx, id.Order, *p.OrderID)
-	}
+	}, p.SucceededAt, resource{Note: note, Reference: p.Reference, Metadata: p.Metadata, Links: links})
 	if err != nil {
 		return err
 	}
-	refunds, err := t.pay.ListRefundIDsOfPayment(ctx, paydb.ListRefundIDsOfPaymentParams{TenantID: t.Tenant, PaymentID: p.ID, MaxRows: maxMatches + 1})
-	return errors.Join(t.addAll(ctx, id.Refund, refunds, err), t.addAdjustmentsOf(ctx, p.ID))
+	if p.OrderID != nil {
+		t.add(id.Order, *p.OrderID)
+	}
+	refunds, err := t.pay.ListRefundIDsOfPayment(ctx, paydb.ListRefundIDsOfPaymentParams{TenantID: t.Tenant, PaymentID: p.ID, MaxRows: t.listLimit()})
+	t.add(id.Refund, refunds...)
+	return errors.Join(err, t.addAdjustmentsOf(ctx, p.ID))
 }
 
 func (t *timeline) addRefund(ctx context.Context, refundID uuid.UUID) error {
@@ -68,12 +75,13 @@ func (t *timeline) addRefund(ctx context.Context, refundID uuid.UUID) error {
 	}
 	if r.MadeAtProvider {
 		r.Message = "It was made in the provider's dashboard."
+		t.changes = append(t.changes, providerChange{r.PaymentID, r.CreatedAt, "a refund of " + amount(r.Amount, r.Currency) + " that was made in its dashboard"})
 	}
-	err = t.addIntent(ctx, paydb.Intent{
+	t.add(id.Payment, r.PaymentID)
+	return t.addIntent(ctx, paydb.Intent{
 		Source: paydb.SourceRefund, ID: r.ID, Amount: r.Amount, Currency: r.Currency, Status: r.Status, Reason: r.Reason,
 		Provider: r.Provider, ProviderReference: r.ProviderReference, ProviderID: r.ProviderID, CheckAt: r.CheckAt,
-	}, resource{Note: r.Message, Reference: r.Reference, Metadata: r.Metadata, Links: linkToSplits("from", r.SplitAccountIds, r.SplitAmounts, r.Currency)})
-	return errors.Join(err, t.add(ctx, id.Payment, r.PaymentID))
+	}, r.SucceededAt, resource{Note: r.Message, Reference: r.Reference, Metadata: r.Metadata, Links: linkToSplits("from", r.SplitAccountIds, r.SplitAmounts, r.Currency)})
 }
 
 // addPayout shows only the end of the account's number.
@@ -85,7 +93,7 @@ func (t *timeline) addPayout(ctx context.Context, payoutID uuid.UUID) error {
 	err = t.addIntent(ctx, paydb.Intent{
 		Source: paydb.SourcePayout, ID: p.ID, Amount: p.Amount, Currency: p.Currency, Status: p.Status, Reason: p.Reason,
 		Provider: p.Provider, ProviderReference: p.ProviderReference, ProviderID: p.ProviderID, CheckAt: p.CheckAt,
-	}, resource{
+	}, p.SucceededAt, resource{
 		Note:      sentences(p.Message, fmt.Sprintf("To %s at %s, in the account that ends in %s.", p.HolderName, p.Channel, p.AccountNumberLast4)),
 		Reference: p.Reference, Metadata: p.Metadata, Links: linkTo("From", id.Account, &p.AccountID),
 	})
@@ -93,8 +101,9 @@ func (t *timeline) addPayout(ctx context.Context, payoutID uuid.UUID) error {
 }
 
 func (t *timeline) addAdjustmentsOf(ctx context.Context, intentID uuid.UUID) error {
-	adjustments, err := t.pay.ListAdjustmentIDsOfIntent(ctx, paydb.ListAdjustmentIDsOfIntentParams{TenantID: t.Tenant, IntentID: intentID, MaxRows: maxMatches + 1})
-	return t.addAll(ctx, id.Adjustment, adjustments, err)
+	adjustments, err := t.pay.ListAdjustmentIDsOfIntent(ctx, paydb.ListAdjustmentIDsOfIntentParams{TenantID: t.Tenant, IntentID: intentID, MaxRows: t.listLimit()})
+	t.add(id.Adjustment, adjustments...)
+	return err
 }
 
 func (t *timeline) addAdjustment(ctx context.Context, adjustmentID uuid.UUID) error {
@@ -107,15 +116,19 @@ func (t *timeline) addAdjustment(ctx context.Context, adjustmentID uuid.UUID) er
 		[]link{{"Id at the provider", a.ProviderID}})
 	t.Resources = append(t.Resources, resource{Kind: "adjustment", ID: name, Status: string(a.Kind), Amount: amount(a.Amount, a.Currency), Links: links})
 	t.adjustments = append(t.adjustments, a)
-	err = errors.Join(t.addEntries(ctx, paydb.SourceAdjustment, a.ID, a.Currency), t.addEvents(ctx, name, a.ID))
+	what := adjustmentNames[a.Kind] + " (" + amount(max(a.Amount, -a.Amount), a.Currency) + ")"
+	t.note(a.CreatedAt, "provider", name, "Sekali recorded "+what, "")
+	t.changes = append(t.changes, providerChange{*cmp.Or(a.RefundID, a.PaymentID, a.PayoutID), a.CreatedAt, what})
 	if a.PayoutID != nil {
-		return errors.Join(err, t.add(ctx, id.Payout, *a.PayoutID))
+		t.add(id.Payout, *a.PayoutID)
+	} else {
+		t.add(id.Payment, *a.PaymentID)
 	}
-	return errors.Join(err, t.add(ctx, id.Payment, *a.PaymentID))
+	return errors.Join(t.addEntries(ctx, paydb.SourceAdjustment, a.ID, a.Currency), t.addEvents(ctx, name, a.ID))
 }
 
 // addIntent adds a payment, a refund or a payout with all that has happened to it. shown has what only its kind knows.
-func (t *timeline) addIntent(ctx context.Context, in paydb.Intent, shown resource) error {
+func (t *timeline) addIntent(ctx context.Context, in paydb.Intent, succeededAt *time.Time, shown resource) error {
 	name := id.KindOf(in.Source).Format(in.ID)
 	shown.Kind, shown.ID, shown.Status, shown.Amount = string(in.Source), name, string(in.Status), amount(in.Amount, in.Currency)
 	if in.Reason != "" {
@@ -138,16 +151,18 @@ func (t *timeline) addIntent(ctx context.Context, in paydb.Intent, shown resourc
 		t.note(a.CreatedAt, "provider", name, fmt.Sprintf("Attempt %d: %s", a.Number, a.Outcome), sentences(outcomes[a.Outcome], a.Message))
 	}
 	notifications, notificationsErr := t.pay.ListNotifications(ctx, paydb.ListNotificationsParams{TenantID: t.Tenant, ProviderReference: in.ProviderReference})
-	for _, n := range notifications {
-		t.note(n.CreatedAt, "webhook", name, "The provider notified: "+string(n.Outcome), n.EventID)
-	}
 	resolved := false
 	reviews, reviewsErr := t.pay.ListReviews(ctx, paydb.ListReviewsParams{TenantID: t.Tenant, IntentID: in.ID})
 	for _, r := range reviews {
 		resolved = resolved || r.Action == "resolve"
-		t.note(r.CreatedAt, "operator", name, fmt.Sprintf("%s ran %s, which left it %s", cmp.Or(r.Reviewer, "An unnamed operator"), r.Action, r.Status), "Reason: "+r.Reason)
+		t.note(r.CreatedAt, "operator", name, fmt.Sprintf("%s ran %s, which left it %s", cmp.Or(r.Reviewer, "An unnamed operator"), r.Action, r.Status),
+			sentences(resultOfRecheck(r, in.ProviderID), "Reason: "+r.Reason))
 	}
-	t.intents = append(t.intents, intent{in.Source, in.ID, in.Provider, name, shown.Amount, in.Status, in.Reason, in.ProviderID, in.ProviderReference, in.CheckAt, resolved})
+	t.intents = append(t.intents, intent{
+		source: in.Source, id: in.ID, provider: in.Provider, name: name, amount: shown.Amount, status: in.Status, reason: in.Reason,
+		providerID: in.ProviderID, providerReference: in.ProviderReference, checkAt: in.CheckAt, resolved: resolved, succeededAt: succeededAt,
+		attempts: attempts, notifications: notifications, reviews: reviews,
+	})
 
 	entriesErr := t.addEntries(ctx, in.Source, in.ID, in.Currency)
 	discrepancies, discrepanciesErr := t.pay.FindDiscrepancies(ctx, in.ProviderReference)
@@ -163,8 +178,9 @@ func (t *timeline) addOthersUnder(ctx context.Context, source paydb.Source, refe
 	if reference == nil || !t.markSeen(string(source)+"s under "+*reference) {
 		return nil
 	}
-	others, err := t.pay.ListIntentIDsByReference(ctx, paydb.ListIntentIDsByReferenceParams{Source: source, TenantID: t.Tenant, Reference: *reference, MaxRows: maxMatches + 1})
-	return t.addAll(ctx, id.KindOf(source), others, err)
+	others, err := t.pay.ListIntentIDsByReference(ctx, paydb.ListIntentIDsByReferenceParams{Source: source, TenantID: t.Tenant, Reference: *reference, MaxRows: t.listLimit()})
+	t.add(id.KindOf(source), others...)
+	return err
 }
 
 // outcomes explains the outcomes of an attempt whose names are not enough.

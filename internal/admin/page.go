@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"html/template"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -33,12 +34,14 @@ type form struct {
 	Tenant, Query, Amount, Day string
 	// Cursor says where a statement or a search by amount goes on.
 	Cursor string
+	// Page is the number of a page of related resources, and Before says where a scan goes on.
+	Page, Before string
 }
 
 // url returns the address of the page for f.
 func (f form) url() string {
 	values := url.Values{}
-	for name, value := range map[string]string{"tenant": f.Tenant, "q": f.Query, "amount": f.Amount, "day": f.Day, "cursor": f.Cursor} {
+	for name, value := range map[string]string{"tenant": f.Tenant, "q": f.Query, "amount": f.Amount, "day": f.Day, "cursor": f.Cursor, "page": f.Page, "before": f.Before} {
 		if value != "" {
 			values.Set(name, value)
 		}
@@ -65,8 +68,23 @@ type page struct {
 	Amounts *amountMatches
 }
 
+// AmountTenant returns the tenant that a search by amount starts with: the chosen one, or the only one that the page is about.
+func (p page) AmountTenant() string {
+	about := p.Tenants
+	if p.Search != nil && len(p.Search.timelines) > 0 {
+		about = slices.Collect(maps.Keys(p.Search.timelines))
+	}
+	if p.Tenant == "" && len(about) == 1 {
+		return about[0]
+	}
+	return p.Tenant
+}
+
 func (c Config) serveConsole(w http.ResponseWriter, r *http.Request) {
-	p := page{form: form{r.FormValue("tenant"), r.FormValue("q"), r.FormValue("amount"), r.FormValue("day"), r.FormValue("cursor")}}
+	p := page{form: form{
+		Tenant: r.FormValue("tenant"), Query: r.FormValue("q"), Amount: r.FormValue("amount"), Day: r.FormValue("day"),
+		Cursor: r.FormValue("cursor"), Page: r.FormValue("page"), Before: r.FormValue("before"),
+	}}
 	for _, text := range []string{p.Tenant, p.Query, p.Amount, p.Day, p.Cursor} {
 		if !utf8.ValidString(text) || strings.ContainsRune(text, 0) || utf8.RuneCountInString(text) > 300 {
 			http.Error(w, "The search text must be valid UTF-8 of at most 300 characters, with no NUL.", http.StatusBadRequest)
@@ -100,6 +118,9 @@ func (c Config) serveConsole(w http.ResponseWriter, r *http.Request) {
 // read fills a page with the answer to its form.
 func (c Config) read(ctx context.Context, tx pgx.Tx, p *page) (err error) {
 	pay := paydb.New(tx)
+	if err := pay.PlanForLists(ctx); err != nil { // a range may have ten rows or a million
+		return err
+	}
 	if p.Tenants, err = pay.ListTenantNames(ctx); err != nil {
 		return err
 	}

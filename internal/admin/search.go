@@ -19,8 +19,12 @@ import (
 	"github.com/sekali/sekali/internal/id"
 )
 
-// maxMatches is the most resources that one search shows for a tenant.
-const maxMatches = 25
+const (
+	// maxTenants is the most tenants that one search shows.
+	maxTenants = 25
+	// maxMatches is the most resources that a text is matched with. More may be related to those.
+	maxMatches = 1000
+)
 
 // searcher gathers a timeline for each tenant in which a text is a key, a reference or an id.
 type searcher struct {
@@ -28,7 +32,10 @@ type searcher struct {
 	form
 	// TooMany reports that the text matched more than was read.
 	TooMany bool
+	// Scan is nil unless the indexes left the text unexplained.
+	Scan *scan
 
+	pageNumber      int
 	pay             *paydb.Queries
 	keys            *keydb.Queries
 	timelines       map[string]*timeline
@@ -36,6 +43,9 @@ type searcher struct {
 }
 
 func (s *searcher) run(ctx context.Context, tenants []string) (err error) {
+	if s.pageNumber, err = parsePage(s.Page); err != nil {
+		return err
+	}
 	if s.reconciliations, err = readReconciliations(ctx, s.pay); err != nil {
 		return err
 	}
@@ -44,10 +54,35 @@ func (s *searcher) run(ctx context.Context, tenants []string) (err error) {
 		if account, number, ok := parseEntryID(text); ok {
 			text, s.Cursor = id.Account.Format(account), number
 		}
-		for _, find := range []func(context.Context, []string, string) error{s.findKeys, s.findRequest, s.findResources, s.findDiscrepancies} {
-			if err := find(ctx, tenants, text); err != nil {
+		for _, find := range []finder{s.findKeys, s.findRequest, s.findResources, s.findDiscrepancies} {
+			if err := s.findAndGather(ctx, find, tenants, text); err != nil {
 				return err
 			}
+		}
+	}
+	if text := strings.TrimSpace(s.Query); s.needsScan(text) {
+		if err := s.findAndGather(ctx, s.scanIntents, tenants, text); err != nil {
+			return err
+		}
+	}
+	for _, t := range s.timelines {
+		if err := t.complete(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// finder puts what a text names in line on its tenant's timeline.
+type finder func(ctx context.Context, tenants []string, text string) error
+
+func (s *searcher) findAndGather(ctx context.Context, find finder, tenants []string, text string) error {
+	if err := find(ctx, tenants, text); err != nil {
+		return err
+	}
+	for _, t := range s.timelines {
+		if err := t.gather(ctx); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -71,7 +106,7 @@ func (s *searcher) LogCommand() string {
 
 func (s *searcher) timeline(tenant string) *timeline {
 	if s.timelines[tenant] == nil {
-		s.timelines[tenant] = &timeline{searcher: s, Tenant: tenant, seen: map[string]bool{}}
+		s.timelines[tenant] = &timeline{searcher: s, related: &related{found: map[relative]bool{}}, Tenant: tenant, seen: map[string]bool{}}
 	}
 	return s.timelines[tenant]
 }
@@ -82,8 +117,8 @@ func (s *searcher) inScope(tenant string) bool {
 }
 
 func (s *searcher) findKeys(ctx context.Context, tenants []string, text string) error {
-	keys, err := s.keys.SearchKeys(ctx, keydb.SearchKeysParams{Tenants: tenants, Key: text, MaxRows: maxMatches + 1})
-	s.TooMany = s.TooMany || len(keys) > maxMatches
+	keys, err := s.keys.SearchKeys(ctx, keydb.SearchKeysParams{Tenants: tenants, Key: text, MaxRows: maxTenants + 1})
+	s.TooMany = s.TooMany || len(keys) > maxTenants
 	for i := 0; i < len(keys) && err == nil; i++ {
 		err = s.followKey(ctx, keys[i])
 	}
@@ -133,7 +168,7 @@ func (s *searcher) followKey(ctx context.Context, key keydb.Key) error {
 		names = append(names, strings.Split(*key.Intent, "/")[0]) // a cancellation is named after its payment
 	}
 	if isRefusal(key) {
-		names = append(names, idInRefusal.FindAllString(string(key.Body), maxMatches)...)
+		names = append(names, idInRefusal.FindAllString(string(key.Body), pageSize)...)
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
@@ -156,11 +191,26 @@ func (s *searcher) addMatches(ctx context.Context, params paydb.SearchResourcesP
 	matches, err := s.pay.SearchResources(ctx, params)
 	s.TooMany = s.TooMany || len(matches) > maxMatches
 	for i := 0; i < len(matches) && err == nil; i++ {
-		if s.inScope(matches[i].TenantID) {
-			err = s.timeline(matches[i].TenantID).add(ctx, id.KindOf(matches[i].Kind), matches[i].ID)
+		switch m := matches[i]; {
+		case !s.inScope(m.TenantID):
+		case s.timelines[m.TenantID] == nil && len(s.timelines) >= maxTenants:
+			s.TooMany = true
+		case id.KindOf(m.Kind) == id.Event:
+			err = s.addResourceOfEvent(ctx, m.TenantID, m.ID)
+		default:
+			s.timeline(m.TenantID).add(id.KindOf(m.Kind), m.ID)
 		}
 	}
 	return err
+}
+
+// addResourceOfEvent adds what an event is about.
+func (s *searcher) addResourceOfEvent(ctx context.Context, tenant string, eventID uuid.UUID) error {
+	e, err := s.pay.GetEvent(ctx, paydb.GetEventParams{TenantID: tenant, ID: eventID})
+	if err != nil {
+		return err
+	}
+	return s.addMatches(ctx, paydb.SearchResourcesParams{Tenants: []string{tenant}, ID: e.ResourceID})
 }
 
 // findDiscrepancies finds money that only a discrepancy names, such as a second charge for one payment.
@@ -169,14 +219,14 @@ func (s *searcher) findDiscrepancies(ctx context.Context, _ []string, text strin
 		return nil
 	}
 	found, err := s.pay.SearchDiscrepancies(ctx, paydb.SearchDiscrepanciesParams{Text: text, MaxRows: maxRows})
-	for i := 0; i < len(found) && err == nil; i++ {
-		switch d := found[i]; {
+	for _, d := range found {
+		switch {
 		case !s.inScope(d.TenantID) || s.shows(d):
 		case d.IntentID == nil:
 			s.timeline(d.TenantID).addDiscrepancy(d)
 		default:
 			s.timeline(d.TenantID).addDiscrepancy(d)
-			err = s.timeline(d.TenantID).add(ctx, id.KindOf(d.Source), *d.IntentID)
+			s.timeline(d.TenantID).add(id.KindOf(d.Source), *d.IntentID)
 		}
 	}
 	return err

@@ -65,16 +65,17 @@ func TestAmountAndDayFindAPaymentInAnyNotationAndTimeZone(t *testing.T) {
 		return b.Console.Get("/?tenant=acme&amount=" + url.QueryEscape(amount) + "&day=" + day.Format(time.DateOnly))
 	}
 	now := time.Now().UTC()
-	for _, amount := range []string{"125000", " 125,000.00", "125.000", "125.000,00"} {
+	for _, amount := range []string{"125000", " 125,000.00", "125.000", "125.000,00", "Rp125.000", "rp. 125.000,-", "Rp\u00a0125.000,00", "125,000.00 IDR", "IDR 125000"} {
 		for _, zone := range []time.Duration{-11 * time.Hour, 13 * time.Hour} {
 			PageContains(t, find(amount, now.Add(zone)).Is(200).Body, b.Payment, b.Order, "125,000.00 IDR")
 		}
 	}
+	PageContains(t, find("125000 USD", now).Body, "Nothing of that amount")
 	PageContains(t, find("5", now).Body, b.Transfer)
 	PageContains(t, find("25000", now).Body, b.Refund)
 	PageContains(t, find("12500000", now).Body, "Nothing of that amount") // the payment has that many minor units
 	PageContains(t, find("125000", now.AddDate(0, 0, -2)).Body, "Nothing of that amount")
-	PageContains(t, find("Rp5", now).Is(400).Body, "The amount must be a number")
+	PageContains(t, find("five", now).Is(400).Body, "The amount must be a number")
 	PageContains(t, b.Console.Get("/?tenant=acme&amount=5&day=today").Is(400).Body, "The day must be a date")
 	PageContains(t, b.Console.Get("/?amount=5&day=2026-03-02").Is(400).Body, "Choose a tenant")
 }

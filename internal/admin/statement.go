@@ -18,6 +18,10 @@ type statement struct {
 	Account string
 	Count   int64
 	Lines   []statementLine
+	// Reserved is the part of the balance that is not available, if there is any. Reservations says what it is for,
+	// and Unlisted is what they leave of it, if anything.
+	Reserved, Unlisted string
+	Reservations       []match
 	// Newer and Older are the addresses of the pages on either side, if there are any.
 	Newer, Older string
 }
@@ -38,9 +42,14 @@ func (t *timeline) addStatement(ctx context.Context, a paydb.Account) (err error
 		first = min(first, a.EntryCount)
 	}
 	pageFrom := func(number int64) string {
-		return form{Tenant: t.form.Tenant, Query: id.Account.Format(a.ID), Cursor: strconv.FormatInt(number, 10)}.url()
+		return form{Tenant: t.Tenant, Query: id.Account.Format(a.ID), Cursor: strconv.FormatInt(number, 10)}.url()
 	}
 	page := statement{Account: a.Name, Count: a.EntryCount}
+	if a.Reserved > 0 {
+		if err := t.explainReserved(ctx, a, &page); err != nil {
+			return err
+		}
+	}
 	if first < a.EntryCount {
 		page.Newer = pageFrom(first + maxRows)
 	}
@@ -54,6 +63,22 @@ func (t *timeline) addStatement(ctx context.Context, a paydb.Account) (err error
 		})
 	}
 	t.Statements = append(t.Statements, page)
+	return err
+}
+
+// explainReserved lists the open holds, refunds and payouts that keep an account's money from being available.
+func (t *timeline) explainReserved(ctx context.Context, a paydb.Account, page *statement) error {
+	rows, err := t.pay.ListReservations(ctx, paydb.ListReservationsParams{TenantID: t.Tenant, AccountID: a.ID, MaxRows: maxRows})
+	unlisted := a.Reserved
+	for _, r := range rows {
+		unlisted -= r.Amount
+		page.Reservations = append(page.Reservations, match{
+			Tenant: t.Tenant, At: displayTime(r.CreatedAt), Kind: r.Kind, ID: id.KindOf(r.Kind).Format(r.ID), Status: r.Status, Amount: amount(r.Amount, a.Currency),
+		})
+	}
+	if page.Reserved = amount(a.Reserved, a.Currency); unlisted > 0 {
+		page.Unlisted = amount(unlisted, a.Currency)
+	}
 	return err
 }
 

@@ -1,6 +1,8 @@
 package admin
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"net/http"
 	"slices"
@@ -20,13 +22,18 @@ import (
 // timeline is all that is known about some related resources of one tenant.
 type timeline struct {
 	*searcher
+	*related
 	Tenant     string
 	Resources  []resource
 	Steps      []step
 	Statements []statement
-	// Truncated reports that there were more resources than are shown.
-	Truncated bool
+	Duplicates duplicates
+	// RefusalsUntil is the time up to which refused requests were looked for. RefusalsCutShort reports that it is in the past.
+	RefusalsUntil    *displayTime
+	RefusalsCutShort bool
 
+	payments      []paydb.Payment
+	changes       []providerChange
 	intents       []intent
 	adjustments   []paydb.Adjustment
 	discrepancies []paydb.Discrepancy
@@ -65,6 +72,23 @@ type step struct {
 	Kind, About, What, Detail string
 	// These are set for a request.
 	RequestID, Body string
+}
+
+// Link returns the address of a search for text in the timeline's tenant.
+func (t *timeline) Link(text string) string {
+	return form{Tenant: cmp.Or(t.Tenant, t.form.Tenant), Query: text}.url()
+}
+
+// complete adds what can be worked out only once all of the page's resources are known.
+func (t *timeline) complete(ctx context.Context) error {
+	for _, in := range t.intents {
+		t.noteNotifications(in)
+		t.noteOwnCheck(in)
+	}
+	if err := t.findRefusals(ctx); err != nil || t.IsPaged() {
+		return err
+	}
+	return t.findDuplicates(ctx)
 }
 
 // HasIntents reports whether the headline counts any payment, refund or payout.
@@ -115,6 +139,9 @@ func (t *timeline) addKey(k keydb.Key) {
 	}
 	if isRefusal(k) {
 		t.refusals++
+		if k.Intent == nil { // otherwise it was tried, and the provider declined it
+			s.What += " was refused"
+		}
 		_ = json.Unmarshal(k.Body, &problem) // without a code, the status is still shown
 	}
 	answer := func() string { return sentences(fmt.Sprint(*k.ResponseStatus), problem.Code) }

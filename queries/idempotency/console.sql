@@ -33,6 +33,22 @@ WHERE tenant_id = ANY(@tenants::text[]) AND intent BETWEEN @first_intent::text A
 ORDER BY tenant_id, intent
 LIMIT 1;
 
+-- name: FindEndOfKeyScan :one
+-- Returns the expiry at which a scan of a span has read max_read keys. No rows means that the span has fewer.
+-- It counts every tenant's keys, because the index on expiry has them all.
+SELECT expires_at::timestamptz FROM idempotency.keys
+WHERE expires_at BETWEEN @earliest::timestamptz AND @latest::timestamptz
+ORDER BY expires_at
+OFFSET @max_read::bigint LIMIT 1;
+
+-- name: ListRefusedKeys :many
+-- Returns a tenant's keys whose answer is a refusal that matches a regular expression, among those that expire within a span.
+SELECT * FROM idempotency.keys
+WHERE tenant_id = @tenant_id AND expires_at BETWEEN @earliest::timestamptz AND @latest::timestamptz
+  AND response_status >= 400 AND encode(body, 'escape') ~ @pattern::text
+ORDER BY expires_at
+LIMIT @max_rows;
+
 -- name: MeasureSweepLag :one
 -- Returns for how long the oldest expired key has awaited the sweeper, or 0.
 SELECT greatest(0, coalesce(extract(epoch FROM now() - min(expires_at)), 0))::float8 FROM idempotency.keys;

@@ -31,23 +31,91 @@ LIMIT @max_rows;
 -- Reads up to max_read of a tenant's resources in a range of ids, oldest first, and returns those with one of
 -- the amounts. No index has amounts, so that bound is what keeps it quick. If it stops at the bound, it also
 -- returns the last row that it read, from which the next search goes on.
-SELECT kind, id, amount, currency, status, reference, created_at, (number = @max_read::bigint)::boolean AS is_last
+SELECT kind, id, amount, currency, status, reference, customer, account_id, created_at, (number = @max_read::bigint)::boolean AS is_last
 FROM (
     SELECT r.*, row_number() OVER (ORDER BY r.id) AS number
     FROM (
-        SELECT 'transfer'::text AS kind, tenant_id, id, amount, currency, ''::text AS status, reference, created_at FROM payments.transfers
-        UNION ALL SELECT 'hold', tenant_id, id, amount, currency, status::text, reference, created_at FROM payments.holds
-        UNION ALL SELECT 'order', tenant_id, id, total, currency, status::text, reference, created_at FROM payments.orders
-        UNION ALL SELECT 'payment', tenant_id, id, amount, currency, status::text, reference, created_at FROM payments.payments
-        UNION ALL SELECT 'refund', tenant_id, id, amount, currency, status::text, reference, created_at FROM payments.refunds
-        UNION ALL SELECT 'payout', tenant_id, id, amount, currency, status::text, reference, created_at FROM payments.payouts
-        UNION ALL SELECT 'adjustment', tenant_id, id, abs(amount), currency, kind::text, NULL, created_at FROM payments.adjustments
+        SELECT 'transfer'::text AS kind, tenant_id, id, amount, currency, ''::text AS status, reference, ''::text AS customer, NULL::uuid AS account_id, created_at
+        FROM payments.transfers
+        UNION ALL SELECT 'hold', tenant_id, id, amount, currency, status::text, reference, '', from_account_id, created_at FROM payments.holds
+        UNION ALL SELECT 'order', tenant_id, id, total, currency, status::text, reference, '', NULL, created_at FROM payments.orders
+        UNION ALL SELECT 'payment', tenant_id, id, amount, currency, status::text, reference, customer, account_id, created_at FROM payments.payments
+        UNION ALL SELECT 'refund', tenant_id, id, amount, currency, status::text, reference, '', NULL, created_at FROM payments.refunds
+        UNION ALL SELECT 'payout', tenant_id, id, amount, currency, status::text, reference, '', account_id, created_at FROM payments.payouts
+        UNION ALL SELECT 'adjustment', tenant_id, id, abs(amount), currency, kind::text, NULL, '', account_id, created_at FROM payments.adjustments
     ) r
     WHERE r.tenant_id = @tenant_id::text AND r.id > @after::uuid AND r.id < @before::uuid
     ORDER BY r.id
     LIMIT @max_read::bigint
 ) read
 WHERE amount = ANY(@amounts::bigint[]) OR number = @max_read::bigint
+ORDER BY id
+LIMIT @max_rows;
+
+-- name: ScanIntents :many
+-- Reads up to max_read of a tenant's payments, refunds and payouts, newest first. It returns those that have the text as their
+-- customer or as the id of a notification, or that have one of the amounts. No index has any of these. If it stops at the
+-- bound, it also returns the last row that it read, from which the next search goes on.
+SELECT kind, id, amount, currency, status, reference, customer, account_id, created_at, is_notified, is_last
+FROM (
+    SELECT read.*, (number = @max_read::bigint)::boolean AS is_last, coalesce((
+        SELECT true FROM payments.notifications n
+        WHERE n.tenant_id = @tenant_id::text AND n.provider_reference = read.provider_reference AND n.event_id = @text::text
+    ), false)::boolean AS is_notified
+    FROM (
+        SELECT r.*, row_number() OVER (ORDER BY r.id DESC) AS number
+        FROM (
+            SELECT 'refund'::text AS kind, tenant_id, id, amount, currency, status::text AS status, reference, ''::text AS customer,
+                NULL::uuid AS account_id, provider_reference, created_at FROM payments.refunds
+            UNION ALL SELECT 'payment', tenant_id, id, amount, currency, status::text, reference, customer, account_id, provider_reference, created_at FROM payments.payments
+            UNION ALL SELECT 'payout', tenant_id, id, amount, currency, status::text, reference, '', account_id, provider_reference, created_at FROM payments.payouts
+        ) r
+        WHERE r.tenant_id = @tenant_id::text AND r.id < @before::uuid
+        ORDER BY r.id DESC
+        LIMIT @max_read::bigint
+    ) read
+) checked
+WHERE customer = @text::text OR amount = ANY(@amounts::bigint[]) OR is_last OR is_notified
+ORDER BY id DESC
+LIMIT @max_rows;
+
+-- name: NarrowPaymentRange :one
+-- Narrows a range of a tenant's payments' ids, so that it has at most max_read on each side of one payment.
+SELECT coalesce((
+    SELECT p.id FROM payments.payments p WHERE p.tenant_id = @tenant_id AND p.id >= @first_id::uuid AND p.id < @id::uuid
+    ORDER BY p.id DESC OFFSET @max_read::bigint LIMIT 1
+), @first_id::uuid)::uuid AS first_id, coalesce((
+    SELECT p.id FROM payments.payments p WHERE p.tenant_id = @tenant_id AND p.id > @id::uuid AND p.id <= @last_id::uuid
+    ORDER BY p.id OFFSET @max_read::bigint LIMIT 1
+), @last_id::uuid)::uuid AS last_id;
+
+-- name: ListSimilarPayments :many
+-- Returns the payments in a range of ids that have an amount, and either an account or a customer. Those that may have
+-- moved money come first, then those of the customer, and then the nearest in time.
+SELECT id, amount, currency, status, reference, customer, account_id, check_at, created_at FROM payments.payments
+WHERE tenant_id = @tenant_id AND id BETWEEN @first_id::uuid AND @last_id::uuid AND id <> ALL(@except_ids::uuid[])
+  AND amount = @amount AND currency = @currency AND (account_id = @account_id OR (customer <> '' AND customer = @customer))
+ORDER BY status = 'failed' AND check_at IS NULL, customer <> @customer, abs(extract(epoch FROM created_at - @created_at::timestamptz)), id
+LIMIT @max_rows;
+
+-- name: ListReservations :many
+-- Returns the open holds, refunds and payouts that reserve an account's money, oldest first, and how much of it each reserves.
+-- The indexes on status keep it from reading those that have ended.
+SELECT kind, id, status, amount, created_at FROM (
+    SELECT 'hold'::text AS kind, h.id, h.status::text AS status, h.amount, h.created_at FROM payments.holds h
+    WHERE h.tenant_id = @tenant_id AND h.status = 'held' AND h.from_account_id = @account_id::uuid
+    UNION ALL
+    SELECT 'payout', o.id, o.status::text, o.amount, o.created_at FROM payments.payouts o
+    WHERE o.tenant_id = @tenant_id AND o.status IN ('processing', 'pending', 'needs_review') AND o.account_id = @account_id::uuid
+    UNION ALL
+    SELECT 'refund', r.id, r.status::text, (
+        coalesce(r.split_amounts[array_position(r.split_account_ids, @account_id::uuid)], 0)
+        + CASE WHEN p.account_id = @account_id::uuid THEN r.amount - (SELECT coalesce(sum(part), 0) FROM unnest(r.split_amounts) part) ELSE 0 END
+    )::bigint, r.created_at
+    FROM payments.refunds r JOIN payments.payments p ON p.tenant_id = r.tenant_id AND p.id = r.payment_id
+    WHERE r.tenant_id = @tenant_id AND r.status IN ('processing', 'pending', 'needs_review')
+) open
+WHERE amount > 0
 ORDER BY id
 LIMIT @max_rows;
 
@@ -72,7 +140,7 @@ LIMIT @max_rows;
 
 -- name: ListPaymentIDsOfOrder :many
 -- Returns an order's payments, failed ones too, newest first.
-SELECT id FROM payments.payments WHERE tenant_id = @tenant_id AND order_id = @order_id::uuid ORDER BY created_at DESC LIMIT @max_rows;
+SELECT id FROM payments.payments WHERE tenant_id = @tenant_id AND order_id = @order_id::uuid ORDER BY created_at DESC, id LIMIT @max_rows;
 
 -- name: ListIntentIDsByReference :many
 -- Returns the payments, the refunds or the payouts that have used a reference, failed ones too, newest first.
@@ -89,6 +157,7 @@ LIMIT @max_rows;
 SELECT a.id FROM payments.adjustments a WHERE a.tenant_id = @tenant_id AND a.payment_id = @intent_id::uuid
 UNION ALL
 SELECT a.id FROM payments.adjustments a WHERE a.tenant_id = @tenant_id AND a.payout_id = @intent_id::uuid
+ORDER BY 1
 LIMIT @max_rows;
 
 -- name: ListTroubledEndpoints :many
@@ -107,8 +176,8 @@ SELECT provider, read_until, (fence > 0)::boolean AS started FROM payments.recon
 SELECT id FROM payments.holds WHERE tenant_id = @tenant_id AND transaction_id = @transaction_id::uuid LIMIT 1;
 
 -- name: ListRefundIDsOfPayment :many
--- Returns a payment's refunds, failed ones too.
-SELECT id FROM payments.refunds WHERE tenant_id = @tenant_id AND payment_id = @payment_id LIMIT @max_rows;
+-- Returns a payment's refunds, failed ones too, newest first. OFFSET 0 keeps the planner from reading all refunds in the order of their ids.
+SELECT id FROM (SELECT r.id FROM payments.refunds r WHERE r.tenant_id = @tenant_id AND r.payment_id = @payment_id OFFSET 0) of_payment ORDER BY id DESC LIMIT @max_rows;
 
 -- name: ListAttempts :many
 -- Returns a payment's or refund's attempts, in order.

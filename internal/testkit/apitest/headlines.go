@@ -37,7 +37,7 @@ func NewHeadlines(t *testing.T) (adminURL string, _ []Headline) {
 	s := headlineShop{World: NewWorld(t)}
 	s.provider = s.StartSandbox(sandbox.Config{})
 	s.api = s.Start(s.provider.Use, s.provider.UseForPayouts, NoWait)
-	s.account = s.api.Account()
+	s.account = s.api.Funded(125000)
 	paid := s.settled()
 	s.differences()
 	s.adjusted()
@@ -52,8 +52,9 @@ func (s *headlineShop) want(name, query, headline string, also ...string) {
 	s.headlines = append(s.headlines, Headline{name, query, headline, also})
 }
 
+// pay credits a new account each time, so that no payment is a possible duplicate of another.
 func (s *headlineShop) pay(key, method string, more ...string) Response {
-	return s.api.Pay(key, s.account, 125000, method, more...)
+	return s.api.Pay(key, s.api.Account(), 125000, method, more...)
 }
 
 // recordOf returns the sandbox's record of a payment as if it had succeeded.
