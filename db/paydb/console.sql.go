@@ -27,6 +27,23 @@ func (q *Queries) FindHoldOfTransaction(ctx context.Context, arg FindHoldOfTrans
 	return id, err
 }
 
+const findIntentBefore = `-- name: FindIntentBefore :one
+SELECT id FROM payments.intents WHERE tenant_id = $1 AND id < $2::uuid ORDER BY id DESC LIMIT 1
+`
+
+type FindIntentBeforeParams struct {
+	TenantID string
+	Before   uuid.UUID
+}
+
+// Returns the newest of a tenant's payments, refunds and payouts that come before an id. No rows means that there is none.
+func (q *Queries) FindIntentBefore(ctx context.Context, arg FindIntentBeforeParams) (uuid.UUID, error) {
+	row := q.db.QueryRow(ctx, findIntentBefore, arg.TenantID, arg.Before)
+	var id uuid.UUID
+	err := row.Scan(&id)
+	return id, err
+}
+
 const findReversalOfTransfer = `-- name: FindReversalOfTransfer :one
 SELECT reversal_id FROM payments.reversed_transfers WHERE tenant_id = $1 AND transfer_id = $2
 `
@@ -769,20 +786,21 @@ FROM (
             UNION ALL SELECT 'payment', tenant_id, id, amount, currency, status::text, reference, customer, account_id, provider_reference, created_at FROM payments.payments
             UNION ALL SELECT 'payout', tenant_id, id, amount, currency, status::text, reference, '', account_id, provider_reference, created_at FROM payments.payouts
         ) r
-        WHERE r.tenant_id = $2::text AND r.id < $4::uuid
+        WHERE r.tenant_id = $2::text AND r.id >= $4::uuid AND r.id < $5::uuid
         ORDER BY r.id DESC
         LIMIT $1::bigint
     ) read
 ) checked
-WHERE customer = $3::text OR amount = ANY($5::bigint[]) OR is_last OR is_notified
+WHERE customer = $3::text OR amount = ANY($6::bigint[]) OR is_last OR is_notified
 ORDER BY id DESC
-LIMIT $6
+LIMIT $7
 `
 
 type ScanIntentsParams struct {
 	MaxRead  int64
 	TenantID string
 	Text     string
+	FirstID  uuid.UUID
 	Before   uuid.UUID
 	Amounts  []int64
 	MaxRows  int32
@@ -802,14 +820,15 @@ type ScanIntentsRow struct {
 	IsLast     bool
 }
 
-// Reads up to max_read of a tenant's payments, refunds and payouts, newest first. It returns those that have the text as their
-// customer or as the id of a notification, or that have one of the amounts. No index has any of these. If it stops at the
-// bound, it also returns the last row that it read, from which the next search goes on.
+// Reads up to max_read of a tenant's payments, refunds and payouts in a range of ids, newest first. It returns those that have the
+// text as their customer or as the id of a notification, or that have one of the amounts. No index has any of these.
+// If it stops at the bound, it also returns the last row that it read, from which the next search goes on.
 func (q *Queries) ScanIntents(ctx context.Context, arg ScanIntentsParams) ([]ScanIntentsRow, error) {
 	rows, err := q.db.Query(ctx, scanIntents,
 		arg.MaxRead,
 		arg.TenantID,
 		arg.Text,
+		arg.FirstID,
 		arg.Before,
 		arg.Amounts,
 		arg.MaxRows,

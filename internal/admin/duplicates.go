@@ -52,7 +52,7 @@ func (t *timeline) findDuplicates(ctx context.Context) error {
 			return err
 		}
 		found.Narrowed = found.Narrowed || within.FirstID != first || within.LastID != last
-		found.Searched = extend(found.Searched, id.TimeOf(within.FirstID), id.TimeOf(within.LastID))
+		found.Searched = extend(found.Searched, time.Time(timeIn(within.FirstID)), time.Time(timeIn(within.LastID)))
 		others, err := t.pay.ListSimilarPayments(ctx, paydb.ListSimilarPaymentsParams{
 			TenantID: t.Tenant, FirstID: within.FirstID, LastID: within.LastID, ExceptIds: shown, MaxRows: maxDuplicates + 1,
 			Amount: p.Amount, Currency: p.Currency, AccountID: p.AccountID, Customer: p.Customer, CreatedAt: p.CreatedAt,
@@ -80,7 +80,10 @@ func compare(p paydb.Payment, other paydb.ListSimilarPaymentsRow) string {
 	if gap < 0 {
 		side = " earlier"
 	}
-	when := "It was made " + max(gap.Abs().Round(time.Second), time.Second).String() + side
+	when := "It was made " + gap.Abs().Round(time.Second).String() + side
+	if gap.Abs() < time.Second {
+		when = "It was made less than a second" + side
+	}
 	switch {
 	case p.Customer == "" || other.Customer == "":
 		return when + ", to the same account."

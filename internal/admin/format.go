@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/uuid"
 
 	"github.com/sekali/sekali/db/money"
+	"github.com/sekali/sekali/internal/id"
 )
 
 // displayTime is a time as the console shows it.
@@ -18,6 +20,12 @@ func (m displayTime) String() string { return time.Time(m).UTC().Format("2006-01
 
 // Ago returns how long ago it was.
 func (m displayTime) Ago() time.Duration { return time.Since(time.Time(m)).Round(time.Second) }
+
+// timeIn returns the time in an id, or in a bound from [id.FirstAt], which has no version and so is no UUIDv7.
+func timeIn(u uuid.UUID) displayTime {
+	u[6] = 0x70
+	return displayTime(id.TimeOf(u))
+}
 
 // amount writes minor units with their digits grouped, as in -125,000.00 IDR.
 func amount(minor int64, currency string) string {

@@ -3,6 +3,7 @@ package admin
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -10,8 +11,12 @@ import (
 	"github.com/sekali/sekali/internal/id"
 )
 
-// maxScanned bounds the rows that one page scans. The tenants of the search share it.
-const maxScanned = 50_000
+const (
+	// maxScanned bounds the rows that one page scans. The tenants of the search share it.
+	maxScanned = 50_000
+	// firstScanCovers is how far back the first page goes, so that a mistyped search does not read old rows.
+	firstScanCovers = 90 * 24 * time.Hour
+)
 
 // scan is the search for what no index has: a customer, the id of a provider's notification, or an amount with no day.
 type scan struct {
@@ -52,17 +57,20 @@ func (s *searcher) scanIntents(ctx context.Context, tenants []string, text strin
 	}
 	typed := readAmount(text)
 	params := paydb.ScanIntentsParams{Text: text, Amounts: typed.minorUnits(), Before: uuid.Max, MaxRead: int64(maxScanned / len(tenants)), MaxRows: maxRows}
-	if s.Before != "" {
+	if s.Before == "" {
+		params.FirstID = id.FirstAt(time.Now().Add(-firstScanCovers))
+	} else {
 		if params.Before, err = uuid.Parse(s.Before); err != nil {
 			return errBadCursor
 		}
-		s.Scan.Before = new(displayTime(id.TimeOf(params.Before)))
+		s.Scan.Before = new(timeIn(params.Before))
 	}
 	for _, params.TenantID = range tenants {
 		rows, err := s.pay.ScanIntents(ctx, params)
 		if err != nil {
 			return err
 		}
+		stoppedAt := params.FirstID
 		for i, row := range rows {
 			switch {
 			case row.IsNotified:
@@ -71,12 +79,18 @@ func (s *searcher) scanIntents(ctx context.Context, tenants []string, text strin
 				s.Scan.Rows = append(s.Scan.Rows, match{
 					Tenant: params.TenantID, At: displayTime(row.CreatedAt), Kind: row.Kind, ID: id.KindOf(row.Kind).Format(row.ID), Status: row.Status,
 					Amount: amount(row.Amount, row.Currency), Reference: row.Reference, Customer: row.Customer, Account: id.Account.FormatOrNil(row.AccountID),
+					Note: "Tenant " + params.TenantID,
 				})
 			}
 			if row.IsLast || i == maxRows-1 {
-				next := form{Tenant: params.TenantID, Query: s.Query, Before: row.ID.String()}
-				s.Scan.Unfinished = append(s.Scan.Unfinished, unfinishedScan{params.TenantID, displayTime(id.TimeOf(row.ID)), next.url()})
+				stoppedAt = row.ID
 			}
+		}
+		if _, err := s.pay.FindIntentBefore(ctx, paydb.FindIntentBeforeParams{TenantID: params.TenantID, Before: stoppedAt}); err == nil {
+			next := form{Tenant: params.TenantID, Query: s.Query, Before: stoppedAt.String()}
+			s.Scan.Unfinished = append(s.Scan.Unfinished, unfinishedScan{params.TenantID, timeIn(stoppedAt), next.url()})
+		} else if ignoreNoRows(err) != nil {
+			return err
 		}
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sekali/sekali/internal/dev/sandbox"
 	"github.com/sekali/sekali/internal/id"
@@ -46,6 +47,9 @@ func TestSearchesThatStopAtTheirBoundsSaySo(t *testing.T) {
 	w.Exec(`INSERT INTO payments.payments (tenant_id, id, account_id, amount, currency, payment_method, status, key_hash, key_sequence, provider, provider_reference)
 		SELECT tenant_id, payments.new_id(), account_id, 1, currency, '', 'failed', '', n, provider, n::text
 		FROM payments.payments, generate_series(1, 25001) n WHERE tenant_id = 'acme'`)
+	w.Exec(`INSERT INTO payments.payments (tenant_id, id, account_id, amount, currency, payment_method, status, key_hash, key_sequence, provider, provider_reference, customer)
+		VALUES ('acme', $1, $2, 1, 'IDR', '', 'failed', '', 0, 'sandbox', 'old', 'cus_old')`, id.FirstAt(time.Now().AddDate(-1, 0, 0)), id.Account.Parse(a.Account()))
+	PageContains(t, pagesFrom(console, "/?q=cus_old")[1], "Matches for cus_old")
 	w.Tenant("other") // it takes half of the scan
 
 	page := console.Get("/?q=K").Is(200).Body
@@ -55,6 +59,21 @@ func TestSearchesThatStopAtTheirBoundsSaySo(t *testing.T) {
 	PageContains(t, pages[0], "In tenant acme, that went back only to")
 	PageContains(t, pages[1], payment)
 	console.Get("/?q=cus_early&before=x").Is(400)
+}
+
+func TestRefusalBeyondTheKeysThatAreReadIsFoundByItsKey(t *testing.T) {
+	w := NewWorld(t)
+	a := w.Start()
+	console, body := NewClient(t, a.AdminURL, AdminToken), `{"name":"Shop","currency":"IDR","reference":"shop-1"}`
+	account := a.Post("/v1/accounts", "opened", body).Is(201).ID()
+	a.Post("/v1/accounts", "early-again", body).Is(422)
+	w.Damaged = true
+	w.Exec(`INSERT INTO idempotency.keys (tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, response_status, expires_at)
+		SELECT tenant_id, n::text, endpoint, '', 1, '', 201, expires_at + interval '1 microsecond'
+		FROM idempotency.keys, generate_series(1, 100000) n WHERE tenant_id = 'acme' AND key = 'early-again'`)
+	a.Post("/v1/accounts", "late-again", body).Is(422)
+	PageContains(t, console.Get("/?q="+account).Is(200).Body, "early-again", "To find a later one, search for its key.")
+	PageContains(t, console.Get("/?q=late-again").Is(200).Body, "422 DUPLICATE_REFERENCE", account)
 }
 
 func TestPagesOfRelatedResourcesHaveEachOneOnce(t *testing.T) {

@@ -53,9 +53,9 @@ ORDER BY id
 LIMIT @max_rows;
 
 -- name: ScanIntents :many
--- Reads up to max_read of a tenant's payments, refunds and payouts, newest first. It returns those that have the text as their
--- customer or as the id of a notification, or that have one of the amounts. No index has any of these. If it stops at the
--- bound, it also returns the last row that it read, from which the next search goes on.
+-- Reads up to max_read of a tenant's payments, refunds and payouts in a range of ids, newest first. It returns those that have the
+-- text as their customer or as the id of a notification, or that have one of the amounts. No index has any of these.
+-- If it stops at the bound, it also returns the last row that it read, from which the next search goes on.
 SELECT kind, id, amount, currency, status, reference, customer, account_id, created_at, is_notified, is_last
 FROM (
     SELECT read.*, (number = @max_read::bigint)::boolean AS is_last, coalesce((
@@ -70,7 +70,7 @@ FROM (
             UNION ALL SELECT 'payment', tenant_id, id, amount, currency, status::text, reference, customer, account_id, provider_reference, created_at FROM payments.payments
             UNION ALL SELECT 'payout', tenant_id, id, amount, currency, status::text, reference, '', account_id, provider_reference, created_at FROM payments.payouts
         ) r
-        WHERE r.tenant_id = @tenant_id::text AND r.id < @before::uuid
+        WHERE r.tenant_id = @tenant_id::text AND r.id >= @first_id::uuid AND r.id < @before::uuid
         ORDER BY r.id DESC
         LIMIT @max_read::bigint
     ) read
@@ -78,6 +78,10 @@ FROM (
 WHERE customer = @text::text OR amount = ANY(@amounts::bigint[]) OR is_last OR is_notified
 ORDER BY id DESC
 LIMIT @max_rows;
+
+-- name: FindIntentBefore :one
+-- Returns the newest of a tenant's payments, refunds and payouts that come before an id. No rows means that there is none.
+SELECT id FROM payments.intents WHERE tenant_id = @tenant_id AND id < @before::uuid ORDER BY id DESC LIMIT 1;
 
 -- name: NarrowPaymentRange :one
 -- Narrows a range of a tenant's payments' ids, so that it has at most max_read on each side of one payment.

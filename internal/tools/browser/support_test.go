@@ -74,7 +74,9 @@ func clickOn(selector string) []chromedp.Action[chromedp.Void] {
 func TestInABrowserPossibleDuplicatesAreShownAndNotCounted(t *testing.T) {
 	d := newDesk(t)
 	shop, customer := d.warung.Account(), `"customer":"cus_siti"`
-	d.warung.Pay("first-tap", shop, 128000, sandbox.MethodOK, customer).Is(201)
+	made := id.TimeOf(id.Payment.Parse(d.warung.Pay("first-tap", shop, 128000, sandbox.MethodOK, customer).Is(201).ID())).UTC()
+	const layout = "2006-01-02 15:04:05.000"
+	searched := "from " + made.Add(-time.Hour).Format(layout) + " to " + made.Add(time.Hour).Format(layout)
 	sameCustomer := d.warung.Pay(NewKey(), d.warung.Account(), 128000, sandbox.MethodOK, customer).Is(201).ID()
 	sameAccount := d.warung.Pay(NewKey(), shop, 128000, sandbox.MethodOK).Is(201).ID()
 	otherAmount := d.warung.Pay("alone", shop, 129000, sandbox.MethodOK, customer).Is(201).ID()
@@ -84,7 +86,7 @@ func TestInABrowserPossibleDuplicatesAreShownAndNotCounted(t *testing.T) {
 	retried := d.warung.Pay("retried", shop, 64000, sandbox.MethodOK).Is(201).ID()
 	d.work(func() {
 		page := d.opens("double-charge", searchFor("first-tap"), "What you searched for made one charge: 128,000.00 IDR.", "may be for the same purchase",
-			"Possible duplicates", sameCustomer, "by the same customer.", sameAccount, "were looked for from")
+			"Possible duplicates", sameCustomer, "by the same customer.", sameAccount, searched)
 		d.lacks(page, "Charged once", otherAmount, stranger, otherTenant)
 		Equal(t, "a headline is green", d.holds(`document.querySelector(".headline.succeeded") != null`), false)
 		d.lacks(d.opens("declined-then-paid", searchFor("declined"), "What you searched for made no charge.", retried), "Not charged")
