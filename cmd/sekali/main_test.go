@@ -186,13 +186,13 @@ func TestDemoShowsRealAnswersAndTheConsoleItsTimeline(t *testing.T) {
 	story, failure := sekali(t, "", "demo", "--data-dir="+dir)
 	Equal(t, "error", failure, "")
 	key := regexp.MustCompile(`(?s)Replayed: true.*125000.00 IDR. Charges at the provider: 1.*no answer.*250000.00 IDR. Charges at the provider: 2.*` +
-		`IDEMPOTENCY_KEY_REUSED.*250000.00.*202 Accepted.*375000.00 IDR. Charges at the provider: 3.*(demo-\w+-timeout)`).FindStringSubmatch(story)
+		`IDEMPOTENCY_KEY_REUSED.*250000.00.*202 Accepted.*325000.00 IDR. Charges at the provider: 3.*(demo-\w+-timeout)`).FindStringSubmatch(story)
 	if key == nil {
 		t.Fatal(story)
 	}
 	page, err := exec.Command("curl", "--silent", d.console+"?q="+key[1]).Output()
 	Must(t, err)
-	Equal(t, "the verdict", strings.Contains(string(page), "Charged once: 125,000.00 IDR."), true)
+	Equal(t, "the verdict", strings.Contains(string(page), "Charged once: 75,000.00 IDR."), true)
 }
 
 func TestWebhookCommands(t *testing.T) {

@@ -21,7 +21,7 @@ info:
     5. Press **Execute** again. The answer is the same, with the header `Idempotent-Replayed: true`, and no more money moved.
 
     The other examples work in order too. This page replaces `{{bank}}`, `{{payment}}` and the like with the ids in
-    the answers that it has had, and shows the request as it was sent. The requests are real, so use a tenant that is
+    the answers that it has had, adds a suffix to the examples' keys and references, and shows the request as it was sent. The requests are real, so use a tenant that is
     for testing. The ids under "Example Value" only show what an answer looks like.
 servers:
   - url: /

@@ -114,7 +114,8 @@ SELECT kind, id, status, amount, created_at FROM (
     UNION ALL
     SELECT 'refund', r.id, r.status::text, (
         coalesce(r.split_amounts[array_position(r.split_account_ids, @account_id::uuid)], 0)
-        + CASE WHEN p.account_id = @account_id::uuid THEN r.amount - (SELECT coalesce(sum(part), 0) FROM unnest(r.split_amounts) part) ELSE 0 END
+        + CASE WHEN p.account_id = @account_id::uuid THEN r.amount - r.liable_amount - (SELECT coalesce(sum(part), 0) FROM unnest(r.split_amounts) part) ELSE 0 END
+        + CASE WHEN r.liable_account_id = @account_id::uuid THEN r.liable_amount ELSE 0 END
     )::bigint, r.created_at
     FROM payments.refunds r JOIN payments.payments p ON p.tenant_id = r.tenant_id AND p.id = r.payment_id
     WHERE r.tenant_id = @tenant_id AND r.status IN ('processing', 'pending', 'needs_review')

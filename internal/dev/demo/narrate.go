@@ -39,7 +39,7 @@ func (env *Env) Narrate(ctx context.Context, out io.Writer) (err error) {
 	if s.chargesBefore, err = s.charges(ctx); err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "Each scene is a payment of Rp125.000 into a new account, %s.\n", s.account)
+	fmt.Fprintf(out, "Each scene is a payment into a new account, %s. The first two are of Rp125.000.\n", s.account)
 
 	for i, scene := range []struct {
 		title string
@@ -48,7 +48,7 @@ func (env *Env) Narrate(ctx context.Context, out io.Writer) (err error) {
 		{"A double click. The same request is sent twice at once.", s.doubleClick},
 		{"A lost reply. The payment is made, the answer never arrives, and the client retries.", s.lostReply},
 		{"A changed payload. The last key is sent again, with Rp150.000.", s.changedPayload},
-		{"A provider timeout. The provider charges and never answers, so this takes a while.", s.providerTimeout},
+		{"A provider timeout. The provider charges Rp75.000 and never answers, so this takes a while.", s.providerTimeout},
 	} {
 		fmt.Fprintf(out, "\n%d. %s\n", i+1, scene.title)
 		if err := scene.play(ctx); err != nil {
@@ -96,7 +96,7 @@ func (s *show) changedPayload(ctx context.Context) error {
 }
 
 func (s *show) providerTimeout(ctx context.Context) error {
-	return s.retry(ctx, "request", "timeout", 125000, sandbox.MethodTimeout)
+	return s.retry(ctx, "request", "timeout", 75000, sandbox.MethodTimeout)
 }
 
 // retry sends a payment as a good client does: again, with the same key, while it is told to.
