@@ -34,7 +34,11 @@ func (t *timeline) addAccount(ctx context.Context, accountID uuid.UUID) error {
 		return err
 	}
 	name, note := id.Account.Format(a.ID), fmt.Sprintf("%s, with %s available", a.Name, amount(a.Balance-a.Reserved, a.Currency))
-	t.Resources = append(t.Resources, resource{"account", name, "", amount(a.Balance, a.Currency), note, a.Reference, a.Metadata, nil})
+	status := ""
+	if a.Frozen {
+		status = "frozen"
+	}
+	t.Resources = append(t.Resources, resource{"account", name, status, amount(a.Balance, a.Currency), note, a.Reference, a.Metadata, nil})
 	return errors.Join(t.addStatement(ctx, a), t.addCreation(ctx, "/v1/accounts/"+name, a.CreatedAt.Add(t.Retention)), t.addEvents(ctx, name, a.ID))
 }
 
