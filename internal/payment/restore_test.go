@@ -70,7 +70,7 @@ func TestLostKeyUsedForAnotherPaymentDoesNotAdoptItsCharge(t *testing.T) {
 }
 
 func TestLostPaymentIsAdoptedThoughItsAccountsHaveBeenRenamed(t *testing.T) {
-	inBothModes(t, func(t *testing.T, s *shop) {
+	inBothModes(t, func(_ *testing.T, s *shop) {
 		fees := s.Account()
 		pay := func() Response { return s.Pay("K", s.account, 100, sandbox.MethodOK, Splits(Split(fees, 10))) }
 		s.lose(func() { pay().Is(201) })
