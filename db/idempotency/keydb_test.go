@@ -10,7 +10,7 @@ import (
 func TestEndpointFromKeydbAloneHasOneEffect(t *testing.T) {
 	t.Parallel()
 	db := New(t)
-	db.Exec("CREATE TABLE tickets (number serial, seat text CHECK (seat <> '')); GRANT ALL ON tickets, tickets_number_seq TO PUBLIC")
+	db.Exec("CREATE TABLE bookings (number serial, seat text CHECK (seat <> '')); GRANT ALL ON bookings, bookings_number_seq TO PUBLIC")
 	pool := db.Open(db.Role("run"), 8)
 	book := func(seat string) string {
 		ticket, err := bookSeat(t.Context(), pool, "ana", "k", seat)
@@ -21,7 +21,7 @@ func TestEndpointFromKeydbAloneHasOneEffect(t *testing.T) {
 	}
 	// race holds the winner at its effect until six copies and a request for another seat wait for it.
 	race := func(seat, otherSeat, want string) {
-		release := db.Hold("LOCK tickets")
+		release := db.Hold("LOCK bookings")
 		winner := Later(func() string { return book(seat) })
 		db.AwaitWaiters(1)
 		copies := Later(func() []string { return Together(6, func(int) string { return book(seat) }) })
@@ -37,7 +37,7 @@ func TestEndpointFromKeydbAloneHasOneEffect(t *testing.T) {
 	race("12A", "14C", "ticket 1")
 	db.ExpireKeys()
 	race("14C", "12A", "ticket 2")
-	Equal(t, "tickets", db.Count("tickets"), 2)
+	Equal(t, "tickets", db.Count("bookings"), 2)
 
 	db.ExpireKeys()
 	book("") // fails its constraint
