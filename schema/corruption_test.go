@@ -264,7 +264,7 @@ var validCalls = map[string]func(s *shop) any{
 }
 
 // ownersCalls are the queries that write, and that the service may not run at all.
-var ownersCalls = []string{"CreateTenant", "CreateAPIKey", "RevokeAPIKeys", "KeepOperatorSecret", "SetOperatorEndpoint", "RotateOperatorSecret", "ResendEvents"}
+var ownersCalls = []string{"CreateTenant", "AddAPIKey", "RevokeAPIKeys", "KeepOperatorSecret", "SetOperatorEndpoint", "RotateOperatorSecret", "ResendEvents"}
 
 func TestNoGeneratedQueryCorruptsTheBooksWithHostileArguments(t *testing.T) {
 	writes := regexp.MustCompile(`(?i)\b(INSERT\s+INTO|UPDATE\s+payments|DELETE\s+FROM|MERGE\s+INTO|TRUNCATE)\b|payments\.\w+\(`)

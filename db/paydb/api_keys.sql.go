@@ -8,11 +8,11 @@ import (
 	"time"
 )
 
-const createAPIKey = `-- name: CreateAPIKey :exec
+const addAPIKey = `-- name: AddAPIKey :exec
 INSERT INTO payments.api_keys (hash, tenant_id, name, scope) VALUES ($1, $2, $3, $4)
 `
 
-type CreateAPIKeyParams struct {
+type AddAPIKeyParams struct {
 	Hash     []byte
 	TenantID string
 	Name     string
@@ -20,8 +20,8 @@ type CreateAPIKeyParams struct {
 }
 
 // Stores the hash of a new key.
-func (q *Queries) CreateAPIKey(ctx context.Context, arg CreateAPIKeyParams) error {
-	_, err := q.db.Exec(ctx, createAPIKey,
+func (q *Queries) AddAPIKey(ctx context.Context, arg AddAPIKeyParams) error {
+	_, err := q.db.Exec(ctx, addAPIKey,
 		arg.Hash,
 		arg.TenantID,
 		arg.Name,

@@ -149,17 +149,19 @@ func (q *Queries) ListAccountsByReference(ctx context.Context, arg ListAccountsB
 }
 
 const listAllAccounts = `-- name: ListAllAccounts :many
-SELECT id, name, currency, clearing, reference, last_entry_at FROM payments.accounts
-WHERE tenant_id = $1 AND id < $2::uuid
-  AND ($3::timestamptz IS NULL OR entry_count > 0 AND coalesce(last_entry_at >= $3::timestamptz, true))
-ORDER BY id DESC LIMIT $4
+SELECT a.id, a.name, a.currency, a.clearing, a.reference, a.last_entry_at FROM payments.accounts a
+WHERE a.tenant_id = $1 AND a.id < $2::uuid AND ($3::timestamptz IS NULL OR
+    coalesce(a.last_entry_at >= $3::timestamptz, a.entry_count > 0) AND $4::timestamptz > (
+        SELECT e.created_at FROM payments.entries e WHERE e.tenant_id = $1 AND e.account_id = a.id ORDER BY e.number LIMIT 1))
+ORDER BY a.id DESC LIMIT $5
 `
 
 type ListAllAccountsParams struct {
-	TenantID    string
-	Before      uuid.UUID
-	ActiveSince *time.Time
-	MaxRows     int32
+	TenantID   string
+	Before     uuid.UUID
+	UsedFrom   *time.Time
+	UsedBefore *time.Time
+	MaxRows    int32
 }
 
 type ListAllAccountsRow struct {
@@ -171,12 +173,14 @@ type ListAllAccountsRow struct {
 	LastEntryAt *time.Time
 }
 
-// Reads the primary key, for Sekali's own accounts and then the tenant's. With a time, it leaves out those that have been idle since.
+// Reads the primary key, for Sekali's own accounts and then the tenant's. With a range of times, it leaves out
+// those whose entries are all before it, or all after.
 func (q *Queries) ListAllAccounts(ctx context.Context, arg ListAllAccountsParams) ([]ListAllAccountsRow, error) {
 	rows, err := q.db.Query(ctx, listAllAccounts,
 		arg.TenantID,
 		arg.Before,
-		arg.ActiveSince,
+		arg.UsedFrom,
+		arg.UsedBefore,
 		arg.MaxRows,
 	)
 	if err != nil {

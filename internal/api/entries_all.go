@@ -16,7 +16,7 @@ const firstAccounts, mostAccounts = 32, 4096
 // listAllEntries is every account's statement, one after another. That order needs no index but the primary key.
 func (s *server) listAllEntries(c echo.Context) error {
 	return serveList(s, c, func(ctx context.Context, q *paydb.Queries, p *page) ([]wire.Entry, error) {
-		next, lastShown := paydb.ListAllAccountsParams{TenantID: p.tenant, Before: uuid.Max, ActiveSince: &p.created.from}, paydb.Entry{}
+		next, lastShown := paydb.ListAllAccountsParams{TenantID: p.tenant, Before: uuid.Max, UsedFrom: &p.created.from, UsedBefore: &p.created.before}, paydb.Entry{}
 		if p.cursor != "" {
 			if lastShown.AccountID, lastShown.Number = parseEntryID(p.cursor); lastShown.AccountID == uuid.Nil {
 				return nil, errBadCursor

@@ -59,7 +59,7 @@ func addKey(ctx context.Context, q *paydb.Queries, tenant, name string, scope Sc
 		key = keyPrefix + string(scope) + "_" + strings.ToLower(rand.Text())
 	}
 	hash := hashOf(key)
-	return key, q.CreateAPIKey(ctx, paydb.CreateAPIKeyParams{Hash: hash[:], TenantID: tenant, Name: name, Scope: string(scope)})
+	return key, q.AddAPIKey(ctx, paydb.AddAPIKeyParams{Hash: hash[:], TenantID: tenant, Name: name, Scope: string(scope)})
 }
 
 // hashOf hashes a key that names its scope in a way of its own. So a release that has no scopes does not know it, and

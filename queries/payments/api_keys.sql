@@ -1,4 +1,4 @@
--- name: CreateAPIKey :exec
+-- name: AddAPIKey :exec
 -- Stores the hash of a new key.
 INSERT INTO payments.api_keys (hash, tenant_id, name, scope) VALUES (@hash, @tenant_id, @name, @scope);
 

@@ -6,11 +6,13 @@ WHERE tenant_id = @tenant_id AND clearing = @clearing AND id BETWEEN @first_id::
 ORDER BY id DESC LIMIT @max_rows;
 
 -- name: ListAllAccounts :many
--- Reads the primary key, for Sekali's own accounts and then the tenant's. With a time, it leaves out those that have been idle since.
-SELECT id, name, currency, clearing, reference, last_entry_at FROM payments.accounts
-WHERE tenant_id = @tenant_id AND id < @before::uuid
-  AND (sqlc.narg(active_since)::timestamptz IS NULL OR entry_count > 0 AND coalesce(last_entry_at >= sqlc.narg(active_since)::timestamptz, true))
-ORDER BY id DESC LIMIT @max_rows;
+-- Reads the primary key, for Sekali's own accounts and then the tenant's. With a range of times, it leaves out
+-- those whose entries are all before it, or all after.
+SELECT a.id, a.name, a.currency, a.clearing, a.reference, a.last_entry_at FROM payments.accounts a
+WHERE a.tenant_id = @tenant_id AND a.id < @before::uuid AND (sqlc.narg(used_from)::timestamptz IS NULL OR
+    coalesce(a.last_entry_at >= sqlc.narg(used_from)::timestamptz, a.entry_count > 0) AND sqlc.narg(used_before)::timestamptz > (
+        SELECT e.created_at FROM payments.entries e WHERE e.tenant_id = @tenant_id AND e.account_id = a.id ORDER BY e.number LIMIT 1))
+ORDER BY a.id DESC LIMIT @max_rows;
 
 -- name: ListAccountsByReference :many
 -- Reads accounts_use_a_reference_once. Sekali's own accounts have no reference.

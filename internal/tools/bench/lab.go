@@ -162,7 +162,7 @@ func seedTenant(ctx context.Context, pool *pgxpool.Pool, name string, accounts i
 	c.name, c.apiKey = name, "sekali_"+strings.ToLower(rand.Text())
 	q, hash := paydb.New(pool), sha256.Sum256([]byte(c.apiKey))
 	_, err = q.CreateTenant(ctx, paydb.CreateTenantParams{TenantID: name, Salt: hash[:]})
-	if err := errors.Join(err, q.CreateAPIKey(ctx, paydb.CreateAPIKeyParams{Hash: hash[:], TenantID: name})); err != nil {
+	if err := errors.Join(err, benchdb.New(pool).SeedAPIKey(ctx, benchdb.SeedAPIKeyParams{Hash: hash[:], TenantID: name})); err != nil {
 		return c, err
 	}
 	ids := make([]uuid.UUID, accounts)

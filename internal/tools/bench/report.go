@@ -73,7 +73,7 @@ func (r results) table() string {
 		}
 		fmt.Fprintf(&out, "| %s |\n", strings.Join(append(cells, ratios[1:]...), " | "))
 	}
-	for _, w := range slices.Concat(few, []*workload{spread, hot, replay, tenants}, wrapped, []*workload{orders, holds, payments, manyPayers, farPayments, farPayers, fewKeys, manyKeys, memory}) {
+	for _, w := range slices.Concat(few, []*workload{spread, hot, replay, tenants}, wrapped, onSQL, []*workload{orders, holds, payments, manyPayers, farPayments, farPayers, fewKeys, manyKeys, memory}) {
 		row(w, "", "%.0f/s", rate)
 	}
 	row(legs, "", "%.0f transfers/s", func(s sample) float64 { return 1000 * s.rate })

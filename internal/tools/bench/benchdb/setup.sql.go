@@ -96,6 +96,21 @@ func (q *Queries) RemoveTransferEvents(ctx context.Context) error {
 	return err
 }
 
+const seedAPIKey = `-- name: SeedAPIKey :exec
+INSERT INTO payments.api_keys (hash, tenant_id) VALUES ($1, $2)
+`
+
+type SeedAPIKeyParams struct {
+	Hash     []byte
+	TenantID string
+}
+
+// Names only the columns that every release has.
+func (q *Queries) SeedAPIKey(ctx context.Context, arg SeedAPIKeyParams) error {
+	_, err := q.db.Exec(ctx, seedAPIKey, arg.Hash, arg.TenantID)
+	return err
+}
+
 const seedAccounts = `-- name: SeedAccounts :exec
 INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative)
 SELECT $1::text, unnest($2::uuid[]), 'Account', 'IDR', true

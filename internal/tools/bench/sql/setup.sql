@@ -47,3 +47,7 @@ BEGIN
     ASSERT without <> definition, 'move_money no longer calls write_events';
     EXECUTE without;
 END $$;
+
+-- name: SeedAPIKey :exec
+-- Names only the columns that every release has.
+INSERT INTO payments.api_keys (hash, tenant_id) VALUES (@hash, @tenant_id);
