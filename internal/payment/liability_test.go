@@ -100,6 +100,8 @@ func TestBusySellerDelaysOnlyItsOwnRefunds(t *testing.T) {
 		release := m.Hold("SELECT FROM payments.accounts WHERE tenant_id = 'acme' AND id = $1 FOR NO KEY UPDATE", id.Account.Parse(busy))
 		tx, err := m.PoolAs("run").Begin(t.Context())
 		Must(t, err)
+		_, err = tx.Exec(t.Context(), "SET LOCAL citus.propagate_set_commands = 'local'; SET LOCAL lock_timeout = '10s'") // as the engine does
+		Must(t, err)
 		Must(t, ledger.New(tx, "acme").SkipLocked(t.Context()))
 		answer, err := paydb.New(tx).CreateRefunds(t.Context(), paydb.CreateRefundsParams{TenantID: "acme", Requests: "[" + refund(m.payment) + "," + refund(other) + "]"})
 		refusals, err := ledger.CheckEach(2, answer, err)
