@@ -48,12 +48,7 @@ func (s *server) getBalance(c echo.Context) error {
 }
 
 func (s *server) listBalances(c echo.Context) error {
-	return serveList(s, c, func(ctx context.Context, q *paydb.Queries, p *page) ([]wire.Balance, error) {
-		if p.cursor != "" {
-			if p.before = id.Account.Parse(p.cursor); p.before == uuid.Nil {
-				return nil, errBadCursor
-			}
-		}
+	return serveList(s, c, withIDsOf(id.Account, func(ctx context.Context, q *paydb.Queries, p *page) ([]wire.Balance, error) {
 		params := paydb.ListAllAccountsParams{TenantID: p.tenant, Before: p.before, MaxRows: p.rows()}
 		accounts, err := q.ListAllAccounts(ctx, params)
 		if err == nil {
@@ -66,7 +61,7 @@ func (s *server) listBalances(c echo.Context) error {
 			return nil, err
 		}
 		return findBalances(ctx, q, p.tenant, p.asOf, accounts...)
-	}, byAsOf)
+	}), byAsOf)
 }
 
 // waitForPostings waits for the open transactions that may have dated these accounts' entries up to asOf. It holds no

@@ -36,8 +36,8 @@ func (s *server) listAllEntries(c echo.Context) error {
 			if err != nil {
 				return nil, err
 			}
-			for _, account := range batch {
-				if len(found) > 0 {
+			if len(found) > 0 {
+				for _, account := range batch {
 					accounts[account.ID] = account
 				}
 			}

@@ -120,14 +120,19 @@ func serveList[T listed](s *server, c echo.Context, find finder[T], filters ...f
 
 // listResources is serveList for resources that have ids of kind, and references.
 func listResources[T listed](s *server, c echo.Context, kind id.Kind, find finder[T], filters ...filter) error {
-	return serveList(s, c, func(ctx context.Context, q *paydb.Queries, p *page) ([]T, error) {
+	return serveList(s, c, withIDsOf(kind, find), append([]filter{byReference}, filters...)...)
+}
+
+// withIDsOf has a finder's page read its cursor as an id of kind.
+func withIDsOf[T listed](kind id.Kind, find finder[T]) finder[T] {
+	return func(ctx context.Context, q *paydb.Queries, p *page) ([]T, error) {
 		if p.kind = kind; p.cursor != "" {
 			if p.before = kind.Parse(p.cursor); p.before == uuid.Nil {
 				return nil, errBadCursor
 			}
 		}
 		return find(ctx, q, p)
-	}, append([]filter{byReference}, filters...)...)
+	}
 }
 
 // fetchPage reads a page in a transaction of its own. It has up to the limit of rows, and fewer if they are large.

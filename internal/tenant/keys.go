@@ -54,10 +54,11 @@ func AddKey(ctx context.Context, pool *pgxpool.Pool, tenant, name string, scope 
 }
 
 func addKey(ctx context.Context, q *paydb.Queries, tenant, name string, scope Scope) (string, error) {
-	key := keyPrefix + strings.ToLower(rand.Text())
+	key := keyPrefix
 	if scope != Full {
-		key = keyPrefix + string(scope) + "_" + strings.ToLower(rand.Text())
+		key += string(scope) + "_"
 	}
+	key += strings.ToLower(rand.Text())
 	hash := hashOf(key)
 	return key, q.AddAPIKey(ctx, paydb.AddAPIKeyParams{Hash: hash[:], TenantID: tenant, Name: name, Scope: string(scope)})
 }
