@@ -114,8 +114,11 @@ chaos-upgrade: build .bin/$(RELEASED)/sekali ## Upgrade from the last release un
 	git archive $(RELEASED) | tar -x -C $(@D)
 	go -C $(@D) build -o sekali ./cmd/sekali
 
-bench: build ## Measure Sekali against the textbook (about an hour; ARGS=--help for options)
+bench: build ## Measure every feature, against the textbook where it has one (about an hour; ARGS=--help for options)
 	go run ./internal/tools/bench --sekali .bin/sekali $(ARGS)
+
+bench-quick: build ## The same in a few minutes, without the slowest stress tests
+	go run ./internal/tools/bench --sekali .bin/sekali --quick $(ARGS)
 
 fuzz: ## Fuzz amounts and the fingerprint, for 30 seconds each
 	go test ./db/money -run '^$$' -fuzz FuzzParse -fuzztime 30s

@@ -10,7 +10,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
-	"sync/atomic"
+	"sync"
 
 	"github.com/google/uuid"
 )
@@ -30,10 +30,10 @@ type client struct {
 	// accept is a header line to add to each request, or empty.
 	accept string
 
-	conn      net.Conn
-	replies   *bufio.Reader
-	request   []byte
-	transfers *atomic.Int64 // counts those that were made, and not replayed
+	conn    net.Conn
+	replies *bufio.Reader
+	request []byte
+	server  *server
 }
 
 // An action is what a client does once: one request, or several that depend on each other.
@@ -62,7 +62,7 @@ func (c *client) send(method, path, body string) error {
 		answer, _ := io.ReadAll(res.Body)
 		return fmt.Errorf("%s %s was answered %s: %s", method, path, res.Status, answer)
 	case method == http.MethodPost && path == "/v1/transfers" && res.Header.Get("Idempotent-Replayed") == "":
-		c.transfers.Add(1)
+		c.server.transfers.Add(1)
 	}
 	_, err = io.Copy(io.Discard, res.Body)
 	return err
@@ -108,15 +108,32 @@ func transactionOf(n int) action {
 		}
 		err := c.post("/v1/transactions", `{"transfers":[%s]}`, strings.Join(transfers, ","))
 		if err == nil {
-			c.transfers.Add(int64(n))
+			c.server.transfers.Add(int64(n))
 		}
 		return err
 	}
 }
 
-func (c *client) note() error {
-	return c.send(http.MethodPost, "/notes", c.transferBody(c.anyAccount()))
+func (c *client) readAccount() error { return c.get("/v1/accounts/" + c.accounts[c.anyAccount()]) }
+
+// smallNote returns the action that posts a transfer's body as a note. The answer is only an id.
+func smallNote(path string) action {
+	return func(c *client) error { return c.send(http.MethodPost, path, c.transferBody(c.anyAccount())) }
 }
+
+// largeNote returns the action that posts a note of 64 KiB, and asks for it back in the answer.
+func largeNote(path string) action {
+	return func(c *client) error { return c.send(http.MethodPost, path+"?echo", largeBody()) }
+}
+
+// largeBody has many small objects with random ids, so that it is no easier to parse or compress than real JSON.
+var largeBody = sync.OnceValue(func() string {
+	var items []byte
+	for len(items) < 64<<10 {
+		items = fmt.Appendf(items, `,{"sku":"%s","quantity":1,"unit_price":%d}`, uuid.New(), rand.IntN(1e6))
+	}
+	return `{"items":[` + string(items[1:]) + "]}"
+})
 
 func (c *client) order() error {
 	return c.post("/v1/orders", `{"currency":"IDR","items":[{"sku":"coffee","quantity":2,"unit_price":%d}]}`, c.amount())
@@ -128,7 +145,7 @@ func (c *client) holdAndCapture() error {
 	}
 	err := c.send(http.MethodPost, c.location+"/capture", "{}")
 	if err == nil {
-		c.transfers.Add(1)
+		c.server.transfers.Add(1)
 	}
 	return err
 }
@@ -137,8 +154,4 @@ func (c *client) paySpecial() error { return c.pay(special, "pm_ok") }
 
 func (c *client) pay(account int, method string) error {
 	return c.post("/v1/payments", `{"account_id":"%s","amount":%d,"currency":"IDR","payment_method":"%s"}`, c.accounts[account], c.amount(), method)
-}
-
-func (c *client) noteOnSQL() error {
-	return c.send(http.MethodPost, "/sql/notes", c.transferBody(c.anyAccount()))
 }

@@ -23,9 +23,16 @@ const (
 
 var isolationCases = [...]string{"transfers of the same tenants", "transfers of other tenants", "orders of the same tenants", "orders of other tenants"}
 
+func isolationFigures() (figures []figure) {
+	for i, name := range isolationCases {
+		figures = append(figures, figure{label: name, format: "%.0f%% of usual", of: func(s sample) float64 { return s.kept[i] }})
+	}
+	return append(figures, figure{label: "failed probes of `/readyz`", format: "%.1f%%", of: func(s sample) float64 { return s.notReady }})
+}
+
 // measureIsolation measures the usual rates, and then the same while other requests are blocked.
 func (r *run) measureIsolation(ctx context.Context) error {
-	if _, err := r.isolationRates(ctx, warmUp/2); err != nil {
+	if _, err := r.isolationRates(ctx, longestWarmUp); err != nil {
 		return err
 	}
 	usual, err := r.isolationRates(ctx, r.duration)

@@ -86,7 +86,7 @@ func (c *client) createLargest(webhookURL string) (err error) {
 
 	create(16, "/v1/webhook-endpoints", `{"url":"`+webhookURL+`"}`)
 	create(40, "/v1/transactions", `{"transfers":[`+strings.Join(legs, ",")+"]}")
-	c.transfers.Add(int64(40 * len(legs)))
+	c.server.transfers.Add(int64(40 * len(legs)))
 	create(10, "/v1/orders", `{"currency":"IDR","items":[`+strings.Join(slices.Repeat([]string{item}, 1000), ",")+"]}")
 	create(200, "/v1/orders", `{"currency":"IDR","items":[`+item+"]}")
 	create(200, "/v1/accounts", `{"name":"Account","currency":"IDR"}`)

@@ -16,27 +16,25 @@ import (
 	"github.com/sekali/sekali/internal/pace"
 )
 
-// load drives a server.
+// load drives a server with a workload.
 type load struct {
 	*workload
-	addr      string
-	dialer    net.Dialer
-	callers   []caller
-	clients   []*client
-	transfers atomic.Int64 // that clients were told of
-	refused   atomic.Int64 // the actions of run that got a 503
+	*server
+	dialer  net.Dialer
+	clients []*client
+	refused atomic.Int64 // the actions of run that got a 503
 }
 
-func newLoad(addr string, w *workload, callers []caller) *load {
-	return &load{workload: w, addr: addr, callers: callers, clients: make([]*client, w.connections)}
+func newLoad(s *server, w *workload) *load {
+	return &load{workload: w, server: s, clients: make([]*client, w.connections)}
 }
 
 func (l *load) dial(ctx context.Context, c caller) (*client, error) {
-	conn, err := l.dialer.DialContext(ctx, "tcp", l.addr)
+	conn, err := l.dialer.DialContext(ctx, "tcp", l.process.Addr)
 	if err != nil {
 		return nil, err
 	}
-	return &client{caller: c, random: seeded(rand.Uint64()), conn: conn, replies: bufio.NewReader(conn), transfers: &l.transfers}, nil
+	return &client{caller: c, random: seeded(rand.Uint64()), conn: conn, replies: bufio.NewReader(conn), server: l.server}, nil
 }
 
 func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 1)) }
@@ -87,11 +85,12 @@ func (t timings) sorted() []time.Duration {
 	return slices.Sorted(slices.Values(slices.Concat(t.took...)))
 }
 
-// run repeats an action on every connection for d, each time as soon as the last has been answered.
+// run repeats an action on every connection for d and at least once, each time as soon as the last has been answered.
 func (l *load) run(ctx context.Context, act action, d time.Duration) (timings, error) {
 	took, began := make([][]time.Duration, len(l.clients)), time.Now()
 	err := l.each(ctx, func(ctx context.Context, i int, c *client) error {
-		for start := time.Now(); start.Sub(began) < d && ctx.Err() == nil; start = time.Now() {
+		for again := true; again; again = time.Since(began) < d && ctx.Err() == nil {
+			start := time.Now()
 			if l.replay {
 				c.random = seeded(rand.Uint64N(replayKeys))
 			}

@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"math"
 	"slices"
 	"time"
 )
@@ -18,112 +16,146 @@ const (
 	reference subject = "reference" // whatever workload.reference names
 )
 
-// workload is one kind of load.
+// workload is one kind of load, with one input and one number of connections.
 type workload struct {
-	group, name string
-	hasTextbook bool
-	reference   series // is what its rate is compared with, if the textbook does not have it
-	connections int
-	tenants     int // who share 10,000 accounts
-	action      action
+	group, name, input string
+	connections        int
+	setup
+	action action
 	// requests is how many each action sends, if that is more than one.
 	requests int
-	// delay, if it is set, is added to each database round trip.
-	delay     time.Duration
-	noEvents  bool // transfers write none
-	replay    bool // every request has been answered before
-	isLibrary bool // sekali is its library, in a service that has one insert
-	// storedKeys are in the table at the start, and expiredKeys of them are for the sweeper.
-	storedKeys, expiredKeys int32
-	// maxRounds is set if fewer runs are enough, and longer makes each that many times as long.
-	maxRounds, longer int
-	// measure is optional. The default measures the rate of action.
+	// figures are the workload's rows in the table. The default is its rate.
+	figures []figure
+
+	hasTextbook   bool   // the textbook takes the same load, and is the baseline
+	reference     series // is the baseline otherwise, if there is one
+	referenceName string // says in the table what the reference is
+
+	// isFresh gives it new servers. Otherwise it keeps those of the previous workload, if their setup is the same.
+	isFresh bool
+	replay  bool // every request has been answered before
+	isSlow  bool // --quick leaves it out
+	// maxRounds is set if fewer runs are enough, and length if each is that many times as long as usual.
+	maxRounds int
+	length    float64
+	// measure is set if servers cannot take turns, because the others' background work would count or a run must not
+	// be interrupted. Each then runs alone.
 	measure func(*run, context.Context) error
 }
 
-// serversAtOnce returns how many servers may be up together, to take turns. It is one where the others' background
-// work would count, or a run must not be interrupted.
-func (w *workload) serversAtOnce() int {
-	if w.measure != nil || w.storedKeys > 0 || w.longer > 0 {
-		return 1
-	}
-	return math.MaxInt
+// series is the runs of one server under one workload.
+type series struct {
+	*workload
+	subject
 }
 
-func (w *workload) seriesOf(subjects []subject) []series {
-	all := make([]series, len(subjects))
-	for i, s := range subjects {
-		if all[i] = (series{w, s}); s == reference {
-			all[i] = w.reference
-		}
+// resolve returns the workload and the server that a subject stands for.
+func (w *workload) resolve(s subject) series {
+	if s == reference {
+		return w.reference
 	}
-	return all
+	return series{w, s}
 }
 
-const (
-	accounts   = 10_000
-	replayKeys = 10_000
-	far        = 2 * time.Millisecond
-)
-
-var (
-	transfers = (*client).transfer
-
-	spread   = &workload{group: "spread", name: "Random accounts", hasTextbook: true, connections: 64, tenants: 1, action: transfers}
-	hot      = &workload{group: "hot", name: "All into one account", hasTextbook: true, connections: 64, tenants: 1, action: (*client).transferToSpecial}
-	replay   = &workload{group: "replay", name: "Replays", hasTextbook: true, connections: 64, tenants: 1, action: transfers, replay: true}
-	few      = atEach(workload{group: "few", name: "Random accounts", hasTextbook: true, tenants: 1, action: transfers}, 1, 2, 4, 8, 16)
-	lone     = few[0]
-	wrapped  = atEach(workload{group: "wrap", name: "Wrap around one insert", hasTextbook: true, isLibrary: true, tenants: 1, action: (*client).note}, 1, 8, 64)
-	onSQL    = atEach(workload{group: "idemsql", name: "idemsql around one insert", hasTextbook: true, isLibrary: true, tenants: 1, action: (*client).noteOnSQL}, 1, 8, 64)
-	tenants  = &workload{group: "tenants", name: "1,000 tenants", hasTextbook: true, connections: 64, tenants: 1000, action: transfers}
-	orders   = &workload{group: "orders", name: "Orders", reference: series{spread, textbook}, connections: 64, tenants: 1, action: (*client).order}
-	payments = &workload{group: "payments", name: "Payments into one account", reference: series{spread, textbook}, connections: 64, tenants: 1, action: (*client).paySpecial}
-	holds    = &workload{
-		group: "holds", name: "Holds, each then captured", reference: series{spread, textbook},
-		connections: 64, tenants: 1, action: (*client).holdAndCapture, requests: 2,
-	}
-	manyPayers = &workload{
-		group: "payers", name: "Payments over 1,000 tenants", reference: series{tenants, textbook},
-		connections: 64, tenants: 1000, action: (*client).paySpecial,
-	}
-	farPayments = &workload{
-		group: "far", name: "Payments into one account, 2 ms away", reference: series{payments, sekali},
-		connections: 64, tenants: 1, action: (*client).paySpecial, delay: far,
-	}
-	farPayers = &workload{
-		group: "far", name: "Payments over 1,000 tenants, 2 ms away", reference: series{manyPayers, sekali},
-		connections: 64, tenants: 1000, action: (*client).paySpecial, delay: far,
-	}
-	lonePayment = &workload{group: "trips", name: "One payment alone", connections: 1, tenants: 1, delay: time.Nanosecond, maxRounds: 1, measure: (*run).measureRoundTrips}
-	idle        = &workload{group: "idle", name: "10,000 idle tenants", tenants: 10_000, maxRounds: 1, longer: 4, measure: (*run).measureIdle}
-	events      = &workload{group: "events", name: "Random accounts, with events", reference: series{eventless, sekali}, connections: 64, tenants: 1, action: transfers}
-	eventless   = &workload{name: "Random accounts, with no events", connections: 64, tenants: 1, action: transfers, noEvents: true}
-	legs        = &workload{group: "transactions", name: "Transactions of 1,000 transfers", connections: 4, tenants: 1, action: transactionOf(1000)}
-	lone1000    = &workload{group: "transactions", name: "One transaction of 1,000 transfers", connections: 1, tenants: 1, action: transactionOf(1000)}
-	lone100     = &workload{group: "transactions", name: "One transaction of 100 transfers", connections: 1, tenants: 1, action: transactionOf(100)}
-	fewKeys     = &workload{group: "keys", name: "200,000 stored keys", connections: 64, tenants: 1, action: transfers, storedKeys: 200_000, maxRounds: 3}
-	manyKeys    = &workload{
-		group: "keys", name: "2 million stored keys, sweeping", connections: 64, tenants: 1, action: transfers,
-		storedKeys: 2_000_000, expiredKeys: 500_000, maxRounds: 3,
-	}
-	memory      = &workload{group: "memory", name: "1,000 connections", connections: 1000, tenants: 1, action: transfers, maxRounds: 1, longer: 12}
-	isolation   = &workload{group: "isolation", name: "Locked accounts, hanging provider", connections: 64, tenants: 4, maxRounds: 3, measure: (*run).measureIsolation}
-	slowReaders = &workload{group: "readers", name: "150 slow readers", connections: 150, tenants: 4, maxRounds: 1, longer: 4, measure: (*run).measureSlowReaders}
-	largest     = &workload{group: "largest", name: "The largest resources", connections: 30, tenants: 3, maxRounds: 1, longer: 4, measure: (*run).measureLargest}
-
-	workloads = slices.Concat(few, wrapped, onSQL, []*workload{
-		payments, farPayments, orders, holds, events, spread, tenants, manyPayers, farPayers, hot, replay,
-		lonePayment, idle, legs, lone1000, lone100, fewKeys, manyKeys, memory, isolation, slowReaders, largest,
-	})
-)
-
-// atEach returns a workload for each number of connections.
-func atEach(w workload, connections ...int) (each []*workload) {
+// at returns a copy of w for each number of connections.
+func (w workload) at(connections ...int) (each []*workload) {
 	for _, n := range connections {
 		one := w
-		one.name, one.connections = fmt.Sprintf("%s, %d at a time", w.name, n), n
+		one.connections = n
 		each = append(each, &one)
 	}
 	return each
+}
+
+const (
+	replayKeys = 2000
+	far        = 2 * time.Millisecond
+)
+
+// workloads run in this order, in which neighbours can mostly share their servers.
+var workloads = slices.Concat(serverWorkloads(), libraryWorkloads(), stressWorkloads())
+
+var (
+	few    = workload{group: "few", name: "Transfers", input: "random accounts", hasTextbook: true, action: (*client).transfer}.at(1, 2, 4, 8, 16)
+	spread = &workload{
+		group: "spread", name: "Transfers", input: "random accounts", connections: 64, hasTextbook: true, action: (*client).transfer,
+		figures: []figure{rate, tail, wal, ledgerSize, keySize},
+	}
+)
+
+// serverWorkloads compare the rates of the binary with those of the textbook.
+func serverWorkloads() []*workload {
+	reads := workload{group: "read", name: "Reading one account", input: "random accounts", hasTextbook: true, action: (*client).readAccount}
+	transfers := series{spread, textbook}
+	payments := &workload{group: "payments", name: "Payments", input: "one account", connections: 64, reference: transfers, referenceName: "transfers", action: (*client).paySpecial}
+	return slices.Concat(few, []*workload{
+		spread,
+		{group: "hot", name: "Transfers", input: "into one account", connections: 64, hasTextbook: true, action: (*client).transferToSpecial},
+		{group: "tenants", name: "Transfers", input: "250 tenants", connections: 64, setup: setup{data: data{tenants: 250}}, hasTextbook: true, action: (*client).transfer},
+		{group: "replay", name: "Replays", input: "2,000 transfers", connections: 64, hasTextbook: true, isFresh: true, replay: true, action: (*client).transfer, figures: []figure{rate, wal}},
+	}, reads.at(1, 8, 64), []*workload{
+		{group: "orders", name: "Orders", input: "1 item", connections: 64, reference: transfers, referenceName: "transfers", action: (*client).order},
+		{group: "holds", name: "Holds, each then captured", input: "random accounts", connections: 64, reference: transfers, referenceName: "transfers", action: (*client).holdAndCapture, requests: 2},
+		{group: "payments", name: "Payments", input: "one account", connections: 1, reference: series{few[0], textbook}, referenceName: "transfers", action: (*client).paySpecial},
+		payments,
+		{group: "far", name: "Payments", input: "2 ms added", connections: 64, setup: setup{delay: far}, reference: series{payments, sekali}, referenceName: "Sekali, none added", isFresh: true, action: (*client).paySpecial},
+		{group: "trips", name: "Payments", input: "one account", connections: 1, setup: setup{delay: time.Nanosecond}, maxRounds: 1, measure: (*run).measureRoundTrips, figures: []figure{roundTrips}},
+	})
+}
+
+// libraryWorkloads compare a service on each of the library's interfaces with the textbook's key.
+func libraryWorkloads() []*workload {
+	on := func(group, name, input string, act action) workload {
+		return workload{group: group, name: name, input: input, setup: setup{isLibrary: true}, hasTextbook: true, action: act}
+	}
+	notes := func(input string, note func(path string) action) []*workload {
+		return slices.Concat(
+			on("wrap", "`Wrap` around one insert", input, note("/wrap")).at(1, 8, 64),
+			on("idemsql", "`idemsql` around one insert", input, note("/idemsql")).at(1, 8, 64),
+			on("sql", "The SQL functions around one insert", input, note("/functions")).at(1, 8, 64),
+			on("once", "`Once` around one insert", input, note("/once")).at(8),
+		)
+	}
+	farWrap := on("far", "`Wrap` around one insert", "130 B, 2 ms added", smallNote("/wrap"))
+	farWrap.delay = far
+	// The large notes come last on their servers, since the checkpoints that they cause would slow the others.
+	return slices.Concat(
+		notes("130 B", smallNote),
+		on("ledger", "`db/ledger` inside `Wrap`", "1 transfer", (*client).transfer).at(1, 8),
+		on("ledger", "`db/ledger` inside `Wrap`", "100 transfers", transactionOf(100)).at(1),
+		notes("64 KiB", largeNote),
+		farWrap.at(1, 8, 64),
+	)
+}
+
+// stressWorkloads measure one server at a time, under unusual conditions.
+func stressWorkloads() []*workload {
+	fewKeys := &workload{connections: 64, setup: setup{data: data{storedKeys: 200_000}}, action: (*client).transfer}
+	return []*workload{
+		{
+			group: "memory", name: "Transfers", input: "random accounts", connections: 1000, hasTextbook: true, action: (*client).transfer,
+			maxRounds: 1, length: 12, measure: (*run).measureAlone, figures: []figure{rate, peakMemory},
+		},
+		{
+			group: "keys", name: "Transfers", input: "2 million stored keys", connections: 64, setup: setup{data: data{storedKeys: 2_000_000, expiredKeys: 500_000}},
+			reference: series{fewKeys, sekali}, referenceName: "Sekali, 200,000 keys",
+			action: (*client).transfer, isSlow: true, maxRounds: 3, measure: (*run).measureAlone, figures: []figure{rate, swept},
+		},
+		{
+			group: "idle", name: "Background work", input: "10,000 idle tenants", setup: setup{data: data{tenants: 10_000}},
+			isSlow: true, maxRounds: 1, length: 4, measure: (*run).measureIdle, figures: []figure{idleCPU},
+		},
+		{
+			group: "isolation", name: "Isolation", input: "locked accounts, hanging provider", connections: 64, setup: setup{data: data{tenants: 4}},
+			isSlow: true, maxRounds: 3, measure: (*run).measureIsolation, figures: isolationFigures(),
+		},
+		{
+			group: "readers", name: "Slow readers", input: "pages of large orders", connections: 150, setup: setup{data: data{tenants: 4}},
+			isSlow: true, maxRounds: 1, length: 4, measure: (*run).measureSlowReaders, figures: []figure{peakMemory, drain},
+		},
+		{
+			group: "largest", name: "Lists, exports and webhooks", input: "the largest resources", connections: 30, setup: setup{data: data{tenants: 3}},
+			isSlow: true, maxRounds: 1, length: 4, measure: (*run).measureLargest, figures: []figure{peakMemory},
+		},
+	}
 }

@@ -55,8 +55,9 @@ func (q *Queries) LockAccount(ctx context.Context, arg LockAccountParams) (uuid.
 
 const measure = `-- name: Measure :one
 SELECT (pg_current_wal_insert_lsn() - '0/0'::pg_lsn)::bigint AS wal_bytes,
-       pg_total_relation_size('idempotency.keys')::bigint AS key_bytes,
-       (pg_total_relation_size('payments.transfers') + pg_total_relation_size('payments.entries'))::bigint AS ledger_bytes,
+       (pg_total_relation_size('idempotency.keys') + pg_total_relation_size('textbook.keys'))::bigint AS key_bytes,
+       (pg_total_relation_size('payments.transfers') + pg_total_relation_size('payments.entries')
+        + pg_total_relation_size('textbook.transfers') + pg_total_relation_size('textbook.entries'))::bigint AS ledger_bytes,
        ARRAY(SELECT pid FROM pg_catalog.pg_stat_activity)::integer[] AS pids
 `
 
@@ -67,6 +68,7 @@ type MeasureRow struct {
 	Pids        []int32
 }
 
+// A server writes either Sekali's tables or the textbook's, so each size is the sum of both.
 func (q *Queries) Measure(ctx context.Context) (MeasureRow, error) {
 	row := q.db.QueryRow(ctx, measure)
 	var i MeasureRow
@@ -77,23 +79,6 @@ func (q *Queries) Measure(ctx context.Context) (MeasureRow, error) {
 		&i.Pids,
 	)
 	return i, err
-}
-
-const removeTransferEvents = `-- name: RemoveTransferEvents :exec
-DO $$
-DECLARE
-    definition text := pg_get_functiondef('payments.move_money'::regproc);
-    without text := regexp_replace(definition, 'PERFORM payments.write_events[^;]*;', 'NULL;');
-BEGIN
-    ASSERT without <> definition, 'move_money no longer calls write_events';
-    EXECUTE without;
-END $$
-`
-
-// Takes the statement that writes events out of move_money, to show what it costs.
-func (q *Queries) RemoveTransferEvents(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, removeTransferEvents)
-	return err
 }
 
 const seedAPIKey = `-- name: SeedAPIKey :exec

@@ -124,6 +124,22 @@ func (q *Queries) CreateTransfer(ctx context.Context, arg CreateTransferParams) 
 	return err
 }
 
+const getBalance = `-- name: GetBalance :one
+SELECT balance::text FROM textbook.accounts WHERE tenant = $1 AND id = $2
+`
+
+type GetBalanceParams struct {
+	Tenant string
+	ID     uuid.UUID
+}
+
+func (q *Queries) GetBalance(ctx context.Context, arg GetBalanceParams) (string, error) {
+	row := q.db.QueryRow(ctx, getBalance, arg.Tenant, arg.ID)
+	var balance string
+	err := row.Scan(&balance)
+	return balance, err
+}
+
 const lockKey = `-- name: LockKey :one
 SELECT hash, answer FROM textbook.keys WHERE tenant = $1 AND key = $2 AND endpoint = $3 FOR UPDATE
 `

@@ -19,9 +19,11 @@ VACUUM (ANALYZE) idempotency.keys, textbook.keys;
 VACUUM (ANALYZE) payments.accounts, textbook.accounts;
 
 -- name: Measure :one
+-- A server writes either Sekali's tables or the textbook's, so each size is the sum of both.
 SELECT (pg_current_wal_insert_lsn() - '0/0'::pg_lsn)::bigint AS wal_bytes,
-       pg_total_relation_size('idempotency.keys')::bigint AS key_bytes,
-       (pg_total_relation_size('payments.transfers') + pg_total_relation_size('payments.entries'))::bigint AS ledger_bytes,
+       (pg_total_relation_size('idempotency.keys') + pg_total_relation_size('textbook.keys'))::bigint AS key_bytes,
+       (pg_total_relation_size('payments.transfers') + pg_total_relation_size('payments.entries')
+        + pg_total_relation_size('textbook.transfers') + pg_total_relation_size('textbook.entries'))::bigint AS ledger_bytes,
        ARRAY(SELECT pid FROM pg_catalog.pg_stat_activity)::integer[] AS pids;
 
 -- name: CountRows :one
@@ -36,17 +38,6 @@ VACUUM (ANALYZE) payments.transfers, payments.entries;
 
 -- name: LockAccount :one
 SELECT id FROM payments.accounts WHERE tenant_id = @tenant_id AND id = @id FOR UPDATE;
-
--- name: RemoveTransferEvents :exec
--- Takes the statement that writes events out of move_money, to show what it costs.
-DO $$
-DECLARE
-    definition text := pg_get_functiondef('payments.move_money'::regproc);
-    without text := regexp_replace(definition, 'PERFORM payments.write_events[^;]*;', 'NULL;');
-BEGIN
-    ASSERT without <> definition, 'move_money no longer calls write_events';
-    EXECUTE without;
-END $$;
 
 -- name: SeedAPIKey :exec
 -- Names only the columns that every release has.

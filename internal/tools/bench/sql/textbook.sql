@@ -26,5 +26,8 @@ INSERT INTO textbook.entries (tenant, transfer_id, account_id, version, amount, 
 VALUES (@tenant, @transfer_id, @from_id, @from_version, -sqlc.arg(amount)::bigint, @from_balance),
        (@tenant, @transfer_id, @to_id, @to_version, sqlc.arg(amount)::bigint, @to_balance);
 
+-- name: GetBalance :one
+SELECT balance::text FROM textbook.accounts WHERE tenant = $1 AND id = $2;
+
 -- name: CreateNote :one
 INSERT INTO textbook.notes (body) VALUES ($1) RETURNING id;
