@@ -2,6 +2,9 @@ package main
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -11,11 +14,14 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/google/uuid"
 )
 
 var errUnavailable = errors.New("a request was answered 503")
+
+const acceptCSV = "Accept: text/csv\r\n"
 
 // client is one connection. It writes requests straight to its socket, since net/http's client would take
 // more of the shared processors than the server does.
@@ -23,13 +29,18 @@ type client struct {
 	caller
 	random *rand.Rand // makes the keys and the bodies, so the same seed sends the same requests
 
-	// status and location are the latest answer's, for an action's next request.
-	status   int
+	// These describe the latest request, for an action's next step.
+	key    uuid.UUID
+	status int
+	answer bytes.Buffer // is left empty by an export, which can be very long
+	took   time.Duration
+	// location is that of the latest answer that had one.
 	location string
 
-	// accept is a header line to add to each request, or empty.
-	accept string
+	// headers are whole lines to add to each request.
+	headers string
 
+	ctx     context.Context // ends the steps that are not requests
 	conn    net.Conn
 	replies *bufio.Reader
 	request []byte
@@ -42,11 +53,11 @@ type action func(*client) error
 // send sends any request. An answer that is not a success is an error.
 // The key is a random UUID, which is the worst for an index.
 func (c *client) send(method, path, body string) error {
-	var key uuid.UUID
-	binary.BigEndian.PutUint64(key[:8], c.random.Uint64())
-	binary.BigEndian.PutUint64(key[8:], c.random.Uint64())
+	binary.BigEndian.PutUint64(c.key[:8], c.random.Uint64())
+	binary.BigEndian.PutUint64(c.key[8:], c.random.Uint64())
 	c.request = fmt.Appendf(c.request[:0], "%s %s HTTP/1.1\r\nHost: sekali\r\nAuthorization: Bearer %s\r\nIdempotency-Key: %s\r\n"+
-		"%sContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", method, path, c.apiKey, key, c.accept, len(body), body)
+		"%sContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", method, path, c.apiKey, c.key, c.headers, len(body), body)
+	start := time.Now()
 	if _, err := c.conn.Write(c.request); err != nil {
 		return err
 	}
@@ -55,7 +66,7 @@ func (c *client) send(method, path, body string) error {
 		return err
 	}
 	defer res.Body.Close()
-	switch c.status, c.location = res.StatusCode, res.Header.Get("Location"); {
+	switch c.status, c.location = res.StatusCode, cmp.Or(res.Header.Get("Location"), c.location); {
 	case res.StatusCode == http.StatusServiceUnavailable:
 		return errUnavailable
 	case res.StatusCode != http.StatusOK && res.StatusCode != http.StatusCreated:
@@ -64,7 +75,12 @@ func (c *client) send(method, path, body string) error {
 	case method == http.MethodPost && path == "/v1/transfers" && res.Header.Get("Idempotent-Replayed") == "":
 		c.server.transfers.Add(1)
 	}
-	_, err = io.Copy(io.Discard, res.Body)
+	if c.answer.Reset(); c.headers == acceptCSV {
+		_, err = io.Copy(io.Discard, res.Body)
+	} else {
+		_, err = c.answer.ReadFrom(res.Body)
+	}
+	c.took = time.Since(start)
 	return err
 }
 
@@ -91,6 +107,8 @@ func (c *client) transferTo(to int) error {
 	return c.send(http.MethodPost, "/v1/transfers", c.transferBody(to))
 }
 
+func (c *client) anyTransferBody() string { return c.transferBody(c.anyAccount()) }
+
 func (c *client) transferBody(to int) string {
 	from := c.anyAccount()
 	for from == to {
@@ -104,7 +122,7 @@ func transactionOf(n int) action {
 	return func(c *client) error {
 		transfers := make([]string, n)
 		for i := range transfers {
-			transfers[i] = c.transferBody(c.anyAccount())
+			transfers[i] = c.anyTransferBody()
 		}
 		err := c.post("/v1/transactions", `{"transfers":[%s]}`, strings.Join(transfers, ","))
 		if err == nil {
@@ -118,7 +136,7 @@ func (c *client) readAccount() error { return c.get("/v1/accounts/" + c.accounts
 
 // smallNote returns the action that posts a transfer's body as a note. The answer is only an id.
 func smallNote(path string) action {
-	return func(c *client) error { return c.send(http.MethodPost, path, c.transferBody(c.anyAccount())) }
+	return func(c *client) error { return c.send(http.MethodPost, path, c.anyTransferBody()) }
 }
 
 // largeNote returns the action that posts a note of 64 KiB, and asks for it back in the answer.
@@ -140,7 +158,7 @@ func (c *client) order() error {
 }
 
 func (c *client) holdAndCapture() error {
-	if err := c.send(http.MethodPost, "/v1/holds", c.transferBody(c.anyAccount())); err != nil {
+	if err := c.send(http.MethodPost, "/v1/holds", c.anyTransferBody()); err != nil {
 		return err
 	}
 	err := c.send(http.MethodPost, c.location+"/capture", "{}")

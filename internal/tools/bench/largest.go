@@ -50,8 +50,8 @@ func (r *run) measureLargest(ctx context.Context) error {
 		if n := c.random.IntN(len(largestLists) + 1); n < len(largestLists) {
 			path = "/v1/" + largestLists[n] + "?limit=200"
 		}
-		if c.accept = ""; c.random.IntN(4) == 0 && !strings.Contains(path, "feed") {
-			c.accept = "Accept: text/csv\r\n"
+		if c.headers = ""; c.random.IntN(4) == 0 && !strings.Contains(path, "feed") {
+			c.headers = acceptCSV
 		}
 		pages.Add(1)
 		err := c.get(path)
@@ -91,8 +91,8 @@ func (c *client) createLargest(webhookURL string) (err error) {
 	create(200, "/v1/orders", `{"currency":"IDR","items":[`+item+"]}")
 	create(200, "/v1/accounts", `{"name":"Account","currency":"IDR"}`)
 	create(200, "/v1/holds", transfer)
-	create(200, "/v1/payouts", `{`+money+`,"destination":{"channel":"ID_BCA","account_number":"pm_ok","holder_name":"Ani"}}`)
+	create(200, "/v1/payouts", c.payoutBody())
 	create(200, "/v1/payments", `{`+money+`,"payment_method":"pm_ok"}`)
-	create(200, "/v1/refunds", `{"payment_id":"`+strings.TrimPrefix(c.location, "/v1/payments/")+`","amount":1}`)
+	create(200, "/v1/refunds", `{"payment_id":"`+c.latestID()+`","amount":1}`)
 	return err
 }

@@ -34,7 +34,7 @@ func (l *load) dial(ctx context.Context, c caller) (*client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &client{caller: c, random: seeded(rand.Uint64()), conn: conn, replies: bufio.NewReader(conn), server: l.server}, nil
+	return &client{caller: c, random: seeded(rand.Uint64()), conn: conn, replies: bufio.NewReader(conn), server: l.server, ctx: ctx}, nil
 }
 
 func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 1)) }
@@ -49,7 +49,7 @@ func (l *load) close() {
 
 // each runs fn on every connection at once. The connections are dealt out to the tenants in turn.
 func (l *load) each(ctx context.Context, fn func(ctx context.Context, i int, c *client) error) error {
-	group, ctx := errgroup.WithContext(ctx)
+	group, untilError := errgroup.WithContext(ctx)
 	for i := range l.clients {
 		group.Go(func() (err error) {
 			if l.clients[i] == nil {
@@ -57,7 +57,7 @@ func (l *load) each(ctx context.Context, fn func(ctx context.Context, i int, c *
 					return err
 				}
 			}
-			return fn(ctx, i, l.clients[i])
+			return fn(untilError, i, l.clients[i])
 		})
 	}
 	return group.Wait()
@@ -102,6 +102,8 @@ func (l *load) run(ctx context.Context, act action, d time.Duration) (timings, e
 				l.refused.Add(1)
 			case err != nil:
 				return err
+			case l.timesLastStep:
+				took[i] = append(took[i], c.took)
 			default:
 				took[i] = append(took[i], time.Since(start))
 			}

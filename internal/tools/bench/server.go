@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/internal/database"
 	"github.com/sekali/sekali/internal/dev/sandbox"
 	"github.com/sekali/sekali/internal/tools/bench/benchdb"
@@ -21,11 +23,15 @@ import (
 	"github.com/sekali/sekali/internal/tools/faultproxy"
 )
 
+const webhookSecret = "signs the notifications of the benchmark's sandbox"
+
 // setup is what a workload needs of its servers.
 type setup struct {
 	data
 	delay     time.Duration // is added to each database round trip
 	isLibrary bool          // sekali is its library, in another team's service
+	// isUncounted is set if clients cannot tell how many transfers they made, as after a reversal. The audit still runs.
+	isUncounted bool
 }
 
 type serverKey struct {
@@ -42,7 +48,10 @@ type server struct {
 	pool                *pgxpool.Pool
 	process             *child.Process
 	started             time.Time
-	provider            *httptest.Server
+	sandbox             *sandbox.Server
+	provider            *httptest.Server // serves the sandbox
+	receiver            *httptest.Server // takes webhooks, and sends to delivered for each
+	delivered           chan struct{}
 	proxy               *faultproxy.Proxy // is before the database, if the setup has a delay
 	transfers           atomic.Int64      // that clients were told of
 }
@@ -84,12 +93,12 @@ func (s *server) start(ctx context.Context, l *lab) error {
 		return err
 	}
 	s.undos = append(s.undos, s.pool.Close)
-	provider, err := sandbox.New(sandbox.Config{})
-	if err != nil {
+	if s.sandbox, err = sandbox.New(sandbox.Config{}); err != nil {
 		return err
 	}
-	s.provider = httptest.NewServer(provider)
-	s.undos = append(s.undos, func() { s.provider.Close(); provider.Close() })
+	s.delivered = make(chan struct{}, ledger.MaxTransfers)
+	s.provider, s.receiver = httptest.NewServer(s.sandbox), httptest.NewServer(http.HandlerFunc(s.receive))
+	s.undos = append(s.undos, func() { s.receiver.Close(); s.provider.Close(); s.sandbox.Close() })
 
 	if s.key.delay > 0 {
 		if s.proxy, databaseURL, err = faultproxy.Before(databaseURL); err != nil {
@@ -111,7 +120,7 @@ func (s *server) start(ctx context.Context, l *lab) error {
 		}
 	}
 	cmd.Env = append(os.Environ(), "DATABASE_URL="+databaseURL, "SEKALI_ADMIN_ADDR=127.0.0.1:0", "SEKALI_ADMIN_TOKEN="+rand.Text(),
-		"SEKALI_PROVIDER=sandbox", "SEKALI_PROVIDER_URL="+s.provider.URL,
+		"SEKALI_PROVIDER=sandbox", "SEKALI_PROVIDER_URL="+s.provider.URL, "SEKALI_WEBHOOK_SECRET="+webhookSecret,
 		"SEKALI_PAYOUT_PROVIDER=sandbox", "SEKALI_PAYOUT_PROVIDER_URL="+s.provider.URL, "SEKALI_WEBHOOK_ALLOW=127.0.0.1/32")
 	if s.process, err = child.Serve(ctx, cmd, "SEKALI_ADDR", ""); err != nil {
 		return err
@@ -128,7 +137,7 @@ func (s *server) finish(ctx context.Context) error {
 		return err
 	}
 	rows, err := benchdb.New(s.pool).CountRows(ctx)
-	if err == nil && rows.Transfers != s.transfers.Load() {
+	if err == nil && !s.key.isUncounted && rows.Transfers != s.transfers.Load() {
 		err = fmt.Errorf("clients were told of %d transfers, and the ledger has %d", s.transfers.Load(), rows.Transfers)
 	}
 	if s.key.subject == textbook {

@@ -42,6 +42,11 @@ func takeTurns(ctx context.Context, runs []*run) error {
 }
 
 func (r *run) warmUp(ctx context.Context) error {
+	if r.prepare != nil {
+		if err := r.each(ctx, func(_ context.Context, _ int, c *client) error { return r.prepare(c) }); err != nil {
+			return err
+		}
+	}
 	if r.replay {
 		// Reading a row for the first time may prune or mark its page, which is its writer's cost.
 		q := benchdb.New(r.pool)

@@ -22,6 +22,10 @@ type workload struct {
 	connections        int
 	setup
 	action action
+	// prepare is optional, and runs once before the warm-up.
+	prepare action
+	// timesLastStep is set if the earlier steps of the action only prepare for its last. They still count in the rate, the WAL and the CPU.
+	timesLastStep bool
 	// requests is how many each action sends, if that is more than one.
 	requests int
 	// figures are the workload's rows in the table. The default is its rate.
@@ -73,7 +77,7 @@ const (
 )
 
 // workloads run in this order, in which neighbours can mostly share their servers.
-var workloads = slices.Concat(serverWorkloads(), libraryWorkloads(), stressWorkloads())
+var workloads = slices.Concat(serverWorkloads(), libraryWorkloads(), routeWorkloads(), jobWorkloads(), stressWorkloads())
 
 var (
 	few    = workload{group: "few", name: "Transfers", input: "random accounts", hasTextbook: true, action: (*client).transfer}.at(1, 2, 4, 8, 16)
