@@ -17,6 +17,7 @@ import (
 	"github.com/sekali/sekali/internal/dev/demo"
 	"github.com/sekali/sekali/internal/dev/localpg"
 	"github.com/sekali/sekali/internal/dev/sandbox"
+	"github.com/sekali/sekali/internal/metrics"
 	"github.com/sekali/sekali/internal/server"
 )
 
@@ -39,6 +40,7 @@ type devCommand struct {
 }
 
 func (c *devCommand) Run(ctx context.Context, a *app) error {
+	a.log.InfoContext(ctx, "starting", "version", metrics.Version())
 	dir, err := c.Data.dir()
 	if err != nil {
 		return err

@@ -16,12 +16,14 @@ import (
 
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/database"
+	"github.com/sekali/sekali/internal/metrics"
 	"github.com/sekali/sekali/internal/provider"
 )
 
 type cli struct {
-	DatabaseURL string     `env:"DATABASE_URL" help:"The PostgreSQL to use. Without it, dev starts its own." placeholder:"URL"`
-	LogLevel    slog.Level `default:"info" env:"SEKALI_LOG_LEVEL" help:"The lowest level to log: info, warn or error."`
+	DatabaseURL string           `env:"DATABASE_URL" help:"The PostgreSQL to use. Without it, dev starts its own." placeholder:"URL"`
+	LogLevel    slog.Level       `default:"info" env:"SEKALI_LOG_LEVEL" help:"The lowest level to log: info, warn or error."`
+	Version     kong.VersionFlag `help:"Print the version, and exit."`
 
 	Dev         devCommand         `cmd:"" help:"Run everything on this machine, with a demo tenant."`
 	Demo        demoCommand        `cmd:"" help:"Show, on a running dev, what happens when requests go wrong."`
@@ -68,7 +70,7 @@ func runProcess() {
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	var flags cli
-	parser := kong.Must(&flags, kong.Name("sekali"), kong.Writers(stdout, stderr), kong.BindFor(ctx),
+	parser := kong.Must(&flags, kong.Name("sekali"), kong.Writers(stdout, stderr), kong.BindFor(ctx), kong.Vars{"version": metrics.Version()},
 		kong.Description("A payments API in which a request sent twice has exactly one effect."))
 	if len(args) == 0 {
 		args = []string{"--help"}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 
+	"github.com/sekali/sekali/internal/metrics"
 	"github.com/sekali/sekali/internal/server"
 )
 
@@ -11,6 +12,7 @@ type serveCommand struct {
 }
 
 func (c *serveCommand) Run(ctx context.Context, a *app) error {
+	a.log.InfoContext(ctx, "starting", "version", metrics.Version())
 	return a.withService(ctx, c.Settings, func(s *server.Server) error { return s.ListenAndRun(ctx) })
 }
 

@@ -33,6 +33,9 @@ func New(pool *pgxpool.Pool, log *slog.Logger) Metrics {
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), backlog{pool, log})
 	add := promauto.With(registry)
 
+	add.NewGauge(prometheus.GaugeOpts{
+		Name: "sekali_build_info", Help: "Always 1. The label has this instance's version.", ConstLabels: prometheus.Labels{"version": Version()},
+	}).Set(1)
 	add.NewCounterFunc(prometheus.CounterOpts{Name: "sekali_pool_wait_seconds_total", Help: "Time spent waiting for a database connection."},
 		func() float64 { return pool.Stat().EmptyAcquireWaitTime().Seconds() })
 	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "sekali_pool_connections_in_use", Help: "Database connections that are held."},
