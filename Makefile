@@ -11,6 +11,10 @@ WITH := go run ./internal/tools/devtool with
 CHAOS := go run ./internal/tools/chaos --sekali .bin/sekali
 
 RELEASED := cfdd250
+PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+BUILDER := buildah
+# These are Debian's public authorities. The bundle in /etc/ssl also has any that were added to the building machine.
+CA_CERTIFICATES := /usr/share/ca-certificates/mozilla/*.crt
 MODULES := . docs/example internal/tools/browser
 GENERATED := schema/idempotency.sql db/idempotency/internal/enginedb db/keydb db/paydb db/migrator/internal/migratordb internal/tools/bench/benchdb docs/example/premiumdb docs/example/signups/signupdb docs/schema.md schema/tables
 # The tests that every deployment must pass.
@@ -26,6 +30,18 @@ help: ## List the targets
 
 build: ## Build .bin/sekali
 	go build -o .bin/sekali ./cmd/sekali
+
+release: ## Build static binaries for Linux and macOS in .bin/release, with their checksums
+	rm -rf .bin/release
+	for platform in $(PLATFORMS); do \
+		CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform#*-} \
+		go build -buildvcs=true -trimpath -ldflags='-s -w' -o .bin/release/sekali-$$platform ./cmd/sekali; \
+	done
+	cd .bin/release && sha256sum sekali-* > SHA256SUMS
+
+image: release ## Build the container image sekali with an installed buildah (or BUILDER=docker)
+	cat $(CA_CERTIFICATES) > .bin/release/ca-certificates.crt
+	$(BUILDER) build --file cmd/sekali/Containerfile --tag sekali .bin/release
 
 run: build ## Start Sekali with a demo tenant, keeping its data in .data
 	@exec .bin/sekali dev --data-dir .data
