@@ -42,6 +42,8 @@ type Config struct {
 	Port int
 	// Settings are further server parameters, each as name=value.
 	Settings []string
+	// Env is added to the server's environment, each as name=value.
+	Env []string
 }
 
 // Server is a running PostgreSQL. On Linux it also ends when this process dies.
@@ -141,6 +143,7 @@ func (s *Server) logFile() string { return filepath.Join(s.Config.Dir, "postgres
 
 func (s *Server) launch() error {
 	cmd := unprivileged(filepath.Join(s.Config.Bin, "postgres"))
+	cmd.Env = append(os.Environ(), s.Config.Env...)
 	defer closeExtraFiles(cmd)
 	if err := passFile(cmd, "-D", filepath.Join(s.Config.Dir, "cluster")); err != nil {
 		return err
