@@ -109,12 +109,12 @@ test-citus: ## Test on the Citus coordinator at CITUS_URL
 test-rebalance: build ## Add the spare worker CITUS_WORKER to the cluster at CITUS_URL, and rebalance under load
 	@$(CHAOS) --clients 16 rebalance --coordinator "$${CITUS_URL:?give the URL of a coordinator}" --worker "$${CITUS_WORKER:?give the host:port of a spare worker}" $(ARGS)
 
-chaos: build ## Inject faults under load and check the result (1 minute; ARGS=--help for more)
+chaos: build ## Inject faults under load and check the result (1 minute; needs libfaketime; ARGS=--help for more)
 	$(CHAOS) $(or $(ARGS),faults)
 
 chaos-long: build ## The same at length, then a failover, a restart, a restore, an overload and a sweep (over an hour)
-	$(CHAOS) --mix ledger --clients 384 --accounts 250 --limit 2h faults --intents 1000000 --faults 1008
-	$(CHAOS) faults --intents 20000 --faults 54 --no-keys
+	$(CHAOS) --mix ledger --clients 384 --accounts 250 --limit 2h faults --intents 1000000 --faults 1012
+	$(CHAOS) faults --intents 20000 --faults 69 --no-keys
 	$(CHAOS) failover
 	$(CHAOS) restart
 	$(CHAOS) restore

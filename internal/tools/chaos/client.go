@@ -33,7 +33,10 @@ func send(ctx context.Context, url string, t *tenant, in *check.Intent, body str
 		return reply
 	}
 	req.GetBody = nil // or net/http would resend it without the history recording that
-	req.Header = http.Header{"Authorization": {"Bearer " + t.apiKey}, "Content-Type": {"application/json"}, "Idempotency-Key": {in.Key}}
+	req.Header = http.Header{"Authorization": {"Bearer " + t.apiKey}, "Content-Type": {"application/json"}}
+	if in.Key != "" {
+		req.Header.Set("Idempotency-Key", in.Key)
+	}
 	res, err := client.Do(req)
 	if err != nil {
 		return reply
@@ -66,7 +69,7 @@ func (r *rig) retryUntilFinal(ctx context.Context, t *tenant, in *check.Intent, 
 		instance := r.instances[(first+try)%len(r.instances)]
 		waiting, cancel := context.WithTimeout(ctx, replyTimeouts[rand.IntN(2)])
 		instance.awaited.Add(1)
-		reply := send(waiting, instance.url, t, in, body)
+		reply := send(waiting, instance.urlFor(in.Path), t, in, body)
 		instance.awaited.Add(-1)
 		cancel()
 		if replies = append(replies, reply); reply.Final() {

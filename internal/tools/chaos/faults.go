@@ -67,7 +67,13 @@ var faults = []fault{
 	{"provider rate-limited", rateLimit},
 
 	{"webhook cut", cut(func(in *instance) *faultproxy.Proxy { return in.rig.receiver.proxy })},
+
+	{"adopter's answer dropped", dropReply(premiumsClients, "HTTP/1.1 201")},
+	{"adopter's database cut", cut(premiumsDatabase)},
+	{"adopter's reply to COMMIT dropped", dropReply(premiumsDatabase, faultproxy.Commit)},
 }
+
+var clockFaults = []fault{{"clock stepped forwards", stepClock(1)}, {"clock stepped back", stepClock(-1)}}
 
 // link picks one of an instance's connections.
 type link func(*instance) *faultproxy.Proxy
@@ -75,6 +81,9 @@ type link func(*instance) *faultproxy.Proxy
 func clients(in *instance) *faultproxy.Proxy  { return in.clients }
 func database(in *instance) *faultproxy.Proxy { return in.database }
 func provider(in *instance) *faultproxy.Proxy { return in.provider }
+
+func premiumsClients(in *instance) *faultproxy.Proxy  { return in.premiums.clients }
+func premiumsDatabase(in *instance) *faultproxy.Proxy { return in.premiums.database }
 
 func cut(proxy link) func(context.Context, *instance, time.Duration) error {
 	return func(ctx context.Context, in *instance, d time.Duration) error {
@@ -113,11 +122,16 @@ const overlap = 3
 type faultsCommand struct {
 	Intents int `default:"3000" help:"The minimum number of intents to send."`
 	Faults  int `default:"36"   help:"The minimum number of faults to cause, spread evenly among the intents."`
+
+	SteadyClock bool `help:"Do not step the database's clock, which needs libfaketime."`
 }
 
 func (c *faultsCommand) Run(ctx context.Context, r *rig) error {
 	if err := r.deploy(ctx, 3, ""); err != nil {
 		return err
+	}
+	if !c.SteadyClock {
+		faults, plants = append(faults, clockFaults...), append(plants, clockPlant)
 	}
 	var (
 		mu     sync.Mutex
@@ -159,6 +173,11 @@ func (c *faultsCommand) Run(ctx context.Context, r *rig) error {
 	}
 	if err != nil {
 		return err
+	}
+	others := r.history.Len() - r.history.Count("transfer")
+	fmt.Printf("%.1f%% of the intents were not transfers.\n", 100*float64(others)/float64(r.history.Len()))
+	if 5*others < r.history.Len() {
+		return errors.New("at least a fifth of the intents must not be transfers")
 	}
 	return r.postgres.Exec(ctx, ageDeliveries)
 }

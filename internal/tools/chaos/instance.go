@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,6 +20,12 @@ type instance struct {
 	url                         string // through clients
 	clients, database, provider *faultproxy.Proxy
 
+	// premiums is the adopter's service that runs beside it, in the harness's process.
+	premiums struct {
+		url               string // through clients
+		clients, database *faultproxy.Proxy
+	}
+
 	// awaited counts the replies that clients are waiting for.
 	awaited atomic.Int32
 
@@ -30,7 +37,7 @@ type instance struct {
 	process *child.Process
 }
 
-// newInstance makes the proxies. If databaseURL is given, the instance connects to it without a proxy.
+// newInstance makes the proxies, and starts the adopter's service. If databaseURL is given, both connect to it without a proxy.
 func (r *rig) newInstance(name, databaseURL string) (_ *instance, err error) {
 	in := &instance{name: name, rig: r}
 	if in.addr, err = child.FreeAddr(); err != nil {
@@ -47,9 +54,16 @@ func (r *rig) newInstance(name, databaseURL string) (_ *instance, err error) {
 	var providerURL string
 	in.clients, in.url = before("http://" + in.addr)
 	in.provider, providerURL = before(r.sandboxURL)
+	premiumsDatabaseURL := databaseURL
 	if databaseURL == "" {
 		in.database, databaseURL = before(r.postgres.URL)
+		in.premiums.database, premiumsDatabaseURL = before(r.postgres.URL)
 	}
+	if err != nil {
+		return nil, err
+	}
+	premiumsURL, err := r.servePremiums(as(runRole, premiumsDatabaseURL))
+	in.premiums.clients, in.premiums.url = before(premiumsURL)
 	in.env = []string{"DATABASE_URL=" + as(runRole, databaseURL), "SEKALI_PROVIDER_URL=" + providerURL}
 	r.undos = append(r.undos, func() {
 		if in.process != nil {
@@ -57,6 +71,14 @@ func (r *rig) newInstance(name, databaseURL string) (_ *instance, err error) {
 		}
 	})
 	return in, err
+}
+
+// urlFor returns the service that has a path.
+func (in *instance) urlFor(path string) string {
+	if strings.HasPrefix(path, "/v1/") {
+		return in.url
+	}
+	return in.premiums.url
 }
 
 // start tries again as a supervisor would, since serve ends if it cannot reach the database.

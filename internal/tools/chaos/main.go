@@ -42,7 +42,7 @@ func main() {
 	defer cancel()
 	command.BindTo(ctx, (*context.Context)(nil))
 
-	r := &rig{cli: &flags, started: time.Now()}
+	r := &rig{cli: &flags, scenario: command.Command(), started: time.Now()}
 	err := r.open(ctx)
 	if err == nil {
 		err = command.Run(r)

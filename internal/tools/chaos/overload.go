@@ -83,7 +83,7 @@ func (c *overloadCommand) Run(ctx context.Context, r *rig) error {
 		}
 	}
 	return r.shop(ctx, func(ctx context.Context) error { // the instance must still work
-		r.awaitIntents(ctx, r.history.Len()+1000)
+		r.awaitIntents(ctx, r.history.Len()+2000)
 		return nil
 	})
 }

@@ -68,7 +68,7 @@ var plants = []plant{
 		check.Lost, "payment %s is not cancelled"},
 
 	// These rows are not deleted, since reconciliation could post them again before the check.
-	{"a dispute taken twice over", update("adjustments", "kind = 'dispute'", "amount = 2 * amount", "provider_id"),
+	{"a dispute taken twice over", update("adjustments", "kind = 'dispute' AND liable_amount = 0", "amount = 2 * amount", "provider_id"),
 		check.Wrong, "the dispute %s was for"},
 	{"a payout returned twice over", update("adjustments", "kind = 'payout_returned'", "amount = 2 * amount", "provider_id"),
 		check.Wrong, "the payout_returned %s was for"},
@@ -77,12 +77,32 @@ var plants = []plant{
 	{"a provider's refund of another amount", update("refunds", "made_at_provider", "amount = amount + 1", "provider_id"),
 		check.Wrong, "the provider_refund %s was for"},
 
+	{"a debt that is too large", update("accounts", "owed > 0", "owed = owed + 1", key),
+		check.Wrong, "account %s owes"},
+	{"a debt put on the escrow", update("adjustments", "kind = 'dispute' AND liable_amount > 0", "shortfall_account_ids = ARRAY[account_id]", "provider_id"),
+		check.Wrong, "the dispute %s was for"},
+	{"money taken from a frozen account", sending(takeFromFrozen),
+		check.Unexpected, "transfer %s took money from"},
+	{"a refusal with no freeze", sending(refuseWithoutFreeze),
+		check.Wrong, "transfer %s was refused for an account that was not frozen"},
+
+	{"a premium paid twice through SQL", statement("INSERT INTO premiums SELECT * FROM premiums WHERE kind = 'sql_premium' LIMIT 1 RETURNING %s", premiumKey),
+		check.Twice, "sql_premium %s made 2 rows"},
+	{"a premium lost through idemsql", statement("DELETE FROM premiums WHERE id = (SELECT min(id) FROM premiums WHERE kind = 'idemsql_premium') RETURNING %s", premiumKey),
+		check.Lost, "idemsql_premium %s was answered, and has no row"},
+	{"a key that ran through both ways", sending(runBothWays),
+		check.Twice, "premium %s ran through both ways"},
+	{"an effect after its key was cancelled", sending(runAfterCancel),
+		check.Unexpected, "order %s had its key cancelled, and has a row"},
+	{"a cancel that was shown another answer", sending(cancelToAnotherAnswer),
+		check.Wrong, "order %s disagrees with the cancel of its key"},
+
 	{"an endpoint that missed events", update("webhook_endpoints", "operator_url IS NULL", "event_types = '{*}'", key),
 		check.Lost, "webhook_endpoint %s was not sent all of its events"},
 	{"an event delivered past a filter", deliverPastFilter,
 		check.Wrong, "%s was badly signed, or not for the endpoint"},
 
-	{"an event missed by the feed", missEvent,
+	{"an event missed by the feed", sending(missEvent),
 		check.Lost, "transfer %s has no transfer.created in the feed"},
 	{"an event repeated by the feed", repeatEvent,
 		check.Twice, "feed repeated %s"},
@@ -118,8 +138,11 @@ func (r *rig) checkTheChecker(ctx context.Context, checker check.Checker) error 
 	return err
 }
 
-// key is the SQL for the key of the intent that made a row.
-const key = "metadata ->> 'key'"
+// These are the SQL for the key of the intent that made a row.
+const (
+	key        = "metadata ->> 'key'"
+	premiumKey = "request -> 'metadata' ->> 'key'"
+)
 
 // oldest returns a condition that picks the oldest of a table's rows that meet another.
 func oldest(table, condition string) string {
@@ -216,11 +239,10 @@ func deliverPastFilter(ctx context.Context, r *rig) (string, error) {
 }
 
 // missEvent makes a transfer now that the followers have stopped.
-func missEvent(ctx context.Context, r *rig) (string, error) {
-	s := r.newShopper(ctx, r.tenants[0], "latecomer", 0)
+func missEvent(s *shopper) string {
 	in := s.create("/v1/transfers", move(s.tenant.accounts, 1000))
 	s.send(in)
-	return in.Key, s.err
+	return in.Key
 }
 
 func repeatEvent(ctx context.Context, r *rig) (string, error) {

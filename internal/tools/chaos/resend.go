@@ -170,11 +170,10 @@ func (s *resender) deleteAgain(maker check.Request) {
 func (s *resender) voidOpenHolds() {
 	var page struct{ Data []resource }
 	for more := true; more && s.err == nil; more = len(page.Data) > 0 {
-		err := json.Unmarshal([]byte(s.get("/v1/holds?status=held").Body), &page)
+		s.read("/v1/holds?status=held", &page)
 		for _, hold := range page.Data {
 			s.send(s.act("/v1/holds/"+hold.ID+"/void", ""))
 		}
-		s.err = cmp.Or(s.err, err)
 	}
 }
 
@@ -189,19 +188,6 @@ func (s *resender) withNewIDs(text string) (_ string, complete bool) {
 		return cmp.Or(id, old)
 	})
 	return replaced, complete
-}
-
-func (s *resender) get(path string) check.Reply {
-	return s.final(s.retryUntilFinal(s.ctx, s.tenant, &check.Intent{Method: http.MethodGet, Path: path}, ""))
-}
-
-// final returns the last of some replies, and stops the resender unless it is final.
-func (s *resender) final(replies []check.Reply) check.Reply {
-	if i := slices.IndexFunc(replies, check.Reply.Final); i >= 0 {
-		return replies[i]
-	}
-	s.err = cmp.Or(s.err, fmt.Errorf("a request of %s had no final answer after the restore: %+v", s.tenant.name, replies))
-	return check.Reply{}
 }
 
 // endpointPath returns where the receiver takes the events of the webhook endpoint that a body asks for, if it does.

@@ -32,6 +32,7 @@ func (c *restoreCommand) Run(ctx context.Context, r *rig) error {
 	}
 	backup := filepath.Join(r.dir, "backup")
 	var pointInTime time.Time
+	r.basicOnly.Store(true)
 	err := r.shop(ctx, func(ctx context.Context) error {
 		r.awaitIntents(ctx, c.Intents)
 		pointInTime = time.Now() // the snapshot is a moment later
@@ -74,6 +75,7 @@ func (c *restoreCommand) Run(ctx context.Context, r *rig) error {
 		return err
 	}
 	r.reportProgress("The clients have finished their resends")
+	r.basicOnly.Store(false)
 	plants = append(plants, plant{"a stray charge that the operator closed", closeStrayCharge, check.Unexpected, "only the provider has the payment %s"})
 	err = r.shop(ctx, func(ctx context.Context) error {
 		r.awaitIntents(ctx, r.history.Len()+c.After)

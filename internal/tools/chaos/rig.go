@@ -4,11 +4,13 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -25,9 +27,11 @@ const providerTimeout = time.Second
 // rig is everything that a scenario runs on.
 type rig struct {
 	*cli
+	scenario   string // the command that is being run
 	dir        string
 	started    time.Time
 	postgres   *localpg.Server // the primary
+	clock      *clock          // is nil unless the scenario steps it
 	sandboxURL string
 	secret     string // of the sandbox's notifications
 	tenants    []*tenant
@@ -37,6 +41,8 @@ type rig struct {
 	undos      []func()
 	// upgraded is set once an upgrade has begun. Commands and new instances then run the binary under test.
 	upgraded atomic.Bool
+	// basicOnly keeps the clients from laterTasks.
+	basicOnly atomic.Bool
 }
 
 type tenant struct {
@@ -45,6 +51,8 @@ type tenant struct {
 	accounts []string
 	// keys and endpoints count those that its clients have made.
 	keys, endpoints atomic.Int64
+	// freezing is held by the client that has frozen one of its accounts.
+	freezing sync.Mutex
 	// cursor is how far its feed has been read.
 	cursor string
 }
@@ -69,6 +77,14 @@ func (r *rig) open(ctx context.Context) (err error) {
 	if _, err := r.runCommand(ctx, "migrate", "up"); err != nil {
 		return err
 	}
+	if err := r.postgres.Exec(ctx, createPremiums); err != nil {
+		return err
+	}
+	log, err := r.openLog("premiums")
+	if err != nil {
+		return err
+	}
+	slog.SetDefault(slog.New(slog.NewTextHandler(log, nil))) // idemhttp logs each 503
 	for n := range tenantCount {
 		t := &tenant{name: fmt.Sprint("shop", n)}
 		if t.apiKey, err = r.runCommand(ctx, "tenant", "create", t.name); err != nil {
@@ -90,7 +106,13 @@ func (r *rig) startPostgres(ctx context.Context) (_ *localpg.Server, remove func
 	if r.Rebalance.Coordinator != nil {
 		return r.Rebalance.createDatabase(ctx, r.PostgresBin)
 	}
-	return localpg.StartTemp(ctx, localpg.Config{Bin: r.PostgresBin, Settings: []string{"max_connections=200"}})
+	config := localpg.Config{Bin: r.PostgresBin, Settings: []string{"max_connections=200"}}
+	if r.scenario == "faults" && !r.Faults.SteadyClock {
+		if config.Env, err = r.fakeClock(); err != nil {
+			return nil, nil, err
+		}
+	}
+	return localpg.StartTemp(ctx, config)
 }
 
 // deploy starts the sandbox and n instances on databaseURL, and opens the tenants' accounts.
@@ -147,10 +169,14 @@ func (r *rig) command(ctx context.Context, args ...string) *exec.Cmd {
 
 // server returns a command that runs until close, with its output appended to a log.
 func (r *rig) server(ctx context.Context, name string, args ...string) (*exec.Cmd, error) {
-	log, err := os.OpenFile(filepath.Join(r.dir, name+".log"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+	log, err := r.openLog(name)
 	cmd := r.command(context.WithoutCancel(ctx), args...)
 	cmd.Stdout, cmd.Stderr = log, log
 	return cmd, err
+}
+
+func (r *rig) openLog(name string) (*os.File, error) {
+	return os.OpenFile(filepath.Join(r.dir, name+".log"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 }
 
 // runCommand runs one of the operator's commands, and returns what it printed.

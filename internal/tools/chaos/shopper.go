@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -18,7 +19,7 @@ import (
 type load struct {
 	Clients  uint64 `default:"96"                    help:"How many clients send at once."`
 	Accounts int    `default:"12" help:"How many accounts each tenant has. The fewer they are, the more requests contend for them."`
-	Mix      string `default:"even" enum:"even,ledger" help:"Send every kind of request often (even), or mostly transfers and holds, which are cheaper (ledger)."`
+	Mix      string `default:"even" enum:"even,ledger" help:"Send every kind of request often (even), or mostly transfers and the other cheap kinds (ledger)."`
 }
 
 // Validate is called by kong.
@@ -84,7 +85,7 @@ func (r *rig) openAccounts(ctx context.Context) error {
 		group.Go(func() error {
 			s := r.newShopper(ctx, t, "founder", 0)
 			for n := range r.Accounts {
-				t.accounts = append(t.accounts, s.send(s.create("/v1/accounts", fmt.Sprintf(`"name":"Account","currency":"IDR","allow_negative":%t`, n%4 == 0))).ID)
+				t.accounts = append(t.accounts, s.openAccount(n%4 == 0))
 			}
 			return s.err
 		})
@@ -138,6 +139,26 @@ func (s *shopper) send(intents ...*check.Intent) resource {
 	}
 	s.err, s.done = group.Wait(), append(s.done, intents...)
 	return cmp.Or(made...)
+}
+
+func (s *shopper) get(path string) check.Reply {
+	return s.final(s.retryUntilFinal(s.ctx, s.tenant, &check.Intent{Method: http.MethodGet, Path: path}, ""))
+}
+
+// read decodes what a GET shows, and stops the shopper unless it succeeds.
+func (s *shopper) read(path string, into any) {
+	if reply := s.get(path); reply.Status != http.StatusOK || json.Unmarshal([]byte(reply.Body), into) != nil {
+		s.err = cmp.Or(s.err, fmt.Errorf("%s's GET %s got %d %.200s", s.tenant.name, path, reply.Status, reply.Body))
+	}
+}
+
+// final returns the last of some replies, and stops the shopper unless it is final.
+func (s *shopper) final(replies []check.Reply) check.Reply {
+	if i := slices.IndexFunc(replies, check.Reply.Final); i >= 0 {
+		return replies[i]
+	}
+	s.err = cmp.Or(s.err, fmt.Errorf("a request of %s had no final answer: %+v", s.tenant.name, replies))
+	return check.Reply{}
 }
 
 // remove deletes what an intent made.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/sekali/sekali/internal/tools/chaos/check"
@@ -14,12 +15,13 @@ type task struct {
 }
 
 var tasks = []task{
-	{3600, 9156, func(s *shopper) { s.send(s.transfer("")) }},
+	{2000, 7830, func(s *shopper) { s.send(s.transfer("")) }},
 	{200, 20, (*shopper).transferUnderTwoKeys},
 	{600, 30, func(s *shopper) { s.send(s.transaction()) }},
 	{400, 20, (*shopper).reverse},
-	{1200, 300, (*shopper).hold},
+	{1200, 200, (*shopper).hold},
 
+	{0, 600, func(s *shopper) { s.send(s.order(s.amount())) }},
 	{700, 40, (*shopper).checkOut},
 	{300, 5, func(s *shopper) { s.pay(s.amount(), "") }},
 	{100, 5, (*shopper).payAndLeave},
@@ -36,6 +38,18 @@ var tasks = []task{
 	{300, 60, (*shopper).misuseKey},
 }
 
+// laterTasks wait until an upgrade or a restore is over. The last release cannot serve them, and the resender does not know them.
+var laterTasks = []task{
+	{300, 400, func(s *shopper) { s.send(s.premium("sql")) }},
+	{300, 300, func(s *shopper) { s.send(s.premium("idemsql")) }},
+	{200, 30, func(s *shopper) { s.send(s.premiumBothWays()) }},
+	{400, 80, (*shopper).giveUp},
+	{200, 10, (*shopper).freeze},
+	{200, 6, (*shopper).oweAndRepay},
+}
+
+var allTasks = slices.Concat(tasks, laterTasks)
+
 // inMix returns the one of two values that is for the run's mix.
 func (l load) inMix(even, ledger int) int {
 	if l.Mix == "ledger" {
@@ -44,10 +58,13 @@ func (l load) inMix(even, ledger int) int {
 	return even
 }
 
-// runTask chooses a task, and does it.
+// runTask chooses a task, and does it unless it must wait.
 func (s *shopper) runTask() {
-	roll := s.random.IntN(10_000)
-	for _, t := range tasks {
+	roll, choices := s.random.IntN(10_000), allTasks
+	if s.basicOnly.Load() {
+		choices = tasks
+	}
+	for _, t := range choices {
 		if roll -= s.inMix(t.even, t.ledger); roll < 0 {
 			t.do(s)
 			return

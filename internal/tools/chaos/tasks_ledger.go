@@ -25,6 +25,10 @@ func (s *shopper) transfer(more string) *check.Intent {
 	return s.create("/v1/transfers", move(s.accounts(2), s.amount())+more)
 }
 
+func (s *shopper) transferBetween(from, to string, amount int) *check.Intent {
+	return s.create("/v1/transfers", move([]string{from, to}, amount))
+}
+
 func (s *shopper) transferUnderTwoKeys() {
 	reference := fmt.Sprintf(`,"reference":%q`, s.key())
 	s.send(s.transfer(reference), s.transfer(reference))
@@ -64,7 +68,7 @@ func (s *shopper) hold() {
 	if id == "" || (!expires.IsZero() && s.oneIn(2)) {
 		return
 	}
-	s.sendAndRace(func() *check.Intent {
+	ended := s.sendAndRace(func() *check.Intent {
 		switch s.random.IntN(3) {
 		case 0:
 			return s.act("/v1/holds/"+id+"/void", "")
@@ -73,4 +77,7 @@ func (s *shopper) hold() {
 		}
 		return s.act("/v1/holds/"+id+"/capture", fmt.Sprintf(`"amount":%d`, amount/2)+s.splits(accounts[2:], amount/2))
 	})
+	if ended.ID == "" && expires.IsZero() { // a freeze has refused its capture
+		s.send(s.act("/v1/holds/"+id+"/void", ""))
+	}
 }

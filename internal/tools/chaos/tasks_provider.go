@@ -83,12 +83,16 @@ func (s *shopper) payAndCancel() {
 	}
 }
 
+func (s *shopper) payout(account string, amount int, method string) *check.Intent {
+	return s.create("/v1/payouts", fmt.Sprintf(
+		`"account_id":%q,"amount":%d,"currency":"IDR","destination":{"channel":"ID_BCA","account_number":%q,"holder_name":"Example Seller"}`,
+		account, amount, method))
+}
+
 // payOut makes a payout, which the bank may return.
 func (s *shopper) payOut() {
 	amount := s.amount()
-	payout := s.send(s.create("/v1/payouts", fmt.Sprintf(
-		`"account_id":%q,"amount":%d,"currency":"IDR","destination":{"channel":"ID_BCA","account_number":%q,"holder_name":"Example Seller"}`,
-		s.accounts(1)[0], amount, s.method())))
+	payout := s.send(s.payout(s.accounts(1)[0], amount, s.method()))
 	if payout.Status == "succeeded" && s.oneIn(2) {
 		s.adjust("/payouts/"+payout.ProviderID+"/reverse", "", check.Adjustment{Kind: "payout_returned", Of: payout.ProviderID, Amount: amount})
 	}

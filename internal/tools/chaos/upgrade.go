@@ -36,11 +36,13 @@ func (c *upgradeCommand) Run(ctx context.Context, r *rig) error {
 		return err
 	}
 	var u upgrade
+	r.basicOnly.Store(true)
 	err := r.shop(ctx, func(ctx context.Context) error {
 		r.awaitIntents(ctx, r.history.Len()+c.Intents)
 		if err := u.followChangelog(ctx, r); err != nil {
 			return err
 		}
+		r.basicOnly.Store(false)
 		r.awaitIntents(ctx, r.history.Len()+c.Intents)
 		return nil
 	})

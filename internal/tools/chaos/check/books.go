@@ -38,13 +38,14 @@ type row struct {
 	// Key is that of the intent that made it. It is empty if no client named it.
 	Key                                   string
 	ID, Parent, Account, Other            id
-	Amount                                int64
+	Amount, LiableAmount, Owed            int64
 	Status, Detail, Reference, ProviderID string
 	SplitAccountIDs, ShortfallAccountIDs  []id
 	SplitAmounts, ShortfallAmounts        []int64
 	EventTypes                            []string
 
-	maker *Intent // is set by checkRows
+	maker   *Intent // is set by checkRows
+	updates int     // counts an account's freezes and unfreezes, and is set by checkFreezes
 }
 
 func (r *row) String() string {

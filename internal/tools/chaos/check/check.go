@@ -63,16 +63,19 @@ func (c Checker) Check(ctx context.Context) ([]Violation, error) {
 	}
 	v.checkRows(c.History.intents, b)
 	v.checkActions(c.History.intents, b)
+	v.checkPremiums(c.History.intents)
+	v.checkFreezes(c.History.intents, b)
 	v.checkTransactions(b)
 	v.checkAdjustments(c.History.adjustments, b)
 	v.checkRestore(c.History.restore, b)
 	v.checkProvider(b)
 	v.checkBalances(b)
+	v.checkDebts(b)
 	v.checkOrders(b)
 	v.checkFeeds(c.History.feeds, b, c.Upgraded)
 	if c.Upgraded {
 		c.History.forgetChecksums()
 	}
-	v.checkDeliveries(c.History.deliveries, c.History.feeds, b)
+	v.checkDeliveries(c.History.deliveries, c.History.feeds, c.History.clockSteps, b)
 	return v, nil
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // checkDeliveries compares what each webhook endpoint got with its tenant's feed. An event may be delivered again.
-func (v *verdict) checkDeliveries(deliveries []Delivery, feeds map[string][]Event, b *books) {
+func (v *verdict) checkDeliveries(deliveries []Delivery, feeds map[string][]Event, steps []clockStep, b *books) {
 	type name struct{ tenant, endpoint string }
 	endpoints, got := map[name]*row{}, map[*row]map[Event]bool{}
 	for _, r := range b.rows {
@@ -42,7 +42,7 @@ func (v *verdict) checkDeliveries(deliveries []Delivery, feeds map[string][]Even
 		var since int64 // the operator's is as old as its tenant
 		if endpoint.maker != nil {
 			answer, _ := endpoint.maker.Answer()
-			since = answer.Received.UnixMicro()
+			since = latestShown(steps, answer.Received).UnixMicro()
 		}
 		feed := feeds[endpoint.Tenant]
 		if i := slices.IndexFunc(feed, func(e Event) bool { return e.at > since && endpoint.takes(e) && !got[endpoint][e] }); i >= 0 {

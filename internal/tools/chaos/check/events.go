@@ -108,6 +108,7 @@ func (b *books) changes(upgraded bool) (required, allowed map[change]int) {
 		order := func(what string) change { return change{r.Tenant, "order", what, r.Parent} }
 		switch {
 		case r.Kind == "system account", r.Detail == "operator": // a command makes an endpoint with no event
+		case isPremium(r.Kind): // the adopter has no feed
 		case r.Kind == "item":
 			required[order("updated")]++
 		default:
@@ -115,6 +116,9 @@ func (b *books) changes(upgraded bool) (required, allowed map[change]int) {
 		}
 		if r.Kind == "adjustment" || (r.Kind == "refund" && r.Status == "succeeded") {
 			updates[change{r.Tenant, b.find(r.Parent).Kind, "updated", r.Parent}]++
+		}
+		if r.updates > 0 {
+			required[own("updated")] = r.updates
 		}
 		if r.Kind == "refund" { // it may have come back
 			allowed[own("updated")]++
@@ -160,6 +164,8 @@ func (b *books) describes(e Event) bool {
 	}
 	amount := r.Amount
 	switch added, items := b.added(r.ID); {
+	case e.Type == "account.updated": // no row shows its balance at that moment
+		amount = e.amount
 	case kind == "account": // it starts empty
 		amount = 0
 	case e.Type == "order.created":

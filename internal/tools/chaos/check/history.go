@@ -18,6 +18,7 @@ type History struct {
 	adjustments []Adjustment
 	feeds       map[string][]Event // by tenant, as they were read
 	deliveries  []Delivery
+	clockSteps  []clockStep
 	restore     restore
 }
 
@@ -32,6 +33,8 @@ type Intent struct {
 	Misuses []Reply
 	// Deletes are the replies to a DELETE of the order or the webhook endpoint that it made.
 	Deletes []Reply
+	// Cancels are the replies to cancels of its key.
+	Cancels []Reply
 
 	mu      sync.Mutex
 	replies []Reply
@@ -55,6 +58,10 @@ type Adjustment struct {
 	ProviderID, Of string
 	// Amount is in whole rupiah, and has the sign that the API gives it.
 	Amount int
+	// Liable is the account that must give or get all of it, if its payment has one. Shortfall is how much of that
+	// the shortfall account must give or get instead.
+	Liable    string
+	Shortfall int
 }
 
 // Delivery is a request to a webhook endpoint.
@@ -78,6 +85,18 @@ func (h *History) Len() int {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return len(h.intents)
+}
+
+// Count returns the number of intents of a kind.
+func (h *History) Count(kind string) (n int) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, in := range h.intents {
+		if in.kind() == kind {
+			n++
+		}
+	}
+	return n
 }
 
 // Adjust records an adjustment, once the provider has made it.
@@ -113,13 +132,18 @@ func (h *History) Summary() string {
 		counts["events read from the feeds"] += len(feed)
 	}
 	for _, a := range h.adjustments {
-		counts["adjustments: "+a.Kind]++
+		if counts["adjustments: "+a.Kind]++; a.Liable != "" {
+			counts["adjustments with a liable account"]++
+		}
 	}
 	for _, in := range h.intents {
 		if counts["intents: "+in.kind()]++; strings.Contains(in.Body, `"splits"`) {
 			counts["intents with splits"]++
 		}
-		for _, r := range slices.Concat(in.replies, in.Misuses, in.Deletes) {
+		if i := slices.IndexFunc(in.Cancels, Reply.Final); i >= 0 {
+			counts["cancels by key: "+parse(in.Cancels[i].Body).Outcome]++
+		}
+		for _, r := range slices.Concat(in.replies, in.Misuses, in.Deletes, in.Cancels) {
 			switch {
 			case r.Status == 0:
 				counts["replies: none came"]++
@@ -164,9 +188,14 @@ func (in *Intent) Answer() (answer Reply, ok bool) {
 
 func (in *Intent) String() string { return fmt.Sprintf("%s's %s %s", in.Tenant, in.kind(), in.Key) }
 
-// kind returns the kind of row that the intent makes, or else its action: a capture, a void or a cancel.
+// kind returns the kind of row that the intent makes, or else its action: a capture, a void, a cancel, a freeze or an unfreeze.
 func (in *Intent) kind() string {
-	if in.Method == http.MethodPatch {
+	switch {
+	case in.Body == `{"frozen":true}`:
+		return "freeze"
+	case in.Body == `{"frozen":false}`:
+		return "unfreeze"
+	case in.Method == http.MethodPatch:
 		return "item"
 	}
 	last := in.Path[strings.LastIndex(in.Path, "/")+1:]
@@ -203,6 +232,7 @@ type body struct {
 	Payment          string      `json:"payment_id"`
 	Refund           string      `json:"refund_id"`
 	Payout           string      `json:"payout_id"`
+	Liable           string      `json:"liable_account_id"`
 	Method           string      `json:"payment_method"`
 	AllowNegative    bool        `json:"allow_negative"`
 	EventTypes       []string    `json:"event_types"`
@@ -214,6 +244,9 @@ type body struct {
 		Price json.Number `json:"unit_price"`
 	}
 	Transfers, Splits []body
+	// These are of a cancel by key.
+	Outcome, Location string
+	ResponseStatus    int `json:"response_status"`
 }
 
 func parse(text string) (b body) {

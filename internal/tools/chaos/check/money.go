@@ -53,7 +53,7 @@ func (v *verdict) checkAdjustments(made []Adjustment, b *books) {
 			v.add(Lost, fmt.Sprintf("the %s %s was never posted", a.Kind, a.ProviderID))
 		case len(rows) > 1:
 			v.add(Twice, fmt.Sprintf("the %s %s was posted %d times", a.Kind, a.ProviderID, len(rows)))
-		case rows[0].Amount != 100*int64(a.Amount) || b.find(rows[0].Parent).ProviderID != a.Of || !b.inProportion(rows[0]):
+		case rows[0].Amount != 100*int64(a.Amount) || b.find(rows[0].Parent).ProviderID != a.Of || !b.inProportion(rows[0]) || !a.fellOnLiable(rows[0]):
 			v.add(Wrong, fmt.Sprintf("the %s %s was for %d of %s, but was posted as %+v", a.Kind, a.ProviderID, a.Amount, a.Of, *rows[0]))
 		}
 	}
@@ -128,6 +128,9 @@ func sameMoves(a, b []move) bool {
 // moves returns the money that a row has moved, by the table in docs/events.md.
 func (b *books) moves(r *row) []move {
 	if r.Kind == "transfer" {
+		if to := b.find(r.Other); to.Kind == "system account" {
+			return []move{{r.Account, id(to.Detail), r.Amount}}
+		}
 		return []move{{r.Account, r.Other, r.Amount}}
 	}
 	if r.Kind != "adjustment" && r.Status != "succeeded" {
@@ -140,7 +143,11 @@ func (b *books) moves(r *row) []move {
 	if origin.Kind == "payout" {
 		clearing = "payout_clearing"
 	}
-	moves := divide(clearing, origin.Account, max(r.Amount, -r.Amount), r.splits())
+	parts := r.splits()
+	if r.LiableAmount > 0 {
+		parts[origin.Other] += r.LiableAmount
+	}
+	moves := divide(clearing, origin.Account, max(r.Amount, -r.Amount), parts)
 	for account, amount := range sharesOf(r.ShortfallAccountIDs, r.ShortfallAmounts) {
 		moves = append(moves, move{account, "shortfall", amount})
 	}

@@ -30,6 +30,7 @@ func (v *verdict) checkRows(intents []*Intent, b *books) {
 		if delete(made, n); len(rows) > 0 {
 			rows[0].maker = in
 		}
+		v.checkCancels(in, rows)
 		answer, answered := in.Answer()
 		refused := answer.Status == http.StatusUnprocessableEntity
 		switch {
@@ -37,7 +38,7 @@ func (v *verdict) checkRows(intents []*Intent, b *books) {
 			v.add(Twice, fmt.Sprintf("%s made %d rows", in, len(rows)))
 		case refused && len(rows) > 0:
 			v.add(Unexpected, fmt.Sprint(rows[0], " was refused"))
-		case refused || !answered || actions[n.kind] != "":
+		case refused || !answered || actions[n.kind] != "" || n.kind == "freeze" || n.kind == "unfreeze":
 		case len(rows) == 0:
 			v.add(Lost, fmt.Sprintf("%s was answered, and has no row", in))
 		case !b.agree(in, answer, rows[0]):
@@ -95,7 +96,7 @@ func (b *books) agree(in *Intent, answer Reply, r *row) bool {
 		if r.Kind == "refund" && asked.Splits == nil {
 			split = b.inProportion(r)
 		}
-		return split && r.Parent == idOf(cmp.Or(asked.Order, asked.Payment)) && r.Account == idOf(asked.Account) &&
+		return split && r.Parent == idOf(cmp.Or(asked.Order, asked.Payment)) && r.Account == idOf(asked.Account) && r.Other == idOf(asked.Liable) &&
 			(r.Status == told.Status || told.Status == "pending")
 	case "webhook_endpoint":
 		return slices.Equal(r.EventTypes, slices.Sorted(slices.Values(asked.EventTypes)))

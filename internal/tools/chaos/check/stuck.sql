@@ -9,6 +9,8 @@ SELECT 'hold', 'hold_', id, status::text FROM payments.holds WHERE status = 'hel
 UNION ALL
 SELECT 'account', 'acct_', id, 'reserved' FROM payments.accounts WHERE reserved <> 0 OR incoming <> 0
 UNION ALL
+SELECT 'account', 'acct_', id, 'frozen' FROM payments.accounts WHERE frozen
+UNION ALL
 SELECT 'event', 'evt_', event_id, 'undelivered' FROM payments.deliveries WHERE deliver_at IS NOT NULL
 UNION ALL
 SELECT 'key', key, NULL, 'unfinished' FROM idempotency.keys WHERE expires_at IS NULL

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/sekali/sekali/internal/pace"
+	"github.com/sekali/sekali/internal/tools/chaos/check"
+)
+
+func (s *shopper) openAccount(allowNegative bool) string {
+	return s.send(s.create("/v1/accounts", fmt.Sprintf(`"name":"Account","currency":"IDR","allow_negative":%t`, allowNegative))).ID
+}
+
+func (s *shopper) setFrozen(account string, frozen bool) {
+	s.send(&check.Intent{Method: http.MethodPatch, Path: "/v1/accounts/" + account, Key: s.key(), Body: fmt.Sprintf(`{"frozen":%t}`, frozen)})
+}
+
+// freeze freezes an account that the other clients are using, tries to take money from it, and unfreezes it. A tenant
+// has one freeze at a time, so that the checker knows their order.
+func (s *shopper) freeze() {
+	if !s.tenant.freezing.TryLock() {
+		return
+	}
+	defer s.tenant.freezing.Unlock()
+	accounts := s.accounts(2)
+	s.setFrozen(accounts[0], true)
+	s.send(s.transferBetween(accounts[0], accounts[1], 1000), s.payout(accounts[0], 1000, "pm_ok"))
+	s.setFrozen(accounts[0], false)
+}
+
+// oweAndRepay releases a sale's escrow, half to its seller, who is liable for all of it. The provider then takes the payment
+// back, so the seller owes the other half. The seller repays some or all of that, and may then win the dispute.
+func (s *shopper) oweAndRepay() {
+	escrow, seller, amount := s.openAccount(false), s.openAccount(false), s.amount()
+	payment := s.send(s.create("/v1/payments", fmt.Sprintf(
+		`"account_id":%q,"liable_account_id":%q,"amount":%d,"currency":"IDR","payment_method":"pm_ok"`, escrow, seller, amount)))
+	if payment.Status != "succeeded" {
+		return
+	}
+	s.send(s.transferBetween(escrow, seller, amount/2), s.transferBetween(escrow, s.accounts(1)[0], amount/2))
+
+	debt, dispute := amount/2, ""
+	if s.oneIn(3) {
+		s.adjust("/charges/"+payment.ProviderID+"/refund", fmt.Sprintf(`{"amount":%d}`, amount),
+			check.Adjustment{Kind: "provider_refund", Of: payment.ProviderID, Amount: amount, Liable: seller, Shortfall: debt})
+	} else {
+		dispute = s.adjust("/charges/"+payment.ProviderID+"/dispute", "",
+			check.Adjustment{Kind: "dispute", Of: payment.ProviderID, Amount: -amount, Liable: seller, Shortfall: debt})
+	}
+	s.awaitDebt(seller)
+
+	repaid := debt / (1 + s.random.IntN(2))
+	if s.send(s.transferBetween(s.tenant.accounts[0], seller, repaid)).ID != "" { // that account may be frozen
+		s.send(s.transferBetween(seller, s.shortfall(), repaid))
+		debt -= repaid
+	}
+	if dispute != "" && s.oneIn(2) {
+		s.adjust("/disputes/"+dispute+"/win", fmt.Sprintf(`{"amount":%d}`, amount),
+			check.Adjustment{Kind: "dispute_won", Of: payment.ProviderID, Amount: amount, Liable: seller, Shortfall: debt})
+	}
+}
+
+// awaitDebt waits until Sekali has heard of the adjustment that makes an account owe.
+func (s *shopper) awaitDebt(account string) {
+	for giveUp := time.Now().Add(settleWithin); s.err == nil; pace.Sleep(s.ctx, 250*time.Millisecond) {
+		var shown struct{ Owed string }
+		if s.read("/v1/accounts/"+account, &shown); shown.Owed != "0.00" {
+			return
+		}
+		if time.Now().After(giveUp) {
+			s.err = fmt.Errorf("%s's account %s never came to owe its shortfall", s.tenant.name, account)
+		}
+	}
+}
+
+// shortfall returns the id of the system account that a debt is repaid to.
+func (s *shopper) shortfall() string {
+	var page struct{ Data []struct{ ID, Name string } }
+	s.read("/v1/accounts?kind=system", &page)
+	for _, account := range page.Data {
+		if account.Name == "shortfall" {
+			return account.ID
+		}
+	}
+	s.err = cmp.Or(s.err, fmt.Errorf("%s has a debt, and no shortfall account", s.tenant.name))
+	return ""
+}
