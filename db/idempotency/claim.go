@@ -68,11 +68,11 @@ func claimOne(ctx context.Context, q *enginedb.Queries, req *Request) (*claim, e
 	return newClaim(req, row), explainClaim(err)
 }
 
-// claimAll claims the keys of requests for one endpoint with one statement, and stores their expected answers.
-func (tx *transaction) claimAll(ctx context.Context, requests []*Request) ([]*claim, error) {
+// claimsOf returns the arguments that claim the keys of requests for one endpoint, and store their expected answers.
+func (f *front) claimsOf(requests []*Request) Claims {
 	n := len(requests)
-	p := enginedb.ClaimAllParams{
-		Scope: commonScope(requests), Endpoint: requests[0].Endpoint, Retention: tx.engine.config.Retention,
+	p := Claims{
+		Scope: commonScope(requests), Endpoint: requests[0].Endpoint, Retention: f.config.Retention,
 		Keys: make([]string, n), Fingerprints: make([][]byte, n), RequestIds: make([]string, n), Statuses: make([]int32, n),
 		ContentTypes: make([]string, n), Locations: make([]string, n), Headers: make([]string, n), Bodies: make([][]byte, n),
 	}
@@ -84,11 +84,16 @@ func (tx *transaction) claimAll(ctx context.Context, requests []*Request) ([]*cl
 		a := r.Expected
 		p.Statuses[i], p.ContentTypes[i], p.Locations[i], p.Headers[i], p.Bodies[i] = a.storedStatus(), a.ContentType, a.Location, url.Values(a.Header).Encode(), a.Body
 	}
-	rows, err := tx.queries.ClaimAll(ctx, p)
+	return p
+}
+
+// claimAll claims the keys of requests for one endpoint with one statement.
+func (tx *transaction) claimAll(ctx context.Context, requests []*Request) ([]*claim, error) {
+	rows, err := tx.queries.ClaimAll(ctx, enginedb.ClaimAllParams(tx.engine.claimsOf(requests)))
 	if err != nil {
 		return nil, explainClaim(err)
 	}
-	claims := make([]*claim, n)
+	claims := make([]*claim, len(requests))
 	for i, r := range requests {
 		claims[i] = newClaim(r, enginedb.ClaimRow(rows[i]))
 	}

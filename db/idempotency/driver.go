@@ -47,6 +47,9 @@ func (e *DriverEngine[T]) WithRetention(retention time.Duration) (*DriverEngine[
 	return &derived, nil
 }
 
+// abandonCommitAfter is when a connection whose COMMIT is still unanswered is closed.
+const abandonCommitAfter = 30 * time.Second
+
 // errRefused rolls back the writes of a handler that has refused its request.
 var errRefused = errors.New("idempotency: the request was refused")
 
@@ -160,11 +163,7 @@ func (e *DriverEngine[T]) transact(ctx context.Context, scope string, fn func(co
 
 	ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), e.config.Timeout+timeoutMargin)
 	defer cancel()
-	q, lockWait := enginedb.New(e.driver.Queries(tx)), min(max(e.config.Wait, shortLockWait), e.waitTimeout())
-	err = q.ConfigureTransaction(ctx, enginedb.ConfigureTransactionParams{Scope: scope, TimeoutMs: e.config.Timeout.Milliseconds(), LockWaitMs: lockWait.Milliseconds()})
-	if err == nil && e.config.PlanForLookups {
-		err = q.PlanForLookups(ctx)
-	}
+	err = e.configure(ctx, enginedb.New(e.driver.Queries(tx)), scope, max(e.config.Wait, shortLockWait), false)
 	if err == nil {
 		err = fn(ctx, tx)
 	}
@@ -176,4 +175,16 @@ func (e *DriverEngine[T]) transact(ctx context.Context, scope string, fn func(co
 		defer end()
 		return e.driver.Commit(tx)
 	})
+}
+
+// awaitEnd calls end, which commits or rolls back, and stops waiting for it if it takes too long.
+func (f *front) awaitEnd(end func() error) error {
+	replied := make(chan error, 1)
+	go func() { replied <- end() }()
+	select {
+	case err := <-replied:
+		return err
+	case <-time.After(f.commitTimeout()):
+		return ErrOutcomeUnknown
+	}
 }

@@ -109,5 +109,8 @@ func (f *front) setRetention(retention time.Duration) error {
 	return nil
 }
 
-// waitTimeout is how long a request waits for a lock, a connection or a COMMIT.
+// waitTimeout is how long a request waits for a lock or a connection.
 func (f *front) waitTimeout() time.Duration { return f.config.Timeout / 2 }
+
+// commitTimeout is how long a request waits for the reply to a COMMIT.
+func (f *front) commitTimeout() time.Duration { return f.waitTimeout() + time.Second }

@@ -23,7 +23,7 @@ type groups[T, R any] struct {
 	engine      *Engine
 	gate        *gate
 	observeSize func(endpoint string, size int) // is optional
-	// work does the members' work in tx, and gives each its result or its error. It reports whether there is anything to commit.
+	// work does the members' work in tx, and gives each its result or its error. It reports whether there is anything left to commit.
 	work   func(ctx context.Context, tx *transaction, members []*member[T, R]) (wrote bool, err error)
 	lanes  lanes.Lanes[lane, *member[T, R]]
 	places admission.Limiter // bounds the members that are waiting or running
@@ -149,15 +149,13 @@ func (g *groups[T, R]) runGroup(at lane, members []*member[T, R], finishing func
 
 // run does the members' work in one transaction. It calls finishing when only the commit is left.
 func (g *groups[T, R]) run(ctx context.Context, t turn, members []*member[T, R], finishing func()) (err error) {
+	t.isGroup = true
 	ctx, tx, err := g.engine.begin(ctx, t)
 	if err != nil {
 		return err
 	}
 	defer tx.end(&err)
 	defer recoverAsError(&err)
-	if !g.engine.config.PlanForLookups { // otherwise begin has queued it
-		_ = tx.queries.PlanForLookups(ctx)
-	}
 	if wrote, err := g.work(ctx, tx, members); err != nil || !wrote {
 		return err
 	}
@@ -188,10 +186,7 @@ func callForEach[T, R, H any](ctx context.Context, tx *transaction, members []*m
 	if len(members) == 0 {
 		return nil, nil
 	}
-	items := make([]T, len(members))
-	for i, m := range members {
-		items[i] = m.item
-	}
+	items := itemsOf(members)
 	err = tx.lendWithTimeout(ctx, func(ctx context.Context, tx *Tx) (err error) {
 		if results, err = fn(ctx, tx, commonScope(requestsOf(members)), items); err == nil && len(results) != len(items) {
 			return fmt.Errorf("idempotency: got %d results for %d items", len(results), len(items))
@@ -216,4 +211,12 @@ func requestsOf[T, R any](members []*member[T, R]) []*Request {
 		requests[i] = m.Request
 	}
 	return requests
+}
+
+func itemsOf[T, R any](members []*member[T, R]) []T {
+	items := make([]T, len(members))
+	for i, m := range members {
+		items[i] = m.item
+	}
+	return items
 }

@@ -12,12 +12,8 @@ import (
 	"github.com/sekali/sekali/db/idempotency/internal/pipe"
 )
 
-const (
-	// abandonCommitAfter is when a connection whose COMMIT is still unanswered is closed.
-	abandonCommitAfter = 30 * time.Second
-	// timeoutMargin lets the database's own timeouts, which keep the connection, fire before a context's.
-	timeoutMargin = 2 * time.Second
-)
+// timeoutMargin lets the database's own timeouts, which keep the connection, fire before a context's.
+const timeoutMargin = 2 * time.Second
 
 // Tx is the transaction that holds a request's key. It is a pgx.Tx, so sqlc's
 // WithTx, River's InsertTx and pgx.BeginFunc take it. Its Begin makes a savepoint,
@@ -37,7 +33,7 @@ type transaction struct {
 	engine  *Engine
 	queries *enginedb.Queries // queues the statements that return nothing; they report their errors later
 	answers []storedAnswer    // go with the commit
-	release func()            // is nil once the commit has taken it over
+	release func()
 }
 
 // storedAnswer is an answer for a key that the transaction has won, or has locked for an intent.
@@ -72,13 +68,16 @@ func (e *Engine) begin(ctx context.Context, t turn) (context.Context, *transacti
 		leave()
 		cancel()
 	}}
-	_ = tx.queries.ConfigureTransaction(ctx, enginedb.ConfigureTransactionParams{
-		Scope: t.scope, TimeoutMs: e.config.Timeout.Milliseconds(), LockWaitMs: min(lockWait, e.waitTimeout()).Milliseconds(),
-	})
-	if e.config.PlanForLookups {
-		_ = tx.queries.PlanForLookups(ctx)
-	}
+	_ = e.configure(ctx, tx.queries, t.scope, lockWait, t.isGroup)
 	return ctx, tx, nil
+}
+
+// configure sets a new transaction's timeouts and planner settings.
+func (f *front) configure(ctx context.Context, q *enginedb.Queries, scope string, lockWait time.Duration, onlyLooksUp bool) error {
+	return q.ConfigureTransaction(ctx, enginedb.ConfigureTransactionParams{
+		Scope: scope, TimeoutMs: f.config.Timeout.Milliseconds(), LockWaitMs: min(lockWait, f.waitTimeout()).Milliseconds(),
+		PlanForLookups: onlyLooksUp || f.config.PlanForLookups,
+	})
 }
 
 // lendWithTimeout calls the caller's code, for at most [Config.Timeout].
@@ -102,40 +101,28 @@ func (tx *transaction) store(answer storedAnswer) error {
 	return answer.validate()
 }
 
-// commit sends the queued statements, the answers and COMMIT in one round trip. It may stop waiting, but it
-// never cancels the COMMIT, and keeps the connection until that has a reply.
+// commit sends the queued statements, the answers and COMMIT in one round trip.
 func (tx *transaction) commit(ctx context.Context) error {
 	var expiresAt time.Time
-	finish, release := tx.finishQuery(&expiresAt), tx.release
-	tx.release = nil
-	err := tx.engine.awaitEnd(func() error {
-		defer release()
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), abandonCommitAfter)
-		defer cancel()
-		err := tx.Commit(ctx, finish)
-		if err != nil && tx.mayHaveCommitted(err) {
-			err = errors.Join(ErrOutcomeUnknown, err)
-		}
-		return tx.classify(err)
-	})
-	if err == nil {
-		for _, answer := range tx.answers {
-			answer.ExpiresAt = expiresAt
-		}
+	if err := tx.commitWith(ctx, tx.finishQuery(&expiresAt)); err != nil {
+		return err
 	}
-	return err
+	for _, answer := range tx.answers {
+		answer.ExpiresAt = expiresAt
+	}
+	return nil
 }
 
-// awaitEnd calls end, which commits or rolls back, and stops waiting for it if it takes too long.
-func (f *front) awaitEnd(end func() error) error {
-	replied := make(chan error, 1)
-	go func() { replied <- end() }()
-	select {
-	case err := <-replied:
-		return err
-	case <-time.After(f.waitTimeout() + time.Second):
-		return ErrOutcomeUnknown
+// commitWith is [pipe.Session.Commit]. It may stop waiting, but it never cancels the COMMIT. The pool then counts the
+// connection as in use until the server has closed it, for up to 15 seconds.
+func (tx *transaction) commitWith(ctx context.Context, last func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), tx.engine.commitTimeout())
+	defer cancel()
+	err := tx.Commit(ctx, last)
+	if err != nil && tx.mayHaveCommitted(err) {
+		return errors.Join(ErrOutcomeUnknown, err)
 	}
+	return err
 }
 
 // mayHaveCommitted reports whether the error of a COMMIT leaves its outcome open.
@@ -168,10 +155,8 @@ func (tx *transaction) finishQuery(expiresAt *time.Time) func(context.Context) e
 
 // end is deferred after begin. It rolls back a transaction that was not committed, and classifies its error.
 func (tx *transaction) end(err *error) {
-	if tx.release != nil {
-		*err = tx.classify(*err)
-		tx.release()
-	}
+	*err = tx.classify(*err)
+	tx.release()
 }
 
 // classify marks an error as one to retry if the connection or the database is its cause.

@@ -68,6 +68,12 @@ type movement struct {
 	ExpiresAt *time.Time        `json:"expires_at,omitzero"`
 }
 
+// EncodeTransfer returns t as an element of the JSON list that post_transfers takes.
+func EncodeTransfer(t *paydb.Transfer) (string, error) {
+	encoded, err := json.Marshal(Ledger{}.movements([]*paydb.Transfer{t})[0])
+	return string(encoded), err
+}
+
 func (l Ledger) movements(transfers []*paydb.Transfer) []movement {
 	movements := make([]movement, len(transfers))
 	for i, t := range transfers {

@@ -5,9 +5,96 @@ package paydb
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/uuid"
 )
+
+const claimAndPostTransfers = `-- name: ClaimAndPostTransfers :many
+SELECT c.verdict::text AS verdict, coalesce(c.status, 0)::integer AS status, coalesce(c.content_type, '')::text AS content_type, coalesce(c.location, '')::text AS location,
+       coalesce(c.headers, '')::text AS headers, c.bytes::bytea AS body, coalesce(c.request_id, '')::text AS request_id, coalesce(c.expires_at, '0001-01-01Z')::timestamptz AS expires_at
+FROM unnest(payments.post_claimed_transfers(
+    idempotency.claim_all(nullif($1::text, ''), $2::text[], $3::text, $4::text[], $5::bytea[], $6::text[], $7::interval,
+        $8::integer[], $9::text[], $10::text[], $11::text[], $12::bytea[]),
+    $1::text, $2::text[], $3::text, $4::text[], $13::text[], nullif($14::text, '')::uuid, $15::boolean
+)) AS c
+`
+
+type ClaimAndPostTransfersParams struct {
+	Scope          string
+	Scopes         []string
+	Endpoint       string
+	Keys           []string
+	Fingerprints   [][]byte
+	RequestIds     []string
+	Retention      time.Duration
+	Statuses       []int32
+	ContentTypes   []string
+	Locations      []string
+	Headers        []string
+	Bodies         [][]byte
+	Transfers      []string
+	AwaitedAccount string
+	SkipLocked     bool
+}
+
+type ClaimAndPostTransfersRow struct {
+	Verdict     string
+	Status      int32
+	ContentType string
+	Location    string
+	Headers     string
+	Body        []byte
+	RequestID   string
+	ExpiresAt   time.Time
+}
+
+// Is the statement of an idempotency.StatementGroup. It claims the keys, and posts the transfer of each one that it wins.
+// It returns a row for each key, in order. The verdict refused has the refusal as its body, and leaves the key free.
+func (q *Queries) ClaimAndPostTransfers(ctx context.Context, arg ClaimAndPostTransfersParams) ([]ClaimAndPostTransfersRow, error) {
+	rows, err := q.db.Query(ctx, claimAndPostTransfers,
+		arg.Scope,
+		arg.Scopes,
+		arg.Endpoint,
+		arg.Keys,
+		arg.Fingerprints,
+		arg.RequestIds,
+		arg.Retention,
+		arg.Statuses,
+		arg.ContentTypes,
+		arg.Locations,
+		arg.Headers,
+		arg.Bodies,
+		arg.Transfers,
+		arg.AwaitedAccount,
+		arg.SkipLocked,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ClaimAndPostTransfersRow
+	for rows.Next() {
+		var i ClaimAndPostTransfersRow
+		if err := rows.Scan(
+			&i.Verdict,
+			&i.Status,
+			&i.ContentType,
+			&i.Location,
+			&i.Headers,
+			&i.Body,
+			&i.RequestID,
+			&i.ExpiresAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
 
 const getTransfer = `-- name: GetTransfer :one
 SELECT id, from_account_id, to_account_id, amount, created_at, tenant_id, currency, reference, metadata, transaction_id FROM payments.transfers WHERE tenant_id = $1 AND id = $2

@@ -45,7 +45,7 @@ type server struct {
 	// keyEngines has the engine, and so the retention, of each endpoint that takes a key.
 	keyEngines map[string]*idempotency.Engine
 	tenants    *tenant.Authenticator
-	transfers  *idempotency.Group[newTransfer]
+	transfers  *idempotency.StatementGroup[newTransfer]
 	placements *idempotency.Group[placement]
 	endings    *idempotency.Group[ledger.Ending]
 }

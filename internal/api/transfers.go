@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -8,8 +9,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/sekali/sekali/db/idempotency"
+	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/db/paydb"
-	"github.com/sekali/sekali/internal/database"
 	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/wire"
 )
@@ -40,35 +41,43 @@ func (s *server) createTransfer(c echo.Context) error {
 	transfer.TenantID = r.tenant
 	body := wire.ShowTransfer(*transfer)
 	success, err := created("/v1/transfers/"+body.ID, body)
-	if err != nil {
+	encoded, encodeErr := ledger.EncodeTransfer(transfer)
+	if err := cmp.Or(err, encodeErr); err != nil {
 		return err
 	}
-	result, err := s.transfers.Do(c.Request().Context(), r.checked(), newTransfer{transfer, success}, success)
+	result, err := s.transfers.Do(c.Request().Context(), r.checked(), newTransfer{transfer.FromAccountID, transfer.ToAccountID, encoded}, success)
 	return s.respond(c, result, err)
 }
 
-// newTransfer is a transfer to be posted, with its answer if it is not refused.
+// newTransfer is a transfer to be posted.
 type newTransfer struct {
-	transfer *paydb.Transfer
-	success  idempotency.Answer
+	from, to uuid.UUID
+	encoded  string
 }
 
 // groupTransfers returns the group that commits concurrent transfers together.
-func (s *server) groupTransfers() *idempotency.Group[newTransfer] {
-	group := idempotency.NewGroup(s.LedgerEngine, func(ctx context.Context, tx *idempotency.Tx, tenant string, items []newTransfer) ([]idempotency.Answer, error) {
-		refusals, err := database.JoinLane(ctx, tx, tenant).TransferEach(ctx, wire.ShowAll(items, func(i newTransfer) *paydb.Transfer { return i.transfer }))
-		return answerEach(refusals, err, func(i int, refused error) (idempotency.Answer, error) {
-			if refused != nil {
-				return refuse(refused, accountFields(items[i].transfer.FromAccountID, items[i].transfer.ToAccountID)...)
-			}
-			return items[i].success, nil
-		})
-	})
+func (s *server) groupTransfers() *idempotency.StatementGroup[newTransfer] {
+	group := idempotency.NewStatementGroup(s.LedgerEngine, claimAndPostTransfers)
 	group.AcrossScopes = s.AcrossTenants
-	group.Rows = func(i newTransfer) []string {
-		return uuid.UUIDs{i.transfer.FromAccountID, i.transfer.ToAccountID}.Strings()
-	}
+	group.Rows = func(t newTransfer) []string { return uuid.UUIDs{t.from, t.to}.Strings() }
 	return group
+}
+
+func claimAndPostTransfers(ctx context.Context, tx *idempotency.Tx, c idempotency.Claims, transfers []newTransfer) ([]idempotency.Claimed, error) {
+	awaitedAccount, mayWaitForAll := idempotency.MayWait(ctx)
+	rows, err := paydb.New(tx).ClaimAndPostTransfers(ctx, paydb.ClaimAndPostTransfersParams{
+		Scope: c.Scope, Scopes: c.Scopes, Endpoint: c.Endpoint, Keys: c.Keys, Fingerprints: c.Fingerprints, RequestIds: c.RequestIds, Retention: c.Retention,
+		Statuses: c.Statuses, ContentTypes: c.ContentTypes, Locations: c.Locations, Headers: c.Headers, Bodies: c.Bodies,
+		Transfers: wire.ShowAll(transfers, func(t newTransfer) string { return t.encoded }), AwaitedAccount: awaitedAccount, SkipLocked: !mayWaitForAll,
+	})
+	err = ledger.Check("", err)
+	claimed := make([]idempotency.Claimed, len(rows))
+	for i := 0; i < len(rows) && err == nil; i++ {
+		if claimed[i].Verdict = idempotency.Verdict(rows[i]); rows[i].Verdict == "refused" {
+			claimed[i].Refusal, err = refuse(ledger.Check(string(rows[i].Body), nil), accountFields(transfers[i].from, transfers[i].to)...)
+		}
+	}
+	return claimed, err
 }
 
 func (s *server) getTransfer(c echo.Context) error {

@@ -8,8 +8,8 @@ FROM idempotency.claim(@scope::text, @endpoint::text, @key::text, NULL, @fingerp
 -- Is Claim for a group. It returns a row for each key, in order.
 SELECT c.verdict::text AS verdict, coalesce(c.status, 0)::integer AS status, coalesce(c.content_type, '')::text AS content_type, coalesce(c.location, '')::text AS location,
        coalesce(c.headers, '')::text AS headers, c.bytes::bytea AS body, coalesce(c.request_id, '')::text AS request_id, coalesce(c.expires_at, '0001-01-01Z')::timestamptz AS expires_at
-FROM idempotency.claim_all(nullif(@scope::text, ''), @scopes::text[], @endpoint::text, @keys::text[], @fingerprints::bytea[], @request_ids::text[], @retention::interval,
-    @statuses::integer[], @content_types::text[], @locations::text[], @headers::text[], @bodies::bytea[]) AS c;
+FROM unnest(idempotency.claim_all(nullif(@scope::text, ''), @scopes::text[], @endpoint::text, @keys::text[], @fingerprints::bytea[], @request_ids::text[], @retention::interval,
+    @statuses::integer[], @content_types::text[], @locations::text[], @headers::text[], @bodies::bytea[])) AS c;
 
 -- name: Finish :one
 -- Is keydb's Finish with bytes and headers. With an intent, it finishes a key that this transaction has locked.

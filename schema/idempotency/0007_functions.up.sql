@@ -174,7 +174,7 @@ COMMENT ON FUNCTION idempotency.judge IS
 CREATE OR REPLACE FUNCTION idempotency.claim_all(
     scope text, scopes text[], endpoint text, keys text[], fingerprints bytea[], request_ids text[], retention interval,
     statuses integer[], content_types text[], locations text[], headers text[], bodies bytea[]
-) RETURNS SETOF idempotency.claim_result LANGUAGE plpgsql
+) RETURNS idempotency.claim_result[] LANGUAGE plpgsql
 SET enable_seqscan = off
 AS $$
 #variable_conflict use_column
@@ -182,6 +182,7 @@ DECLARE
     expiry CONSTANT timestamptz := statement_timestamp() + retention;
     inserted text[];
     result idempotency.claim_result;
+    results idempotency.claim_result[];
     stored record;
 BEGIN
     IF NOT current_setting('transaction_read_only')::boolean THEN -- replays work on a standby too
@@ -205,9 +206,9 @@ BEGIN
         result.verdict := 'won';
         FOR place IN 1 .. cardinality(keys) LOOP
             result.expires_at := CASE WHEN statuses[place] <> 0 THEN expiry END;
-            RETURN NEXT result;
+            results := results || result;
         END LOOP;
-        RETURN;
+        RETURN results;
     END IF;
 
     FOR stored IN
@@ -223,15 +224,20 @@ BEGIN
             result.expires_at := stored.expires_at;
         ELSIF result.verdict IS NULL OR result.verdict = 'expired' THEN -- it has just been swept, or must be deleted first
             result := idempotency.claim(coalesce(scope, scopes[stored.place]), endpoint, keys[stored.place], NULL, fingerprints[stored.place], request_ids[stored.place]);
+            IF result.verdict = 'won' AND statuses[stored.place] <> 0 THEN
+                result.expires_at := idempotency.finish(coalesce(scope, scopes[stored.place]), endpoint, keys[stored.place], statuses[stored.place], NULL,
+                    retention, content_types[stored.place], locations[stored.place], headers[stored.place], bodies[stored.place]);
+            END IF;
         END IF;
-        RETURN NEXT result;
+        results := results || result;
     END LOOP;
+    RETURN results;
 END $$;
 
 COMMENT ON FUNCTION idempotency.claim_all IS
-    'Is claim for one of the engine''s groups, and returns a row for each key, in order. scope is NULL if they have several, which '
-    'Citus does not allow. A status other than 0 is the answer that the engine expects to give. If that is stored with the claim, '
-    'the verdict won comes with an expiry, and the key needs no finish.';
+    'Is claim for one of the engine''s groups, and returns a result for each key, in order. scope is NULL if they have several, '
+    'which Citus does not allow. A status other than 0 is the answer that the engine expects to give. That is stored with the '
+    'claim, so the verdict won comes with an expiry, and the key needs no finish.';
 
 CREATE OR REPLACE FUNCTION idempotency.finish(
     scope text, endpoint text, key text, status integer, body text,
@@ -287,6 +293,21 @@ END $$;
 COMMENT ON FUNCTION idempotency.once IS
     'Returns true the first time, and false for a message whose transaction has committed. Make the effect in the same transaction. '
     'It needs no finish.';
+
+-- A scan that was cheapest while a table was small would stay cached while the table grew. A plan for one tenant is no
+-- better, since any index seems good enough for a tenant that the statistics do not know. Citus cannot route a generic plan.
+CREATE OR REPLACE FUNCTION idempotency.plan_for_lookups() RETURNS boolean LANGUAGE sql AS $$
+    SELECT num_nulls(
+        set_config('plan_cache_mode', CASE WHEN current_setting('citus.version', true) IS NULL THEN 'force_generic_plan' ELSE 'auto' END, true),
+        set_config('enable_seqscan', 'off', true),
+        set_config('enable_bitmapscan', 'off', true),
+        set_config('jit', 'off', true)
+    ) = 0
+$$;
+
+COMMENT ON FUNCTION idempotency.plan_for_lookups IS
+    'Has each later statement of the transaction planned once for all tenants, and never as a scan. It is for the engine''s '
+    'transactions that only look rows up by key.';
 
 CREATE OR REPLACE FUNCTION idempotency.sweep(max_rows integer) RETURNS integer LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off

@@ -24,6 +24,8 @@ DROP FUNCTION payments.place_of(jsonb,text,uuid);
 
 DROP FUNCTION payments.places_of(payments.account_state[]);
 
+DROP FUNCTION payments.post_claimed_transfers(anyarray,text,text[],text,text[],text[],uuid,boolean);
+
 DROP FUNCTION payments.record_skew(text,text,uuid,timestamp with time zone);
 
 DROP FUNCTION payments.refuse_duplicate_intent(text,uuid,timestamp with time zone,boolean);

@@ -76,14 +76,19 @@ COMMENT ON FUNCTION payments.share_unit IS
     'Returns the unit in which to divide what comes back out of a payment: a whole rupiah if its parts are whole rupiah.';
 
 CREATE OR REPLACE FUNCTION payments.check_members(list jsonb, known text[]) RETURNS jsonb LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    element jsonb;
 BEGIN
-    IF jsonb_typeof(list) IS DISTINCT FROM 'array' OR list @? 'strict $[*] ? (@.type() != "object")' THEN
+    IF jsonb_typeof(list) IS DISTINCT FROM 'array' THEN
         RAISE invalid_parameter_value USING MESSAGE = 'the list must be a JSON array of objects';
     END IF;
     FOR place IN 0 .. jsonb_array_length(list) - 1 LOOP
-        IF (list -> place) - known <> '{}' THEN
+        element := list -> place;
+        IF jsonb_typeof(element) <> 'object' THEN
+            RAISE invalid_parameter_value USING MESSAGE = 'the list must be a JSON array of objects';
+        ELSIF element - known <> '{}' THEN
             RAISE invalid_parameter_value USING
-                MESSAGE = format('element %s has the unknown member %s', place, (SELECT to_json(min(name)) FROM jsonb_object_keys((list -> place) - known) AS name)),
+                MESSAGE = format('element %s has the unknown member %s', place, (SELECT to_json(min(name)) FROM jsonb_object_keys(element - known) AS name)),
                 HINT = format('It may have %s.', array_to_string(known, ', '));
         END IF;
     END LOOP;
@@ -940,19 +945,20 @@ COMMENT ON FUNCTION payments.liable_share IS
 
 CREATE OR REPLACE FUNCTION payments.lock_accounts(movements payments.movement[]) RETURNS payments.account_state[] LANGUAGE plpgsql AS $$
 DECLARE
-    only_tenant text := movements[1].tenant_id; -- NULL if there are several; Citus needs it to find the shard
-    repays_shortfall boolean := false;
+    only_tenant text; -- is set on Citus, which needs it to find the shard
     m payments.movement;
 BEGIN
-    FOREACH m IN ARRAY movements LOOP
-        only_tenant := CASE WHEN m.tenant_id = only_tenant THEN only_tenant END;
-        -- Sekali's own accounts have the last ids, and a transfer can reach no other of them.
-        repays_shortfall := repays_shortfall OR (m.to_account_id > 'ffffffff-ffff-ffff-ffff-ffffff000000' AND m.source = 'transfer');
-    END LOOP;
-    PERFORM payments.pin_shard(only_tenant);
-    IF repays_shortfall THEN
-        PERFORM payments.lock_debtors(movements);
+    IF current_setting('citus.version', true) IS NOT NULL THEN
+        SELECT DISTINCT tenant_id INTO STRICT only_tenant FROM unnest(movements);
+        PERFORM payments.pin_shard(only_tenant);
     END IF;
+    FOREACH m IN ARRAY movements LOOP
+        -- Sekali's own accounts have the last ids, and a transfer can reach none of them but shortfall.
+        IF m.to_account_id > 'ffffffff-ffff-ffff-ffff-ffffff000000' AND m.source = 'transfer' THEN
+            PERFORM payments.lock_debtors(movements);
+            EXIT;
+        END IF;
+    END LOOP;
 
     -- The two queries differ only in SKIP LOCKED.
     IF current_setting('sekali.skip_locked', true) = 'on' THEN
@@ -1012,22 +1018,16 @@ DECLARE
 
     -- What has been decided so far.
     accounts payments.account_state[];
-    entries payments.posting[] := '{}';
-    transfers payments.movement[] := '{}';
-    used_references text[] := '{}'; -- one for each transfer
-
-    -- What a refusal goes back to, since a request's movements are made all or none.
-    request integer;
-    accounts_before payments.account_state[];
-    entries_before integer;
-    transfers_before integer;
+    entries payments.posting[];
+    transfers payments.movement[];
+    used_references text[]; -- at the places of their transfers
+    latest_request integer;
 
     m payments.movement;
     debited payments.account_state;
     credited payments.account_state;
     debited_place integer;
     credited_place integer;
-    holder payments.movement;
     refusal jsonb;
 BEGIN
     IF coalesce(cardinality(movements), 0) = 0 THEN
@@ -1036,70 +1036,63 @@ BEGIN
 
     -- Lock. No other transaction can change these balances until this one ends.
     locked := payments.lock_accounts(movements);
+    places := payments.places_of(locked);
     posted_at := clock_timestamp();
 
     -- Decide. Each movement finds the accounts as the earlier ones have left them.
-    accounts := locked;
-    places := payments.places_of(locked);
-    FOREACH m IN ARRAY movements LOOP
-        CONTINUE WHEN refusals ? m.request::text;
-        IF m.request IS DISTINCT FROM request THEN
-            request := m.request;
-            accounts_before := '{}';
-            entries_before := cardinality(entries);
-            transfers_before := cardinality(transfers);
-        END IF;
-        debited_place := payments.place_of(places, m.tenant_id, m.from_account_id);
-        credited_place := payments.place_of(places, m.tenant_id, m.to_account_id);
-        debited := accounts[debited_place];
-        credited := accounts[credited_place];
-        holder := NULL;
-        IF m.reference IS NOT NULL THEN -- an earlier transfer of this call may have it, or else a stored one
-            holder := coalesce(transfers[array_position(used_references, ARRAY[m.tenant_id, m.reference]::text)], payments.find_transfer(m.tenant_id, m.reference));
-        END IF;
-
-        refusal := payments.check_movement(m, debited, credited, holder);
-        IF refusal IS NOT NULL THEN
-            refusals := payments.refuse(refusals, request, refusal || jsonb_strip_nulls(jsonb_build_object('index', m.index)));
-            FOR i IN REVERSE cardinality(accounts_before) .. 1 LOOP
-                accounts[payments.place_of(places, m.tenant_id, accounts_before[i].id)] := accounts_before[i];
-            END LOOP;
-            entries := entries[:entries_before];
-            transfers := transfers[:transfers_before];
-            used_references := used_references[:transfers_before];
-            CONTINUE;
-        END IF;
-
-        accounts_before := accounts_before || debited;
-        accounts_before := accounts_before || credited;
-        CASE m.action
-        WHEN 'post' THEN
-            debited.balance := debited.balance - m.amount;
-            debited.entry_count := debited.entry_count + 1;
-            debited.last_entry_at := greatest(debited.last_entry_at, posted_at);
-            entries := entries || (m.tenant_id, debited.id, debited.entry_count, -m.amount, debited.balance, m.source, m.id, debited.last_entry_at)::payments.posting;
-            credited.balance := credited.balance + m.amount;
-            credited.entry_count := credited.entry_count + 1;
-            credited.last_entry_at := greatest(credited.last_entry_at, posted_at);
-            entries := entries || (m.tenant_id, credited.id, credited.entry_count, m.amount, credited.balance, m.source, m.id, credited.last_entry_at)::payments.posting;
-            IF m.source = 'transfer' THEN
-                m.created_at := coalesce(m.created_at, posted_at);
-                transfers := transfers || m;
-                used_references := used_references || ARRAY[m.tenant_id, m.reference]::text;
+    <<deciding>>
+    LOOP
+        accounts := locked;
+        FOREACH m IN ARRAY movements LOOP
+            CONTINUE WHEN refusals ? m.request::text;
+            debited_place := payments.place_of(places, m.tenant_id, m.from_account_id);
+            credited_place := payments.place_of(places, m.tenant_id, m.to_account_id);
+            debited := accounts[debited_place];
+            credited := accounts[credited_place];
+            IF m.reference IS NULL THEN
+                refusal := payments.check_movement(m, debited, credited, NULL);
+            ELSE -- an earlier transfer of this call may have the reference, or else a stored one
+                refusal := payments.check_movement(m, debited, credited,
+                    coalesce(transfers[array_position(used_references, ARRAY[m.tenant_id, m.reference]::text)], payments.find_transfer(m.tenant_id, m.reference)));
+                used_references[coalesce(cardinality(transfers), 0) + 1] := CASE WHEN refusal IS NULL THEN ARRAY[m.tenant_id, m.reference]::text END;
             END IF;
-        WHEN 'reserve' THEN
-            debited.reserved := debited.reserved + m.amount;
-            credited.incoming := credited.incoming + m.amount;
-        WHEN 'release' THEN
-            debited.reserved := debited.reserved - m.amount;
-            credited.incoming := credited.incoming - m.amount;
-        END CASE;
-        accounts[debited_place] := debited;
-        accounts[credited_place] := credited;
+            IF refusal IS NOT NULL THEN
+                refusals := payments.refuse(refusals, m.request, refusal || jsonb_strip_nulls(jsonb_build_object('index', m.index)));
+                CONTINUE WHEN m.request IS DISTINCT FROM latest_request;
+                -- A request's movements are made all or none, so decide again without those that this one has had.
+                SELECT NULL, NULL, NULL, NULL INTO entries, transfers, used_references, latest_request;
+                CONTINUE deciding;
+            END IF;
+
+            IF m.action = 'post' THEN
+                debited.balance := debited.balance - m.amount;
+                debited.entry_count := debited.entry_count + 1;
+                debited.last_entry_at := greatest(debited.last_entry_at, posted_at);
+                entries := entries || (m.tenant_id, debited.id, debited.entry_count, -m.amount, debited.balance, m.source, m.id, debited.last_entry_at)::payments.posting;
+                credited.balance := credited.balance + m.amount;
+                credited.entry_count := credited.entry_count + 1;
+                credited.last_entry_at := greatest(credited.last_entry_at, posted_at);
+                entries := entries || (m.tenant_id, credited.id, credited.entry_count, m.amount, credited.balance, m.source, m.id, credited.last_entry_at)::payments.posting;
+                IF m.source = 'transfer' THEN
+                    m.created_at := coalesce(m.created_at, posted_at);
+                    transfers := transfers || m;
+                END IF;
+            ELSIF m.action = 'reserve' THEN
+                debited.reserved := debited.reserved + m.amount;
+                credited.incoming := credited.incoming + m.amount;
+            ELSE
+                debited.reserved := debited.reserved - m.amount;
+                credited.incoming := credited.incoming - m.amount;
+            END IF;
+            accounts[debited_place] := debited;
+            accounts[credited_place] := credited;
+            latest_request := m.request;
+        END LOOP;
+        EXIT;
     END LOOP;
 
     -- Write. The constraints of the tables check each row again.
-    IF accounts <> locked THEN
+    IF latest_request IS NOT NULL THEN
         -- Every one of these rows exists, so only the SET counts. An upsert finds each through the primary key
         -- whatever the planner believes, where an UPDATE ... FROM may read all of the tenant's accounts.
         INSERT INTO payments.accounts (tenant_id, id, name, currency, allow_negative, balance, reserved, incoming, entry_count, last_entry_at)
@@ -1108,12 +1101,12 @@ BEGIN
         SET balance = excluded.balance, reserved = excluded.reserved, incoming = excluded.incoming,
             entry_count = excluded.entry_count, last_entry_at = excluded.last_entry_at;
     END IF;
-    IF cardinality(entries) > 0 THEN
+    IF entries IS NOT NULL THEN
         INSERT INTO payments.entries (tenant_id, account_id, number, amount, balance, source, source_id, created_at)
         SELECT tenant_id, account_id, number, amount, balance, source, source_id, created_at FROM unnest(entries);
     END IF;
-    IF cardinality(transfers) > 0 THEN
-        PERFORM payments.write_transfers(transfers, entries);
+    IF transfers IS NOT NULL THEN
+        PERFORM payments.write_events(payments.write_transfers(transfers, entries));
     END IF;
 END $$;
 
@@ -1254,15 +1247,24 @@ COMMENT ON FUNCTION payments.has_items IS
 
 CREATE OR REPLACE FUNCTION payments.parse_transfers(tenant text, transfers jsonb, transaction_id uuid DEFAULT NULL) RETURNS payments.movement[] LANGUAGE plpgsql AS $$
 DECLARE
-    is_transaction boolean := transaction_id IS NOT NULL;
+    m payments.movement;
+    movements payments.movement[] := '{}';
 BEGIN
-    transfers := payments.check_members(transfers, '{tenant_id, id, from_account_id, to_account_id, amount, currency, reference, metadata, created_at}');
-    RETURN ARRAY(
-        SELECT (CASE WHEN is_transaction THEN tenant ELSE coalesce(t.tenant_id, tenant) END, CASE WHEN is_transaction THEN 0 ELSE t.ordinality - 1 END,
-                'post', 'transfer', coalesce(t.id, payments.new_id()), t.from_account_id, t.to_account_id, t.amount, t.currency,
-                parse_transfers.transaction_id, CASE WHEN is_transaction THEN t.ordinality - 1 END, t.reference, t.metadata, t.created_at)::payments.movement
-        FROM jsonb_populate_recordset(NULL::payments.transfers, transfers) WITH ORDINALITY AS t
-    );
+    FOR place IN 0 .. jsonb_array_length(payments.check_members(transfers, '{tenant_id, id, from_account_id, to_account_id, amount, currency, reference, metadata, created_at}')) - 1 LOOP
+        m := jsonb_populate_record(payments.new_movement(tenant, place, 'post', 'transfer', NULL, NULL, NULL, NULL, NULL), transfers -> place);
+        IF m.id IS NULL OR m.tenant_id IS NULL THEN
+            m.id := coalesce(m.id, payments.new_id());
+            m.tenant_id := coalesce(m.tenant_id, tenant);
+        END IF;
+        IF transaction_id IS NOT NULL THEN
+            m.tenant_id := tenant;
+            m.transaction_id := transaction_id;
+            m.request := 0;
+            m.index := place;
+        END IF;
+        movements := movements || m;
+    END LOOP;
+    RETURN movements;
 END $$;
 
 COMMENT ON FUNCTION payments.parse_transfers IS
@@ -1426,6 +1428,49 @@ COMMENT ON FUNCTION payments.post_adjustment IS
     'Records an adjustment of a payment, refund or payout that has succeeded. Only a dispute and a won dispute take an '
     'amount. For refund_failed, intent_id is the refund or its payment. A won dispute or a failed refund gives back to those '
     'who gave, and so does nothing if that dispute or refund is not in the books.';
+
+CREATE OR REPLACE FUNCTION payments.post_claimed_transfers(
+    INOUT claims anyarray, tenant text, tenants text[], endpoint text, keys text[], transfers text[], awaited_account uuid, skip_locked boolean
+) LANGUAGE plpgsql AS $$
+DECLARE
+    places integer[]; -- of the keys that were won
+    winners text[];
+    refusals jsonb;
+    refused record;
+BEGIN
+    FOR place IN 1 .. cardinality(claims) LOOP
+        CONTINUE WHEN claims[place].verdict <> 'won';
+        places := places || place;
+        winners := winners || transfers[place];
+    END LOOP;
+    IF places IS NULL THEN
+        RETURN;
+    END IF;
+
+    IF awaited_account IS NOT NULL THEN
+        PERFORM FROM payments.accounts WHERE tenant_id = tenant AND id = awaited_account FOR NO KEY UPDATE;
+    END IF;
+    IF skip_locked THEN
+        SET LOCAL sekali.skip_locked = on;
+    END IF;
+    SELECT payments.post_transfers(t.tenant_id, ('[' || array_to_string(winners, ',') || ']')::jsonb) INTO STRICT refusals
+    FROM payments.tenants t WHERE t.tenant_id = coalesce(nullif(tenant, ''), tenants[1]);
+    IF refusals IS NULL THEN
+        RETURN;
+    END IF;
+
+    FOR refused IN SELECT places[r.key::integer + 1] AS place, r.value FROM jsonb_each_text(refusals) AS r LOOP
+        DELETE FROM idempotency.keys k
+        WHERE k.tenant_id = coalesce(nullif(tenant, ''), tenants[refused.place]) AND k.key = keys[refused.place] AND k.endpoint = post_claimed_transfers.endpoint;
+        claims[refused.place].verdict := 'refused';
+        claims[refused.place].bytes := convert_to(refused.value, 'UTF8');
+    END LOOP;
+END $$;
+
+COMMENT ON FUNCTION payments.post_claimed_transfers IS
+    'Is post_transfers for one of the service''s groups, whose COMMIT is already on its way. It takes what idempotency.claim_all '
+    'has returned, and posts only the transfers whose keys were won. It frees the key of one that is refused, and returns the '
+    'claims with that one''s verdict changed to refused, and its refusal in bytes.';
 
 CREATE OR REPLACE FUNCTION payments.post_reversal(
     tenant text, transfer_id uuid DEFAULT NULL, transaction_id uuid DEFAULT NULL, id uuid DEFAULT NULL, reference text DEFAULT NULL, metadata jsonb DEFAULT NULL
@@ -2029,16 +2074,15 @@ CREATE OR REPLACE FUNCTION payments.write_events(events payments.events[]) RETUR
 DECLARE
     recorded_at timestamptz := clock_timestamp();
     -- The ids count up from a new one, which is cheaper than making each and keeps their order.
-    first_id bytea := uuid_send(payments.new_id(recorded_at));
-    high_half bytea := substr(first_id, 1, 8);
-    low_half bigint := ('x' || encode(substr(first_id, 9), 'hex'))::bit(64)::bigint;
+    id_prefix text := left(payments.new_id(recorded_at)::text, 28);
+    number integer := 0;
     e payments.events;
     written payments.events[];
     tenants text[];
 BEGIN
     FOREACH e IN ARRAY events LOOP
-        low_half := low_half + 1;
-        e.id := encode(high_half || int8send(low_half), 'hex');
+        number := number + 1;
+        e.id := id_prefix || encode(int4send(number), 'hex');
         e.created_at := recorded_at;
         IF e.type NOT LIKE '%.created' THEN -- the feed is numbered by time, so a resource's times must not go back even if the clock does
             SELECT greatest(recorded_at, max(earlier.created_at + interval '1 microsecond')) INTO e.created_at FROM payments.events earlier
@@ -2091,7 +2135,7 @@ END $$;
 COMMENT ON FUNCTION payments.write_transaction IS
     'Posts the movements of request 0, all or none, as the transaction t.';
 
-CREATE OR REPLACE FUNCTION payments.write_transfers(transfers payments.movement[], entries payments.posting[]) RETURNS void LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION payments.write_transfers(transfers payments.movement[], entries payments.posting[]) RETURNS payments.events[] LANGUAGE plpgsql AS $$
 DECLARE
     t payments.movement;
     debit payments.posting;
@@ -2100,7 +2144,7 @@ DECLARE
     events payments.events[];
 BEGIN
     INSERT INTO payments.transfers (tenant_id, id, from_account_id, to_account_id, amount, currency, reference, metadata, created_at, transaction_id)
-    SELECT tenant_id, id, from_account_id, to_account_id, amount, currency, reference, payments.check_metadata(metadata), created_at, transaction_id
+    SELECT tenant_id, id, from_account_id, to_account_id, amount, currency, reference, CASE WHEN metadata <> '{}' THEN payments.check_metadata(metadata) ELSE '{}' END, created_at, transaction_id
     FROM unnest(transfers);
 
     event.type := 'transfer.created'; -- a transfer never changes, so its event only names it
@@ -2121,7 +2165,7 @@ BEGIN
             PERFORM payments.update_debts(t.tenant_id, t.currency, credit.balance, ARRAY[t.from_account_id], ARRAY[-t.amount]);
         END IF;
     END LOOP;
-    PERFORM payments.write_events(events);
+    RETURN events;
 END $$;
 
 COMMENT ON FUNCTION payments.write_transfers IS

@@ -51,6 +51,7 @@ GRANT EXECUTE ON FUNCTION payments.expire_holds(text, uuid[]) TO sekali_run;
 GRANT EXECUTE ON FUNCTION payments.number_events(text, bigint) TO sekali_run;
 GRANT EXECUTE ON FUNCTION payments.place_holds(text, jsonb) TO sekali_run;
 GRANT EXECUTE ON FUNCTION payments.post_adjustment(text, uuid, payments.adjustment_kind, text, bigint) TO sekali_run;
+GRANT EXECUTE ON FUNCTION payments.post_claimed_transfers(anyarray, text, text[], text, text[], text[], uuid, boolean) TO sekali_run; -- it has only its caller's rights
 GRANT EXECUTE ON FUNCTION payments.post_reversal(text, uuid, uuid, uuid, text, jsonb) TO sekali_run;
 GRANT EXECUTE ON FUNCTION payments.post_transaction(text, jsonb, uuid, text, jsonb, timestamptz) TO sekali_run;
 GRANT EXECUTE ON FUNCTION payments.post_transfers(text, jsonb) TO sekali_run;

@@ -1,7 +1,7 @@
 CREATE OR REPLACE FUNCTION idempotency.claim_all(
     scope text, scopes text[], endpoint text, keys text[], fingerprints bytea[], request_ids text[], retention interval,
     statuses integer[], content_types text[], locations text[], headers text[], bodies bytea[]
-) RETURNS SETOF idempotency.claim_result LANGUAGE plpgsql
+) RETURNS idempotency.claim_result[] LANGUAGE plpgsql
 SET enable_seqscan = off
 AS $$
 #variable_conflict use_column
@@ -9,6 +9,7 @@ DECLARE
     expiry CONSTANT timestamptz := statement_timestamp() + retention;
     inserted text[];
     result idempotency.claim_result;
+    results idempotency.claim_result[];
     stored record;
 BEGIN
     IF NOT current_setting('transaction_read_only')::boolean THEN -- replays work on a standby too
@@ -32,9 +33,9 @@ BEGIN
         result.verdict := 'won';
         FOR place IN 1 .. cardinality(keys) LOOP
             result.expires_at := CASE WHEN statuses[place] <> 0 THEN expiry END;
-            RETURN NEXT result;
+            results := results || result;
         END LOOP;
-        RETURN;
+        RETURN results;
     END IF;
 
     FOR stored IN
@@ -50,12 +51,17 @@ BEGIN
             result.expires_at := stored.expires_at;
         ELSIF result.verdict IS NULL OR result.verdict = 'expired' THEN -- it has just been swept, or must be deleted first
             result := idempotency.claim(coalesce(scope, scopes[stored.place]), endpoint, keys[stored.place], NULL, fingerprints[stored.place], request_ids[stored.place]);
+            IF result.verdict = 'won' AND statuses[stored.place] <> 0 THEN
+                result.expires_at := idempotency.finish(coalesce(scope, scopes[stored.place]), endpoint, keys[stored.place], statuses[stored.place], NULL,
+                    retention, content_types[stored.place], locations[stored.place], headers[stored.place], bodies[stored.place]);
+            END IF;
         END IF;
-        RETURN NEXT result;
+        results := results || result;
     END LOOP;
+    RETURN results;
 END $$;
 
 COMMENT ON FUNCTION idempotency.claim_all IS
-    'Is claim for one of the engine''s groups, and returns a row for each key, in order. scope is NULL if they have several, which '
-    'Citus does not allow. A status other than 0 is the answer that the engine expects to give. If that is stored with the claim, '
-    'the verdict won comes with an expiry, and the key needs no finish.';
+    'Is claim for one of the engine''s groups, and returns a result for each key, in order. scope is NULL if they have several, '
+    'which Citus does not allow. A status other than 0 is the answer that the engine expects to give. That is stored with the '
+    'claim, so the verdict won comes with an expiry, and the key needs no finish.';

@@ -1,12 +1,17 @@
 CREATE OR REPLACE FUNCTION payments.check_members(list jsonb, known text[]) RETURNS jsonb LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    element jsonb;
 BEGIN
-    IF jsonb_typeof(list) IS DISTINCT FROM 'array' OR list @? 'strict $[*] ? (@.type() != "object")' THEN
+    IF jsonb_typeof(list) IS DISTINCT FROM 'array' THEN
         RAISE invalid_parameter_value USING MESSAGE = 'the list must be a JSON array of objects';
     END IF;
     FOR place IN 0 .. jsonb_array_length(list) - 1 LOOP
-        IF (list -> place) - known <> '{}' THEN
+        element := list -> place;
+        IF jsonb_typeof(element) <> 'object' THEN
+            RAISE invalid_parameter_value USING MESSAGE = 'the list must be a JSON array of objects';
+        ELSIF element - known <> '{}' THEN
             RAISE invalid_parameter_value USING
-                MESSAGE = format('element %s has the unknown member %s', place, (SELECT to_json(min(name)) FROM jsonb_object_keys((list -> place) - known) AS name)),
+                MESSAGE = format('element %s has the unknown member %s', place, (SELECT to_json(min(name)) FROM jsonb_object_keys(element - known) AS name)),
                 HINT = format('It may have %s.', array_to_string(known, ', '));
         END IF;
     END LOOP;

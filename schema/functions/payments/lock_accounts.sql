@@ -1,18 +1,19 @@
 CREATE OR REPLACE FUNCTION payments.lock_accounts(movements payments.movement[]) RETURNS payments.account_state[] LANGUAGE plpgsql AS $$
 DECLARE
-    only_tenant text := movements[1].tenant_id; -- NULL if there are several; Citus needs it to find the shard
-    repays_shortfall boolean := false;
+    only_tenant text; -- is set on Citus, which needs it to find the shard
     m payments.movement;
 BEGIN
-    FOREACH m IN ARRAY movements LOOP
-        only_tenant := CASE WHEN m.tenant_id = only_tenant THEN only_tenant END;
-        -- Sekali's own accounts have the last ids, and a transfer can reach no other of them.
-        repays_shortfall := repays_shortfall OR (m.to_account_id > 'ffffffff-ffff-ffff-ffff-ffffff000000' AND m.source = 'transfer');
-    END LOOP;
-    PERFORM payments.pin_shard(only_tenant);
-    IF repays_shortfall THEN
-        PERFORM payments.lock_debtors(movements);
+    IF current_setting('citus.version', true) IS NOT NULL THEN
+        SELECT DISTINCT tenant_id INTO STRICT only_tenant FROM unnest(movements);
+        PERFORM payments.pin_shard(only_tenant);
     END IF;
+    FOREACH m IN ARRAY movements LOOP
+        -- Sekali's own accounts have the last ids, and a transfer can reach none of them but shortfall.
+        IF m.to_account_id > 'ffffffff-ffff-ffff-ffff-ffffff000000' AND m.source = 'transfer' THEN
+            PERFORM payments.lock_debtors(movements);
+            EXIT;
+        END IF;
+    END LOOP;
 
     -- The two queries differ only in SKIP LOCKED.
     IF current_setting('sekali.skip_locked', true) = 'on' THEN

@@ -2,16 +2,15 @@ CREATE OR REPLACE FUNCTION payments.write_events(events payments.events[]) RETUR
 DECLARE
     recorded_at timestamptz := clock_timestamp();
     -- The ids count up from a new one, which is cheaper than making each and keeps their order.
-    first_id bytea := uuid_send(payments.new_id(recorded_at));
-    high_half bytea := substr(first_id, 1, 8);
-    low_half bigint := ('x' || encode(substr(first_id, 9), 'hex'))::bit(64)::bigint;
+    id_prefix text := left(payments.new_id(recorded_at)::text, 28);
+    number integer := 0;
     e payments.events;
     written payments.events[];
     tenants text[];
 BEGIN
     FOREACH e IN ARRAY events LOOP
-        low_half := low_half + 1;
-        e.id := encode(high_half || int8send(low_half), 'hex');
+        number := number + 1;
+        e.id := id_prefix || encode(int4send(number), 'hex');
         e.created_at := recorded_at;
         IF e.type NOT LIKE '%.created' THEN -- the feed is numbered by time, so a resource's times must not go back even if the clock does
             SELECT greatest(recorded_at, max(earlier.created_at + interval '1 microsecond')) INTO e.created_at FROM payments.events earlier

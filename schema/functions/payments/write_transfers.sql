@@ -1,4 +1,4 @@
-CREATE OR REPLACE FUNCTION payments.write_transfers(transfers payments.movement[], entries payments.posting[]) RETURNS void LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION payments.write_transfers(transfers payments.movement[], entries payments.posting[]) RETURNS payments.events[] LANGUAGE plpgsql AS $$
 DECLARE
     t payments.movement;
     debit payments.posting;
@@ -7,7 +7,7 @@ DECLARE
     events payments.events[];
 BEGIN
     INSERT INTO payments.transfers (tenant_id, id, from_account_id, to_account_id, amount, currency, reference, metadata, created_at, transaction_id)
-    SELECT tenant_id, id, from_account_id, to_account_id, amount, currency, reference, payments.check_metadata(metadata), created_at, transaction_id
+    SELECT tenant_id, id, from_account_id, to_account_id, amount, currency, reference, CASE WHEN metadata <> '{}' THEN payments.check_metadata(metadata) ELSE '{}' END, created_at, transaction_id
     FROM unnest(transfers);
 
     event.type := 'transfer.created'; -- a transfer never changes, so its event only names it
@@ -28,7 +28,7 @@ BEGIN
             PERFORM payments.update_debts(t.tenant_id, t.currency, credit.balance, ARRAY[t.from_account_id], ARRAY[-t.amount]);
         END IF;
     END LOOP;
-    PERFORM payments.write_events(events);
+    RETURN events;
 END $$;
 
 COMMENT ON FUNCTION payments.write_transfers IS

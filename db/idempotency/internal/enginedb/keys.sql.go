@@ -59,8 +59,8 @@ func (q *Queries) Claim(ctx context.Context, arg ClaimParams) (ClaimRow, error) 
 const claimAll = `-- name: ClaimAll :many
 SELECT c.verdict::text AS verdict, coalesce(c.status, 0)::integer AS status, coalesce(c.content_type, '')::text AS content_type, coalesce(c.location, '')::text AS location,
        coalesce(c.headers, '')::text AS headers, c.bytes::bytea AS body, coalesce(c.request_id, '')::text AS request_id, coalesce(c.expires_at, '0001-01-01Z')::timestamptz AS expires_at
-FROM idempotency.claim_all(nullif($1::text, ''), $2::text[], $3::text, $4::text[], $5::bytea[], $6::text[], $7::interval,
-    $8::integer[], $9::text[], $10::text[], $11::text[], $12::bytea[]) AS c
+FROM unnest(idempotency.claim_all(nullif($1::text, ''), $2::text[], $3::text, $4::text[], $5::bytea[], $6::text[], $7::interval,
+    $8::integer[], $9::text[], $10::text[], $11::text[], $12::bytea[])) AS c
 `
 
 type ClaimAllParams struct {

@@ -8,13 +8,8 @@ import (
 	"sync"
 )
 
-const (
-	// MaxBatch bounds the time that one batch takes, and the work that its failure wastes.
-	MaxBatch = 256
-	// Overlap is how many items must be waiting for a second batch to start while the first is at work. Fewer gain more
-	// by sharing the next one.
-	Overlap = 32
-)
+// MaxBatch bounds the time that one batch takes, and the work that its failure wastes.
+const MaxBatch = 256
 
 // Name names something that items may compete for.
 type Name struct{ Owner, Name string }
@@ -36,6 +31,7 @@ type lane[T any] struct {
 	waiting []*entry[T]
 	running int // batches
 	working int // those of them that are not finishing
+	atWork  int // the items in those
 	inUse   map[Name]bool
 }
 
@@ -110,7 +106,7 @@ func (ls *Lanes[K, T]) run(key K, l *lane[T], batch []*entry[T]) {
 		ls.mu.Lock()
 		defer ls.mu.Unlock()
 		if isWorking {
-			l.working, isWorking = l.working-1, false
+			l.working, l.atWork, isWorking = l.working-1, l.atWork-len(batch), false
 		}
 		if ended {
 			l.running--
@@ -133,12 +129,13 @@ func (ls *Lanes[K, T]) run(key K, l *lane[T], batch []*entry[T]) {
 
 // advance starts the batches that can start, and forgets the lane if it is empty. ls.mu must be held.
 func (ls *Lanes[K, T]) advance(key K, l *lane[T]) {
-	for (l.working == 0 && len(l.waiting) > 0) || (l.working == 1 && len(l.waiting) >= Overlap) {
+	// A second batch starts beside the first once it would be as large. Fewer items gain more by sharing the next one.
+	for l.working < 2 && len(l.waiting) >= max(1, l.atWork) {
 		batch := l.takeBatch()
 		if batch == nil {
 			break
 		}
-		l.running, l.working = l.running+1, l.working+1
+		l.running, l.working, l.atWork = l.running+1, l.working+1, l.atWork+len(batch)
 		batch[0].turn <- batch
 	}
 	if l.running == 0 {

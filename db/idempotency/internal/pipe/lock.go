@@ -45,7 +45,7 @@ func (tx *Tx) isClosed() bool { return tx.closed || (tx.parent != nil && tx.pare
 
 // usable reports why tx cannot take a statement. The session's mu must be held.
 func (tx *Tx) usable() error {
-	if tx.isClosed() {
+	if tx.isClosed() || (tx.parent != nil && tx.session.isCommitting && tx.session.trailing == "") { // COMMIT has been sent
 		return pgx.ErrTxClosed
 	}
 	return cmp.Or(tx.session.fatal, tx.session.failed)

@@ -109,7 +109,9 @@ func (s *Session) Commit(ctx context.Context, last func(context.Context) error) 
 		_, err = s.own.Exec(ctx, "COMMIT")
 	} else {
 		s.trailing = "COMMIT"
-		err = last(ctx)
+		if err = last(ctx); err == nil && s.trailing != "" {
+			err = errors.New("idempotency: the query that was to go with COMMIT was not made")
+		}
 	}
 	if !s.IsBroken() {
 		copy(secret, saved)
