@@ -123,6 +123,24 @@ func (q *Queries) CreateOrderOrFail(ctx context.Context, arg CreateOrderOrFailPa
 	return err
 }
 
+const createOrders = `-- name: CreateOrders :one
+SELECT coalesce(payments.create_orders(t.tenant_id, $1::text::jsonb)::text, '')::text AS refusal
+FROM payments.tenants t WHERE t.tenant_id = $2
+`
+
+type CreateOrdersParams struct {
+	Orders   string
+	TenantID string
+}
+
+// Is CreateOrder for each element of a JSON array. It returns a JSON object of the refusals, or ”.
+func (q *Queries) CreateOrders(ctx context.Context, arg CreateOrdersParams) (string, error) {
+	row := q.db.QueryRow(ctx, createOrders, arg.Orders, arg.TenantID)
+	var refusal string
+	err := row.Scan(&refusal)
+	return refusal, err
+}
+
 const getOrder = `-- name: GetOrder :one
 SELECT tenant_id, id, status, currency, total, item_count, reference, metadata, created_at, key_hash FROM payments.orders WHERE tenant_id = $1 AND id = $2
 `

@@ -73,14 +73,8 @@ func accountOf(ctx context.Context, c echo.Context, q *paydb.Queries) (paydb.Acc
 }
 
 func (s *server) getAccount(c echo.Context) error {
-	result, err := s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		account, err := accountOf(ctx, c, paydb.New(tx))
-		if err != nil {
-			return idempotency.Answer{}, err
-		}
-		return render(http.StatusOK, wire.ShowAccount(account))
-	})
-	return s.respond(c, result, err)
+	account, err := accountOf(c.Request().Context(), c, s.queries(c))
+	return show(s, c, wire.ShowAccount(account), err)
 }
 
 func (s *server) listAccounts(c echo.Context) error {

@@ -2,11 +2,9 @@ package api
 
 import (
 	"context"
-	"net/http"
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/wire"
@@ -14,14 +12,8 @@ import (
 
 func (s *server) getAdjustment(c echo.Context) error {
 	adjustmentID := id.Adjustment.Parse(c.Param("id"))
-	result, err := s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		found, err := paydb.New(tx).GetAdjustment(ctx, paydb.GetAdjustmentParams{TenantID: tenantOf(c), ID: adjustmentID})
-		if err != nil {
-			return idempotency.Answer{}, wire.IfMissing(err, "id", id.Adjustment, adjustmentID)
-		}
-		return render(http.StatusOK, wire.ShowAdjustment(found))
-	})
-	return s.respond(c, result, err)
+	found, err := s.queries(c).GetAdjustment(c.Request().Context(), paydb.GetAdjustmentParams{TenantID: tenantOf(c), ID: adjustmentID})
+	return show(s, c, wire.ShowAdjustment(found), wire.IfMissing(err, "id", id.Adjustment, adjustmentID))
 }
 
 func (s *server) listAdjustments(c echo.Context) error {

@@ -46,6 +46,7 @@ type server struct {
 	keyEngines map[string]*idempotency.Engine
 	tenants    *tenant.Authenticator
 	transfers  *idempotency.StatementGroup[newTransfer]
+	orders     *idempotency.Group[newOrder]
 	placements *idempotency.Group[placement]
 	endings    *idempotency.Group[ledger.Ending]
 }
@@ -61,7 +62,7 @@ func New(config Config) (http.Handler, error) {
 		Config: config, guard: guard, unkeyedGuard: unkeyedGuard, keyEngines: map[string]*idempotency.Engine{},
 		tenants: tenant.NewAuthenticator(idempotency.Lookups(config.Pool)),
 	}
-	s.transfers, s.placements, s.endings = s.groupTransfers(), s.groupPlacements(), s.groupEndings()
+	s.transfers, s.orders, s.placements, s.endings = s.groupTransfers(), s.groupOrders(), s.groupPlacements(), s.groupEndings()
 
 	e := echo.New()
 	e.HTTPErrorHandler = renderError

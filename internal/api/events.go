@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"net/http"
 
 	"github.com/labstack/echo/v4"
 
@@ -13,20 +12,13 @@ import (
 )
 
 func (s *server) getEvent(c echo.Context) error {
-	eventID := id.Event.Parse(c.Param("id"))
-	result, err := s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		q := paydb.New(tx)
-		found, err := q.GetEvent(ctx, paydb.GetEventParams{TenantID: tenantOf(c), ID: eventID})
-		if err != nil {
-			return idempotency.Answer{}, wire.IfMissing(err, "id", id.Event, eventID)
-		}
-		bodies, err := wire.ShowEvents(ctx, q, found)
-		if err != nil {
-			return idempotency.Answer{}, err
-		}
-		return render(http.StatusOK, bodies[0])
-	})
-	return s.respond(c, result, err)
+	ctx, q, eventID := c.Request().Context(), s.queries(c), id.Event.Parse(c.Param("id"))
+	found, err := q.GetEvent(ctx, paydb.GetEventParams{TenantID: tenantOf(c), ID: eventID})
+	if err != nil {
+		return s.respond(c, idempotency.Result{}, wire.IfMissing(err, "id", id.Event, eventID))
+	}
+	bodies, err := wire.ShowEvents(ctx, q, found)
+	return showFirst(s, c, bodies, err)
 }
 
 func (s *server) listEvents(c echo.Context) error {

@@ -56,13 +56,16 @@ func (s *server) groupPlacements() *idempotency.Group[placement] {
 	})
 	group.AcrossScopes = s.AcrossTenants
 	group.Rows = func(p placement) []string { return uuid.UUIDs{p.hold.FromAccountID, p.hold.ToAccountID}.Strings() }
-	group.Exclusive = func(p placement) []string {
-		if p.hold.Reference == nil {
-			return nil
-		}
-		return []string{*p.hold.Reference}
-	}
+	group.Exclusive = func(p placement) []string { return nameOf(p.hold.Reference) }
 	return group
+}
+
+// nameOf keeps two requests that have one reference out of each other's group.
+func nameOf(reference *string) []string {
+	if reference == nil {
+		return nil
+	}
+	return []string{*reference}
 }
 
 func (s *server) captureHold(c echo.Context) error {
@@ -72,7 +75,7 @@ func (s *server) captureHold(c echo.Context) error {
 	}
 	ending := ledger.Ending{TenantID: r.tenant, ID: id.Hold.Parse(c.Param("id")), Capture: true}
 	if len(r.members) > 0 { // otherwise it has no amount to read, so the hold's currency is not needed
-		hold, err := findFirst(s, c, (*paydb.Queries).GetHold, paydb.GetHoldParams{TenantID: r.tenant, ID: ending.ID})
+		hold, err := orZero(s.queries(c).GetHold(c.Request().Context(), paydb.GetHoldParams{TenantID: r.tenant, ID: ending.ID}))
 		if err != nil {
 			return s.respond(c, idempotency.Result{}, err)
 		}
@@ -122,14 +125,8 @@ func (s *server) groupEndings() *idempotency.Group[ledger.Ending] {
 
 func (s *server) getHold(c echo.Context) error {
 	holdID := id.Hold.Parse(c.Param("id"))
-	result, err := s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		hold, err := paydb.New(tx).GetHold(ctx, paydb.GetHoldParams{TenantID: tenantOf(c), ID: holdID})
-		if err != nil {
-			return idempotency.Answer{}, wire.IfMissing(err, "id", id.Hold, holdID)
-		}
-		return render(http.StatusOK, wire.ShowHold(hold))
-	})
-	return s.respond(c, result, err)
+	hold, err := s.queries(c).GetHold(c.Request().Context(), paydb.GetHoldParams{TenantID: tenantOf(c), ID: holdID})
+	return show(s, c, wire.ShowHold(hold), wire.IfMissing(err, "id", id.Hold, holdID))
 }
 
 func (s *server) listHolds(c echo.Context) error {

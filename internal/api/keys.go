@@ -1,7 +1,6 @@
 package api
 
 import (
-	"context"
 	"maps"
 	"net/http"
 	"slices"
@@ -22,28 +21,22 @@ func (s *server) listKeyUses(c echo.Context) error {
 	if err := f.close(); err != nil {
 		return err
 	}
-	result, err := s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		rows, err := keydb.New(tx).ListKeyUses(ctx, keydb.ListKeyUsesParams{TenantID: tenantOf(c), Key: key})
-		if err != nil {
-			return idempotency.Answer{}, err
+	rows, err := keydb.New(s.Engine.Reads(tenantOf(c))).ListKeyUses(c.Request().Context(), keydb.ListKeyUsesParams{TenantID: tenantOf(c), Key: key})
+	if scopeOf(c) == tenant.Checkout {
+		rows = slices.DeleteFunc(rows, func(k keydb.ListKeyUsesRow) bool { return !mayUse(c, k.Endpoint) })
+	}
+	return show(s, c, list[wire.KeyUse]{Data: wire.ShowAll(rows, func(k keydb.ListKeyUsesRow) wire.KeyUse {
+		body := wire.KeyUse{
+			Key: key, Endpoint: wire.ShowEndpoint(k.Endpoint), State: "in_progress", ResponseStatus: k.ResponseStatus,
+			Location: wire.OrNull(k.Location), RequestID: k.RequestID, CreatedAt: wire.Time(k.CreatedAt), ExpiresAt: (*wire.Time)(k.ExpiresAt),
 		}
-		if scopeOf(c) == tenant.Checkout {
-			rows = slices.DeleteFunc(rows, func(k keydb.ListKeyUsesRow) bool { return !mayUse(c, k.Endpoint) })
+		if k.IsCancelled {
+			body.State = "cancelled"
+		} else if k.ExpiresAt != nil {
+			body.State = "completed"
 		}
-		return render(http.StatusOK, list[wire.KeyUse]{Data: wire.ShowAll(rows, func(k keydb.ListKeyUsesRow) wire.KeyUse {
-			body := wire.KeyUse{
-				Key: key, Endpoint: wire.ShowEndpoint(k.Endpoint), State: "in_progress", ResponseStatus: k.ResponseStatus,
-				Location: wire.OrNull(k.Location), RequestID: k.RequestID, CreatedAt: wire.Time(k.CreatedAt), ExpiresAt: (*wire.Time)(k.ExpiresAt),
-			}
-			if k.IsCancelled {
-				body.State = "cancelled"
-			} else if k.ExpiresAt != nil {
-				body.State = "completed"
-			}
-			return body
-		})})
-	})
-	return s.respond(c, result, err)
+		return body
+	})}, err)
 }
 
 // cancelKey gives up on a request that may still be on its way. It is safe to repeat, so it has no key of its own.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -110,12 +109,8 @@ func serveList[T listed](s *server, c echo.Context, find finder[T], filters ...f
 	if prefersCSV(c.Request().Header) {
 		return export(s, c, p, find)
 	}
-	var result idempotency.Result
 	body, err := fetchPage(c.Request().Context(), s.Engine, p, find)
-	if err == nil {
-		result.Answer, err = render(http.StatusOK, body)
-	}
-	return s.respond(c, result, err)
+	return show(s, c, body, err)
 }
 
 // listResources is serveList for resources that have ids of kind, and references.

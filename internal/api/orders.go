@@ -1,11 +1,12 @@
 package api
 
 import (
-	"cmp"
 	"context"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
@@ -46,16 +47,14 @@ func readItems(f fields, name string, currency money.Currency) (items []paydb.Or
 	return items
 }
 
-// encodeItems returns items as the order functions take them.
-func encodeItems(items []paydb.OrderItem) (string, error) {
-	type item struct {
-		SKU       string `json:"sku"`
-		Quantity  int64  `json:"quantity"`
-		UnitPrice int64  `json:"unit_price"`
-	}
-	encoded, err := json.Marshal(wire.ShowAll(items, func(i paydb.OrderItem) item { return item{i.SKU, i.Quantity, i.UnitPrice} }))
-	return string(encoded), err
+// orderItem is an item as the order functions take it.
+type orderItem struct {
+	SKU       string `json:"sku"`
+	Quantity  int64  `json:"quantity"`
+	UnitPrice int64  `json:"unit_price"`
 }
+
+func orderItemOf(i paydb.OrderItem) orderItem { return orderItem{i.SKU, i.Quantity, i.UnitPrice} }
 
 // invalidItems turns the refusals that the client must correct its items for into a 400, which is not stored.
 func invalidItems(field string, err error) error {
@@ -80,33 +79,51 @@ func (s *server) createOrder(c echo.Context) error {
 		order.Total += item.Quantity * item.UnitPrice // it wraps around, so it is right whenever the database accepts the total
 	}
 	success, err := created("/v1/orders/"+id.Order.Format(order.ID), wire.ShowOrder(order, items))
-	encoded, encodeErr := encodeItems(items)
-	if err := cmp.Or(err, encodeErr); err != nil {
+	if err != nil {
 		return err
 	}
-	params := paydb.CreateOrderParams{
-		TenantID: r.tenant, ID: order.ID, Currency: order.Currency, Items: encoded,
-		Reference: order.Reference, Metadata: order.Metadata, KeyHash: id.HashKey(r.request.Key), CreatedAt: &order.CreatedAt,
-	}
-	result, err := s.Engine.Do(c.Request().Context(), r.checked(), func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		if order.Reference == nil { // then no refusal has to be stored, so the order can go with the commit
-			return success, paydb.New(tx.Pipeline()).CreateOrderOrFail(ctx, paydb.CreateOrderOrFailParams(params))
-		}
-		if err := invalidOrder(paydb.New(tx).CreateOrder(ctx, params)); err != nil {
-			return refuse(err)
-		}
-		return success, nil
-	})
-	err = invalidOrder("", err) // the refusal of CreateOrderOrFail comes from the commit
+	result, err := s.orders.Do(c.Request().Context(), r.checked(), newOrder{
+		TenantID: r.tenant, ID: order.ID, Currency: order.Currency, Items: wire.ShowAll(items, orderItemOf), Reference: order.Reference,
+		Metadata: order.Metadata, KeyHash: `\x` + hex.EncodeToString(id.HashKey(r.request.Key)), CreatedAt: order.CreatedAt, success: success,
+	}, success)
 	return s.respond(c, result, err)
 }
 
-// invalidOrder is [ledger.Check] and invalidItems for a new order.
-func invalidOrder(refused string, err error) error {
-	if err = ledger.Check(refused, err); errors.Is(err, ledger.ErrBalanceOverflow) {
-		return fieldErrors{{"items", "must total at most 10^15 minor units, which is the largest payment"}}
-	}
-	return invalidItems("items", err)
+// newOrder is an order as create_orders takes it, with its answer if it is not refused.
+type newOrder struct {
+	TenantID  string            `json:"tenant_id"`
+	ID        uuid.UUID         `json:"id"`
+	Currency  string            `json:"currency"`
+	Items     []orderItem       `json:"items"`
+	Reference *string           `json:"reference,omitzero"`
+	Metadata  map[string]string `json:"metadata,omitempty"`
+	KeyHash   string            `json:"key_hash"`
+	CreatedAt time.Time         `json:"created_at"`
+	success   idempotency.Answer
+}
+
+// groupOrders returns the group that commits concurrent orders together.
+func (s *server) groupOrders() *idempotency.Group[newOrder] {
+	group := idempotency.NewGroup(s.Engine, func(ctx context.Context, tx *idempotency.Tx, _ string, orders []newOrder) ([]idempotency.Answer, error) {
+		encoded, err := json.Marshal(orders)
+		if err != nil {
+			return nil, err
+		}
+		refused, err := paydb.New(tx).CreateOrders(ctx, paydb.CreateOrdersParams{TenantID: orders[0].TenantID, Orders: string(encoded)})
+		refusals, err := ledger.CheckEach(len(orders), refused, err)
+		return answerEach(refusals, err, func(i int, refused error) (idempotency.Answer, error) {
+			switch {
+			case refused == nil:
+				return orders[i].success, nil
+			case errors.Is(refused, ledger.ErrBalanceOverflow):
+				refused = fieldErrors{{"items", "must total at most 10^15 minor units, which is the largest payment"}}
+			}
+			return refuse(invalidItems("items", refused))
+		})
+	})
+	group.AcrossScopes = s.AcrossTenants
+	group.Exclusive = func(o newOrder) []string { return nameOf(o.Reference) }
+	return group
 }
 
 func (s *server) addOrderItems(c echo.Context) error {
@@ -115,15 +132,15 @@ func (s *server) addOrderItems(c echo.Context) error {
 		return err
 	}
 	orderID := id.Order.Parse(c.Param("id"))
-	order, err := findFirst(s, c, (*paydb.Queries).GetOrder, paydb.GetOrderParams{TenantID: r.tenant, ID: orderID})
+	order, err := orZero(s.queries(c).GetOrder(c.Request().Context(), paydb.GetOrderParams{TenantID: r.tenant, ID: orderID}))
 	if err != nil {
 		return s.respond(c, idempotency.Result{}, err)
 	}
-	items, err := encodeItems(readItems(r.fields, "add_items", money.Currency(order.Currency)))
+	items, err := json.Marshal(wire.ShowAll(readItems(r.fields, "add_items", money.Currency(order.Currency)), orderItemOf))
 	if err != nil {
 		return err
 	}
-	params := paydb.AddOrderItemsParams{TenantID: r.tenant, ID: orderID, Items: items, Reference: r.reference()}
+	params := paydb.AddOrderItemsParams{TenantID: r.tenant, ID: orderID, Items: string(items), Reference: r.reference()}
 	result, err := s.Engine.Do(c.Request().Context(), r.checkedFor(id.Order.Format(orderID)), func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
 		q := paydb.New(tx)
 		if err := ledger.Check(q.AddOrderItems(ctx, params)); err != nil {
@@ -147,11 +164,8 @@ func (s *server) cancelOrder(c echo.Context) error {
 }
 
 func (s *server) getOrder(c echo.Context) error {
-	orderID := id.Order.Parse(c.Param("id"))
-	result, err := s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		return answerWithOrder(ctx, paydb.New(tx), tenantOf(c), orderID)
-	})
-	return s.respond(c, result, err)
+	answer, err := answerWithOrder(c.Request().Context(), s.queries(c), tenantOf(c), id.Order.Parse(c.Param("id")))
+	return s.respond(c, idempotency.Result{Answer: answer}, err)
 }
 
 func (s *server) listOrders(c echo.Context) error {

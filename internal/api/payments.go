@@ -2,13 +2,11 @@ package api
 
 import (
 	"context"
-	"net/http"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/labstack/echo/v4"
 
-	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/payment"
@@ -69,14 +67,8 @@ func showPaymentTo(c echo.Context) func(paydb.Payment) wire.Payment {
 
 func (s *server) getPayment(c echo.Context) error {
 	paymentID := id.Payment.Parse(c.Param("id"))
-	result, err := s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		found, err := paydb.New(tx).GetPayment(ctx, paydb.GetPaymentParams{TenantID: tenantOf(c), ID: paymentID})
-		if err != nil {
-			return idempotency.Answer{}, wire.IfMissing(err, "id", id.Payment, paymentID)
-		}
-		return render(http.StatusOK, showPaymentTo(c)(found))
-	})
-	return s.respond(c, result, err)
+	found, err := s.queries(c).GetPayment(c.Request().Context(), paydb.GetPaymentParams{TenantID: tenantOf(c), ID: paymentID})
+	return show(s, c, showPaymentTo(c)(found), wire.IfMissing(err, "id", id.Payment, paymentID))
 }
 
 func (s *server) listPayments(c echo.Context) error {

@@ -2,11 +2,9 @@ package api
 
 import (
 	"context"
-	"net/http"
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/paydb"
 	"github.com/sekali/sekali/internal/id"
 	"github.com/sekali/sekali/internal/payment"
@@ -43,14 +41,8 @@ func (f fields) destination() (to provider.Destination) {
 
 func (s *server) getPayout(c echo.Context) error {
 	payoutID := id.Payout.Parse(c.Param("id"))
-	result, err := s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		found, err := paydb.New(tx).GetPayout(ctx, paydb.GetPayoutParams{TenantID: tenantOf(c), ID: payoutID})
-		if err != nil {
-			return idempotency.Answer{}, wire.IfMissing(err, "id", id.Payout, payoutID)
-		}
-		return render(http.StatusOK, wire.ShowPayout(found))
-	})
-	return s.respond(c, result, err)
+	found, err := s.queries(c).GetPayout(c.Request().Context(), paydb.GetPayoutParams{TenantID: tenantOf(c), ID: payoutID})
+	return show(s, c, wire.ShowPayout(found), wire.IfMissing(err, "id", id.Payout, payoutID))
 }
 
 func (s *server) listPayouts(c echo.Context) error {

@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"context"
-	"net/http"
 
 	"github.com/labstack/echo/v4"
 
@@ -21,7 +20,7 @@ func (s *server) createRefund(c echo.Context) error {
 		return err
 	}
 	params := payment.RefundParams{PaymentID: id.Payment.Parse(r.text("payment_id", maxText)), Reference: r.reference(), Metadata: r.metadata()}
-	if params.Payment, err = findFirst(s, c, (*paydb.Queries).GetPayment, paydb.GetPaymentParams{TenantID: r.tenant, ID: params.PaymentID}); err != nil {
+	if params.Payment, err = orZero(s.queries(c).GetPayment(c.Request().Context(), paydb.GetPaymentParams{TenantID: r.tenant, ID: params.PaymentID})); err != nil {
 		return s.respond(c, idempotency.Result{}, err)
 	}
 	currency, left := money.Currency(params.Payment.Currency), params.Payment.Amount-params.Payment.AmountRefunded-params.Payment.AmountRefunding
@@ -38,14 +37,8 @@ func (s *server) createRefund(c echo.Context) error {
 
 func (s *server) getRefund(c echo.Context) error {
 	refundID := id.Refund.Parse(c.Param("id"))
-	result, err := s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		found, err := paydb.New(tx).GetRefund(ctx, paydb.GetRefundParams{TenantID: tenantOf(c), ID: refundID})
-		if err != nil {
-			return idempotency.Answer{}, wire.IfMissing(err, "id", id.Refund, refundID)
-		}
-		return render(http.StatusOK, wire.ShowRefund(found))
-	})
-	return s.respond(c, result, err)
+	found, err := s.queries(c).GetRefund(c.Request().Context(), paydb.GetRefundParams{TenantID: tenantOf(c), ID: refundID})
+	return show(s, c, wire.ShowRefund(found), wire.IfMissing(err, "id", id.Refund, refundID))
 }
 
 func (s *server) listRefunds(c echo.Context) error {

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"errors"
+	"net/http"
 
 	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
@@ -56,14 +57,33 @@ func (s *server) transact(c echo.Context, handler idempotency.Handler) (result i
 	return result, err
 }
 
-// findFirst reads the row that a body's amounts refer to, so that they can be checked against its currency before
-// the key is claimed. The row is zero if there is none, and the ledger then refuses the request.
-func findFirst[P, R any](s *server, c echo.Context, query func(*paydb.Queries, context.Context, P) (R, error), params P) (row R, err error) {
-	err = s.Engine.Transact(c.Request().Context(), tenantOf(c), func(ctx context.Context, tx *idempotency.Tx) (err error) {
-		if row, err = query(paydb.New(tx), ctx, params); errors.Is(err, pgx.ErrNoRows) {
-			return nil
-		}
-		return err
-	})
+// queries reads the caller's rows, each statement by itself.
+func (s *server) queries(c echo.Context) *paydb.Queries {
+	return paydb.New(s.Engine.Reads(tenantOf(c)))
+}
+
+// show answers a GET with body, unless there is an error.
+func show[T any](s *server, c echo.Context, body T, err error) error {
+	var result idempotency.Result
+	if err == nil {
+		result.Answer, err = render(http.StatusOK, body)
+	}
+	return s.respond(c, result, err)
+}
+
+// showFirst is show for a function that returns a list of one.
+func showFirst[T any](s *server, c echo.Context, bodies []T, err error) error {
+	if err != nil {
+		return s.respond(c, idempotency.Result{}, err)
+	}
+	return show(s, c, bodies[0], nil)
+}
+
+// orZero is for the row that a body's amounts refer to, which is read so that they can be checked against its currency
+// before the key is claimed. The row is zero if there is none, and the ledger then refuses the request.
+func orZero[R any](row R, err error) (R, error) {
+	if errors.Is(err, pgx.ErrNoRows) {
+		return row, nil
+	}
 	return row, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 
 	"github.com/labstack/echo/v4"
 
@@ -102,23 +101,16 @@ func (s *server) getTransaction(c echo.Context) error { return s.findTransaction
 func (s *server) getReversal(c echo.Context) error { return s.findTransaction(c, true) }
 
 func (s *server) findTransaction(c echo.Context, onlyReversal bool) error {
-	transactionID := id.Transaction.Parse(c.Param("id"))
-	result, err := s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		q := paydb.New(tx)
-		found, err := q.GetTransaction(ctx, paydb.GetTransactionParams{TenantID: tenantOf(c), ID: transactionID})
-		if err == nil && onlyReversal && !found.IsReversal {
-			err = &wire.Refusal{Code: ledger.ErrNotFound, Detail: "id: transaction " + id.Transaction.Format(found.ID) + " is not a reversal."}
-		}
-		if err != nil {
-			return idempotency.Answer{}, wire.IfMissing(err, "id", id.Transaction, transactionID)
-		}
-		bodies, err := wire.ShowTransactions(ctx, q, tenantOf(c), found)
-		if err != nil {
-			return idempotency.Answer{}, err
-		}
-		return render(http.StatusOK, bodies[0])
-	})
-	return s.respond(c, result, err)
+	ctx, q, transactionID := c.Request().Context(), s.queries(c), id.Transaction.Parse(c.Param("id"))
+	found, err := q.GetTransaction(ctx, paydb.GetTransactionParams{TenantID: tenantOf(c), ID: transactionID})
+	if err == nil && onlyReversal && !found.IsReversal {
+		err = &wire.Refusal{Code: ledger.ErrNotFound, Detail: "id: transaction " + id.Transaction.Format(found.ID) + " is not a reversal."}
+	}
+	if err != nil {
+		return s.respond(c, idempotency.Result{}, wire.IfMissing(err, "id", id.Transaction, transactionID))
+	}
+	bodies, err := wire.ShowTransactions(ctx, q, tenantOf(c), found)
+	return showFirst(s, c, bodies, err)
 }
 
 func (s *server) listTransactions(c echo.Context) error {

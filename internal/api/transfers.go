@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"context"
-	"net/http"
 
 	"github.com/google/uuid"
 	"github.com/labstack/echo/v4"
@@ -82,14 +81,8 @@ func claimAndPostTransfers(ctx context.Context, tx *idempotency.Tx, c idempotenc
 
 func (s *server) getTransfer(c echo.Context) error {
 	transferID := id.Transfer.Parse(c.Param("id"))
-	result, err := s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		transfer, err := paydb.New(tx).GetTransfer(ctx, paydb.GetTransferParams{TenantID: tenantOf(c), ID: transferID})
-		if err != nil {
-			return idempotency.Answer{}, wire.IfMissing(err, "id", id.Transfer, transferID)
-		}
-		return render(http.StatusOK, wire.ShowTransfer(transfer))
-	})
-	return s.respond(c, result, err)
+	transfer, err := s.queries(c).GetTransfer(c.Request().Context(), paydb.GetTransferParams{TenantID: tenantOf(c), ID: transferID})
+	return show(s, c, wire.ShowTransfer(transfer), wire.IfMissing(err, "id", id.Transfer, transferID))
 }
 
 func (s *server) listTransfers(c echo.Context) error {

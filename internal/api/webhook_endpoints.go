@@ -125,10 +125,8 @@ func answerWithEndpoint(ctx context.Context, q *paydb.Queries, tenant string, en
 }
 
 func (s *server) getEndpoint(c echo.Context) error {
-	result, err := s.transact(c, func(ctx context.Context, tx *idempotency.Tx) (idempotency.Answer, error) {
-		return answerWithEndpoint(ctx, paydb.New(tx), tenantOf(c), id.WebhookEndpoint.Parse(c.Param("id")))
-	})
-	return s.respond(c, result, err)
+	answer, err := answerWithEndpoint(c.Request().Context(), s.queries(c), tenantOf(c), id.WebhookEndpoint.Parse(c.Param("id")))
+	return s.respond(c, idempotency.Result{Answer: answer}, err)
 }
 
 func (s *server) deleteEndpoint(c echo.Context) error {

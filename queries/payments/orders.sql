@@ -14,6 +14,11 @@ SELECT payments.raise_refusal(payments.create_order(
     tenant => (SELECT t.tenant_id FROM payments.tenants t WHERE t.tenant_id = @tenant_id)
 ));
 
+-- name: CreateOrders :one
+-- Is CreateOrder for each element of a JSON array. It returns a JSON object of the refusals, or ''.
+SELECT coalesce(payments.create_orders(t.tenant_id, sqlc.arg(orders)::text::jsonb)::text, '')::text AS refusal
+FROM payments.tenants t WHERE t.tenant_id = @tenant_id;
+
 -- name: AddOrderItems :one
 -- Appends a JSON array of items to an open order. It returns the refusal as JSON, or ''.
 SELECT coalesce(payments.add_order_items(t.tenant_id, @id::uuid, sqlc.arg(items)::text::jsonb, sqlc.narg(reference)::text)::text, '')::text AS refusal

@@ -12,6 +12,8 @@ DROP FUNCTION payments.check_movement(payments.movement,payments.account_state,p
 
 DROP FUNCTION payments.check_sides(payments.movement,payments.account_state,payments.account_state);
 
+DROP FUNCTION payments.create_orders(text,jsonb);
+
 DROP FUNCTION payments.find_transfer(text,text);
 
 DROP FUNCTION payments.liable_share(payments.payments,bigint,uuid[],bigint[]);

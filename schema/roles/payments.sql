@@ -41,6 +41,7 @@ GRANT EXECUTE ON FUNCTION payments.add_order_items(text, uuid, jsonb, text) TO s
 GRANT EXECUTE ON FUNCTION payments.cancel_order(text, uuid) TO sekali_run;
 GRANT EXECUTE ON FUNCTION payments.create_account(text, uuid, text, text, boolean, text, jsonb, bytea) TO sekali_run;
 GRANT EXECUTE ON FUNCTION payments.create_order(text, uuid, text, jsonb, text, jsonb, bytea, timestamptz) TO sekali_run;
+GRANT EXECUTE ON FUNCTION payments.create_orders(text, jsonb) TO sekali_run;
 GRANT EXECUTE ON FUNCTION payments.create_payments(text, jsonb) TO sekali_run;
 GRANT EXECUTE ON FUNCTION payments.create_payouts(text, jsonb) TO sekali_run;
 GRANT EXECUTE ON FUNCTION payments.create_refunds(text, jsonb) TO sekali_run;

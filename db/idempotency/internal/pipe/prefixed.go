@@ -5,31 +5,26 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgxpool"
 )
 
 // Prefixed is a pool that sends each statement in one round trip with others before it, which Prefix queues. They
 // share an implicit transaction.
 type Prefixed struct {
-	Pool   *pgxpool.Pool
 	Prefix func(context.Context, Pipeline)
-	// Acquire takes a connection from the pool.
-	Acquire func(context.Context, *pgxpool.Pool) (*pgxpool.Conn, error)
+	// Acquire returns a connection, and the context for its statement. release takes the statement's error, and returns the one to report.
+	Acquire func(context.Context) (_ context.Context, _ *pgx.Conn, release func(error) error, _ error)
 }
 
 // Query is [pgx.Conn.Query].
 func (p Prefixed) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
-	conn, err := p.Acquire(ctx, p.Pool)
+	ctx, conn, release, err := p.Acquire(ctx)
 	if err != nil {
 		return pgx.FailedBatchResults(&pgx.Batch{}, err).Query()
 	}
-	s := &Session{conn: conn.Conn()}
+	s := &Session{conn: conn}
 	s.own.session = s
 	p.Prefix(ctx, s.DB())
-	return queryAfter(s.send(ctx, s.queued, &pgx.QueuedQuery{SQL: sql, Arguments: args}), func(err error) error {
-		conn.Release()
-		return err
-	})
+	return queryAfter(s.send(ctx, s.queued, &pgx.QueuedQuery{SQL: sql, Arguments: args}), release)
 }
 
 // QueryRow is [pgx.Conn.QueryRow].

@@ -21,7 +21,7 @@ func queryAfter(batch pgx.BatchResults, done func(error) error) (pgx.Rows, error
 	if err != nil {
 		r.Close()
 	}
-	return r, err
+	return r, r.err
 }
 
 func (r *rows) Next() bool {
