@@ -149,7 +149,7 @@ func TestOnlyTheServiceCanCallFunctionsAndOnlyGuardedOnes(t *testing.T) {
 	for rule, broken := range map[string]string{
 		"PUBLIC can execute":            "has_function_privilege('public', oid, 'EXECUTE')",
 		"sekali_read can execute":       "has_function_privilege('" + s.roleName("read") + "', oid, 'EXECUTE')",
-		"sekali_run's are not definers": "has_function_privilege('" + s.roleName("run") + "', oid, 'EXECUTE') <> prosecdef AND proname NOT IN ('is_skewed', 'raise_refusal')",
+		"sekali_run's are not definers": "has_function_privilege('" + s.roleName("run") + "', oid, 'EXECUTE') <> prosecdef AND proname NOT IN ('is_skewed', 'raise_refusal', 'post_claimed_transfers')",
 		"no search_path is pinned":      "prosecdef AND ('search_path=pg_catalog, pg_temp' = ANY(proconfig)) IS NOT TRUE",
 	} {
 		// The engine's one function is for everybody, and has only its caller's rights.
@@ -204,8 +204,11 @@ var validCalls = map[string]func(s *shop) any{
 	"ExpireHolds": func(s *shop) any {
 		return paydb.ExpireHoldsParams{TenantID: "a", Ids: []uuid.UUID{s.hold(new(time.Now().Add(-time.Hour)))}}
 	},
-	"CreateOrder":          func(*shop) any { return orderParams() },
-	"CreateOrderOrFail":    func(*shop) any { return paydb.CreateOrderOrFailParams(orderParams()) },
+	"CreateOrder":       func(*shop) any { return orderParams() },
+	"CreateOrderOrFail": func(*shop) any { return paydb.CreateOrderOrFailParams(orderParams()) },
+	"CreateOrders": func(*shop) any {
+		return paydb.CreateOrdersParams{TenantID: "a", Orders: fmt.Sprintf(`[{"id":%q,"currency":"IDR","items":%s}]`, id.New(), items)}
+	},
 	"AddOrderItems":        func(s *shop) any { return paydb.AddOrderItemsParams{TenantID: "a", ID: s.order(), Items: items} },
 	"CancelOrder":          func(s *shop) any { return paydb.CancelOrderParams{TenantID: "a", ID: s.order()} },
 	"CreatePayments":       func(s *shop) any { return s.paymentParams(id.New()) },

@@ -92,7 +92,7 @@ END $$;
 
 COMMENT ON FUNCTION idempotency.claim(scope text, endpoint text, key text, request jsonb, fingerprint bytea, request_id text) IS 'Claims a key for a request, after waiting for a first attempt that has not committed. On the verdict won, make the effect and call finish in the same transaction. On replay, send the answer. On mismatch or cancelled, refuse. On in_flight, ask again later. A caller whose request is not JSON passes NULL and a fingerprint of its own, and gets the body as bytes.';
 
-CREATE FUNCTION idempotency.claim_all(scope text, scopes text[], endpoint text, keys text[], fingerprints bytea[], request_ids text[], retention interval, statuses integer[], content_types text[], locations text[], headers text[], bodies bytea[]) RETURNS SETOF idempotency.claim_result
+CREATE FUNCTION idempotency.claim_all(scope text, scopes text[], endpoint text, keys text[], fingerprints bytea[], request_ids text[], retention interval, statuses integer[], content_types text[], locations text[], headers text[], bodies bytea[]) RETURNS idempotency.claim_result[]
     LANGUAGE plpgsql
     SET enable_seqscan TO 'off'
     AS $$
@@ -101,6 +101,7 @@ DECLARE
     expiry CONSTANT timestamptz := statement_timestamp() + retention;
     inserted text[];
     result idempotency.claim_result;
+    results idempotency.claim_result[];
     stored record;
 BEGIN
     IF NOT current_setting('transaction_read_only')::boolean THEN -- replays work on a standby too
@@ -124,9 +125,9 @@ BEGIN
         result.verdict := 'won';
         FOR place IN 1 .. cardinality(keys) LOOP
             result.expires_at := CASE WHEN statuses[place] <> 0 THEN expiry END;
-            RETURN NEXT result;
+            results := results || result;
         END LOOP;
-        RETURN;
+        RETURN results;
     END IF;
 
     FOR stored IN
@@ -142,12 +143,17 @@ BEGIN
             result.expires_at := stored.expires_at;
         ELSIF result.verdict IS NULL OR result.verdict = 'expired' THEN -- it has just been swept, or must be deleted first
             result := idempotency.claim(coalesce(scope, scopes[stored.place]), endpoint, keys[stored.place], NULL, fingerprints[stored.place], request_ids[stored.place]);
+            IF result.verdict = 'won' AND statuses[stored.place] <> 0 THEN
+                result.expires_at := idempotency.finish(coalesce(scope, scopes[stored.place]), endpoint, keys[stored.place], statuses[stored.place], NULL,
+                    retention, content_types[stored.place], locations[stored.place], headers[stored.place], bodies[stored.place]);
+            END IF;
         END IF;
-        RETURN NEXT result;
+        results := results || result;
     END LOOP;
+    RETURN results;
 END $$;
 
-COMMENT ON FUNCTION idempotency.claim_all(scope text, scopes text[], endpoint text, keys text[], fingerprints bytea[], request_ids text[], retention interval, statuses integer[], content_types text[], locations text[], headers text[], bodies bytea[]) IS 'Is claim for one of the engine''s groups, and returns a row for each key, in order. scope is NULL if they have several, which Citus does not allow. A status other than 0 is the answer that the engine expects to give. If that is stored with the claim, the verdict won comes with an expiry, and the key needs no finish.';
+COMMENT ON FUNCTION idempotency.claim_all(scope text, scopes text[], endpoint text, keys text[], fingerprints bytea[], request_ids text[], retention interval, statuses integer[], content_types text[], locations text[], headers text[], bodies bytea[]) IS 'Is claim for one of the engine''s groups, and returns a result for each key, in order. scope is NULL if they have several, which Citus does not allow. A status other than 0 is the answer that the engine expects to give. That is stored with the claim, so the verdict won comes with an expiry, and the key needs no finish.';
 
 CREATE FUNCTION idempotency.explain_bad_claim(scope text, endpoint text, key text) RETURNS void
     LANGUAGE plpgsql

@@ -54,7 +54,7 @@ func replayOf(row enginedb.ClaimRow) Result {
 // claim claims a request's key. It waits for a first attempt that has not committed.
 func (tx *transaction) claim(ctx context.Context, req *Request) (*claim, error) {
 	if req.Expected.Status != 0 {
-		claims, err := tx.claimAll(ctx, []*Request{req})
+		claims, err := tx.claimAll(ctx, tx.queries, []*Request{req})
 		if err != nil {
 			return nil, err
 		}
@@ -88,8 +88,8 @@ func (f *front) claimsOf(requests []*Request) Claims {
 }
 
 // claimAll claims the keys of requests for one endpoint with one statement.
-func (tx *transaction) claimAll(ctx context.Context, requests []*Request) ([]*claim, error) {
-	rows, err := tx.queries.ClaimAll(ctx, enginedb.ClaimAllParams(tx.engine.claimsOf(requests)))
+func (tx *transaction) claimAll(ctx context.Context, q *enginedb.Queries, requests []*Request) ([]*claim, error) {
+	rows, err := q.ClaimAll(ctx, enginedb.ClaimAllParams(tx.engine.claimsOf(requests)))
 	if err != nil {
 		return nil, explainClaim(err)
 	}

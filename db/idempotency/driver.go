@@ -163,7 +163,7 @@ func (e *DriverEngine[T]) transact(ctx context.Context, scope string, fn func(co
 
 	ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), e.config.Timeout+timeoutMargin)
 	defer cancel()
-	err = e.configure(ctx, enginedb.New(e.driver.Queries(tx)), scope, max(e.config.Wait, shortLockWait), false)
+	err = e.configure(ctx, enginedb.New(e.driver.Queries(tx)), scope, max(e.config.Wait, shortLockWait))
 	if err == nil {
 		err = fn(ctx, tx)
 	}

@@ -3,6 +3,7 @@ package idempotency
 import (
 	"context"
 
+	"github.com/sekali/sekali/db/idempotency/internal/enginedb"
 	"github.com/sekali/sekali/db/idempotency/internal/lanes"
 )
 
@@ -19,7 +20,7 @@ type Started struct {
 // Reported is what one call learned, in an [ExternalGroup]'s second transaction.
 type Reported[R any] struct {
 	Value R
-	// Leased is false where [Report.Late] would run.
+	// Leased is false where [Report.Late] would run. It is not yet set for [Grouping.ReadAhead].
 	Leased bool
 
 	lease  *lease
@@ -49,7 +50,7 @@ func NewExternalGroup[T, R any](
 ) *ExternalGroup[T, R] {
 	g := &ExternalGroup[T, R]{external: x}
 	g.starts = newGroups(x.engine, x.engine.requests, &g.Starts, func(ctx context.Context, tx *transaction, members []*member[T, progress]) (bool, error) {
-		claims, started, err := claimAndHandle(ctx, tx, members, start)
+		claims, started, err := claimAndHandle(ctx, tx, &g.Starts, members, start)
 		wrote := false
 		for i := 0; i < len(claims) && err == nil; i++ {
 			p := progress{Result: &claims[i].Result}
@@ -65,7 +66,11 @@ func NewExternalGroup[T, R any](
 		for i, m := range members {
 			intents[i] = m.item.lease.intent
 		}
-		keys, err := tx.lockKeys(ctx, intents...)
+		var keys []lockedKey
+		err := g.Reports.withReadAhead(ctx, tx, itemsOf(members), func(q *enginedb.Queries) (err error) {
+			keys, err = lockKeys(ctx, q, intents...)
+			return err
+		})
 		if err != nil {
 			return false, err
 		}
@@ -84,6 +89,7 @@ func NewExternalGroup[T, R any](
 		return true, err
 	})
 	g.reports.observeSize = nil // its requests have been counted once
+	g.starts.isLocked = g.reports.lanes.Uses
 	return g
 }
 

@@ -43,8 +43,6 @@ type turn struct {
 	group string // is the endpoint of a group, which has a share of its own
 	// waitsLong is set when the transaction is likely to meet a lock.
 	waitsLong bool
-	// isGroup is set for the work of a group, even of one.
-	isGroup bool
 }
 
 // connect waits for a turn, and returns a connection. Call leave once that has been released.

@@ -2,6 +2,9 @@ package idempotency
 
 import (
 	"context"
+
+	"github.com/sekali/sekali/db/idempotency/internal/enginedb"
+	"github.com/sekali/sekali/db/keydb"
 )
 
 // SetHandler makes the effects of several requests of one endpoint in one
@@ -29,6 +32,19 @@ type Grouping[T any] struct {
 	// Rows names the rows that an item locks, as [Busy] does. With it, two groups do not compete for
 	// a row, and an item whose row has a lane goes straight there.
 	Rows func(item T) []string
+	// ReadAhead saves the handler a round trip. It is called before it with all of a group's items, replays too, and its
+	// first query is sent with the statement that claims or locks their keys. It may lock rows, and must not write.
+	ReadAhead func(ctx context.Context, tx *Tx, items []T) error
+}
+
+// withReadAhead makes the query that claims or locks the members' keys, and has ReadAhead called in its round trip.
+func (g *Grouping[T]) withReadAhead(ctx context.Context, tx *transaction, items []T, takeKeys func(*enginedb.Queries) error) error {
+	if g.ReadAhead == nil {
+		return takeKeys(tx.queries)
+	}
+	return tx.DB().Together(ctx, func(db keydb.DBTX) error { return takeKeys(enginedb.New(db)) }, func() error {
+		return tx.Lend(ctx, func(ctx context.Context, lent *Tx) error { return g.ReadAhead(ctx, lent, items) })
+	})
 }
 
 // Busy is a [SetHandler]'s answer for an item that it has left out, because another transaction has locked a row
@@ -57,7 +73,7 @@ type Group[T any] struct {
 func NewGroup[T any](engine *Engine, handler SetHandler[T]) *Group[T] {
 	g := &Group[T]{}
 	g.groups = newGroups(engine, engine.requests, &g.Grouping, func(ctx context.Context, tx *transaction, members []*member[T, Result]) (bool, error) {
-		claims, answers, err := claimAndHandle(ctx, tx, members, handler)
+		claims, answers, err := claimAndHandle(ctx, tx, &g.Grouping, members, handler)
 		wrote := false
 		for i := 0; i < len(claims) && err == nil; i++ {
 			if claims[i].won {
@@ -81,9 +97,13 @@ func (g *Group[T]) Do(ctx context.Context, req Request, item T, expected Answer)
 // claimAndHandle claims the members' keys, and calls handler with the items of those that have won. It returns
 // each member's claim, and its result if it has won.
 func claimAndHandle[T, R, H any](
-	ctx context.Context, tx *transaction, members []*member[T, R], handler func(context.Context, *Tx, string, []T) ([]H, error),
+	ctx context.Context, tx *transaction, grouping *Grouping[T], members []*member[T, R], handler func(context.Context, *Tx, string, []T) ([]H, error),
 ) (claims []*claim, results []H, err error) {
-	if claims, err = tx.claimAll(ctx, requestsOf(members)); err != nil {
+	err = grouping.withReadAhead(ctx, tx, itemsOf(members), func(q *enginedb.Queries) (err error) {
+		claims, err = tx.claimAll(ctx, q, requestsOf(members))
+		return err
+	})
+	if err != nil {
 		return nil, nil, err
 	}
 	var winners []*member[T, R]

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/sekali/sekali/db/idempotency"
-	"github.com/sekali/sekali/db/idempotency/internal/lanes"
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
 
@@ -90,11 +89,9 @@ func (g *grouped) stall() (release func(queued int32)) {
 	g.t.Cleanup(open) // or a test that fails would never close its pool
 	g.queued.Store(0)
 	var gates []func() outcome
-	for _, size := range []int{1, lanes.Overlap} { // two groups can be at work
+	for range 2 { // two groups can be at work
 		groups := len(g.groupSizes())
-		for range size {
-			gates = append(gates, g.send(context.Background(), fmt.Sprint("gate", len(gates)), "gate"))
-		}
+		gates = append(gates, g.send(context.Background(), fmt.Sprint("gate", len(gates)), "gate"))
 		Eventually(g.t, "the group to be busy", func() bool { return len(g.groupSizes()) > groups })
 	}
 	return func(queued int32) {

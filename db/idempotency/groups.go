@@ -23,6 +23,8 @@ type groups[T, R any] struct {
 	engine      *Engine
 	gate        *gate
 	observeSize func(endpoint string, size int) // is optional
+	// isLocked is optional. It reports a row that other groups of this process are known to be using.
+	isLocked func(shared lane, row lanes.Name) bool
 	// work does the members' work in tx, and gives each its result or its error. It reports whether there is anything left to commit.
 	work   func(ctx context.Context, tx *transaction, members []*member[T, R]) (wrote bool, err error)
 	lanes  lanes.Lanes[lane, *member[T, R]]
@@ -51,7 +53,9 @@ type groupError struct {
 }
 
 func newGroups[T, R any](e *Engine, gate *gate, grouping *Grouping[T], work func(context.Context, *transaction, []*member[T, R]) (bool, error)) *groups[T, R] {
-	g := &groups[T, R]{Grouping: grouping, engine: e, gate: gate, work: work, observeSize: e.config.Observer.Group}
+	planned := *e
+	planned.config.PlanForLookups = true
+	g := &groups[T, R]{Grouping: grouping, engine: &planned, gate: gate, work: work, observeSize: e.config.Observer.Group}
 	g.places.Capacity, g.places.MaxWait = 3*lanes.MaxBatch, gate.connections.MaxWait
 	g.lanes.Run = g.runGroup
 	return g
@@ -116,16 +120,16 @@ func (g *groups[T, R]) tryLanes(ctx context.Context, m *member[T, R]) error {
 
 // firstLane returns the lane of one of m's rows, or else of its scope, if that exists.
 func (g *groups[T, R]) firstLane(m *member[T, R], rows []lanes.Name) lane {
-	own := lane{endpoint: m.Endpoint, scope: m.Scope}
+	at := lane{endpoint: m.Endpoint, scope: m.Scope}
+	if g.AcrossScopes && !g.lanes.Exists(at) {
+		at.scope = ""
+	}
 	for _, row := range rows {
-		if ofRow := (lane{m.Endpoint, m.Scope, row.Name}); g.lanes.Exists(ofRow) {
+		if ofRow := (lane{m.Endpoint, m.Scope, row.Name}); g.lanes.Exists(ofRow) || (g.isLocked != nil && g.isLocked(at, row)) {
 			return ofRow
 		}
 	}
-	if g.AcrossScopes && !g.lanes.Exists(own) {
-		own.scope = ""
-	}
-	return own
+	return at
 }
 
 // runGroup runs the members that a lane has gathered. If that fails, it gives each of them an error.
@@ -149,7 +153,6 @@ func (g *groups[T, R]) runGroup(at lane, members []*member[T, R], finishing func
 
 // run does the members' work in one transaction. It calls finishing when only the commit is left.
 func (g *groups[T, R]) run(ctx context.Context, t turn, members []*member[T, R], finishing func()) (err error) {
-	t.isGroup = true
 	ctx, tx, err := g.engine.begin(ctx, t)
 	if err != nil {
 		return err

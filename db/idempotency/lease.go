@@ -55,7 +55,7 @@ type (
 )
 
 // lockKeys locks the keys of some intents of one endpoint, and returns them in order.
-func (tx *transaction) lockKeys(ctx context.Context, intents ...intent) ([]lockedKey, error) {
+func lockKeys(ctx context.Context, q *enginedb.Queries, intents ...intent) ([]lockedKey, error) {
 	params := enginedb.LockKeysParams{Scope: intents[0].scope, Endpoint: intents[0].endpoint}
 	keys, places := make([]lockedKey, len(intents)), make(map[keyID]int, len(intents))
 	for i, in := range intents {
@@ -65,7 +65,7 @@ func (tx *transaction) lockKeys(ctx context.Context, intents ...intent) ([]locke
 		}
 		keys[i].intent, places[in.keyID] = in, i
 	}
-	rows, err := tx.queries.LockKeys(ctx, params)
+	rows, err := q.LockKeys(ctx, params)
 	for _, row := range rows {
 		k := &keys[places[keyID{row.TenantID, row.Endpoint, row.Key}]]
 		switch {
@@ -125,7 +125,7 @@ func (a Answer) settles() bool { return a.Status != statusUnsettled && !a.transi
 // takeOver takes the lease on an intent if an attempt is due, and otherwise describes the intent.
 func (x *External) takeOver(ctx context.Context, in intent, waitsLong bool) (p progress, err error) {
 	err = x.engine.transact(ctx, turn{gate: x.engine.requests, scope: in.scope, waitsLong: waitsLong}, func(ctx context.Context, tx *transaction) error {
-		keys, err := tx.lockKeys(ctx, in)
+		keys, err := lockKeys(ctx, tx.queries, in)
 		switch key := keys[0]; {
 		case err != nil || !key.isUnsettled:
 			p = progress{Result: &key.stored}
@@ -182,7 +182,7 @@ func (x *External) callAndRecord(ctx context.Context, l *lease) (p progress, err
 // record commits a call's report in a transaction of its own.
 func (x *External) record(ctx context.Context, l *lease, report Report, waitsLong bool) (p progress, err error) {
 	err = x.engine.transact(ctx, turn{gate: x.engine.outcomes, scope: l.scope, row: report.Row, waitsLong: waitsLong}, func(ctx context.Context, tx *transaction) error {
-		keys, err := tx.lockKeys(ctx, l.intent)
+		keys, err := lockKeys(ctx, tx.queries, l.intent)
 		apply := report.Late
 		if keys[0].isLeasedTo(l) {
 			apply = report.Settle
@@ -223,7 +223,7 @@ func (x *External) backOff(ctx context.Context, l *lease) error {
 	ctx, cancel := context.WithTimeout(ctx, x.config.Lease)
 	defer cancel()
 	return x.engine.transact(ctx, turn{gate: x.engine.outcomes, scope: l.scope}, func(ctx context.Context, tx *transaction) error {
-		if keys, err := tx.lockKeys(ctx, l.intent); err != nil || !keys[0].isLeasedTo(l) {
+		if keys, err := lockKeys(ctx, tx.queries, l.intent); err != nil || !keys[0].isLeasedTo(l) {
 			return err
 		}
 		backoff := jitter(min(time.Hour, x.config.Lease<<min(l.Number-1, 10)))

@@ -46,6 +46,7 @@ type Claimed struct {
 
 // Statement is a [SetHandler] that makes exactly one query. That query must call idempotency.claim_all with claims,
 // and make the effects of only the items whose keys it has won. The transaction commits unless the query fails.
+// No planner settings are sent for it, so its functions should have their own.
 type Statement[T any] func(ctx context.Context, tx *Tx, claims Claims, items []T) ([]Claimed, error)
 
 // StatementGroup is a [Group] whose claims, effects and commit all go in one round trip. It is for an endpoint whose
@@ -72,6 +73,7 @@ func NewStatementGroup[T any](engine *Engine, statement Statement[T]) *Statement
 		}
 		return false, err
 	})
+	g.effects.engine.config.PlanForLookups = false // it is the group's own copy
 	g.refusals = NewGroup(engine, func(_ context.Context, _ *Tx, _ string, refusals []Answer) ([]Answer, error) { return refusals, nil })
 	g.refusals.groups.observeSize = nil // its requests have been counted once
 	return g
@@ -80,7 +82,7 @@ func NewStatementGroup[T any](engine *Engine, statement Statement[T]) *Statement
 // Do is [Group.Do]. expected is the answer unless the statement refuses the item.
 func (g *StatementGroup[T]) Do(ctx context.Context, req Request, item T, expected Answer) (Result, error) {
 	req.Expected, req.Invalid = expected, cmp.Or(req.Invalid, expected.validate())
-	e, m := g.effects.engine, &member[T, Result]{Request: &req, item: item}
+	e, m := g.refusals.groups.engine, &member[T, Result]{Request: &req, item: item}
 	return e.serve(ctx, &req, e.replay, func(waitsLong bool) (result Result, err error) {
 		if req.Invalid == nil {
 			if result, err = g.effects.try(ctx, m, waitsLong); err != nil || result.Stored() {

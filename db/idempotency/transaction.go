@@ -17,7 +17,7 @@ const timeoutMargin = 2 * time.Second
 
 // Tx is the transaction that holds a request's key. It is a pgx.Tx, so sqlc's
 // WithTx, River's InsertTx and pgx.BeginFunc take it. Its Begin makes a savepoint,
-// and its Pipeline sends a write with no round trip of its own.
+// its Pipeline sends a write with no round trip of its own, and its Together does that for a read.
 //
 // The engine ends it. A handler that tries to, with a method or with SQL, fails its
 // request: nothing commits, and the key can be used again. Once the handler has
@@ -68,16 +68,19 @@ func (e *Engine) begin(ctx context.Context, t turn) (context.Context, *transacti
 		leave()
 		cancel()
 	}}
-	_ = e.configure(ctx, tx.queries, t.scope, lockWait, t.isGroup)
+	_ = e.configure(ctx, tx.queries, t.scope, lockWait)
 	return ctx, tx, nil
 }
 
 // configure sets a new transaction's timeouts and planner settings.
-func (f *front) configure(ctx context.Context, q *enginedb.Queries, scope string, lockWait time.Duration, onlyLooksUp bool) error {
-	return q.ConfigureTransaction(ctx, enginedb.ConfigureTransactionParams{
+func (f *front) configure(ctx context.Context, q *enginedb.Queries, scope string, lockWait time.Duration) error {
+	err := q.ConfigureTransaction(ctx, enginedb.ConfigureTransactionParams{
 		Scope: scope, TimeoutMs: f.config.Timeout.Milliseconds(), LockWaitMs: min(lockWait, f.waitTimeout()).Milliseconds(),
-		PlanForLookups: onlyLooksUp || f.config.PlanForLookups,
 	})
+	if err == nil && f.config.PlanForLookups {
+		return q.PlanForLookups(ctx)
+	}
+	return err
 }
 
 // lendWithTimeout calls the caller's code, for at most [Config.Timeout].

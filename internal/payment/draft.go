@@ -66,7 +66,7 @@ type draft struct {
 	links         links
 	key, provider string
 
-	// Each transaction that tries to create it sets these.
+	// Each transaction that tries to create it sets these. The number is a guess until that transaction has confirmed it.
 	known  paydb.DescribeDraftsRow
 	digest provider.Digest
 	number

@@ -8,6 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/jackc/pgerrcode"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/ledger"
@@ -53,7 +55,7 @@ func (s *Service) run(ctx context.Context, source paydb.Source, req idempotency.
 // create writes each draft's intent, or refuses it.
 func (s *Service) create(ctx context.Context, tx *idempotency.Tx, tenant string, drafts []*draft) ([]idempotency.Started, error) {
 	database.JoinLane(ctx, tx, tenant)
-	refusals, err := insert(ctx, paydb.New(tx.Pipeline()), drafts)
+	refusals, err := insert(ctx, tx, drafts)
 	if err != nil {
 		return nil, err
 	}
@@ -90,27 +92,31 @@ func (s *Service) create(ctx context.Context, tx *idempotency.Tx, tenant string,
 	return started, nil
 }
 
+// errRenumbered has the engine run a transaction again, as it does when a concurrent one was in the way.
+var errRenumbered = &pgconn.PgError{Severity: "ERROR", Code: pgerrcode.SerializationFailure, Message: "a lost intent has used the reference"}
+
 // insert names each draft for its provider, writes its row and reserves all that it needs. It returns each one's refusal, or nil.
-func insert(ctx context.Context, q *paydb.Queries, drafts []*draft) ([]error, error) {
-	if err := describeDrafts(ctx, q, drafts); err != nil {
-		return nil, err
-	}
-	for _, d := range drafts {
-		d.digest = d.params.digestParts(d.known).digest(d.known.Salt)
-	}
-	err := chooseNumbers(ctx, q, drafts)
+func insert(ctx context.Context, tx *idempotency.Tx, drafts []*draft) (_ []error, err error) {
 	rows := make([]jsontext.Value, len(drafts))
-	for i := 0; i < len(drafts) && err == nil; i++ {
-		rows[i], err = drafts[i].params.encode(drafts[i])
-	}
-	if err != nil {
-		return nil, err
+	for i, d := range drafts {
+		d.digest = d.params.digestParts(d.known).digest(d.known.Salt)
+		d.expectNumber()
+		if rows[i], err = d.params.encode(d); err != nil {
+			return nil, err
+		}
 	}
 	encoded, err := json.Marshal(rows)
 	if err != nil {
 		return nil, err
 	}
-	refusals, err := kinds[drafts[0].Source].insert(ctx, q, drafts[0].Tenant, string(encoded))
+	var refusals string
+	confirmed, err := confirmNumbers(ctx, tx, drafts, func() (err error) {
+		refusals, err = kinds[drafts[0].Source].insert(ctx, paydb.New(tx), drafts[0].Tenant, string(encoded))
+		return err
+	})
+	if err == nil && !confirmed {
+		return nil, errRenumbered
+	}
 	return ledger.CheckEach(len(drafts), refusals, err)
 }
 
@@ -154,7 +160,7 @@ func (s *Service) prepare(ctx context.Context, in *intent, number int32) (_ idem
 
 	call := func(ctx context.Context) idempotency.Report {
 		result := clean(provider.WithRetryAfter(ctx, func(ctx context.Context) provider.Result { return s.send(ctx, a) }))
-		report := s.groups[a.Source].Report(reply{a, result})
+		report := s.groups[a.Source].Report(&reply{attempt: a, result: result})
 		report.Row, report.RetryAfter = id.Account.Format(a.accountID), result.RetryAfter
 		return report
 	}
@@ -220,21 +226,37 @@ func (s *Service) send(ctx context.Context, a attempt) provider.Result {
 type reply struct {
 	attempt
 	result provider.Result
+
+	// Each transaction that tries to record it sets these. row is nil if the intent has been lost.
+	row kind
+	now time.Time
+}
+
+// lockReplied locks and reads the intents of some replies.
+func lockReplied(ctx context.Context, tx *idempotency.Tx, replies []idempotency.Reported[*reply]) error {
+	refs := mapAll(replies, func(r idempotency.Reported[*reply]) Ref { return r.Value.Ref })
+	rows, now, err := kinds[refs[0].Source].lock(ctx, paydb.New(tx), listIDs(refs))
+	locked := make(map[Ref]kind, len(rows))
+	for _, row := range rows {
+		locked[row.describe().Ref] = row
+	}
+	for _, r := range replies {
+		r.Value.row, r.Value.now = locked[r.Value.Ref], now
+	}
+	return err
 }
 
 // report records what the provider said in each attempt, and returns the answers. It does so even if a lease has
 // ended: that decides only who may send, give up or choose another reference.
-func (s *Service) report(ctx context.Context, tx *idempotency.Tx, _ string, replies []idempotency.Reported[reply]) ([]idempotency.Answer, error) {
-	intents, together := map[Ref]*intent{}, &settlements{}
-	err := lockAll(ctx, tx, mapAll(replies, func(r idempotency.Reported[reply]) Ref { return r.Value.Ref }), intents)
-	answers := make([]idempotency.Answer, len(replies))
+func (s *Service) report(ctx context.Context, tx *idempotency.Tx, _ string, replies []idempotency.Reported[*reply]) (answers []idempotency.Answer, err error) {
+	answers, together := make([]idempotency.Answer, len(replies)), &settlements{}
 	for i := 0; i < len(replies) && err == nil; i++ {
 		r := replies[i]
-		in := intents[r.Value.Ref]
-		if in == nil {
+		if r.Value.row == nil {
 			err = s.reportLost(ctx, tx, r.Value.attempt, r.Value.result)
 			continue
 		}
+		in := newIntent(tx, r.Value.row, r.Value.now)
 		in.together = together
 		if err = s.finishAttempt(ctx, in, r.Value.attempt, r.Value.result, r.Leased); err == nil {
 			answers[i], err = in.kind.answer()

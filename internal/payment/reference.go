@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/keydb"
 	"github.com/sekali/sekali/db/ledger"
 	"github.com/sekali/sekali/db/paydb"
@@ -45,8 +46,11 @@ func (s *Service) renumber(ctx context.Context, in *intent) error {
 	if err := describeDrafts(ctx, in.q, []*draft{d}); err != nil {
 		return err
 	}
-	if err := chooseNumbers(ctx, in.q, []*draft{d}); err != nil {
-		return err
+	d.expectNumber()
+	for confirmed := false; !confirmed; {
+		if confirmed, err = confirmNumbers(ctx, in.tx, []*draft{d}, func() error { return nil }); err != nil {
+			return err
+		}
 	}
 	if err := in.kind.renumber(ctx, in.q, d.number); err != nil {
 		return err
@@ -55,28 +59,33 @@ func (s *Service) renumber(ctx context.Context, in *intent) error {
 	return in.adopt(ctx, d.lost)
 }
 
-// chooseNumbers gives each draft its number. It locks the reference that it expects a draft to get, and then
-// reads the discrepancies. If those show another, it does the same for that one.
-func chooseNumbers(ctx context.Context, q *paydb.Queries, drafts []*draft) error {
+// expectNumber gives d its key's next number, unless an earlier try has found that it needs another.
+func (d *draft) expectNumber() {
+	if next := d.known.NextSequence; d.reference == "" || d.sequence < next {
+		d.number = number{sequence: next, reference: d.referenceOf(next)}
+	}
+}
+
+// confirmNumbers locks the drafts' references, and then reads the discrepancies, in the round trip of meanwhile's query.
+// If those show that a draft needs another number, it gets that one, which has yet to be confirmed.
+func confirmNumbers(ctx context.Context, tx *idempotency.Tx, drafts []*draft, meanwhile func() error) (confirmed bool, err error) {
+	_ = paydb.New(tx.Pipeline()).LockProviderReferences(ctx, mapAll(drafts, func(d *draft) string { return d.reference })) // it reports its error later
+	params := paydb.FindUnknownReferencesParams{Provider: drafts[0].provider, ProviderReferences: slices.Concat(mapAll(drafts, (*draft).referencesInReach)...)}
+	var lost []paydb.Discrepancy
+	err = tx.Together(ctx, func(db keydb.DBTX) (err error) {
+		lost, err = paydb.New(db).FindUnknownReferences(ctx, params)
+		return err
+	}, meanwhile)
+	if err != nil || len(lost) == 0 {
+		return true, err
+	}
+	confirmed = true
 	for _, d := range drafts {
-		d.number = number{sequence: d.known.NextSequence, reference: d.referenceOf(d.known.NextSequence)}
+		expected := d.number
+		d.number = d.choose(lost)
+		confirmed = confirmed && d.reference == expected.reference && d.sequence == expected.sequence
 	}
-	for drafts = slices.Clone(drafts); len(drafts) > 0; {
-		if err := q.LockProviderReferences(ctx, mapAll(drafts, func(d *draft) string { return d.reference })); err != nil {
-			return err
-		}
-		references := mapAll(drafts, (*draft).referencesInReach)
-		lost, err := q.FindUnknownReferences(ctx, paydb.FindUnknownReferencesParams{Provider: drafts[0].provider, ProviderReferences: slices.Concat(references...)})
-		if err != nil || len(lost) == 0 {
-			return err
-		}
-		drafts = slices.DeleteFunc(drafts, func(d *draft) bool {
-			locked := d.reference
-			d.number = d.choose(lost)
-			return d.reference == locked
-		})
-	}
-	return nil
+	return confirmed, nil
 }
 
 func (d *draft) referenceOf(n int64) string {

@@ -55,7 +55,7 @@ type Service struct {
 	Now func() time.Time
 
 	externals     map[paydb.Source]*idempotency.External
-	groups        map[paydb.Source]*idempotency.ExternalGroup[*draft, reply]
+	groups        map[paydb.Source]*idempotency.ExternalGroup[*draft, *reply]
 	cancellations *idempotency.External
 	reconcilers   []*reconciler
 	unanswered    unansweredSends
@@ -78,7 +78,7 @@ var kinds = map[paydb.Source]struct {
 // New returns a service. Run does its background work.
 func New(config Config) (*Service, error) {
 	s := &Service{
-		Config: config, externals: map[paydb.Source]*idempotency.External{}, groups: map[paydb.Source]*idempotency.ExternalGroup[*draft, reply]{},
+		Config: config, externals: map[paydb.Source]*idempotency.External{}, groups: map[paydb.Source]*idempotency.ExternalGroup[*draft, *reply]{},
 		Now: time.Now, unanswered: unansweredSends{seenAt: map[attemptID]time.Time{}},
 	}
 	for source, k := range kinds {

@@ -22,8 +22,6 @@ DROP FUNCTION idempotency.judge(idempotency.keys,bytea,boolean);
 
 DROP FUNCTION idempotency.once(text,text,text,interval);
 
-DROP FUNCTION idempotency.plan_for_lookups();
-
 DROP FUNCTION idempotency.sweep(integer);
 
 DROP FUNCTION idempotency.sweep_shards(integer);

@@ -22,6 +22,8 @@ DROP FUNCTION payments.lock_accounts(payments.movement[]);
 
 DROP FUNCTION payments.lock_debtors(payments.movement[]);
 
+DROP FUNCTION payments.part_amounts(bigint,bigint[]);
+
 DROP FUNCTION payments.place_of(jsonb,text,uuid);
 
 DROP FUNCTION payments.places_of(payments.account_state[]);

@@ -514,9 +514,11 @@ DECLARE
     p payments.payments;
     asked payments.payments[];
     movements payments.movement[];
+    opened text[]; -- the tenant and the currency of the latest clearing account
     refusal jsonb;
     refusals jsonb;
-    created payments.payments[];
+    created jsonb[];
+    for_orders payments.payments[];
 BEGIN
     requests := payments.check_members(requests, '{tenant_id, id, key_hash, key_sequence, provider, provider_reference, digest, reference, metadata,
         account_id, liable_account_id, order_id, amount, currency, split_account_ids, split_amounts, payment_method, customer, off_session, deadline}');
@@ -529,7 +531,10 @@ BEGIN
             refusals := payments.refuse(refusals, place, refusal);
             CONTINUE;
         END IF;
-        PERFORM payments.open_system_account(p.tenant_id, payments.clearing_id(p.currency), 'clearing', p.currency);
+        IF opened IS DISTINCT FROM ARRAY[p.tenant_id, p.currency] THEN
+            PERFORM payments.open_system_account(p.tenant_id, payments.clearing_id(p.currency), 'clearing', p.currency);
+            opened := ARRAY[p.tenant_id, p.currency];
+        END IF;
         movements := movements || payments.intent_movements(p, NULL, place, 'reserve');
     END LOOP;
     refusals := payments.move_money(movements, refusals);
@@ -545,9 +550,11 @@ BEGIN
         FROM unnest(asked) WITH ORDINALITY AS a WHERE refusals -> (a.ordinality - 1)::text IS NULL
         RETURNING *
     )
-    SELECT array_agg(ROW(inserted.*)::payments.payments) INTO created FROM inserted;
-    PERFORM payments.set_order_status(c.tenant_id, c.order_id, 'paying') FROM unnest(created) AS c;
-    PERFORM payments.record_events('{payment.created}', array_agg(to_jsonb(c))) FROM unnest(created) AS c;
+    SELECT array_agg(to_jsonb(inserted)), array_agg(ROW(inserted.*)::payments.payments) FILTER (WHERE order_id IS NOT NULL) INTO created, for_orders FROM inserted;
+    FOREACH p IN ARRAY coalesce(for_orders, '{}') LOOP
+        PERFORM payments.set_order_status(p.tenant_id, p.order_id, 'paying');
+    END LOOP;
+    PERFORM payments.record_events('{payment.created}', created);
     RETURN refusals;
 END $$;
 
@@ -1159,19 +1166,19 @@ CREATE OR REPLACE FUNCTION payments.intent_movements(p payments.payments, r paym
 RETURNS payments.movement[] LANGUAGE plpgsql AS $$
 DECLARE
     clearing uuid := payments.clearing_id(p.currency);
-    part record;
+    account_ids uuid[] := p.account_id || coalesce(r.split_account_ids, p.split_account_ids) || r.liable_account_id;
+    amounts bigint[] := payments.part_amounts(coalesce(r.amount, p.amount), coalesce(r.split_amounts, p.split_amounts) || coalesce(r.liable_amount, 0));
     action text;
     movements payments.movement[];
 BEGIN
-    FOR part IN SELECT * FROM payments.parts(
-        p.account_id, coalesce(r.amount, p.amount),
-        coalesce(r.split_account_ids, p.split_account_ids) || r.liable_account_id, coalesce(r.split_amounts, p.split_amounts) || coalesce(r.liable_amount, 0)
-    ) LOOP
+    FOR part IN 1 .. cardinality(amounts) LOOP
+        CONTINUE WHEN amounts[part] = 0;
         FOREACH action IN ARRAY actions LOOP
-            movements := movements || CASE WHEN r.id IS NULL
-                THEN payments.new_movement(p.tenant_id, request, action, 'payment', p.id, clearing, part.account_id, part.amount, p.currency)
-                ELSE payments.new_movement(p.tenant_id, request, action, 'refund', r.id, part.account_id, clearing, part.amount, p.currency)
-            END;
+            IF r.id IS NULL THEN
+                movements := movements || payments.new_movement(p.tenant_id, request, action, 'payment', p.id, clearing, account_ids[part], amounts[part], p.currency);
+            ELSE
+                movements := movements || payments.new_movement(p.tenant_id, request, action, 'refund', r.id, account_ids[part], clearing, amounts[part], p.currency);
+            END IF;
         END LOOP;
     END LOOP;
     RETURN movements;
@@ -1297,12 +1304,24 @@ COMMENT ON FUNCTION payments.parse_transfers IS
 
 CREATE OR REPLACE FUNCTION payments.parts(account_id uuid, amount bigint, split_account_ids uuid[], split_amounts bigint[])
 RETURNS TABLE (account_id uuid, amount bigint) LANGUAGE sql IMMUTABLE AS $$
-    SELECT * FROM unnest($1 || $3, ($2 - (SELECT coalesce(sum(split), 0) FROM unnest($4) AS split))::bigint || $4) AS part (account_id, amount)
-    WHERE part.amount <> 0
+    SELECT * FROM unnest($1 || $3, payments.part_amounts($2, $4)) AS part (account_id, amount) WHERE part.amount <> 0
 $$;
 
 COMMENT ON FUNCTION payments.parts IS
     'Returns who gets or gives each part of an amount: first the usual account with the rest, then the splits.';
+
+CREATE OR REPLACE FUNCTION payments.part_amounts(amount bigint, split_amounts bigint[]) RETURNS bigint[] LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    split bigint;
+BEGIN
+    FOREACH split IN ARRAY coalesce(split_amounts, '{}') LOOP
+        amount := amount - coalesce(split, 0);
+    END LOOP;
+    RETURN amount || split_amounts;
+END $$;
+
+COMMENT ON FUNCTION payments.part_amounts IS
+    'Returns what the splits leave of an amount, and then the splits.';
 
 CREATE OR REPLACE FUNCTION payments.pin_shard(tenant text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
@@ -1455,7 +1474,9 @@ COMMENT ON FUNCTION payments.post_adjustment IS
 
 CREATE OR REPLACE FUNCTION payments.post_claimed_transfers(
     INOUT claims anyarray, tenant text, tenants text[], endpoint text, keys text[], transfers text[], awaited_account uuid, skip_locked boolean
-) LANGUAGE plpgsql AS $$
+) LANGUAGE plpgsql
+SET enable_seqscan = off
+AS $$
 DECLARE
     places integer[]; -- of the keys that were won
     winners text[];

@@ -7,9 +7,11 @@ DECLARE
     p payments.payments;
     asked payments.payments[];
     movements payments.movement[];
+    opened text[]; -- the tenant and the currency of the latest clearing account
     refusal jsonb;
     refusals jsonb;
-    created payments.payments[];
+    created jsonb[];
+    for_orders payments.payments[];
 BEGIN
     requests := payments.check_members(requests, '{tenant_id, id, key_hash, key_sequence, provider, provider_reference, digest, reference, metadata,
         account_id, liable_account_id, order_id, amount, currency, split_account_ids, split_amounts, payment_method, customer, off_session, deadline}');
@@ -22,7 +24,10 @@ BEGIN
             refusals := payments.refuse(refusals, place, refusal);
             CONTINUE;
         END IF;
-        PERFORM payments.open_system_account(p.tenant_id, payments.clearing_id(p.currency), 'clearing', p.currency);
+        IF opened IS DISTINCT FROM ARRAY[p.tenant_id, p.currency] THEN
+            PERFORM payments.open_system_account(p.tenant_id, payments.clearing_id(p.currency), 'clearing', p.currency);
+            opened := ARRAY[p.tenant_id, p.currency];
+        END IF;
         movements := movements || payments.intent_movements(p, NULL, place, 'reserve');
     END LOOP;
     refusals := payments.move_money(movements, refusals);
@@ -38,9 +43,11 @@ BEGIN
         FROM unnest(asked) WITH ORDINALITY AS a WHERE refusals -> (a.ordinality - 1)::text IS NULL
         RETURNING *
     )
-    SELECT array_agg(ROW(inserted.*)::payments.payments) INTO created FROM inserted;
-    PERFORM payments.set_order_status(c.tenant_id, c.order_id, 'paying') FROM unnest(created) AS c;
-    PERFORM payments.record_events('{payment.created}', array_agg(to_jsonb(c))) FROM unnest(created) AS c;
+    SELECT array_agg(to_jsonb(inserted)), array_agg(ROW(inserted.*)::payments.payments) FILTER (WHERE order_id IS NOT NULL) INTO created, for_orders FROM inserted;
+    FOREACH p IN ARRAY coalesce(for_orders, '{}') LOOP
+        PERFORM payments.set_order_status(p.tenant_id, p.order_id, 'paying');
+    END LOOP;
+    PERFORM payments.record_events('{payment.created}', created);
     RETURN refusals;
 END $$;
 

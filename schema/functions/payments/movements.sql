@@ -19,19 +19,19 @@ CREATE OR REPLACE FUNCTION payments.intent_movements(p payments.payments, r paym
 RETURNS payments.movement[] LANGUAGE plpgsql AS $$
 DECLARE
     clearing uuid := payments.clearing_id(p.currency);
-    part record;
+    account_ids uuid[] := p.account_id || coalesce(r.split_account_ids, p.split_account_ids) || r.liable_account_id;
+    amounts bigint[] := payments.part_amounts(coalesce(r.amount, p.amount), coalesce(r.split_amounts, p.split_amounts) || coalesce(r.liable_amount, 0));
     action text;
     movements payments.movement[];
 BEGIN
-    FOR part IN SELECT * FROM payments.parts(
-        p.account_id, coalesce(r.amount, p.amount),
-        coalesce(r.split_account_ids, p.split_account_ids) || r.liable_account_id, coalesce(r.split_amounts, p.split_amounts) || coalesce(r.liable_amount, 0)
-    ) LOOP
+    FOR part IN 1 .. cardinality(amounts) LOOP
+        CONTINUE WHEN amounts[part] = 0;
         FOREACH action IN ARRAY actions LOOP
-            movements := movements || CASE WHEN r.id IS NULL
-                THEN payments.new_movement(p.tenant_id, request, action, 'payment', p.id, clearing, part.account_id, part.amount, p.currency)
-                ELSE payments.new_movement(p.tenant_id, request, action, 'refund', r.id, part.account_id, clearing, part.amount, p.currency)
-            END;
+            IF r.id IS NULL THEN
+                movements := movements || payments.new_movement(p.tenant_id, request, action, 'payment', p.id, clearing, account_ids[part], amounts[part], p.currency);
+            ELSE
+                movements := movements || payments.new_movement(p.tenant_id, request, action, 'refund', r.id, account_ids[part], clearing, amounts[part], p.currency);
+            END IF;
         END LOOP;
     END LOOP;
     RETURN movements;

@@ -1,6 +1,8 @@
 CREATE OR REPLACE FUNCTION payments.post_claimed_transfers(
     INOUT claims anyarray, tenant text, tenants text[], endpoint text, keys text[], transfers text[], awaited_account uuid, skip_locked boolean
-) LANGUAGE plpgsql AS $$
+) LANGUAGE plpgsql
+SET enable_seqscan = off
+AS $$
 DECLARE
     places integer[]; -- of the keys that were won
     winners text[];

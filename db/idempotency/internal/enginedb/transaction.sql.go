@@ -12,34 +12,32 @@ SELECT set_config('statement_timeout', $1::bigint::text, true),
        set_config('idle_in_transaction_session_timeout', $1::bigint::text, true),
        CASE WHEN current_setting('synchronous_commit') = 'off' THEN set_config('synchronous_commit', 'on', true) END,
        CASE WHEN current_setting('citus.version', true) IS NULL THEN set_config('lock_timeout', $2::bigint::text, true)
-            ELSE idempotency.begin_on_citus($3::text, $1::bigint / 2, $2::bigint) END,
-       CASE WHEN $4::boolean THEN idempotency.plan_for_lookups() END
+            ELSE idempotency.begin_on_citus($3::text, $1::bigint / 2, $2::bigint) END
 `
 
 type ConfigureTransactionParams struct {
-	TimeoutMs      int64
-	LockWaitMs     int64
-	Scope          string
-	PlanForLookups bool
+	TimeoutMs  int64
+	LockWaitMs int64
+	Scope      string
 }
 
 // Bounds each statement, each wait for a lock, and the time that a frozen server can keep its locks. Makes the commit
 // durable if the database has switched that off. Nothing outlives the transaction, so this is safe behind a pooler.
 func (q *Queries) ConfigureTransaction(ctx context.Context, arg ConfigureTransactionParams) error {
-	_, err := q.db.Exec(ctx, configureTransaction,
-		arg.TimeoutMs,
-		arg.LockWaitMs,
-		arg.Scope,
-		arg.PlanForLookups,
-	)
+	_, err := q.db.Exec(ctx, configureTransaction, arg.TimeoutMs, arg.LockWaitMs, arg.Scope)
 	return err
 }
 
 const planForLookups = `-- name: PlanForLookups :exec
-SELECT idempotency.plan_for_lookups()
+SELECT set_config('plan_cache_mode', CASE WHEN current_setting('citus.version', true) IS NULL THEN 'force_generic_plan' ELSE 'auto' END, true),
+       set_config('enable_seqscan', 'off', true),
+       set_config('enable_bitmapscan', 'off', true),
+       set_config('jit', 'off', true)
 `
 
-// Is ConfigureTransaction for one read, which needs only the planner's settings.
+// Is for a transaction that only looks rows up by key. It rules out scans, since one that was cheapest while a
+// table was small would stay cached while the table grew. It plans each statement once for all tenants, since
+// any index seems good enough for a tenant that the statistics do not know. Citus cannot route such a plan.
 func (q *Queries) PlanForLookups(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, planForLookups)
 	return err

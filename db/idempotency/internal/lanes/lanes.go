@@ -50,6 +50,13 @@ func (ls *Lanes[K, T]) Exists(key K) bool {
 	return ls.lanes[key] != nil
 }
 
+// Uses reports whether a lane is running a batch that has a name.
+func (ls *Lanes[K, T]) Uses(key K, name Name) bool {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	return ls.lanes[key] != nil && ls.lanes[key].inUse[name]
+}
+
 // Do returns once a batch with item has run. It returns ctx's error only if no batch has taken the item.
 func (ls *Lanes[K, T]) Do(ctx context.Context, key K, item T, needs Needs) error {
 	e := &entry[T]{item: item, names: slices.Concat(needs.Exclusive, needs.Shared), needs: needs, turn: make(chan []*entry[T], 1)}

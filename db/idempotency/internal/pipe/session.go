@@ -182,8 +182,8 @@ func (s *Session) send(ctx context.Context, queued []*pgx.QueuedQuery, last ...*
 		s.trailing = ""
 	}
 	results := s.conn.SendBatch(ctx, batch)
-	for range queued {
-		if _, err := results.Exec(); err != nil {
+	for _, query := range queued {
+		if err := readResult(query, results); err != nil {
 			_ = results.Close() // it would repeat err
 			s.mu.Lock()
 			defer s.mu.Unlock()
@@ -192,6 +192,14 @@ func (s *Session) send(ctx context.Context, queued []*pgx.QueuedQuery, last ...*
 		}
 	}
 	return results
+}
+
+func readResult(query *pgx.QueuedQuery, results pgx.BatchResults) error {
+	if query.Fn != nil {
+		return query.Fn(results)
+	}
+	_, err := results.Exec()
+	return err
 }
 
 // IsConflict reports whether an SQLSTATE says that another transaction was in the way, so that running again may succeed.

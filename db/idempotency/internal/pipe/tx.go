@@ -162,13 +162,17 @@ func (tx *Tx) Pipeline() Pipeline { return Pipeline{tx} }
 // or with its COMMIT, which fails if this statement does. The tag is always
 // empty, and args must not change until then.
 func (p Pipeline) Exec(_ context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
-	p.refuseEnding(endingStatement, sql)
-	s := p.session
+	return pgconn.CommandTag{}, p.queue(&pgx.QueuedQuery{SQL: sql, Arguments: args})
+}
+
+func (tx *Tx) queue(query *pgx.QueuedQuery) error {
+	tx.refuseEnding(endingStatement, query.SQL)
+	s := tx.session
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	err := p.usable()
+	err := tx.usable()
 	if err == nil {
-		s.queued = append(s.queued, &pgx.QueuedQuery{SQL: sql, Arguments: args})
+		s.queued = append(s.queued, query)
 	}
-	return pgconn.CommandTag{}, err
+	return err
 }
