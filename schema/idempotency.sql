@@ -155,6 +155,20 @@ END $$;
 
 COMMENT ON FUNCTION idempotency.claim_all(scope text, scopes text[], endpoint text, keys text[], fingerprints bytea[], request_ids text[], retention interval, statuses integer[], content_types text[], locations text[], headers text[], bodies bytea[]) IS 'Is claim for one of the engine''s groups, and returns a result for each key, in order. scope is NULL if they have several, which Citus does not allow. A status other than 0 is the answer that the engine expects to give. That is stored with the claim, so the verdict won comes with an expiry, and the key needs no finish.';
 
+CREATE FUNCTION idempotency.configure(scope text, timeout_ms bigint, lock_wait_ms bigint) RETURNS boolean
+    LANGUAGE sql
+    AS $$
+    SELECT num_nonnulls(
+        set_config('statement_timeout', timeout_ms::text, true),
+        set_config('idle_in_transaction_session_timeout', timeout_ms::text, true),
+        CASE WHEN current_setting('synchronous_commit') = 'off' THEN set_config('synchronous_commit', 'on', true) END,
+        CASE WHEN current_setting('citus.version', true) IS NULL THEN set_config('lock_timeout', lock_wait_ms::text, true)
+             ELSE idempotency.begin_on_citus(scope, timeout_ms / 2, lock_wait_ms) END
+    ) > 0
+$$;
+
+COMMENT ON FUNCTION idempotency.configure(scope text, timeout_ms bigint, lock_wait_ms bigint) IS 'Starts each of the engine''s transactions, and returns true. It bounds each later statement, each wait for a lock, and the time that a frozen client can keep its locks. It makes the commit durable if the database has switched that off. Nothing outlives the transaction, so it is safe behind a pooler.';
+
 CREATE FUNCTION idempotency.explain_bad_claim(scope text, endpoint text, key text) RETURNS void
     LANGUAGE plpgsql
     AS $$
@@ -175,7 +189,7 @@ CREATE FUNCTION idempotency.fingerprint(request jsonb) RETURNS bytea
 DECLARE
     normal text := request; -- jsonb has sorted the members, and dropped the white space and the exponents
 BEGIN
-    IF normal ~ '\.\d*0\M' THEN -- it keeps the zeros at the end of a fraction, so drop those that are outside strings
+    IF strpos(normal, '.') > 0 AND normal ~ '\.\d*0\M' THEN -- it keeps the zeros at the end of a fraction, so drop those that are outside strings
         normal := regexp_replace(normal, '("(?:[^"\\]|\\.)*")|(\.\d*[1-9])0+\M|\.0+\M', '\1\2', 'g');
     END IF;
     RETURN sha256(convert_to(normal, 'UTF8'));

@@ -51,20 +51,23 @@ func replayOf(row enginedb.ClaimRow) Result {
 	return Result{Answer: answer, Replayed: true, RequestID: row.RequestID, ExpiresAt: row.ExpiresAt}
 }
 
-// claim claims a request's key. It waits for a first attempt that has not committed.
+// claim sets the transaction's timeouts, and claims a request's key. It waits for a first attempt that has not committed.
 func (tx *transaction) claim(ctx context.Context, req *Request) (*claim, error) {
 	if req.Expected.Status != 0 {
+		_ = tx.queries.ConfigureTransaction(ctx, tx.timeouts)
 		claims, err := tx.claimAll(ctx, tx.queries, []*Request{req})
 		if err != nil {
 			return nil, err
 		}
 		return claims[0], nil
 	}
-	return claimOne(ctx, tx.queries, req)
+	return claimOne(ctx, tx.queries, req, tx.timeouts)
 }
 
-func claimOne(ctx context.Context, q *enginedb.Queries, req *Request) (*claim, error) {
-	row, err := q.Claim(ctx, enginedb.ClaimParams{Scope: req.Scope, Endpoint: req.Endpoint, Key: req.Key, Fingerprint: req.Fingerprint[:], RequestID: req.ID})
+func claimOne(ctx context.Context, q *enginedb.Queries, req *Request, t timeouts) (*claim, error) {
+	row, err := q.Claim(ctx, enginedb.ClaimParams{
+		Scope: req.Scope, Endpoint: req.Endpoint, Key: req.Key, Fingerprint: req.Fingerprint[:], RequestID: req.ID, TimeoutMs: t.TimeoutMs, LockWaitMs: t.LockWaitMs,
+	})
 	return newClaim(req, row), explainClaim(err)
 }
 

@@ -37,7 +37,7 @@ func (e *Engine) Do(ctx context.Context, req Request, handler Handler) (Result, 
 
 // do is one try at a request: begin, claim, handle, finish and commit.
 func (e *Engine) do(ctx context.Context, req *Request, waitsLong bool, handler Handler) (_ Result, err error) {
-	ctx, tx, err := e.begin(ctx, turn{gate: e.requests, scope: req.Scope, row: req.Row, waitsLong: waitsLong})
+	ctx, tx, err := e.beginForClaim(ctx, turn{gate: e.requests, scope: req.Scope, row: req.Row, waitsLong: waitsLong})
 	if err != nil {
 		return Result{}, err
 	}
@@ -96,6 +96,7 @@ const statusDone = 204
 // the key, acknowledge the message when the error is nil, and otherwise let it
 // be delivered again.
 func (e *Engine) Once(ctx context.Context, req Request, fn func(context.Context, *Tx) error) (ran bool, err error) {
+	req.Expected = Answer{Status: statusDone}
 	result, err := e.Do(ctx, req, func(ctx context.Context, tx *Tx) (Answer, error) {
 		return Answer{Status: statusDone}, fn(ctx, tx)
 	})

@@ -79,9 +79,9 @@ func (e *DriverEngine[T]) Do(ctx context.Context, req Request, handler func(cont
 // do is one try at a request: begin, claim, handle, finish and commit.
 func (e *DriverEngine[T]) do(ctx context.Context, req *Request, handler func(context.Context, T) (Answer, error)) (Result, error) {
 	var key *claim
-	err := e.transact(ctx, req.Scope, func(ctx context.Context, tx T) (err error) {
+	err := e.transactForClaim(ctx, func(ctx context.Context, tx T) (err error) {
 		q := enginedb.New(e.driver.Queries(tx))
-		if key, err = claimOne(ctx, q, req); err != nil || !key.won {
+		if key, err = claimOne(ctx, q, req, e.timeoutsOf(req.Scope)); err != nil || !key.won {
 			return cmp.Or(err, key.err)
 		}
 		if req.Invalid != nil {
@@ -142,7 +142,21 @@ func (e *DriverEngine[T]) Transact(ctx context.Context, scope string, fn func(co
 }
 
 // transact runs fn in one transaction, and commits unless it fails. Once that has begun, it outlives ctx.
-func (e *DriverEngine[T]) transact(ctx context.Context, scope string, fn func(context.Context, T) error) (err error) {
+func (e *DriverEngine[T]) transact(ctx context.Context, scope string, fn func(context.Context, T) error) error {
+	return e.transactForClaim(ctx, func(ctx context.Context, tx T) error {
+		if err := enginedb.New(e.driver.Queries(tx)).ConfigureTransaction(ctx, e.timeoutsOf(scope)); err != nil {
+			return err
+		}
+		return fn(ctx, tx)
+	})
+}
+
+func (e *DriverEngine[T]) timeoutsOf(scope string) timeouts {
+	return e.timeouts(scope, max(e.config.Wait, shortLockWait))
+}
+
+// transactForClaim is transact for an fn that starts with a claim, which sets the timeouts.
+func (e *DriverEngine[T]) transactForClaim(ctx context.Context, fn func(context.Context, T) error) (err error) {
 	defer func() {
 		if IsUnavailable(err) {
 			err = unavailable(err)
@@ -163,7 +177,9 @@ func (e *DriverEngine[T]) transact(ctx context.Context, scope string, fn func(co
 
 	ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), e.config.Timeout+timeoutMargin)
 	defer cancel()
-	err = e.configure(ctx, enginedb.New(e.driver.Queries(tx)), scope, max(e.config.Wait, shortLockWait))
+	if e.config.PlanForLookups {
+		err = enginedb.New(e.driver.Queries(tx)).PlanForLookups(ctx)
+	}
 	if err == nil {
 		err = fn(ctx, tx)
 	}

@@ -184,7 +184,7 @@ func (c *caller) follow(ctx context.Context, p progress) (Result, error) {
 
 // start is [Engine.do] for an outside effect. In place of an answer, it commits the intent with its first lease.
 func (x *External) start(ctx context.Context, req *Request, waitsLong bool, record Recorder) (p progress, err error) {
-	ctx, tx, err := x.engine.begin(ctx, turn{gate: x.engine.requests, scope: req.Scope, row: req.Row, waitsLong: waitsLong})
+	ctx, tx, err := x.engine.beginForClaim(ctx, turn{gate: x.engine.requests, scope: req.Scope, row: req.Row, waitsLong: waitsLong})
 	if err != nil {
 		return p, err
 	}

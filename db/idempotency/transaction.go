@@ -30,10 +30,11 @@ type Pipeline = pipe.Pipeline
 // transaction is the engine's side of a [Tx].
 type transaction struct {
 	*pipe.Session
-	engine  *Engine
-	queries *enginedb.Queries // queues the statements that return nothing; they report their errors later
-	answers []storedAnswer    // go with the commit
-	release func()
+	engine   *Engine
+	queries  *enginedb.Queries // queues the statements that return nothing; they report their errors later
+	timeouts timeouts
+	answers  []storedAnswer // go with the commit
+	release  func()
 }
 
 // storedAnswer is an answer for a key that the transaction has won, or has locked for an intent.
@@ -53,6 +54,15 @@ func (a storedAnswer) params(retention time.Duration) enginedb.FinishParams {
 // begin waits for a turn, and queues the statements that start a transaction. The context that it returns outlives
 // ctx: finishing the work of a client that left is cheaper than breaking the connection, and its retry replays it.
 func (e *Engine) begin(ctx context.Context, t turn) (context.Context, *transaction, error) {
+	ctx, tx, err := e.beginForClaim(ctx, t)
+	if err == nil {
+		_ = tx.queries.ConfigureTransaction(ctx, tx.timeouts)
+	}
+	return ctx, tx, err
+}
+
+// beginForClaim is begin for a transaction that starts with claim, which sets its timeouts.
+func (e *Engine) beginForClaim(ctx context.Context, t turn) (context.Context, *transaction, error) {
 	conn, leave, err := e.connect(ctx, t)
 	if err != nil {
 		return nil, nil, err
@@ -63,24 +73,21 @@ func (e *Engine) begin(ctx context.Context, t turn) (context.Context, *transacti
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), e.config.Timeout+timeoutMargin)
 	session := pipe.Begin(conn, e.config.Isolation)
-	tx := &transaction{Session: session, engine: e, queries: enginedb.New(session.DB()), release: func() {
+	tx := &transaction{Session: session, engine: e, queries: enginedb.New(session.DB()), timeouts: e.timeouts(t.scope, lockWait), release: func() {
 		session.Close(e.waitTimeout())
 		leave()
 		cancel()
 	}}
-	_ = e.configure(ctx, tx.queries, t.scope, lockWait)
+	if e.config.PlanForLookups {
+		_ = tx.queries.PlanForLookups(ctx)
+	}
 	return ctx, tx, nil
 }
 
-// configure sets a new transaction's timeouts and planner settings.
-func (f *front) configure(ctx context.Context, q *enginedb.Queries, scope string, lockWait time.Duration) error {
-	err := q.ConfigureTransaction(ctx, enginedb.ConfigureTransactionParams{
-		Scope: scope, TimeoutMs: f.config.Timeout.Milliseconds(), LockWaitMs: min(lockWait, f.waitTimeout()).Milliseconds(),
-	})
-	if err == nil && f.config.PlanForLookups {
-		return q.PlanForLookups(ctx)
-	}
-	return err
+type timeouts = enginedb.ConfigureTransactionParams
+
+func (f *front) timeouts(scope string, lockWait time.Duration) timeouts {
+	return timeouts{Scope: scope, TimeoutMs: f.config.Timeout.Milliseconds(), LockWaitMs: min(lockWait, f.waitTimeout()).Milliseconds()}
 }
 
 // lendWithTimeout calls the caller's code, for at most [Config.Timeout].

@@ -1,8 +1,9 @@
 -- name: Claim :one
--- Is keydb's Claim for a request that has its own fingerprint.
+-- Is ConfigureTransaction, and then keydb's Claim for a request that has its own fingerprint.
 SELECT c.verdict::text AS verdict, coalesce(c.status, 0)::integer AS status, coalesce(c.content_type, '')::text AS content_type, coalesce(c.location, '')::text AS location,
        coalesce(c.headers, '')::text AS headers, c.bytes::bytea AS body, coalesce(c.request_id, '')::text AS request_id, coalesce(c.expires_at, '0001-01-01Z')::timestamptz AS expires_at
-FROM idempotency.claim(@scope::text, @endpoint::text, @key::text, NULL, @fingerprint::bytea, @request_id::text) AS c;
+FROM idempotency.claim(CASE WHEN idempotency.configure(@scope::text, @timeout_ms::bigint, @lock_wait_ms::bigint) THEN @scope::text END,
+    @endpoint::text, @key::text, NULL, @fingerprint::bytea, @request_id::text) AS c;
 
 -- name: ClaimAll :many
 -- Is Claim for a group. It returns a row for each key, in order.

@@ -10,6 +10,8 @@ DROP FUNCTION idempotency.claim(text,text,text,jsonb,bytea,text);
 
 DROP FUNCTION idempotency.claim_all(text,text[],text,text[],bytea[],text[],interval,integer[],text[],text[],text[],bytea[]);
 
+DROP FUNCTION idempotency.configure(text,bigint,bigint);
+
 DROP FUNCTION idempotency.explain_bad_claim(text,text,text);
 
 DROP FUNCTION idempotency.fingerprint(jsonb);

@@ -2,7 +2,7 @@ CREATE OR REPLACE FUNCTION idempotency.fingerprint(request jsonb) RETURNS bytea 
 DECLARE
     normal text := request; -- jsonb has sorted the members, and dropped the white space and the exponents
 BEGIN
-    IF normal ~ '\.\d*0\M' THEN -- it keeps the zeros at the end of a fraction, so drop those that are outside strings
+    IF strpos(normal, '.') > 0 AND normal ~ '\.\d*0\M' THEN -- it keeps the zeros at the end of a fraction, so drop those that are outside strings
         normal := regexp_replace(normal, '("(?:[^"\\]|\\.)*")|(\.\d*[1-9])0+\M|\.0+\M', '\1\2', 'g');
     END IF;
     RETURN sha256(convert_to(normal, 'UTF8'));

@@ -11,11 +11,14 @@ import (
 const claim = `-- name: Claim :one
 SELECT c.verdict::text AS verdict, coalesce(c.status, 0)::integer AS status, coalesce(c.content_type, '')::text AS content_type, coalesce(c.location, '')::text AS location,
        coalesce(c.headers, '')::text AS headers, c.bytes::bytea AS body, coalesce(c.request_id, '')::text AS request_id, coalesce(c.expires_at, '0001-01-01Z')::timestamptz AS expires_at
-FROM idempotency.claim($1::text, $2::text, $3::text, NULL, $4::bytea, $5::text) AS c
+FROM idempotency.claim(CASE WHEN idempotency.configure($1::text, $2::bigint, $3::bigint) THEN $1::text END,
+    $4::text, $5::text, NULL, $6::bytea, $7::text) AS c
 `
 
 type ClaimParams struct {
 	Scope       string
+	TimeoutMs   int64
+	LockWaitMs  int64
 	Endpoint    string
 	Key         string
 	Fingerprint []byte
@@ -33,10 +36,12 @@ type ClaimRow struct {
 	ExpiresAt   time.Time
 }
 
-// Is keydb's Claim for a request that has its own fingerprint.
+// Is ConfigureTransaction, and then keydb's Claim for a request that has its own fingerprint.
 func (q *Queries) Claim(ctx context.Context, arg ClaimParams) (ClaimRow, error) {
 	row := q.db.QueryRow(ctx, claim,
 		arg.Scope,
+		arg.TimeoutMs,
+		arg.LockWaitMs,
 		arg.Endpoint,
 		arg.Key,
 		arg.Fingerprint,

@@ -8,23 +8,18 @@ import (
 )
 
 const configureTransaction = `-- name: ConfigureTransaction :exec
-SELECT set_config('statement_timeout', $1::bigint::text, true),
-       set_config('idle_in_transaction_session_timeout', $1::bigint::text, true),
-       CASE WHEN current_setting('synchronous_commit') = 'off' THEN set_config('synchronous_commit', 'on', true) END,
-       CASE WHEN current_setting('citus.version', true) IS NULL THEN set_config('lock_timeout', $2::bigint::text, true)
-            ELSE idempotency.begin_on_citus($3::text, $1::bigint / 2, $2::bigint) END
+SELECT idempotency.configure($1::text, $2::bigint, $3::bigint)
 `
 
 type ConfigureTransactionParams struct {
+	Scope      string
 	TimeoutMs  int64
 	LockWaitMs int64
-	Scope      string
 }
 
-// Bounds each statement, each wait for a lock, and the time that a frozen server can keep its locks. Makes the commit
-// durable if the database has switched that off. Nothing outlives the transaction, so this is safe behind a pooler.
+// Sets a new transaction's timeouts.
 func (q *Queries) ConfigureTransaction(ctx context.Context, arg ConfigureTransactionParams) error {
-	_, err := q.db.Exec(ctx, configureTransaction, arg.TimeoutMs, arg.LockWaitMs, arg.Scope)
+	_, err := q.db.Exec(ctx, configureTransaction, arg.Scope, arg.TimeoutMs, arg.LockWaitMs)
 	return err
 }
 
