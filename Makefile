@@ -102,6 +102,7 @@ test-standby: build ## Test with a synchronous standby, and fail over to it unde
 	$(WITH) standby go test $(BEHAVIOUR)
 	$(CHAOS) failover
 
+# CITUS_URL is a superuser's, on a coordinator that has its workers added. The tests make throwaway databases and roles on each node.
 test-citus: ## Test on the Citus coordinator at CITUS_URL
 	DATABASE_URL="$${CITUS_URL:?give the URL of a coordinator}" go test -tags citus -p 1 -parallel 2 $(BEHAVIOUR)
 	DATABASE_URL="$$CITUS_URL" go test -tags citus -count=1 -run Citus ./schema

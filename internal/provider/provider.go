@@ -1,5 +1,20 @@
 // Package provider is what Sekali needs of a payment provider. Each adapter is a
 // package below this one.
+//
+// # Adding a provider
+//
+//  1. Implement [Provider] in a package below this one, and [Lister] if the provider can list its books. Report what
+//     the provider moves by itself in the Reversals of the request's own [Result]. The package sandbox is the
+//     smallest example.
+//  2. Make every call with [NewHTTPClient], and switch an SDK's retries and logging off.
+//  3. Send nothing that differs between attempts, and keep keys and payment tokens out of messages. Store the
+//     request's [Digest] with the provider's record, and return it in every result.
+//  4. Map each status and error to an [Outcome], in a table. A refusal of the request itself is [NotDone] with
+//     Permanent.
+//  5. Add its settings to internal/server/provider.go, or to payouts.go beside it.
+//  6. Write a providertest.StandIn from the provider's documentation, give the subject its Reversals, and call
+//     providertest.Subject.Run or RunPayouts from the package's tests. That is the conformance suite, which every
+//     adapter passes.
 package provider
 
 import (

@@ -1,5 +1,37 @@
 // Package midtrans is the adapter for the Core API of Midtrans. It does without
 // their SDK, which drops the caller's context and so keeps no deadline.
+//
+// # Assumptions
+//
+// These points are in neither Midtrans's documentation nor its SDK, or are known only from other people's reports.
+// Try those that you rely on in your own test account.
+//
+//   - A chargeback is either not among an order's refunds, or is an entry with no refund_key. No example of one was
+//     found. An entry with a key would be posted as a dashboard refund, once it has bank_confirmed_at.
+//   - A full chargeback takes only what refunds have left. If it takes more, the rest is missing from the books.
+//   - An order whose settlement was reversed keeps its settlement_time. If not, a payment that Sekali never saw
+//     succeed is failed, with no entries, which leaves the same balances.
+//   - A refund has failed if its order lists other refunds without it, or has the status settlement again. If not,
+//     its money is wrongly credited back, which sekali audit --provider reports.
+//   - A refund_key that the dashboard makes is not 32 hexadecimal digits. If it is, that refund is an
+//     unknown_reference discrepancy.
+//   - Midtrans allows 50 calls a second. It documents a 429, and no number. If it allows fewer, Sekali slows down
+//     after each 429.
+//   - A look-up finds an order as soon as it is made. If not, Midtrans answers a resend with a 406, since the
+//     order_id is taken.
+//   - The dashboard's test notification is signed like any other. If not, the test gets a 401.
+//   - A new account has direct refunds, or answers 402, 404 or 412, after which Sekali uses /refund. If not, the
+//     refund fails with Midtrans's message.
+//   - A direct refund whose denial Sekali did not receive is not listed, or is listed with the amount 0.00. If not,
+//     it stays pending, and then needs review.
+//   - The longest expiry is 7 days for QRIS and GoPay, and 5 for ShopeePay, and expiry_time is in Jakarta's time. If
+//     not, a longer expiry is declined, or the payment is cancelled at the wrong hour.
+//   - ShopeePay takes no partial refund, and GoPay shows a refund's reason to the payer. If ShopeePay does take one,
+//     it gets a needless 400.
+//   - A 418 means that a refund is outside its window, and a 404 for a charge means that its method is not set up. If
+//     not, a request that could have been sent again is declined.
+//   - A look-up returns custom_field1, as a notification does, and a refund's reason unchanged. If not, a record has
+//     no digest, and any request with its key adopts it.
 package midtrans
 
 import (

@@ -1,5 +1,21 @@
 // Package stripe is the adapter for Stripe. A charge is a PaymentIntent on a card,
 // created and confirmed in one call.
+//
+// # Assumptions
+//
+// These points are in neither Stripe's documentation nor its SDK, or are known only from other people's reports. Try
+// those that you rely on in your own test account.
+//
+//   - A 400 or 404 invalid_request_error with no PaymentIntent in it has moved no money. If it has, the look-up that
+//     follows every such failure records a discrepancy.
+//   - Stripe refuses a refund with amount_too_large, charge_not_refundable or refund_disputed_payment. With another
+//     code, the refund still fails at once.
+//   - An event is listed within a minute of its created time, and the clocks agree within that minute. If not, only
+//     the webhook or sekali reconcile finds that change.
+//   - A dispute is withdrawn once and reinstated at most once, and a partial win is a smaller second balance
+//     transaction. A later transaction of the same dispute would not be posted.
+//   - A charge stays disputed after its dispute has ended. If not, a payment that is resent after a restore lacks
+//     that dispute until sekali reconcile.
 package stripe
 
 import (

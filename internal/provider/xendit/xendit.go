@@ -1,5 +1,25 @@
 // Package xendit is the adapter for version 2 of Xendit's Payouts API. It does
 // without their SDK, whose amounts are float32 and so wrong above 16,777,216.
+//
+// # Assumptions
+//
+// These points are in neither Xendit's documentation nor its SDK, or are known only from other people's reports. Try
+// those that you rely on in your own test account.
+//
+//   - An idempotency key lasts at least 24 hours. If not, only the look-up before each send stops a second payout.
+//   - A look-up by reference shows a payout as soon as it is made. If not, the key stops a second payout, but a
+//     restore may fail one that was sent in its last seconds.
+//   - A look-up returns metadata. The schema of a payout has it, and the example of a look-up does not. Without it,
+//     callbacks are ignored, polls settle payouts, and any request with a lost payout's key adopts that payout.
+//   - A look-up answers with an array, as the reference says, or with a page, as the SDK does. An empty one, or a 404
+//     DATA_NOT_FOUND, means none. With any other answer, no payout is sent.
+//   - GET /payouts_channels, which is in the SDK, lists every channel of a currency that it lists at all. A channel
+//     that it leaves out gets a 400. If the call fails, a wrong channel is a 402.
+//   - A FAILED payout has moved no money, even with UNKNOWN_BANK_NETWORK_ERROR, and a REVERSED one has come back
+//     whole. If not, the books differ from Xendit's, and sekali audit --provider reports only a failed payout that
+//     has become SUCCEEDED.
+//   - The event of a return begins with "payout.", as that of a success does. If not, reconciliation finds the
+//     return.
 package xendit
 
 import (

@@ -56,7 +56,8 @@ func (c *rebalanceCommand) createDatabase(ctx context.Context, bin string) (_ *l
 	return &localpg.Server{URL: address.String(), Config: localpg.Config{Bin: bin}}, drop, nil
 }
 
-// Run follows "Adding a worker" in docs/deployment.md.
+// Run follows "Adding a worker" in docs/deployment.md. It leaves the three roles on each node. If they are there
+// already, they must be able to log in with the password of the coordinator's URL, or with none.
 func (c *rebalanceCommand) Run(ctx context.Context, r *rig) error {
 	if _, err := r.runCommand(ctx, "migrate", "distribute"); err != nil {
 		return err
