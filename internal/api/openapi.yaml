@@ -5,7 +5,7 @@ info:
   description: |
     A payments API in which a request sent twice has exactly one effect.
 
-    Send an `Idempotency-Key` with every `POST` and `PATCH`. If you get no answer, or a 202, 409, 500
+    Send an `Idempotency-Key` with every `POST` and `PATCH`. If you get no answer, or a 202, 408, 409, 500
     or 503, send the same request with the same key again. Every retry gets the first final answer,
     byte for byte, until the time in `Idempotency-Expires`. After that the key is new again, so if a
     retry can come that late, send both a `reference` and `Repeatability-First-Sent`.
@@ -120,7 +120,7 @@ paths:
       tags: [Accounts]
       operationId: updateAccount
       summary: Change or freeze an account
-      description: What is left out stays as it is. Refusals are `NOT_FOUND`, and `INSUFFICIENT_FUNDS` for turning `allow_negative` off while `available` is below zero.
+      description: What is left out stays as it is. A system account cannot be changed. Refusals are `NOT_FOUND`, and `INSUFFICIENT_FUNDS` for turning `allow_negative` off while `available` is below zero.
       parameters: &key [$ref: "#/components/parameters/Key", $ref: "#/components/parameters/FirstSent"]
       requestBody:
         required: true
@@ -142,7 +142,10 @@ paths:
       tags: [Accounts]
       operationId: getBalance
       summary: Read an account's balance at a time
-      description: The balance after every entry made up to and including `as_of`. Once that time has passed, the answer never changes.
+      description: |
+        The balance after every entry made up to and including `as_of`. Once that time has passed on the database's clock, the answer
+        never changes. To ensure that, the request waits for any transaction that has dated its entries and has not yet committed,
+        and answers 503 if that takes too long. A time in the future gives the balance so far.
       parameters:
         - &asOf { name: as_of, in: query, required: true, description: RFC 3339 with an offset., schema: { type: string, format: date-time }, example: "2030-01-31T23:59:59+07:00" }
       responses:
@@ -156,6 +159,9 @@ paths:
       tags: [Accounts]
       operationId: listEntries
       summary: Read an account's statement, newest first
+      description: |
+        No entry is dated earlier than the one posted before it. With `type=transfer`, Sekali reads through the account's other
+        entries too, so give a range of times if it has millions of them.
       parameters:
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Cursor"
@@ -176,7 +182,7 @@ paths:
       tags: [Accounts]
       operationId: listBalances
       summary: List every account's balance at a time
-      description: The system accounts come first. Once `as_of` has passed, the balances in each currency sum to zero.
+      description: Each is as `GET /v1/accounts/{id}/balance` gives it, and the system accounts come first. Once `as_of` has passed, the balances in each currency sum to zero.
       parameters:
         - *asOf
         - $ref: "#/components/parameters/Limit"
@@ -193,6 +199,7 @@ paths:
       tags: [Accounts]
       operationId: listAllEntries
       summary: List all accounts' entries, account by account
+      description: It looks at each account in turn, so a page takes longer if few of them have entries in the range of times.
       parameters:
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Cursor"
@@ -223,6 +230,9 @@ paths:
       tags: [Transfers]
       operationId: listTransfers
       summary: List transfers, newest first
+      description: |
+        With `account_id`, they are in the order of that account's statement. Sekali reads through the account's other entries to find
+        them, because an index for this would slow every transfer. So give a range of times if it has millions of other entries.
       parameters:
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Cursor"
@@ -258,6 +268,8 @@ paths:
       description: |
         The transfers apply in order, so a later one can spend what an earlier one brought. They may be in
         different currencies. The refusals are a transfer's, and `index` says which transfer was refused.
+        Each becomes an ordinary transfer with a `transaction_id`. The answer contains them all and must fit in 1 MiB, so a large
+        transaction with much metadata can get a 400.
       parameters: *key
       requestBody:
         required: true
@@ -430,7 +442,7 @@ paths:
       tags: [Holds]
       operationId: captureHold
       summary: Move some or all of a hold, and release the rest
-      description: Refusals are `NOT_FOUND`, `HOLD_NOT_OPEN` and `CAPTURE_EXCEEDS_HOLD`, and for a split `CURRENCY_MISMATCH` and `BALANCE_OVERFLOW`.
+      description: Refusals are `NOT_FOUND`, `HOLD_NOT_OPEN`, `CAPTURE_EXCEEDS_HOLD` and `ACCOUNT_FROZEN`, and for a split `CURRENCY_MISMATCH` and `BALANCE_OVERFLOW`.
       parameters: *key
       requestBody:
         content:
@@ -440,7 +452,7 @@ paths:
               type: object
               additionalProperties: false
               properties:
-                amount: { allOf: [$ref: "#/components/schemas/AmountInput"], description: Leave it out to capture all of the hold. }
+                amount: { allOf: [$ref: "#/components/schemas/AmountInput"], description: "Leave it out to capture all of the hold. `null` gets a 400, so that a missing value in your code never captures everything." }
                 splits: { $ref: "#/components/schemas/SplitsInput" }
       responses: *hold
   /v1/holds/{id}/void:
@@ -560,7 +572,7 @@ paths:
                 payment_method: { type: string, maxLength: 255, description: The provider's token or method. It is never shown again. }
                 customer: { type: string, maxLength: 255, description: The provider's id of the customer whose saved card `payment_method` is. }
                 off_session: { type: boolean, default: false, description: The payer is not present. A card that needs their confirmation is declined. }
-                expires_at: { type: string, format: date-time, description: "When it is cancelled if it is still pending: in the future, and within 180 days." }
+                expires_at: { type: string, format: date-time, description: "When it is cancelled if it is still pending: in the future, and within 180 days. The default is `SEKALI_PENDING_TIMEOUT` from now. If the provider will end it sooner, the payment shows the provider's time." }
                 splits: { $ref: "#/components/schemas/SplitsInput" }
                 liable_account_id: { type: string, description: "In a refund or an adjustment it gives what `account_id` no longer has, and owes any shortfall." }
                 order_id: { type: string, description: An open order whose total is the amount. }
@@ -620,11 +632,13 @@ paths:
       description: |
         The body is empty, or `{}`. Refusals are `NOT_FOUND` and `PAYMENT_NOT_CANCELLABLE`, which is the answer for a payment
         that has succeeded, or has failed for another reason. Read the payment then: its payer may have just paid.
+        A payment that is still `processing` gets a 202. If it has certainly not reached the provider yet, Sekali never sends it.
+        Otherwise Sekali cancels it once it is `pending`.
         To have one to cancel, pay with the sandbox's `pm_abandoned` under a new key.
       parameters: *key
       responses:
         "200":
-          description: It has failed, for the reason `cancelled`, and can no longer be paid.
+          description: It has failed, for the reason `cancelled`, and can no longer be paid. Cancelling it again also gets a 200.
           content: { application/json: { schema: { $ref: "#/components/schemas/Payment" } } }
         "202":
           description: It may still be paid. Sekali keeps trying. Send the same request again, or wait for an event.
@@ -640,6 +654,8 @@ paths:
       description: |
         Refusals are `NOT_FOUND`, `DUPLICATE_REFERENCE`, `PAYMENT_NOT_REFUNDABLE`, `REFUND_EXCEEDS_PAYMENT`, `TOO_MANY_REFUNDS`,
         `ACCOUNT_FROZEN`, `INSUFFICIENT_FUNDS` and `BALANCE_OVERFLOW`. A 402 is `REFUND_DECLINED` or `PROVIDER_UNAVAILABLE`.
+        The amount is reserved, on the payment and in the accounts, before the provider hears of it. After 1,000 refunds that
+        have not failed, a payment takes only a refund of all that is left, and any other gets `TOO_MANY_REFUNDS`.
       parameters: *key
       requestBody:
         required: true
@@ -658,6 +674,7 @@ paths:
                   description: >-
                     Which of the payment's accounts give back how much. Its own account gives the rest, which with `[]` is everything.
                     Leave it out, and each gives back in proportion to what it still has of the payment.
+                    With a list, the refund needs an `amount` too, unless the splits add up to all that is left.
                 reference: { $ref: "#/components/schemas/Reference" }
                 metadata: { $ref: "#/components/schemas/Metadata" }
       responses:
@@ -786,6 +803,7 @@ paths:
       tags: [Adjustments]
       operationId: listAdjustments
       summary: List disputes and other money that the provider moved by itself, newest first
+      description: An inquiry that takes no money is not recorded. If the provider reports an adjustment before the payment's success, Sekali posts the success first.
       parameters:
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Cursor"
@@ -845,7 +863,7 @@ paths:
       tags: [Events]
       operationId: listEvents
       summary: List what happened to your resources, newest first
-      description: An event can commit after one with a later id, so a poller would skip some. Follow `GET /v1/feed` instead.
+      description: An event can commit after one with a later id, so a poller would skip some. Follow `GET /v1/feed` instead. The first release stored no events for accounts and transfers.
       parameters:
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Cursor"
@@ -932,6 +950,9 @@ paths:
       tags: [Webhooks]
       operationId: updateWebhookEndpoint
       summary: Change, disable or enable a webhook endpoint
+      description: |
+        The events that are waiting go to the new `url`. A webhook that was set under the first release has become an endpoint
+        for `order.*`, `payment.*` and `refund.*`, so change its `event_types` to get the others.
       parameters: *key
       requestBody:
         required: true
@@ -1062,9 +1083,9 @@ components:
     Reference: { name: reference, in: query, description: Only those with this reference., schema: { type: string } }
     CreatedFrom: { name: created_from, in: query, description: Only those made at this time or later. RFC 3339 with an offset., schema: { type: string, format: date-time } }
     CreatedBefore: { name: created_before, in: query, description: Only those made before this time., schema: { type: string, format: date-time } }
-    SucceededFrom: { name: succeeded_from, in: query, description: Only those that succeeded at this time or later. The list is then in the order of `succeeded_at`., schema: { type: string, format: date-time } }
+    SucceededFrom: { name: succeeded_from, in: query, description: Only those that succeeded at this time or later. The list is then in the order of `succeeded_at`. Keep the range short if another filter matches few of its rows., schema: { type: string, format: date-time } }
     SucceededBefore: { name: succeeded_before, in: query, description: Only those that succeeded before this time. The list is then in the order of `succeeded_at`., schema: { type: string, format: date-time } }
-    AccountId: { name: account_id, in: query, description: "Only those whose `account_id`, `from_account_id` or `to_account_id` is this.", schema: { type: string } }
+    AccountId: { name: account_id, in: query, description: "Only those whose `account_id`, `from_account_id` or `to_account_id` is this. It does not look at splits.", schema: { type: string } }
     OrderId: { name: order_id, in: query, description: Only those of this order., schema: { type: string } }
     PaymentId: { name: payment_id, in: query, description: Only those of this payment., schema: { type: string } }
     TransactionId: { name: transaction_id, in: query, description: Only those of this transaction., schema: { type: string } }
@@ -1105,7 +1126,7 @@ components:
         metadata: { $ref: "#/components/schemas/Metadata" }
     SplitsInput:
       type: array
-      description: Parts of the amount that belong to other accounts, such as a fee. The rest belongs to the usual account.
+      description: Parts of the amount that belong to other accounts, such as a fee. The rest belongs to the usual account. Parts that add up to more than the amount get a 400.
       maxItems: 100
       items:
         type: object
@@ -1132,7 +1153,7 @@ components:
     Amount: { type: string, pattern: '^-?\d+(\.\d+)?$', example: "125000.00" }
     Currency: { type: string, pattern: "^[A-Z]{3}$", example: IDR }
     Time: { type: string, format: date-time }
-    SucceededAt: { type: string, format: date-time, nullable: true, description: When Sekali recorded its success. }
+    SucceededAt: { type: string, format: date-time, nullable: true, description: "When Sekali recorded its success, a moment before it posted the entries." }
     Reference:
       type: string
       nullable: true
@@ -1222,7 +1243,7 @@ components:
       required: [id, name, currency, balance, available, allow_negative, reference, metadata, created_at]
       properties:
         id: { type: string }
-        kind: { type: string, enum: [standard, system], description: "The system accounts are `clearing`, which stands for the money at the provider, and `shortfall`. Only `shortfall` takes transfers, and it gives only what it has above zero." }
+        kind: { type: string, enum: [standard, system], description: "The system accounts are `clearing` and `payout_clearing`, which stand for the money at the providers, and `shortfall`. Only `shortfall` takes transfers, and it gives only what it has above zero." }
         name: { type: string }
         currency: { $ref: "#/components/schemas/Currency" }
         balance: { $ref: "#/components/schemas/Amount" }
@@ -1395,7 +1416,7 @@ components:
         currency: { $ref: "#/components/schemas/Currency" }
         splits: { $ref: "#/components/schemas/Splits" }
         shortfalls: { allOf: [$ref: "#/components/schemas/Splits"], description: What the shortfall account gave for each account. Only a refund whose origin is `provider` has any. }
-        origin: { type: string, enum: [api, provider], description: "`provider` if it was made in the provider's dashboard." }
+        origin: { type: string, enum: [api, provider], description: "`provider` if it was made in the provider's dashboard. Such a refund appears once it has succeeded." }
         status: { $ref: "#/components/schemas/Status" }
         reason: { $ref: "#/components/schemas/Reason" }
         message: { type: string, nullable: true }
@@ -1747,7 +1768,15 @@ components:
               message: { type: string }
         existing_id: { type: string, description: "With `DUPLICATE_REFERENCE`, the resource that has the reference. With `ALREADY_REVERSED`, the earlier reversal." }
         index: { type: integer, description: "Which of a transaction's transfers was refused, from 0." }
-        matches: { type: boolean, description: "With `DUPLICATE_REFERENCE`, whether this request asks for the same thing as the one that used the reference. Metadata and the payment method are not compared." }
+        matches:
+          type: boolean
+          description: |
+            With `DUPLICATE_REFERENCE`, whether this request asks for the same thing as the one that used the reference. Metadata is never compared.
+
+            - A payment must have the same account, liable account, order, amount, currency and splits. The payment method may differ.
+            - A refund must have the same payment and amount, and the same splits if it gives any. One with no amount matches a refund that was made with none.
+            - A payout must have the same account, amount, currency and destination.
+            - For a transfer inside a transaction, the whole transaction must have the same transfers.
         returned: { type: boolean, description: "With `DUPLICATE_REFERENCE`, true if the money of the payment, refund or payout that has the reference came back. Send this request again with a new reference." }
         payment_id: { type: string, description: "With a 402, the payment that failed." }
         refund_id: { type: string, description: "With a 402, the refund that failed." }
