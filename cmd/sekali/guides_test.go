@@ -54,7 +54,7 @@ func TestGuidesPrintWhatTheyShow(t *testing.T) {
 		pages[filepath.Base(guide)] = readSteps(t, guide)
 	}
 	// These open with an example. Their other commands, such as make test, show no output and are not run.
-	for _, page := range []string{"README.md", "docs/api.md", "docs/ledger.md", "docs/payments.md", "docs/payouts.md", "docs/adjustments.md"} {
+	for _, page := range []string{"README.md", "docs/api.md", "docs/ledger.md", "docs/payments.md", "docs/payouts.md", "docs/adjustments.md", "docs/events.md"} {
 		pages[filepath.Base(page)] = slices.DeleteFunc(readSteps(t, "../../"+page), func(s step) bool { return s.output == "" })
 	}
 

@@ -2,7 +2,7 @@
 
 source .data/env.sh
 
-# These are new each time, so that a guide can be pasted again.
+# These are new each time, so that a guide can be pasted again: a value for keys and references, and a temporary folder.
 run=$(date +%s)-$RANDOM
 work=$(mktemp -d)
 
@@ -13,6 +13,7 @@ get() {
 
 # post PATH KEY FILTER [CURL OPTIONS] sends the JSON on its standard input, and sets $id to the id in the answer.
 # It prints the status, and then what the jq filter takes from the answer, or the error.
+# "(replayed)" means that the answer had the header Idempotent-Replayed: true.
 post() {
   local reply headers fields
   reply=$(get "$1" --include --header "Idempotency-Key: $2" --header 'Content-Type: application/json' --data @- "${@:4}") || return
