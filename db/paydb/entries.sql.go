@@ -11,15 +11,17 @@ import (
 )
 
 const describeSources = `-- name: DescribeSources :many
-SELECT wanted.id::uuid AS source_id, sides.debited::uuid[] AS debited, sides.credited::uuid[] AS credited, coalesce(CASE sides.source
-    WHEN 'transfer' THEN (SELECT t.reference FROM payments.transfers t WHERE t.tenant_id = $1::text AND t.id = wanted.id)
-    WHEN 'payment' THEN (SELECT p.reference FROM payments.payments p WHERE p.tenant_id = $1::text AND p.id = wanted.id)
-    WHEN 'refund' THEN (SELECT r.reference FROM payments.refunds r WHERE r.tenant_id = $1::text AND r.id = wanted.id)
-    WHEN 'payout' THEN (SELECT o.reference FROM payments.payouts o WHERE o.tenant_id = $1::text AND o.id = wanted.id)
-END, '')::text AS reference
+SELECT wanted.id::uuid AS source_id,
+    (CASE WHEN sides.debited[1] = ALL(sides.debited) THEN sides.debited[1] ELSE '00000000-0000-0000-0000-000000000000' END)::uuid AS debited,
+    (CASE WHEN sides.credited[1] = ALL(sides.credited) THEN sides.credited[1] ELSE '00000000-0000-0000-0000-000000000000' END)::uuid AS credited,
+    coalesce(CASE sides.source
+        WHEN 'payment' THEN (SELECT p.reference FROM payments.payments p WHERE p.tenant_id = $1::text AND p.id = wanted.id)
+        WHEN 'refund' THEN (SELECT r.reference FROM payments.refunds r WHERE r.tenant_id = $1::text AND r.id = wanted.id)
+        WHEN 'payout' THEN (SELECT o.reference FROM payments.payouts o WHERE o.tenant_id = $1::text AND o.id = wanted.id)
+    END, '')::text AS reference
 FROM (SELECT DISTINCT unnest($2::uuid[]) AS id) AS wanted, LATERAL (
-    SELECT e.source, array_agg(e.account_id) FILTER (WHERE e.amount < 0) AS debited, array_agg(e.account_id) FILTER (WHERE e.amount > 0) AS credited
-    FROM payments.entries e WHERE e.tenant_id = $1::text AND e.source_id = wanted.id GROUP BY e.source
+    SELECT min(e.source) AS source, array_agg(e.account_id) FILTER (WHERE e.amount < 0) AS debited, array_agg(e.account_id) FILTER (WHERE e.amount > 0) AS credited
+    FROM payments.entries e WHERE e.tenant_id = $1::text AND e.source_id = wanted.id
 ) AS sides
 `
 
@@ -30,12 +32,12 @@ type DescribeSourcesParams struct {
 
 type DescribeSourcesRow struct {
 	SourceID  uuid.UUID
-	Debited   []uuid.UUID
-	Credited  []uuid.UUID
+	Debited   uuid.UUID
+	Credited  uuid.UUID
 	Reference string
 }
 
-// Returns the reference of each source of entries, and the accounts that it took from and gave to.
+// Is DescribeTransfers for the other sources, whose accounts only their entries show. A side that has several accounts is the nil id.
 func (q *Queries) DescribeSources(ctx context.Context, arg DescribeSourcesParams) ([]DescribeSourcesRow, error) {
 	rows, err := q.db.Query(ctx, describeSources, arg.TenantID, arg.SourceIds)
 	if err != nil {
@@ -45,6 +47,51 @@ func (q *Queries) DescribeSources(ctx context.Context, arg DescribeSourcesParams
 	var items []DescribeSourcesRow
 	for rows.Next() {
 		var i DescribeSourcesRow
+		if err := rows.Scan(
+			&i.SourceID,
+			&i.Debited,
+			&i.Credited,
+			&i.Reference,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const describeTransfers = `-- name: DescribeTransfers :many
+SELECT t.id AS source_id, t.from_account_id AS debited, t.to_account_id AS credited, coalesce(t.reference, '')::text AS reference
+FROM (SELECT unnest($1::uuid[]) AS id) AS wanted, LATERAL (
+    SELECT id, from_account_id, to_account_id, amount, created_at, tenant_id, currency, reference, metadata, transaction_id FROM payments.transfers o WHERE o.tenant_id = $2::text AND o.id = wanted.id LIMIT 1
+) AS t
+`
+
+type DescribeTransfersParams struct {
+	SourceIds []uuid.UUID
+	TenantID  string
+}
+
+type DescribeTransfersRow struct {
+	SourceID  uuid.UUID
+	Debited   uuid.UUID
+	Credited  uuid.UUID
+	Reference string
+}
+
+// Returns the reference of each transfer, and the accounts that it took from and gave to.
+func (q *Queries) DescribeTransfers(ctx context.Context, arg DescribeTransfersParams) ([]DescribeTransfersRow, error) {
+	rows, err := q.db.Query(ctx, describeTransfers, arg.SourceIds, arg.TenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []DescribeTransfersRow
+	for rows.Next() {
+		var i DescribeTransfersRow
 		if err := rows.Scan(
 			&i.SourceID,
 			&i.Debited,

@@ -149,10 +149,11 @@ func (q *Queries) ListAccountsByReference(ctx context.Context, arg ListAccountsB
 }
 
 const listAllAccounts = `-- name: ListAllAccounts :many
-SELECT a.id, a.name, a.currency, a.clearing, a.reference, a.last_entry_at FROM payments.accounts a
+SELECT a.id, a.name, a.currency, a.clearing, a.reference, a.last_entry_at, a.entry_count FROM payments.accounts a
 WHERE a.tenant_id = $1 AND a.id < $2::uuid AND ($3::timestamptz IS NULL OR
-    coalesce(a.last_entry_at >= $3::timestamptz, a.entry_count > 0) AND $4::timestamptz > (
-        SELECT e.created_at FROM payments.entries e WHERE e.tenant_id = $1 AND e.account_id = a.id ORDER BY e.number LIMIT 1))
+    coalesce(a.last_entry_at >= $3::timestamptz, a.entry_count > 0) AND (a.last_entry_at < $4::timestamptz OR (
+        SELECT e.created_at FROM payments.entries e WHERE e.tenant_id = $1 AND e.account_id = a.id ORDER BY e.number LIMIT 1
+    ) < $4::timestamptz))
 ORDER BY a.id DESC LIMIT $5
 `
 
@@ -171,6 +172,7 @@ type ListAllAccountsRow struct {
 	Clearing    bool
 	Reference   *string
 	LastEntryAt *time.Time
+	EntryCount  int64
 }
 
 // Reads the primary key, for Sekali's own accounts and then the tenant's. With a range of times, it leaves out
@@ -197,6 +199,7 @@ func (q *Queries) ListAllAccounts(ctx context.Context, arg ListAllAccountsParams
 			&i.Clearing,
 			&i.Reference,
 			&i.LastEntryAt,
+			&i.EntryCount,
 		); err != nil {
 			return nil, err
 		}

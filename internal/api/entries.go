@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 	"strconv"
 	"time"
 
@@ -55,31 +54,53 @@ func parseEntryID(text string) (account uuid.UUID, number int64) {
 
 // showEntries returns the wire forms of the entries of some accounts.
 func showEntries(ctx context.Context, q *paydb.Queries, p *page, rows []paydb.Entry, accounts map[uuid.UUID]paydb.ListAllAccountsRow) ([]wire.Entry, error) {
-	// These were posted after the search for the first number, and yet too early.
-	if rows = slices.DeleteFunc(rows, func(e paydb.Entry) bool { return e.CreatedAt.Before(p.created.from) }); len(rows) == 0 {
-		return nil, nil
-	}
-	described, err := q.DescribeSources(ctx, paydb.DescribeSourcesParams{TenantID: p.tenant, SourceIds: wire.ShowAll(rows, func(e paydb.Entry) uuid.UUID { return e.SourceID })})
-	sources := make(map[uuid.UUID]paydb.DescribeSourcesRow, len(described))
-	for _, source := range described {
-		sources[source.SourceID] = source
-	}
+	sources, err := describeSources(ctx, q, p.tenant, rows)
 	return wire.ShowAll(rows, func(e paydb.Entry) wire.Entry {
 		account, source := accounts[e.AccountID], sources[e.SourceID]
-		currency, others := money.Currency(account.Currency), source.Debited
+		currency, other := money.Currency(account.Currency), source.Debited
 		if e.Amount < 0 {
-			others = source.Credited
+			other = source.Credited
 		}
 		entry := wire.Entry{
 			ID: id.Entry.Format(e.AccountID) + strconv.FormatInt(e.Number, 10), AccountID: id.Account.Format(e.AccountID), AccountName: account.Name,
 			Amount: currency.Format(e.Amount), Balance: currency.Format(e.Balance), Currency: account.Currency, CreatedAt: wire.Time(e.CreatedAt),
 			SourceType: e.Source, SourceID: id.KindOf(e.Source).Format(e.SourceID), Reference: wire.OrNull(source.Reference),
 		}
-		if len(others) > 0 && !slices.ContainsFunc(others, func(other uuid.UUID) bool { return other != others[0] }) {
-			entry.OtherAccountID = id.Account.FormatOrNil(&others[0])
+		if other != uuid.Nil {
+			entry.OtherAccountID = id.Account.FormatOrNil(&other)
 		}
 		return entry
 	}), err
+}
+
+// describeSources returns the sources of some entries, by id.
+func describeSources(ctx context.Context, q *paydb.Queries, tenant string, entries []paydb.Entry) (map[uuid.UUID]paydb.DescribeSourcesRow, error) {
+	var transfers, others []uuid.UUID
+	for _, e := range entries {
+		if e.Source == paydb.SourceTransfer {
+			transfers = append(transfers, e.SourceID)
+		} else {
+			others = append(others, e.SourceID)
+		}
+	}
+	sources := make(map[uuid.UUID]paydb.DescribeSourcesRow, len(entries))
+	if transfers != nil {
+		rows, err := q.DescribeTransfers(ctx, paydb.DescribeTransfersParams{TenantID: tenant, SourceIds: transfers})
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			sources[row.SourceID] = paydb.DescribeSourcesRow(row)
+		}
+	}
+	if others == nil {
+		return sources, nil
+	}
+	rows, err := q.DescribeSources(ctx, paydb.DescribeSourcesParams{TenantID: tenant, SourceIds: others})
+	for _, row := range rows {
+		sources[row.SourceID] = row
+	}
+	return sources, err
 }
 
 // findEntries reads the entries between two numbers, with the query whose index suits the page's narrowest filter.
@@ -104,15 +125,26 @@ func findEntries(ctx context.Context, q *paydb.Queries, p *page, account uuid.UU
 
 // entryNumbers returns the numbers between which an account's entries are in the range of times, widened by a margin.
 func (p page) entryNumbers(ctx context.Context, q *paydb.Queries, account uuid.UUID, margin time.Duration) (after, before int64, err error) {
-	if !p.created.given {
-		return 0, math.MaxInt64, nil
-	}
-	earlier, err := findLastEntries(ctx, q, p.tenant, p.created.from.Add(-margin), account)
+	numbersOf, err := p.searchEntries(ctx, q, margin, account)
 	if err != nil {
 		return 0, 0, err
 	}
-	last, err := findLastEntries(ctx, q, p.tenant, p.created.before.Add(margin), account)
-	return earlier[account].Number, last[account].Number + 1, err
+	after, before = numbersOf(account)
+	return after, before, nil
+}
+
+// searchEntries is entryNumbers for several accounts at once.
+func (p page) searchEntries(ctx context.Context, q *paydb.Queries, margin time.Duration, accounts ...uuid.UUID) (func(account uuid.UUID) (after, before int64), error) {
+	if !p.created.given {
+		return func(uuid.UUID) (int64, int64) { return 0, math.MaxInt64 }, nil
+	}
+	// The end is found first, so an entry that is posted between the two searches is past both.
+	last, err := findLastEntries(ctx, q, p.tenant, p.created.before.Add(margin), accounts...)
+	if err != nil {
+		return nil, err
+	}
+	earlier, err := findLastEntries(ctx, q, p.tenant, p.created.from.Add(-margin), accounts...)
+	return func(account uuid.UUID) (int64, int64) { return earlier[account].Number, last[account].Number + 1 }, err
 }
 
 // sourceIDs returns the sources that a statement is narrowed to, or nil if it is not.

@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -64,6 +65,34 @@ func TestAllBalancesAndEntriesAgreeWithEachAccountsOwn(t *testing.T) {
 		"balances?as_of=2030-01-31T00:00:00Z&created_from=2030-01-01T00:00:00Z": "created_from", "entries?cursor=" + shop: "cursor",
 	} {
 		a.Get("/v1/" + query).Rejects(field)
+	}
+}
+
+func TestExportHasEveryEntryHoweverTheyAreSpreadOverTheAccounts(t *testing.T) {
+	w := NewWorld(t)
+	a := w.Start()
+	bank := a.Bank()
+	var transfers []string
+	for _, run := range []struct{ accounts, entries int }{{150, 1}, {1, 450}, {40, 10}} {
+		for range run.accounts {
+			transfers = append(transfers, slices.Repeat([]string{TransferBody(bank, a.Account(), 1)}, run.entries)...)
+		}
+	}
+	a.Transact(NewKey(), transfers...).Is(201)
+	between := stamp(time.Now())
+	a.Transact(NewKey(), transfers[:200]...).Is(201)
+
+	all := exported(t, a, "/v1/entries")
+	var want []string
+	for _, account := range exported(t, a, "/v1/accounts")["id"] {
+		want = append(want, exported(t, a, "/v1/accounts/"+account+"/entries")["id"]...)
+	}
+	Equal(t, "entries", len(want), 2400)
+	Equal(t, "they are the statements, in order", slices.Equal(all["id"], want), true)
+	Equal(t, "the earlier ones", len(exported(t, a, "/v1/entries?created_before="+between)["id"]), 2000)
+	Equal(t, "the later ones", len(exported(t, a, "/v1/entries?created_from="+between)["id"]), 400)
+	for i, account := range all["account_id"] {
+		Equal(t, "the bank is on one side", account == bank, all["other_account_id"][i] != bank)
 	}
 }
 

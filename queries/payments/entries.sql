@@ -25,17 +25,26 @@ WITH RECURSIVE search (account_id, low, high, balance) AS (
 )
 SELECT search.account_id::uuid AS account_id, search.low::bigint AS number, search.balance::bigint AS balance FROM search WHERE search.low = search.high;
 
+-- name: DescribeTransfers :many
+-- Returns the reference of each transfer, and the accounts that it took from and gave to.
+SELECT t.id AS source_id, t.from_account_id AS debited, t.to_account_id AS credited, coalesce(t.reference, '')::text AS reference
+FROM (SELECT unnest(@source_ids::uuid[]) AS id) AS wanted, LATERAL (
+    SELECT * FROM payments.transfers o WHERE o.tenant_id = @tenant_id::text AND o.id = wanted.id LIMIT 1
+) AS t;
+
 -- name: DescribeSources :many
--- Returns the reference of each source of entries, and the accounts that it took from and gave to.
-SELECT wanted.id::uuid AS source_id, sides.debited::uuid[] AS debited, sides.credited::uuid[] AS credited, coalesce(CASE sides.source
-    WHEN 'transfer' THEN (SELECT t.reference FROM payments.transfers t WHERE t.tenant_id = @tenant_id::text AND t.id = wanted.id)
-    WHEN 'payment' THEN (SELECT p.reference FROM payments.payments p WHERE p.tenant_id = @tenant_id::text AND p.id = wanted.id)
-    WHEN 'refund' THEN (SELECT r.reference FROM payments.refunds r WHERE r.tenant_id = @tenant_id::text AND r.id = wanted.id)
-    WHEN 'payout' THEN (SELECT o.reference FROM payments.payouts o WHERE o.tenant_id = @tenant_id::text AND o.id = wanted.id)
-END, '')::text AS reference
+-- Is DescribeTransfers for the other sources, whose accounts only their entries show. A side that has several accounts is the nil id.
+SELECT wanted.id::uuid AS source_id,
+    (CASE WHEN sides.debited[1] = ALL(sides.debited) THEN sides.debited[1] ELSE '00000000-0000-0000-0000-000000000000' END)::uuid AS debited,
+    (CASE WHEN sides.credited[1] = ALL(sides.credited) THEN sides.credited[1] ELSE '00000000-0000-0000-0000-000000000000' END)::uuid AS credited,
+    coalesce(CASE sides.source
+        WHEN 'payment' THEN (SELECT p.reference FROM payments.payments p WHERE p.tenant_id = @tenant_id::text AND p.id = wanted.id)
+        WHEN 'refund' THEN (SELECT r.reference FROM payments.refunds r WHERE r.tenant_id = @tenant_id::text AND r.id = wanted.id)
+        WHEN 'payout' THEN (SELECT o.reference FROM payments.payouts o WHERE o.tenant_id = @tenant_id::text AND o.id = wanted.id)
+    END, '')::text AS reference
 FROM (SELECT DISTINCT unnest(@source_ids::uuid[]) AS id) AS wanted, LATERAL (
-    SELECT e.source, array_agg(e.account_id) FILTER (WHERE e.amount < 0) AS debited, array_agg(e.account_id) FILTER (WHERE e.amount > 0) AS credited
-    FROM payments.entries e WHERE e.tenant_id = @tenant_id::text AND e.source_id = wanted.id GROUP BY e.source
+    SELECT min(e.source) AS source, array_agg(e.account_id) FILTER (WHERE e.amount < 0) AS debited, array_agg(e.account_id) FILTER (WHERE e.amount > 0) AS credited
+    FROM payments.entries e WHERE e.tenant_id = @tenant_id::text AND e.source_id = wanted.id
 ) AS sides;
 
 -- name: WaitForPosting :exec

@@ -8,10 +8,11 @@ ORDER BY id DESC LIMIT @max_rows;
 -- name: ListAllAccounts :many
 -- Reads the primary key, for Sekali's own accounts and then the tenant's. With a range of times, it leaves out
 -- those whose entries are all before it, or all after.
-SELECT a.id, a.name, a.currency, a.clearing, a.reference, a.last_entry_at FROM payments.accounts a
+SELECT a.id, a.name, a.currency, a.clearing, a.reference, a.last_entry_at, a.entry_count FROM payments.accounts a
 WHERE a.tenant_id = @tenant_id AND a.id < @before::uuid AND (sqlc.narg(used_from)::timestamptz IS NULL OR
-    coalesce(a.last_entry_at >= sqlc.narg(used_from)::timestamptz, a.entry_count > 0) AND sqlc.narg(used_before)::timestamptz > (
-        SELECT e.created_at FROM payments.entries e WHERE e.tenant_id = @tenant_id AND e.account_id = a.id ORDER BY e.number LIMIT 1))
+    coalesce(a.last_entry_at >= sqlc.narg(used_from)::timestamptz, a.entry_count > 0) AND (a.last_entry_at < sqlc.narg(used_before)::timestamptz OR (
+        SELECT e.created_at FROM payments.entries e WHERE e.tenant_id = @tenant_id AND e.account_id = a.id ORDER BY e.number LIMIT 1
+    ) < sqlc.narg(used_before)::timestamptz))
 ORDER BY a.id DESC LIMIT @max_rows;
 
 -- name: ListAccountsByReference :many
