@@ -49,6 +49,7 @@ func (s *server) getBalance(c echo.Context) error {
 
 func (s *server) listBalances(c echo.Context) error {
 	return serveList(s, c, withIDsOf(id.Account, func(ctx context.Context, q *paydb.Queries, p *page) ([]wire.Balance, error) {
+		p.limit = min(p.limit, maxLimit) // even in an export, because waitForPostings locks the accounts
 		params := paydb.ListAllAccountsParams{TenantID: p.tenant, Before: p.before, MaxRows: p.rows()}
 		accounts, err := q.ListAllAccounts(ctx, params)
 		if err == nil {

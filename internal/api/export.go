@@ -21,7 +21,9 @@ import (
 )
 
 const (
-	// exportTimeout is how long a client may take over each page of an export. It is shorter than the server's drain.
+	// maxExportLimit is the most rows that an export reads at once. Large pages spread the cost of planning their queries.
+	maxExportLimit = 1000
+	// exportTimeout is how long a client may take over maxLimit rows of an export. It is shorter than the server's drain.
 	exportTimeout = 30 * time.Second
 	// incompleteLine ends an export that failed. Its quote is never closed, so a strict reader of CSV fails on it.
 	incompleteLine = `"ERROR: this export is incomplete. Ask for it again.`
@@ -68,9 +70,11 @@ func export[T listed](s *server, c echo.Context, p page, find finder[T]) error {
 	connection, out := http.NewResponseController(response), bufio.NewWriterSize(response, 64<<10)
 	send := func(ctx context.Context, body list[jsontext.Value]) error {
 		table, err := newCSV[T](out)
-		for err == nil {
+		for unsent := body.Data; err == nil; {
 			_ = connection.SetWriteDeadline(time.Now().Add(exportTimeout))
-			if err := table.write(body.Data); err != nil || body.NextCursor == nil {
+			rows := unsent[:min(maxLimit, len(unsent))]
+			unsent = unsent[len(rows):]
+			if err := table.write(rows); err != nil || (len(unsent) == 0 && body.NextCursor == nil) {
 				return err
 			}
 			select {
@@ -78,8 +82,11 @@ func export[T listed](s *server, c echo.Context, p page, find finder[T]) error {
 				return errors.New("the server is stopping")
 			default:
 			}
-			p.cursor, p.limit = *body.NextCursor, int32(min(maxLimit, len(body.Data)*3/2+1)) // after large rows, it asks for few
-			body, err = fetchPage(ctx, s.Engine, p, find)
+			if len(unsent) == 0 {
+				p.cursor, p.limit = *body.NextCursor, int32(min(maxExportLimit, len(body.Data)*3/2+1)) // after large rows, it asks for few
+				body, err = fetchPage(ctx, s.Engine, p, find)
+				unsent = body.Data
+			}
 		}
 		return err
 	}
