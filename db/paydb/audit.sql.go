@@ -1167,6 +1167,56 @@ func (q *Queries) AvoidNestedLoops(ctx context.Context) error {
 	return err
 }
 
+const findTablesInUse = `-- name: FindTablesInUse :one
+SELECT
+    ((SELECT 1 FROM payments.accounts t WHERE t.tenant_id = $1::text ORDER BY t.id LIMIT 1) IS NOT NULL)::boolean AS accounts,
+    ((SELECT 1 FROM payments.entries t WHERE t.tenant_id = $1::text ORDER BY t.account_id LIMIT 1) IS NOT NULL)::boolean AS entries,
+    ((SELECT 1 FROM payments.transfers t WHERE t.tenant_id = $1::text ORDER BY t.id LIMIT 1) IS NOT NULL)::boolean AS transfers,
+    ((SELECT 1 FROM payments.transactions t WHERE t.tenant_id = $1::text ORDER BY t.id LIMIT 1) IS NOT NULL)::boolean AS transactions,
+    ((SELECT 1 FROM payments.holds t WHERE t.tenant_id = $1::text ORDER BY t.id LIMIT 1) IS NOT NULL)::boolean AS holds,
+    ((SELECT 1 FROM payments.orders t WHERE t.tenant_id = $1::text ORDER BY t.id LIMIT 1) IS NOT NULL)::boolean AS orders,
+    ((SELECT 1 FROM payments.payments t WHERE t.tenant_id = $1::text ORDER BY t.id LIMIT 1) IS NOT NULL)::boolean AS payments,
+    ((SELECT 1 FROM payments.refunds t WHERE t.tenant_id = $1::text ORDER BY t.id LIMIT 1) IS NOT NULL)::boolean AS refunds,
+    ((SELECT 1 FROM payments.payouts t WHERE t.tenant_id = $1::text ORDER BY t.id LIMIT 1) IS NOT NULL)::boolean AS payouts,
+    ((SELECT 1 FROM payments.adjustments t WHERE t.tenant_id = $1::text ORDER BY t.id LIMIT 1) IS NOT NULL)::boolean AS adjustments,
+    EXISTS (SELECT FROM payments.feeds t WHERE t.tenant_id = $1::text) AS feeds
+`
+
+type FindTablesInUseRow struct {
+	Accounts     bool
+	Entries      bool
+	Transfers    bool
+	Transactions bool
+	Holds        bool
+	Orders       bool
+	Payments     bool
+	Refunds      bool
+	Payouts      bool
+	Adjustments  bool
+	Feeds        bool
+}
+
+// Reports which tables have a row of one tenant. Each ORDER BY leads to the primary key, where a scan could read
+// a whole table and find none. So one plan suits every tenant.
+func (q *Queries) FindTablesInUse(ctx context.Context, tenantID string) (FindTablesInUseRow, error) {
+	row := q.db.QueryRow(ctx, findTablesInUse, tenantID)
+	var i FindTablesInUseRow
+	err := row.Scan(
+		&i.Accounts,
+		&i.Entries,
+		&i.Transfers,
+		&i.Transactions,
+		&i.Holds,
+		&i.Orders,
+		&i.Payments,
+		&i.Refunds,
+		&i.Payouts,
+		&i.Adjustments,
+		&i.Feeds,
+	)
+	return i, err
+}
+
 const liftStatementTimeout = `-- name: LiftStatementTimeout :exec
 SET LOCAL statement_timeout = 0
 `

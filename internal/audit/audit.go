@@ -64,9 +64,6 @@ type Scope struct {
 // an error, it returns what it had found until then.
 func Books(ctx context.Context, pool *pgxpool.Pool, scope Scope) ([]Finding, error) {
 	return read(ctx, pool, func(q *paydb.Queries) (findings []Finding, err error) {
-		if err := cmp.Or(q.AvoidNestedLoops(ctx), q.PlanForEachWindow(ctx)); err != nil {
-			return nil, err
-		}
 		tenants, err := q.ListTenantNames(ctx)
 		if err != nil {
 			return nil, err
@@ -77,8 +74,17 @@ func Books(ctx context.Context, pool *pgxpool.Pool, scope Scope) ([]Finding, err
 			}
 			tenants = []string{scope.Tenant}
 		}
-		for _, tenant := range tenants {
-			found, err := checkTenant(ctx, q, tenant, scope.Since)
+		inUse := make([]paydb.FindTablesInUseRow, len(tenants))
+		for i, tenant := range tenants { // before PlanForEachWindow, so that they share a plan
+			if inUse[i], err = q.FindTablesInUse(ctx, tenant); err != nil {
+				return nil, err
+			}
+		}
+		if err := cmp.Or(q.AvoidNestedLoops(ctx), q.PlanForEachWindow(ctx)); err != nil {
+			return nil, err
+		}
+		for i, tenant := range tenants {
+			found, err := checkTenant(ctx, q, tenant, inUse[i], scope.Since)
 			if findings = append(findings, found...); err != nil {
 				return findings, err
 			}
@@ -87,7 +93,10 @@ func Books(ctx context.Context, pool *pgxpool.Pool, scope Scope) ([]Finding, err
 	})
 }
 
-func checkTenant(ctx context.Context, q *paydb.Queries, tenant string, since time.Time) (findings []Finding, err error) {
+func checkTenant(ctx context.Context, q *paydb.Queries, tenant string, has paydb.FindTablesInUseRow, since time.Time) (findings []Finding, err error) {
+	if has == (paydb.FindTablesInUseRow{}) {
+		return nil, nil
+	}
 	w := window{tenant: tenant}
 	if !since.IsZero() {
 		w.since, w.firstID = &since, id.FirstAt(since)
@@ -95,7 +104,7 @@ func checkTenant(ctx context.Context, q *paydb.Queries, tenant string, since tim
 			return nil, err
 		}
 	}
-	for _, check := range checks {
+	for _, check := range checksFor(has) {
 		found, err := check(ctx, q, w)
 		if err != nil {
 			return findings, err

@@ -99,6 +99,28 @@ func TestEachKindOfDamageIsFoundAndNamed(t *testing.T) {
 	}
 }
 
+func TestTenantsOnlyRowIsChecked(t *testing.T) {
+	w := NewWorld(t)
+	w.Damaged = true
+	cases := []struct{ tenant, insert, problem string }{
+		{"account", "accounts (tenant_id, id, name, currency, allow_negative, balance) VALUES ($1, $2, '', 'IDR', true, 1)", "does not match its entries"},
+		{"entry", "entries (tenant_id, account_id, number, amount, balance, source, source_id) VALUES ($1, $2, 1, 1, 1, 'payment', $2)", "did not succeed"},
+		{"transaction", "transactions (tenant_id, id, transfer_ids) VALUES ($1, $2, ARRAY[$2::uuid])", "lists a transfer"},
+		{"order", "orders (tenant_id, id, currency, total, item_count) VALUES ($1, $2, 'IDR', 1, 1)", "does not match its items"},
+	}
+	for _, c := range cases {
+		w.Tenant(c.tenant)
+		w.Exec("INSERT INTO payments."+c.insert, c.tenant, id.New())
+	}
+	findings, err := audit.Books(t.Context(), w.PoolAs("read"), audit.Scope{})
+	Must(t, err)
+	for _, c := range cases {
+		if !slices.ContainsFunc(findings, func(f audit.Finding) bool { return f.Tenant == c.tenant && strings.Contains(f.Problem, c.problem) }) {
+			t.Errorf("a lone %s is not among the findings %v", c.tenant, findings)
+		}
+	}
+}
+
 func TestEventThatIsMissingFromAFeedIsFound(t *testing.T) {
 	w := NewWorld(t)
 	a := w.Start()

@@ -17,6 +17,22 @@ SET LOCAL enable_nestloop = off;
 -- Makes each audit query be planned for its own tenant and window, and never compiled.
 SELECT set_config('plan_cache_mode', 'force_custom_plan', true), set_config('jit', 'off', true);
 
+-- name: FindTablesInUse :one
+-- Reports which tables have a row of one tenant. Each ORDER BY leads to the primary key, where a scan could read
+-- a whole table and find none. So one plan suits every tenant.
+SELECT
+    ((SELECT 1 FROM payments.accounts t WHERE t.tenant_id = @tenant_id::text ORDER BY t.id LIMIT 1) IS NOT NULL)::boolean AS accounts,
+    ((SELECT 1 FROM payments.entries t WHERE t.tenant_id = @tenant_id::text ORDER BY t.account_id LIMIT 1) IS NOT NULL)::boolean AS entries,
+    ((SELECT 1 FROM payments.transfers t WHERE t.tenant_id = @tenant_id::text ORDER BY t.id LIMIT 1) IS NOT NULL)::boolean AS transfers,
+    ((SELECT 1 FROM payments.transactions t WHERE t.tenant_id = @tenant_id::text ORDER BY t.id LIMIT 1) IS NOT NULL)::boolean AS transactions,
+    ((SELECT 1 FROM payments.holds t WHERE t.tenant_id = @tenant_id::text ORDER BY t.id LIMIT 1) IS NOT NULL)::boolean AS holds,
+    ((SELECT 1 FROM payments.orders t WHERE t.tenant_id = @tenant_id::text ORDER BY t.id LIMIT 1) IS NOT NULL)::boolean AS orders,
+    ((SELECT 1 FROM payments.payments t WHERE t.tenant_id = @tenant_id::text ORDER BY t.id LIMIT 1) IS NOT NULL)::boolean AS payments,
+    ((SELECT 1 FROM payments.refunds t WHERE t.tenant_id = @tenant_id::text ORDER BY t.id LIMIT 1) IS NOT NULL)::boolean AS refunds,
+    ((SELECT 1 FROM payments.payouts t WHERE t.tenant_id = @tenant_id::text ORDER BY t.id LIMIT 1) IS NOT NULL)::boolean AS payouts,
+    ((SELECT 1 FROM payments.adjustments t WHERE t.tenant_id = @tenant_id::text ORDER BY t.id LIMIT 1) IS NOT NULL)::boolean AS adjustments,
+    EXISTS (SELECT FROM payments.feeds t WHERE t.tenant_id = @tenant_id::text) AS feeds;
+
 -- name: ListOlderChanges :many
 -- Returns the ids, below first_id, of the rows that have had an entry or an event since a time.
 --
