@@ -94,8 +94,8 @@ func (g *groups[T, R]) tryLanes(ctx context.Context, m *member[T, R]) error {
 		rows = nil
 	}
 	for at, moves := g.firstLane(m, rows), 0; ; moves++ {
-		if at.row != "" {
-			needs.Shared = nil
+		if at.row != "" { // a second group would only wait for the first, and both would be smaller
+			needs.Shared = []lanes.Name{{Owner: at.scope, Name: at.row}}
 		}
 		m.ctx, m.endWait = ctx, g.engine.config.Observer.startWait(ctx, "its group")
 		if err := g.lanes.Do(ctx, at, m, needs); err != nil {

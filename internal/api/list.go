@@ -162,7 +162,7 @@ func fetchPage[T listed](ctx context.Context, engine *idempotency.Engine, asked 
 // shorten ends a page once its rows have limit parts between them, which bounds what is read for it.
 func shorten[R any](p *page, rows []R, limit int, parts func(R) int) []R {
 	if fit := wire.Fit(rows, limit, parts); fit < len(rows) {
-		p.limit = min(p.limit, int32(fit)) //nolint:gosec // there are at most maxLimit rows
+		p.limit = min(p.limit, int32(fit)) //nolint:gosec // there are at most maxExportLimit rows
 	}
 	return rows[:min(len(rows), int(p.rows()))]
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
-	pgxuuid "github.com/vgarvardt/pgx-google-uuid/v5"
 
 	"github.com/sekali/sekali/db/migrator"
 	"github.com/sekali/sekali/db/paydb"
@@ -38,7 +37,7 @@ func OpenTraced(ctx context.Context, url string, size int32, tracer pgx.QueryTra
 	config.MaxConnLifetimeJitter = 5 * time.Minute // or they would all reconnect in the same second
 	config.PingTimeout = 2 * time.Second
 	config.AfterConnect = func(_ context.Context, conn *pgx.Conn) error {
-		pgxuuid.Register(conn.TypeMap()) // or each UUID goes by way of its text
+		registerUUIDs(conn.TypeMap())
 		return nil
 	}
 
