@@ -5,17 +5,18 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sekali/sekali/db/keydb"
 )
 
-var errNotSent = errors.New("idempotency: the first query of Together was not sent")
+var errNotSent = errors.New("idempotency: Together sends exactly one query for its first function")
 
 // Together has two results share a round trip. It calls first, which must make exactly one query on db, and then second.
 // That query is sent with the first statement that second makes on the transaction, and runs before it. The error is
-// first's, or else second's.
+// first's, or else second's. If second fails before it has sent anything, the query is never sent, and the error is second's.
 func (tx *Tx) Together(ctx context.Context, first func(db keydb.DBTX) error, second func() error) error {
 	// first is a coroutine, which is suspended inside its query until the rows have come.
 	var (
@@ -51,9 +52,18 @@ func (tx *Tx) Together(ctx context.Context, first func(db keydb.DBTX) error, sec
 		}
 	}
 	if rows == nil {
+		tx.session.dequeue(query)
 		return cmp.Or(err, errNotSent)
 	}
+	stop() // if first is suspended in another query, that now fails
 	return cmp.Or(firstErr, err)
+}
+
+// dequeue keeps a query from being sent, if it is still queued.
+func (s *Session) dequeue(query *pgx.QueuedQuery) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.queued = slices.DeleteFunc(s.queued, func(queued *pgx.QueuedQuery) bool { return queued == query })
 }
 
 // suspending is a [Pipeline] that hands its query over, in place of sending it.
