@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/sekali/sekali/db/idempotency/internal/enginedb"
@@ -67,7 +68,7 @@ func NewStatementGroup[T any](engine *Engine, statement Statement[T]) *Statement
 			if refusal := claimed[i].Refusal; refusal.busyRow != "" {
 				key.err = busyError{refusal.busyRow}
 			} else if refusal.Status != 0 {
-				key.Result, key.err = Result{Answer: refusal}, nil
+				key.Result, key.err = Result{Answer: refusal}, refusal.validate()
 			}
 			members[i].result, members[i].err = &key.Result, key.err
 		}
@@ -104,7 +105,9 @@ func commitStatement[T any](ctx context.Context, tx *transaction, members []*mem
 			return err
 		})
 	})
-	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && strings.Contains(pgErr.Where, "claim_all(") {
+	if unsent, ok := errors.AsType[pgx.ErrPreprocessingBatch](err); ok { // COMMIT was never sent, so the outcome is known
+		return nil, unsent
+	} else if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && strings.Contains(pgErr.Where, "claim_all(") {
 		return nil, explainClaim(err)
 	} else if err == nil && len(claimed) != len(members) {
 		return nil, fmt.Errorf("idempotency: got %d results for %d items", len(claimed), len(members))
