@@ -97,17 +97,19 @@ func TestRequestsForOneOrderReferenceOrHoldAreDecidedInTurn(t *testing.T) {
 func TestRoundTripsOfALoneRequest(t *testing.T) {
 	w := NewWorld(t)
 	instance, proxy := w.StartBehindProxy(w.StartSandbox(sandbox.Config{}).Use)
-	account := instance.Account()
-	takesAtMost := func(trips int64, what string, send func() Response) {
+	bank, account := instance.Bank(), instance.Account()
+	takesAtMost := func(trips int64, what string, status int, send func() Response) {
 		// Background work and a connection's first statements add to some of the counts.
 		Eventually(t, what+" that takes no more", func() bool {
 			before := proxy.RoundTrips()
-			send().Is(201)
+			send().Is(status)
 			return proxy.RoundTrips()-before <= trips
 		})
 	}
-	takesAtMost(8, "a payment", func() Response { return instance.Pay(NewKey(), account, 1, sandbox.MethodOK) })
-	takesAtMost(2, "an order", func() Response {
+	takesAtMost(1, "a transfer", 201, func() Response { return instance.Transfer(NewKey(), bank, account, 1) })
+	takesAtMost(1, "a read", 200, func() Response { return instance.Get("/v1/accounts/" + account) })
+	takesAtMost(5, "a payment", 201, func() Response { return instance.Pay(NewKey(), account, 1, sandbox.MethodOK) })
+	takesAtMost(2, "an order", 201, func() Response {
 		return instance.Post("/v1/orders", NewKey(), `{"currency":"IDR","items":[{"sku":"A","quantity":1,"unit_price":100}]}`)
 	})
 }

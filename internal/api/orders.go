@@ -84,9 +84,9 @@ func (s *server) createOrder(c echo.Context) error {
 	}
 	result, err := s.orders.Do(c.Request().Context(), r.checked(), newOrder{
 		TenantID: r.tenant, ID: order.ID, Currency: order.Currency, Items: wire.ShowAll(items, orderItemOf), Reference: order.Reference,
-		Metadata: order.Metadata, KeyHash: `\x` + hex.EncodeToString(id.HashKey(r.request.Key)), CreatedAt: order.CreatedAt, success: success,
+		Metadata: order.Metadata, KeyHash: `\x` + hex.EncodeToString(id.HashKey(r.request.Key)), CreatedAt: order.CreatedAt, key: r.request.Key, success: success,
 	}, success)
-	return s.respond(c, result, err)
+	return s.respond(c, result, invalidOrder(ledger.Check("", err))) // the refusal of CreateOrderOrFail comes from the commit
 }
 
 // newOrder is an order as create_orders takes it, with its answer if it is not refused.
@@ -99,31 +99,48 @@ type newOrder struct {
 	Metadata  map[string]string `json:"metadata,omitempty"`
 	KeyHash   string            `json:"key_hash"`
 	CreatedAt time.Time         `json:"created_at"`
+	key       string
 	success   idempotency.Answer
 }
 
 // groupOrders returns the group that commits concurrent orders together.
 func (s *server) groupOrders() *idempotency.Group[newOrder] {
-	group := idempotency.NewGroup(s.Engine, func(ctx context.Context, tx *idempotency.Tx, _ string, orders []newOrder) ([]idempotency.Answer, error) {
-		encoded, err := json.Marshal(orders)
-		if err != nil {
-			return nil, err
-		}
-		refused, err := paydb.New(tx).CreateOrders(ctx, paydb.CreateOrdersParams{TenantID: orders[0].TenantID, Orders: string(encoded)})
-		refusals, err := ledger.CheckEach(len(orders), refused, err)
-		return answerEach(refusals, err, func(i int, refused error) (idempotency.Answer, error) {
-			switch {
-			case refused == nil:
-				return orders[i].success, nil
-			case errors.Is(refused, ledger.ErrBalanceOverflow):
-				refused = fieldErrors{{"items", "must total at most 10^15 minor units, which is the largest payment"}}
-			}
-			return refuse(invalidItems("items", refused))
-		})
-	})
+	group := idempotency.NewGroup(s.Engine, createOrders)
 	group.AcrossScopes = s.AcrossTenants
 	group.Exclusive = func(o newOrder) []string { return nameOf(o.Reference) }
 	return group
+}
+
+func createOrders(ctx context.Context, tx *idempotency.Tx, _ string, orders []newOrder) ([]idempotency.Answer, error) {
+	if o := orders[0]; len(orders) == 1 && o.Reference == nil { // no refusal has to be stored, so the order can go with the commit
+		items, err := json.Marshal(o.Items)
+		if err != nil {
+			return nil, err
+		}
+		return []idempotency.Answer{o.success}, paydb.New(tx.Pipeline()).CreateOrderOrFail(ctx, paydb.CreateOrderOrFailParams{
+			TenantID: o.TenantID, ID: o.ID, Currency: o.Currency, Items: string(items), Metadata: o.Metadata, KeyHash: id.HashKey(o.key), CreatedAt: &o.CreatedAt,
+		})
+	}
+	encoded, err := json.Marshal(orders)
+	if err != nil {
+		return nil, err
+	}
+	refused, err := paydb.New(tx).CreateOrders(ctx, paydb.CreateOrdersParams{TenantID: orders[0].TenantID, Orders: string(encoded)})
+	refusals, err := ledger.CheckEach(len(orders), refused, err)
+	return answerEach(refusals, err, func(i int, refused error) (idempotency.Answer, error) {
+		if refused != nil {
+			return refuse(invalidOrder(refused))
+		}
+		return orders[i].success, nil
+	})
+}
+
+// invalidOrder is invalidItems for a new order.
+func invalidOrder(err error) error {
+	if errors.Is(err, ledger.ErrBalanceOverflow) {
+		return fieldErrors{{"items", "must total at most 10^15 minor units, which is the largest payment"}}
+	}
+	return invalidItems("items", err)
 }
 
 func (s *server) addOrderItems(c echo.Context) error {

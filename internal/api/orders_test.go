@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/sekali/sekali/internal/server"
 	. "github.com/sekali/sekali/internal/testkit/apitest"
 	. "github.com/sekali/sekali/internal/testkit/pgtest"
 )
@@ -107,4 +109,36 @@ func TestOrderWithAnInvalidTotalLeavesItsKeyFree(t *testing.T) {
 		create(2, 40).Is(201).Has("total", "80.00")
 	}
 	Equal(t, "orders", len(a.Get("/v1/orders").Column("data", "id")), 2)
+}
+
+func TestInvalidOrDuplicateOrderFailsNoOtherThatIsSentWithIt(t *testing.T) {
+	w := NewWorld(t)
+	a := w.Start(func(s *server.Settings) { s.Wait = time.Minute }) // so that a busy machine refuses none
+	create := func(key string, price int, reference string) Response {
+		return a.Post("/v1/orders", key, fmt.Sprintf(`{"currency":"IDR","reference":%s,"items":[{"sku":"A","quantity":1,"unit_price":%d}]}`, reference, price))
+	}
+	create("first", 1, `"taken"`).Is(201)
+
+	// An invalid order has its group run again one by one, so the duplicates get a round without any.
+	for round, odd := range []func(key string){
+		func(key string) {
+			refused := create(key, 1, `"taken"`).Fails(422, "DUPLICATE_REFERENCE").Has("matches", "true").IsFirst()
+			create(key, 1, `"taken"`).Replays(refused)
+		},
+		func(key string) {
+			create(key, 0, "null").Rejects("items")
+			a.Get("/v1/idempotency-keys?key="+key).Has("data", "[]")
+		},
+	} {
+		Together(16, func(i int) bool {
+			if key := fmt.Sprint(round, "-", i); i%8 == 5 {
+				odd(key)
+			} else {
+				made := create(key, i+1, "null").Is(201).IsFirst()
+				Equal(t, "the stored order", a.Get(made.Header.Get("Location")).Body, made.Body)
+			}
+			return true
+		})
+	}
+	Equal(t, "orders", w.Count("payments.orders"), 1+2*14)
 }
