@@ -40,6 +40,15 @@ func TestLostCommitIsOutcomeUnknownAndTheRetryRuns(t *testing.T) {
 	a.HasBalance(to, 100)
 }
 
+func TestLostReplyToAReadIs503(t *testing.T) {
+	a, proxy := NewWorld(t).StartBehindProxy()
+	path := "/v1/accounts/" + a.Post("/v1/accounts", "K1", `{"name":"In the lost reply","currency":"IDR"}`).ID()
+
+	proxy.DropReply("In the lost reply")
+	a.Get(path).Fails(503, "UNAVAILABLE")
+	a.Get(path).Is(200)
+}
+
 func TestAbsentDatabaseIs503AndServiceResumes(t *testing.T) {
 	a, proxy := NewWorld(t).StartBehindProxy()
 	from, to := a.Bank(), a.Account()
@@ -48,6 +57,7 @@ func TestAbsentDatabaseIs503AndServiceResumes(t *testing.T) {
 	a.Transfer("K1", from, to, 100).Fails(503, "UNAVAILABLE")
 	a.Post("/v1/accounts", "K1", `{"name":"A","currency":"IDR"}`).Fails(503, "UNAVAILABLE")
 	a.Get("/v1/accounts").Fails(503, "UNAVAILABLE")
+	a.Get("/v1/accounts/"+to).Fails(503, "UNAVAILABLE")
 	a.As("sekali_unseen").Get("/v1/accounts").Fails(503, "UNAVAILABLE")
 	a.Get("/readyz").Fails(503, "UNAVAILABLE")
 	a.Get("/healthz").Is(200)
@@ -58,18 +68,23 @@ func TestAbsentDatabaseIs503AndServiceResumes(t *testing.T) {
 	a.HasBalance(to, 100)
 }
 
-func TestBusyRowIs503AndStoresNothing(t *testing.T) {
+func TestLockedRowOrTableIs503AndStoresNothing(t *testing.T) {
 	w := NewWorld(t)
 	a := w.Start()
 	from, to, order := a.Bank(), a.Account(), a.Order(1)
 
 	releaseAccount, releaseOrder := holdAccount(w, to), holdOrder(w, order)
+	releaseTable := w.Hold("LOCK payments.adjustments")
 	patched := Later(func() Response { return a.Patch("/v1/orders/"+order, "K1", addItem(1)) })
+	read := Later(func() Response { return a.Get("/v1/adjustments/adj_unknown") })
 	a.Transfer("K1", from, to, 100).Fails(503, "UNAVAILABLE")
 	patched().Fails(503, "UNAVAILABLE")
+	read().Fails(503, "UNAVAILABLE")
 	releaseAccount()
 	releaseOrder()
+	releaseTable()
 
+	a.Get("/v1/adjustments/adj_unknown").Fails(404, "NOT_FOUND")
 	a.Get("/v1/idempotency-keys?key=K1").Has("data", "[]")
 	a.Transfer("K1", from, to, 100).Is(201).IsFirst()
 	a.HasBalance(to, 100)
