@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
@@ -189,6 +190,13 @@ var validCalls = map[string]func(s *shop) any{
 	},
 	"PostTransfers": func(s *shop) any {
 		return paydb.PostTransfersParams{TenantID: "a", Transfers: "[" + s.leg(id.New()) + "," + s.leg(id.New()) + "]"}
+	},
+	"ClaimAndPostTransfers": func(s *shop) any {
+		return paydb.ClaimAndPostTransfersParams{
+			Scope: "a", Endpoint: "POST /v1/transfers", Keys: []string{id.New().String()}, Fingerprints: [][]byte{make([]byte, 32)}, RequestIds: []string{""},
+			Retention: time.Hour, Statuses: []int32{201}, ContentTypes: []string{""}, Locations: []string{""}, Headers: []string{""}, Bodies: [][]byte{{}},
+			Transfers: []string{s.leg(id.New())}, AwaitedAccount: s.ids["wallet"].String(), SkipLocked: true,
+		}
 	},
 	"PostTransaction": func(s *shop) any {
 		return paydb.PostTransactionParams{TenantID: "a", ID: id.New(), Transfers: "[" + s.leg(id.New()) + "," + s.leg(id.New()) + "]", CreatedAt: time.Now()}
@@ -391,7 +399,16 @@ func (s *shop) hostile(valid any) []any {
 	case paydb.AdjustmentKind:
 		return append(values, "dispute_won", "reversal", "refund_failed", "payout_returned")
 	case []string:
-		return append(values, []string{"a"}, []*string{nil})
+		if len(valid) == 1 && strings.HasPrefix(valid[0], "{") {
+			for _, spoiled := range s.hostileJSON(valid[0]) {
+				values = append(values, []any{spoiled})
+			}
+		}
+		return append(values, []string{"a"}, []*string{nil}, []string{}, slices.Concat(valid, valid))
+	case []int32:
+		return append(values, []int32{}, []*int32{nil}, []int32{0}, []int32{-1}, []int32{math.MaxInt32})
+	case [][]byte:
+		return append(values, [][]byte{}, [][]byte{nil}, [][]byte{{}})
 	case *bool:
 		return append(values, true, false)
 	case *string:
@@ -400,6 +417,15 @@ func (s *shop) hostile(valid any) []any {
 		var like any = int64(0)
 		if _, isID := valid[0].(string); isID {
 			like = uuid.Nil
+		} else if _, isObject := valid[0].(map[string]any); isObject {
+			encoded, err := json.Marshal(valid)
+			Must(s.t, err)
+			for _, spoiled := range s.hostileJSON(string(encoded)) {
+				if list := jsontext.Value(spoiled.(string)); list.IsValid() {
+					values = append(values, list)
+				}
+			}
+			return values
 		}
 		for _, element := range s.hostile(like) {
 			values = append(values, []any{element})
@@ -419,6 +445,9 @@ func (s *shop) hostile(valid any) []any {
 func (s *shop) hostileJSON(valid string) []any {
 	values := []any{"null", "[]", "{}", "[null]", "[{}]", "[" + valid + "]", valid[:len(valid)-1] + "," + valid[1:]}
 	start, end := strings.LastIndex(valid, "{"), strings.LastIndex(valid, "}")+1
+	for !jsontext.Value(valid[start:end]).IsValid() { // that brace opens an object inside the last one
+		start = strings.LastIndex(valid[:start], "{")
+	}
 	var object map[string]any
 	Must(s.t, json.Unmarshal([]byte(valid[start:end]), &object))
 	spoil := func(name string, value any) {
