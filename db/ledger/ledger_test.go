@@ -130,6 +130,20 @@ func TestTransferEachPassesOverThoseThatAreRefused(t *testing.T) {
 	b.hasAvailable(t, b.shop, 100)
 }
 
+func TestReferenceIsHeldOnlyByTheTransferOfAListThatWasPostedWithIt(t *testing.T) {
+	b := newBooks(t)
+	var transfers []*paydb.Transfer
+	for _, amount := range []int64{1, 101, 2, 4, 8, 16} {
+		transfers = append(transfers, transfer(b.wallet, b.shop, amount))
+	}
+	transfers[1].Reference, transfers[3].Reference, transfers[5].Reference = new("r"), new("r"), new("r")
+	refusals, err := b.TransferEach(t.Context(), transfers)
+	Must(t, errors.Join(err, refusals[0], refusals[2], refusals[3], refusals[4]))
+	refusalOf(t, refusals[1], ledger.ErrInsufficientFunds)
+	Equal(t, "the reference's holder", refusalOf(t, refusals[5], ledger.ErrDuplicateReference).ID, transfers[3].ID)
+	b.hasAvailable(t, b.shop, 15)
+}
+
 func TestConcurrentUseOfATransfersReferenceAsksForARetry(t *testing.T) {
 	b, ctx := newBooks(t), t.Context()
 	winner, loser := transfer(b.wallet, b.shop, 1), transfer(b.bank, b.open(t, false), 1)
