@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -69,4 +70,63 @@ func TestReconciliationMissesNothingAfterTheClockWasADayAhead(t *testing.T) {
 	m.Start(m.provider.Use, reconciling)
 	Eventually(t, "the dispute", func() bool { return m.Count("payments.adjustments") == 1 })
 	m.has("45 5 0")
+}
+
+func TestReconciliationMissesNothingWhileTheDatabasesClockIsALittleAhead(t *testing.T) {
+	t.Parallel()
+	const lastPage, firstPage, unreadable = `{"data":[]}`, `{"data":[],"next":"2"}`, `{}`
+	for reader, pages := range map[string][]string{
+		"a round":               {lastPage},
+		"a round of two turns":  {firstPage, unreadable, lastPage},
+		"an operator's command": {lastPage},
+	} {
+		t.Run(reader, func(t *testing.T) {
+			m := newMarket(t)
+			if m.Deployed() {
+				t.Skip("it changes the search path of the service's sessions")
+			}
+			m.Stop()
+			m.Exec(`CREATE SCHEMA ahead; GRANT USAGE ON SCHEMA ahead TO PUBLIC;
+				CREATE FUNCTION ahead.now() RETURNS timestamptz LANGUAGE sql STABLE RETURN pg_catalog.now() + interval '8 seconds';
+				GRANT EXECUTE ON FUNCTION ahead.now TO PUBLIC`)
+			t.Cleanup(func() { m.Exec("DROP SCHEMA ahead CASCADE") })
+			ahead := m.Role("run") + "&search_path=ahead,pg_catalog"
+
+			var reads atomic.Int32
+			m.provider.Intercept(func(w http.ResponseWriter, r *http.Request, serve func(http.ResponseWriter)) {
+				if r.URL.Path != "/changes" || int(reads.Load()) == len(pages) {
+					serve(w)
+					return
+				}
+				if reads.Load() == 0 { // it comes just too late for these pages
+					m.act("/charges/"+m.chargeID+"/dispute", `{"amount":50}`)
+				}
+				_, _ = io.WriteString(w, pages[reads.Add(1)-1])
+			})
+			if reader == "an operator's command" {
+				_, err := m.StartOn(ahead, m.provider.Use).Payments.Reconcile(t.Context())
+				Must(t, err)
+			}
+			m.StartOn(ahead, m.provider.Use, reconciling)
+			Eventually(t, "the dispute", func() bool { return m.Count("payments.adjustments") == 1 })
+			m.has("45 5 0")
+		})
+	}
+}
+
+func TestInstanceWhoseClockIsWrongReconcilesOnTimeAndMissesNothing(t *testing.T) {
+	t.Parallel()
+	for _, wrongBy := range []time.Duration{-time.Hour, time.Hour} {
+		t.Run(wrongBy.String(), func(t *testing.T) {
+			m := newMarket(t)
+			m.Stop()
+			m.Age(wrongBy)
+			m.StepClock(-wrongBy) // so only the instances' clock has moved
+			m.Start(m.provider.Use, reconciling)
+			m.awaitRound(t)
+			m.act("/charges/"+m.chargeID+"/dispute", `{"amount":50}`)
+			Eventually(t, "the dispute", func() bool { return m.Count("payments.adjustments") == 1 })
+			m.has("45 5 0")
+		})
+	}
 }

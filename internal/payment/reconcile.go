@@ -131,6 +131,8 @@ func (r *reconciler) takeTurn(ctx context.Context) error {
 	}
 	r.awaited.Store(false)
 
+	leasedAt := leased.LeaseUntil.Add(-r.Lease) // by the database's clock
+	turnStartedAt := r.earlierClock(leasedAt)
 	round := paydb.SaveReconciliationParams{
 		Provider: r.name, Fence: leased.Fence, ReadUntil: leased.ReadUntil, StartedAt: leased.StartedAt, NextPage: leased.NextPage,
 		HasSkipped: leased.HasSkipped,
@@ -148,7 +150,7 @@ func (r *reconciler) takeTurn(ctx context.Context) error {
 			return errors.Join(err, saveErr)
 		}
 		if round.NextPage == "" {
-			round.StartedAt = leased.LeaseUntil.Add(-r.Lease) // which is when it was leased, by the database's clock
+			round.StartedAt = turnStartedAt
 		}
 		if round.NextPage, round.Lease = next, r.Lease; next == "" {
 			if round.HasSkipped { // it keeps the lease, so that the same pages are not read again at once
@@ -156,11 +158,22 @@ func (r *reconciler) takeTurn(ctx context.Context) error {
 			} else {
 				round.ReadUntil, round.Lease = round.StartedAt.Add(-listing.Delay), 0
 			}
+			round.StartedAt = leasedAt // from here on it only says when the next round is due, which the database's clock decides
 		}
 		if held, err := r.save(ctx, round); err != nil || !held || next == "" {
 			return err
 		}
 	}
+}
+
+// earlierClock returns the time that the database has just given, or this instance's if that is earlier. A round that
+// took its start from a clock that is ahead would pass over changes that have yet to happen. A clock that is behind
+// only has some changes read again.
+func (r *reconciler) earlierClock(databaseNow time.Time) time.Time {
+	if now := r.Now(); now.Before(databaseNow) {
+		return now
+	}
+	return databaseNow
 }
 
 func (r *reconciler) save(ctx context.Context, round paydb.SaveReconciliationParams) (held bool, err error) {
@@ -177,6 +190,7 @@ func (r *reconciler) readNow(ctx context.Context, all bool) error {
 	if err != nil {
 		return err
 	}
+	startedAt := r.earlierClock(place.Now)
 	if all {
 		place.ReadUntil = time.Time{}
 	}
@@ -191,7 +205,7 @@ func (r *reconciler) readNow(ctx context.Context, all bool) error {
 	if skipped != nil {
 		return skipped
 	}
-	return r.lookups().AdvanceReconciliation(ctx, paydb.AdvanceReconciliationParams{Provider: r.name, ReadUntil: place.Now.Add(-r.list.Listing().Delay)})
+	return r.lookups().AdvanceReconciliation(ctx, paydb.AdvanceReconciliationParams{Provider: r.name, ReadUntil: startedAt.Add(-r.list.Listing().Delay)})
 }
 
 // applyPage reads one page, and returns the name of the next once the books agree with it, or with
