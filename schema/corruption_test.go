@@ -108,7 +108,7 @@ func TestServiceRoleIsRefusedEachCorruption(t *testing.T) {
 	s.windUp()
 }
 
-// These are all the rights to write that the service has in this track. docs/database.md lists them.
+// These are all the rights to write that the service has in this track. schema/roles/payments.sql grants them.
 func TestServiceRoleCanWriteNoMoney(t *testing.T) {
 	s := newShop(t)
 	Equal(t, "its rights", Value[string](s.DB, `

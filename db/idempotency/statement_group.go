@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/sekali/sekali/db/idempotency/internal/enginedb"
@@ -46,8 +45,8 @@ type Claimed struct {
 }
 
 // Statement is a [SetHandler] that makes exactly one query. That query must call idempotency.claim_all with claims,
-// and make the effects of only the items whose keys it has won. The transaction commits unless the query fails.
-// No planner settings are sent for it, so its functions should have their own.
+// and make the effects of only the items whose keys it has won. The transaction commits unless the query fails,
+// whatever the function returns. No planner settings are sent for it, so its functions should have their own.
 type Statement[T any] func(ctx context.Context, tx *Tx, claims Claims, items []T) ([]Claimed, error)
 
 // StatementGroup is a [Group] whose claims, effects and commit all go in one round trip. It is for an endpoint whose
@@ -105,9 +104,7 @@ func commitStatement[T any](ctx context.Context, tx *transaction, members []*mem
 			return err
 		})
 	})
-	if unsent, ok := errors.AsType[pgx.ErrPreprocessingBatch](err); ok { // COMMIT was never sent, so the outcome is known
-		return nil, unsent
-	} else if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && strings.Contains(pgErr.Where, "claim_all(") {
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && strings.Contains(pgErr.Where, "claim_all(") {
 		return nil, explainClaim(err)
 	} else if err == nil && len(claimed) != len(members) {
 		return nil, fmt.Errorf("idempotency: got %d results for %d items", len(claimed), len(members))

@@ -68,6 +68,9 @@ func (tx *Tx) lock() (queued []*pgx.QueuedQuery, err error) {
 
 // lockAndFlush is lock for a statement that cannot share a round trip with the queued ones.
 func (tx *Tx) lockAndFlush(ctx context.Context) error {
+	if tx.parent != nil && tx.session.isCommitting { // COMMIT would be sent before the statement
+		return errNotWithCommit
+	}
 	queued, err := tx.lock()
 	if len(queued) > 0 {
 		if err = tx.session.send(ctx, queued).Close(); err != nil {

@@ -20,6 +20,8 @@ var (
 	errEnded   = errors.New("idempotency: only the engine may commit or roll back its transaction")
 	errInUse   = errors.New("idempotency: the transaction is in use by another goroutine, or by rows that were not closed")
 	errAborted = errors.New("idempotency: a statement failed, and the handler did not return its error")
+
+	errNotWithCommit = errors.New("idempotency: exactly one plain query must go with COMMIT")
 )
 
 // Session is the owner's side of a transaction. One statement may use it at a time.
@@ -110,7 +112,7 @@ func (s *Session) Commit(ctx context.Context, last func(context.Context) error) 
 	} else {
 		s.trailing = "COMMIT"
 		if err = last(ctx); err == nil && s.trailing != "" {
-			err = errors.New("idempotency: the query that was to go with COMMIT was not made")
+			err = errNotWithCommit
 		}
 	}
 	if !s.IsBroken() {
