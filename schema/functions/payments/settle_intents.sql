@@ -88,10 +88,10 @@ BEGIN
             resources := resources || resource;
         END IF;
     END LOOP;
-    IF payments.move_money(movements) IS NOT NULL THEN
+    PERFORM payments.record_events(types, resources);
+    IF payments.move_money(movements) IS NOT NULL THEN -- this comes last, since new intents wait for the clearing account
         RAISE data_corrupted USING MESSAGE = 'the money of an intent was not reserved';
     END IF;
-    PERFORM payments.record_events(types, resources);
 END $$;
 
 COMMENT ON FUNCTION payments.settle_intents IS

@@ -68,7 +68,7 @@ func (tx *Tx) lock() (queued []*pgx.QueuedQuery, err error) {
 
 // lockAndFlush is lock for a statement that cannot share a round trip with the queued ones.
 func (tx *Tx) lockAndFlush(ctx context.Context) error {
-	if tx.parent != nil && tx.session.isCommitting { // COMMIT would be sent before the statement
+	if tx.mustGoWithCommit() { // COMMIT would be sent before the statement
 		return errNotWithCommit
 	}
 	queued, err := tx.lock()
@@ -78,6 +78,12 @@ func (tx *Tx) lockAndFlush(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+func (tx *Tx) mustGoWithCommit() bool {
+	tx.session.mu.Lock()
+	defer tx.session.mu.Unlock()
+	return tx.parent != nil && tx.session.isCommitting && !tx.isClosed()
 }
 
 // lockFor is lock, or lockAndFlush if pgx cannot put the statement in a batch: it takes neither a
