@@ -71,7 +71,7 @@ func (g *groups[T, R]) try(ctx context.Context, m *member[T, R], waitsLong bool)
 		}
 	}
 	if m.alone || m.Invalid != nil {
-		if err := g.run(ctx, turn{gate: g.gate, scope: m.Scope, row: m.Row, waitsLong: waitsLong}, []*member[T, R]{m}, func() {}); err != nil {
+		if err := g.run(ctx, turn{gate: g.gate, scope: m.Scope, row: m.Row, waitsLong: waitsLong}, []*member[T, R]{m}); err != nil {
 			return none, err
 		}
 	}
@@ -94,8 +94,8 @@ func (g *groups[T, R]) tryLanes(ctx context.Context, m *member[T, R]) error {
 		rows = nil
 	}
 	for at, moves := g.firstLane(m, rows), 0; ; moves++ {
-		if at.row != "" { // a second group would only wait for the first, and both would be smaller
-			needs.Shared = []lanes.Name{{Owner: at.scope, Name: at.row}}
+		if at.row != "" {
+			needs.Shared = nil
 		}
 		m.ctx, m.endWait = ctx, g.engine.config.Observer.startWait(ctx, "its group")
 		if err := g.lanes.Do(ctx, at, m, needs); err != nil {
@@ -133,10 +133,10 @@ func (g *groups[T, R]) firstLane(m *member[T, R], rows []lanes.Name) lane {
 }
 
 // runGroup runs the members that a lane has gathered. If that fails, it gives each of them an error.
-func (g *groups[T, R]) runGroup(at lane, members []*member[T, R], finishing func()) {
+func (g *groups[T, R]) runGroup(at lane, members []*member[T, R]) {
 	ctx := context.WithValue(g.observe(members), laneKey{}, at)
 	waitsLong := at.row != "" && slices.ContainsFunc(members, func(m *member[T, R]) bool { return m.waitsLong })
-	err := g.run(ctx, turn{gate: g.gate, scope: at.scope, row: at.row, group: at.endpoint, waitsLong: waitsLong}, members, finishing)
+	err := g.run(ctx, turn{gate: g.gate, scope: at.scope, row: at.row, group: at.endpoint, waitsLong: waitsLong}, members)
 	switch {
 	case err == nil:
 		return
@@ -151,8 +151,8 @@ func (g *groups[T, R]) runGroup(at lane, members []*member[T, R], finishing func
 	}
 }
 
-// run does the members' work in one transaction. It calls finishing when only the commit is left.
-func (g *groups[T, R]) run(ctx context.Context, t turn, members []*member[T, R], finishing func()) (err error) {
+// run does the members' work in one transaction.
+func (g *groups[T, R]) run(ctx context.Context, t turn, members []*member[T, R]) (err error) {
 	ctx, tx, err := g.engine.begin(ctx, t)
 	if err != nil {
 		return err
@@ -162,7 +162,6 @@ func (g *groups[T, R]) run(ctx context.Context, t turn, members []*member[T, R],
 	if wrote, err := g.work(ctx, tx, members); err != nil || !wrote {
 		return err
 	}
-	finishing()
 	return tx.commit(ctx)
 }
 

@@ -20,8 +20,8 @@ type Needs struct{ Shared, Exclusive []Name }
 
 // Lanes has a lane for each key that has items. Set Run before the first use.
 type Lanes[K comparable, T any] struct {
-	// Run does a batch's work. It may call finishing once there is little left to do, so that the next batch can start.
-	Run func(key K, batch []T, finishing func())
+	// Run does a batch's work.
+	Run func(key K, batch []T)
 
 	mu    sync.Mutex
 	lanes map[K]*lane[T]
@@ -30,7 +30,6 @@ type Lanes[K comparable, T any] struct {
 type lane[T any] struct {
 	waiting []*entry[T]
 	running int // batches
-	working int // those of them that are not finishing
 	atWork  int // the items in those
 	inUse   map[Name]bool
 }
@@ -105,44 +104,40 @@ func (ls *Lanes[K, T]) leave(key K, l *lane[T], e *entry[T]) (left bool) {
 }
 
 func (ls *Lanes[K, T]) run(key K, l *lane[T], batch []*entry[T]) {
-	items, isWorking := make([]T, len(batch)), true
+	items := make([]T, len(batch))
 	for i, e := range batch {
 		items[i] = e.item
 	}
-	step := func(ended bool) {
-		ls.mu.Lock()
-		defer ls.mu.Unlock()
-		if isWorking {
-			l.working, l.atWork, isWorking = l.working-1, l.atWork-len(batch), false
-		}
-		if ended {
-			l.running--
-			for _, e := range batch {
-				for _, name := range e.names {
-					delete(l.inUse, name)
-				}
-			}
-		}
-		ls.advance(key, l)
-	}
 	defer func() {
-		step(true)
+		ls.end(key, l, batch)
 		for _, e := range batch[1:] {
 			e.turn <- nil
 		}
 	}()
-	ls.Run(key, items, func() { step(false) })
+	ls.Run(key, items)
+}
+
+func (ls *Lanes[K, T]) end(key K, l *lane[T], batch []*entry[T]) {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	l.running, l.atWork = l.running-1, l.atWork-len(batch)
+	for _, e := range batch {
+		for _, name := range e.names {
+			delete(l.inUse, name)
+		}
+	}
+	ls.advance(key, l)
 }
 
 // advance starts the batches that can start, and forgets the lane if it is empty. ls.mu must be held.
 func (ls *Lanes[K, T]) advance(key K, l *lane[T]) {
 	// A second batch starts beside the first once it would be as large. Fewer items gain more by sharing the next one.
-	for l.working < 2 && len(l.waiting) >= max(1, l.atWork) {
+	for l.running < 2 && len(l.waiting) >= max(1, l.atWork) {
 		batch := l.takeBatch()
 		if batch == nil {
 			break
 		}
-		l.running, l.working, l.atWork = l.running+1, l.working+1, l.atWork+len(batch)
+		l.running, l.atWork = l.running+1, l.atWork+len(batch)
 		batch[0].turn <- batch
 	}
 	if l.running == 0 {

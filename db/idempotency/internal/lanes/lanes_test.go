@@ -21,7 +21,7 @@ func TestEachItemRunsOnceAndApartFromThoseWithItsNames(t *testing.T) {
 		inUse = map[lanes.Name]int{} // holds the number of the batch that has each name
 		count int
 	)
-	ls := lanes.Lanes[string, *item]{Run: func(_ string, batch []*item, finishing func()) {
+	ls := lanes.Lanes[string, *item]{Run: func(_ string, batch []*item) {
 		mu.Lock()
 		count++
 		for _, it := range batch {
@@ -32,7 +32,6 @@ func TestEachItemRunsOnceAndApartFromThoseWithItsNames(t *testing.T) {
 			it.runs++
 		}
 		mu.Unlock()
-		finishing()
 		runtime.Gosched()
 		mu.Lock()
 		defer mu.Unlock()
