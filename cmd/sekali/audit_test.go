@@ -30,6 +30,7 @@ func TestAuditExitsWithOneOnlyForWrongBooks(t *testing.T) {
 	a := w.Start(provider.Use)
 	account := a.Account()
 	a.Pay("K", account, 100, sandbox.MethodOK).Is(201)
+	a.Order(100)
 	provider.Intercept(func(w http.ResponseWriter, _ *http.Request, _ func(http.ResponseWriter)) {
 		w.WriteHeader(http.StatusBadGateway)
 	})
@@ -65,6 +66,7 @@ func TestAuditOutlastsTheTimeoutsOfItsRole(t *testing.T) {
 			w := NewWorld(t)
 			a := w.Start(w.StartSandbox(sandbox.Config{}).Use)
 			a.Pay("K", a.Account(), 100, sandbox.MethodOK).Is(201)
+			a.Order(100)
 			a.Stop()
 			emptyProvider := w.StartSandbox(sandbox.Config{})
 			release := w.Hold("LOCK payments." + table)

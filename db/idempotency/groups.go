@@ -93,7 +93,7 @@ func (g *groups[T, R]) tryLanes(ctx context.Context, m *member[T, R]) error {
 	if m.waitsLong { // it may have waited in the lane of the wrong row, so PostgreSQL is asked again
 		rows = nil
 	}
-	for at, moves := g.firstLane(m, rows), 0; ; moves++ {
+	for at, moves := g.firstLane(m, rows, len(needs.Exclusive) > 0), 0; ; moves++ {
 		if at.row != "" {
 			needs.Shared = nil
 		}
@@ -118,14 +118,15 @@ func (g *groups[T, R]) tryLanes(ctx context.Context, m *member[T, R]) error {
 	}
 }
 
-// firstLane returns the lane of one of m's rows, or else of its scope, if that exists.
-func (g *groups[T, R]) firstLane(m *member[T, R], rows []lanes.Name) lane {
+// firstLane returns the lane of one of m's rows, or else of its scope, if that exists. A row's lane locks its row first,
+// so a member that has other rows to lock does not open one while the group that is using the row may hold those.
+func (g *groups[T, R]) firstLane(m *member[T, R], rows []lanes.Name, hasOtherRows bool) lane {
 	at := lane{endpoint: m.Endpoint, scope: m.Scope}
 	if g.AcrossScopes && !g.lanes.Exists(at) {
 		at.scope = ""
 	}
 	for _, row := range rows {
-		if ofRow := (lane{m.Endpoint, m.Scope, row.Name}); g.lanes.Exists(ofRow) || (g.isLocked != nil && g.isLocked(at, row)) {
+		if ofRow := (lane{m.Endpoint, m.Scope, row.Name}); g.lanes.Exists(ofRow) || (g.isLocked != nil && !hasOtherRows && g.isLocked(at, row)) {
 			return ofRow
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/sekali/sekali/db/idempotency/internal/enginedb"
@@ -61,6 +62,9 @@ type StatementGroup[T any] struct {
 func NewStatementGroup[T any](engine *Engine, statement Statement[T]) *StatementGroup[T] {
 	g := &StatementGroup[T]{}
 	g.effects = newGroups(engine, engine.requests, &g.Grouping, func(ctx context.Context, tx *transaction, members []*member[T, Result]) (bool, error) {
+		if g.ReadAhead != nil {
+			return false, errors.New("idempotency: a StatementGroup makes only one query, so it cannot have a ReadAhead")
+		}
 		claimed, err := commitStatement(ctx, tx, members, statement)
 		for i := 0; i < len(claimed) && err == nil; i++ {
 			key := newClaim(members[i].Request, enginedb.ClaimRow(claimed[i].Verdict))
@@ -104,7 +108,9 @@ func commitStatement[T any](ctx context.Context, tx *transaction, members []*mem
 			return err
 		})
 	})
-	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && strings.Contains(pgErr.Where, "claim_all(") {
+	if unsent, ok := errors.AsType[pgx.ErrPreprocessingBatch](err); ok { // the connection failed before the claim, so the items can run again
+		return nil, unsent
+	} else if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && strings.Contains(pgErr.Where, "claim_all(") {
 		return nil, explainClaim(err)
 	} else if err == nil && len(claimed) != len(members) {
 		return nil, fmt.Errorf("idempotency: got %d results for %d items", len(claimed), len(members))

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgerrcode"
-	"github.com/jackc/pgx/v5"
 
 	"github.com/sekali/sekali/db/idempotency/internal/enginedb"
 	"github.com/sekali/sekali/db/idempotency/internal/pipe"
@@ -138,9 +137,6 @@ func (tx *transaction) commitWith(ctx context.Context, last func(context.Context
 
 // mayHaveCommitted reports whether the error of a COMMIT leaves its outcome open.
 func (tx *transaction) mayHaveCommitted(err error) bool {
-	if _, isUnsent := errors.AsType[pgx.ErrPreprocessingBatch](err); isUnsent {
-		return false
-	}
 	state := sqlState(err)
 	if pgerrcode.IsConnectionException(state) || state == pgerrcode.InternalError { // Citus or a pooler has lost the server's reply
 		return true

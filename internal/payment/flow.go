@@ -92,7 +92,7 @@ func (s *Service) create(ctx context.Context, tx *idempotency.Tx, tenant string,
 	return started, nil
 }
 
-// errRenumbered has the engine run a transaction again, as it does when a concurrent one was in the way.
+// errRenumbered is a conflict, so the engine rolls back and runs the drafts again, in smaller groups or alone.
 var errRenumbered = &pgconn.PgError{Severity: "ERROR", Code: pgerrcode.SerializationFailure, Message: "a lost intent has used the reference"}
 
 // insert names each draft for its provider, writes its row and reserves all that it needs. It returns each one's refusal, or nil.

@@ -77,7 +77,7 @@ func confirmNumbers(ctx context.Context, tx *idempotency.Tx, drafts []*draft, me
 		return err
 	}, meanwhile)
 	if err != nil || len(lost) == 0 {
-		return true, err
+		return err == nil, err
 	}
 	confirmed = true
 	for _, d := range drafts {
