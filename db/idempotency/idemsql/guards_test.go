@@ -89,6 +89,9 @@ func pgxExec(ctx context.Context, tx *idempotency.Tx, sql string) error {
 
 func sqlEngine(driver string) func(*app, string) *idemsql.Engine {
 	return func(a *app, url string) *idemsql.Engine {
+		if driver == "postgres" { // lib/pq has its own setting for a pooler
+			url = strings.Replace(url, "default_query_exec_mode=cache_describe", "binary_parameters=yes", 1)
+		}
 		db, err := sql.Open(driver, url)
 		Must(a.t, err)
 		a.t.Cleanup(func() { _ = db.Close() })
