@@ -453,7 +453,8 @@ func TestConcurrentRequestsEqualSomeSerialOrder(t *testing.T) {
 	const everything = "read read transfer transfer transaction reversal hold hold capture void expiry payment refund refund"
 	const transfers = "read transfer transfer transfer transfer" // enough of them at once to commit in groups
 	const trouble = "read read read transfer hold capture escrow escrow release release release refund refund refund dispute dispute freeze thaw thaw"
-	kinds := []string{everything, everything, everything, everything, transfers, trouble, trouble, trouble}
+	kinds := []string{everything, everything, everything, everything, transfers, trouble, trouble, trouble, trouble, trouble}
+	const racing = 8 // the later seeds have one client, so that the rarest cases do not depend on who wins a race
 	// Each seed is a tenant. They run at once, so that their requests share groups.
 	histories := Together(len(kinds), func(seed int) []porcupine.Operation {
 		apiKey := w.Tenant(fmt.Sprint("seed", seed))
@@ -462,13 +463,17 @@ func TestConcurrentRequestsEqualSomeSerialOrder(t *testing.T) {
 			accounts = append(accounts, instances[0].As(apiKey).Funded(modelFunds))
 		}
 		ops := drawOps(rand.New(rand.NewPCG(uint64(seed), 0)), strings.Fields(kinds[seed]))
-		history := slices.Concat(Together(modelClients, func(client int) (history []porcupine.Operation) {
+		clients := modelClients
+		if seed >= racing {
+			clients = 1
+		}
+		history := slices.Concat(Together(clients, func(client int) (history []porcupine.Operation) {
 			defer func() { // if this client ends the test, no other may be left waiting
-				for i := client; i < len(ops); i += modelClients {
+				for i := client; i < len(ops); i += clients {
 					ops[i].setID("")
 				}
 			}()
-			for i := client; i < len(ops); i += modelClients {
+			for i := client; i < len(ops); i += clients {
 				history = append(history, run(instances[client%2].As(apiKey), accounts, ops[i])...)
 			}
 			return history
