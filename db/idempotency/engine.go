@@ -76,6 +76,13 @@ func (e *Engine) WithRetention(retention time.Duration) (*Engine, error) {
 	return &derived, nil
 }
 
+// withPlanForLookups returns an engine that shares e's queues, and has its own [Config.PlanForLookups].
+func (e *Engine) withPlanForLookups(on bool) *Engine {
+	derived := *e
+	derived.config.PlanForLookups = on
+	return &derived
+}
+
 // front is the part of an engine that needs no database driver.
 type front struct {
 	config  Config

@@ -48,8 +48,8 @@ func NewExternalGroup[T, R any](
 	start func(ctx context.Context, tx *Tx, scope string, items []T) ([]Started, error),
 	settle func(ctx context.Context, tx *Tx, scope string, reports []Reported[R]) ([]Answer, error),
 ) *ExternalGroup[T, R] {
-	g := &ExternalGroup[T, R]{external: x}
-	g.starts = newGroups(x.engine, x.engine.requests, &g.Starts, func(ctx context.Context, tx *transaction, members []*member[T, progress]) (bool, error) {
+	g, engine := &ExternalGroup[T, R]{external: x}, x.engine.withPlanForLookups(true)
+	g.starts = newGroups(engine, x.engine.requests, &g.Starts, func(ctx context.Context, tx *transaction, members []*member[T, progress]) (bool, error) {
 		claims, started, err := claimAndHandle(ctx, tx, &g.Starts, members, start)
 		wrote := false
 		for i := 0; i < len(claims) && err == nil; i++ {
@@ -61,7 +61,7 @@ func NewExternalGroup[T, R any](
 		}
 		return wrote, err
 	})
-	g.reports = newGroups(x.engine, x.engine.outcomes, &g.Reports, func(ctx context.Context, tx *transaction, members []*member[Reported[R], progress]) (bool, error) {
+	g.reports = newGroups(engine, x.engine.outcomes, &g.Reports, func(ctx context.Context, tx *transaction, members []*member[Reported[R], progress]) (bool, error) {
 		intents := make([]intent, len(members))
 		for i, m := range members {
 			intents[i] = m.item.lease.intent

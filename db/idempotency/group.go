@@ -72,7 +72,7 @@ type Group[T any] struct {
 // NewGroup returns a group that runs handler on engine.
 func NewGroup[T any](engine *Engine, handler SetHandler[T]) *Group[T] {
 	g := &Group[T]{}
-	g.groups = newGroups(engine, engine.requests, &g.Grouping, func(ctx context.Context, tx *transaction, members []*member[T, Result]) (bool, error) {
+	g.groups = newGroups(engine.withPlanForLookups(true), engine.requests, &g.Grouping, func(ctx context.Context, tx *transaction, members []*member[T, Result]) (bool, error) {
 		claims, answers, err := claimAndHandle(ctx, tx, &g.Grouping, members, handler)
 		wrote := false
 		for i := 0; i < len(claims) && err == nil; i++ {

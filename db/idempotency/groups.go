@@ -53,9 +53,7 @@ type groupError struct {
 }
 
 func newGroups[T, R any](e *Engine, gate *gate, grouping *Grouping[T], work func(context.Context, *transaction, []*member[T, R]) (bool, error)) *groups[T, R] {
-	planned := *e
-	planned.config.PlanForLookups = true
-	g := &groups[T, R]{Grouping: grouping, engine: &planned, gate: gate, work: work, observeSize: e.config.Observer.Group}
+	g := &groups[T, R]{Grouping: grouping, engine: e, gate: gate, work: work, observeSize: e.config.Observer.Group}
 	g.places.Capacity, g.places.MaxWait = 3*lanes.MaxBatch, gate.connections.MaxWait
 	g.lanes.Run = g.runGroup
 	return g

@@ -61,7 +61,7 @@ type StatementGroup[T any] struct {
 // NewStatementGroup returns a group that runs statement on engine.
 func NewStatementGroup[T any](engine *Engine, statement Statement[T]) *StatementGroup[T] {
 	g := &StatementGroup[T]{}
-	g.effects = newGroups(engine, engine.requests, &g.Grouping, func(ctx context.Context, tx *transaction, members []*member[T, Result]) (bool, error) {
+	g.effects = newGroups(engine.withPlanForLookups(false), engine.requests, &g.Grouping, func(ctx context.Context, tx *transaction, members []*member[T, Result]) (bool, error) {
 		if g.ReadAhead != nil {
 			return false, errors.New("idempotency: a StatementGroup makes only one query, so it cannot have a ReadAhead")
 		}
@@ -77,7 +77,6 @@ func NewStatementGroup[T any](engine *Engine, statement Statement[T]) *Statement
 		}
 		return false, err
 	})
-	g.effects.engine.config.PlanForLookups = false // it is the group's own copy
 	g.refusals = NewGroup(engine, func(_ context.Context, _ *Tx, _ string, refusals []Answer) ([]Answer, error) { return refusals, nil })
 	g.refusals.groups.observeSize = nil // its requests have been counted once
 	return g
