@@ -133,7 +133,7 @@ func withIDsOf[T listed](kind id.Kind, find finder[T]) finder[T] {
 // fetchPage reads a page in a transaction of its own. It has up to the limit of rows, and fewer if they are large.
 func fetchPage[T listed](ctx context.Context, engine *idempotency.Engine, asked page, find finder[T]) (body list[jsontext.Value], err error) {
 	err = engine.Transact(ctx, asked.tenant, func(ctx context.Context, tx *idempotency.Tx) error {
-		_ = paydb.New(tx.Pipeline()).PlanForLists(ctx) // a queued statement reports its error later
+		_ = paydb.New(tx.Pipeline()).PlanForPages(ctx) // a queued statement reports its error later
 		var (
 			p    page
 			data []T

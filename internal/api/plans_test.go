@@ -228,11 +228,11 @@ func (p *planned) readsFewRows(t *testing.T, work func(), except ...string) {
 		Eventually(t, "sessions to end", func() bool {
 			return p.Count("pg_stat_activity WHERE datname = current_database() AND usename = current_user") == 1
 		})
-		return Value[map[string]int](p.DB, `SELECT jsonb_object_agg(relname, seq_tup_read) FROM (
-			SELECT relname, seq_tup_read FROM pg_stat_user_tables UNION ALL SELECT indexrelname, idx_tup_read FROM pg_stat_user_indexes) reads`)
+		// Only live rows count. An index's dead entries are read again for as long as any other test has a transaction open.
+		return Value[map[string]int](p.DB, `SELECT jsonb_object_agg(relname, rows) FROM (
+			SELECT relname, seq_tup_read + pg_stat_get_tuples_fetched(relid) AS rows FROM pg_stat_user_tables
+			UNION ALL SELECT indexrelname, idx_tup_fetch FROM pg_stat_user_indexes) reads`)
 	}
-	// The history is not in this index, and its dead entries are read again while any test holds an old snapshot.
-	except = append(except, "deliveries_to_send")
 	before := read()
 	work()
 	p.Stop()
@@ -253,7 +253,7 @@ func TestNoPathScansALargeTable(t *testing.T) {
 	grow(p.World, "acme", 1)
 	p.Exec(`INSERT INTO idempotency.keys (tenant_id, key, endpoint, fingerprint, fingerprint_version, request_id, response_status, expires_at)
 		SELECT 'acme', n::text, 'POST /v1/transfers', '', 1, '', 201, now() - n * interval '1 second' FROM generate_series(1, 510) n`)
-	p.Exec("VACUUM ANALYZE")
+	p.Exec("ANALYZE") // after a VACUUM, the rows of an index-only scan would not be counted
 	p.readsFewRows(t, func() {
 		p.start()
 		p.tour(t, true)
