@@ -16,7 +16,7 @@ BUILDER := buildah
 # These are Debian's public authorities. The bundle in /etc/ssl also has any that were added to the building machine.
 CA_CERTIFICATES := /usr/share/ca-certificates/mozilla/*.crt
 MODULES := . docs/example internal/tools/browser
-GENERATED := schema/idempotency.sql db/idempotency/internal/enginedb db/keydb db/paydb db/migrator/internal/migratordb internal/tools/bench/benchdb docs/example/premiumdb docs/example/signups/signupdb docs/schema.md schema/tables
+GENERATED := schema/idempotency.sql db/idempotency/internal/enginedb db/idempotency/idemtest/internal/faultdb db/keydb db/paydb db/migrator/internal/migratordb internal/tools/bench/benchdb docs/example/premiumdb docs/example/signups/signupdb docs/schema.md schema/tables
 # The tests that every deployment must pass.
 BEHAVIOUR := -count=1 -timeout=30m ./db/idempotency/... ./db/ledger ./internal/{admin,api,audit,event,payment}
 PG15 ?= /usr/lib/postgresql/15/bin

@@ -122,6 +122,17 @@ sql:
         omit_sqlc_version: true
         omit_unused_structs: true
 
+  - engine: postgresql
+    schema: [schema/idempotency, schema/idemtest.sql]
+    queries: queries/idemtest
+    gen:
+      go:
+        package: faultdb
+        out: db/idempotency/idemtest/internal/faultdb
+        sql_package: pgx/v5
+        omit_sqlc_version: true
+        omit_unused_structs: true
+
   # The benchmark's baselines and fixtures, which are no part of the product.
   - engine: postgresql
     schema: [schema/idempotency, schema/payments, internal/tools/bench/textbook.sql]

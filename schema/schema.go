@@ -18,3 +18,8 @@ var Roles embed.FS
 //
 //go:embed citus/distribute.sql
 var Distribute string
+
+// FailOneCommit is the SQL with which package idemtest fails a commit.
+//
+//go:embed idemtest.sql
+var FailOneCommit string

@@ -3,6 +3,7 @@ package idemtest
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -11,8 +12,10 @@ import (
 	"time"
 
 	"github.com/sekali/sekali/db/idempotency/idemhttp"
+	"github.com/sekali/sekali/db/idempotency/idemtest/internal/faultdb"
 	"github.com/sekali/sekali/internal/check"
 	"github.com/sekali/sekali/internal/tools/faultproxy"
+	"github.com/sekali/sekali/schema"
 )
 
 // Endpoint describes a request that a handler accepts. Path and Count are required.
@@ -78,31 +81,17 @@ func (db *DB) lostCommit() check.Fault {
 	}
 }
 
-// failOnce fails the next commit that has a key, as a serialisation failure does. No rollback undoes a sequence.
-const failOnce = `
-	CREATE SCHEMA idemtest;
-	CREATE SEQUENCE idemtest.commits;
-	CREATE FUNCTION idemtest.fail_once() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER AS $$ BEGIN
-		IF nextval('idemtest.commits') = 1 THEN
-			RAISE serialization_failure USING MESSAGE = 'idemtest has failed this commit on purpose';
-		END IF;
-		RETURN NULL;
-	END $$;
-	CREATE CONSTRAINT TRIGGER fail_once AFTER INSERT ON idempotency.keys INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION idemtest.fail_once()`
-
 func (db *DB) failedCommit() check.Fault {
 	return check.Fault{
 		Name: "A handler that runs twice", Description: "one request whose first commit failed, so that its handler ran again, and then a retry.",
 		Cause: "The handler makes its effect outside the transaction that holds the key, so a rollback does not undo it. " +
 			"Make every write through that transaction, and not through the pool or an ORM's own handle.",
 		Arm: func(ctx context.Context) (func() (bool, error), error) {
-			_, err := db.Pool.Exec(ctx, failOnce)
+			_, err := db.Pool.Exec(ctx, schema.FailOneCommit)
 			return func() (happened bool, err error) {
-				if err := db.Pool.QueryRow(ctx, "SELECT is_called FROM idemtest.commits").Scan(&happened); err != nil {
-					return false, err
-				}
-				_, err = db.Pool.Exec(ctx, "DROP SCHEMA idemtest CASCADE")
-				return happened, err
+				q := faultdb.New(db.Pool)
+				happened, err = q.HasFailedCommit(ctx)
+				return happened, errors.Join(err, q.DropTrigger(ctx))
 			}, err
 		},
 	}
