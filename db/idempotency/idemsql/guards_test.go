@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"strings"
 	"testing"
@@ -89,10 +90,7 @@ func pgxExec(ctx context.Context, tx *idempotency.Tx, sql string) error {
 
 func sqlEngine(driver string) func(*app, string) *idemsql.Engine {
 	return func(a *app, url string) *idemsql.Engine {
-		if driver == "postgres" { // lib/pq has its own setting for a pooler
-			url = strings.Replace(url, "default_query_exec_mode=cache_describe", "binary_parameters=yes", 1)
-		}
-		db, err := sql.Open(driver, url)
+		db, err := sql.Open(driver, forDriver(a.t, driver, url))
 		Must(a.t, err)
 		a.t.Cleanup(func() { _ = db.Close() })
 		db.SetMaxOpenConns(8)
@@ -100,6 +98,30 @@ func sqlEngine(driver string) func(*app, string) *idemsql.Engine {
 		Must(a.t, err)
 		return engine
 	}
+}
+
+// forDriver returns a URL as a team would write it for a driver of database/sql, with a standby or a pooler too.
+func forDriver(t *testing.T, driver, address string) string {
+	u, err := url.Parse(address)
+	Must(t, err)
+	query := u.Query()
+	if hosts := strings.Split(u.Host, ","); len(hosts) > 1 {
+		query.Set("target_session_attrs", "read-write")
+		var names, ports []string
+		for _, host := range hosts { // lib/pq reads several hosts only from the query
+			name, port, _ := strings.Cut(host, ":")
+			names, ports = append(names, name), append(ports, port)
+		}
+		query.Set("host", strings.Join(names, ","))
+		query.Set("port", strings.Join(ports, ","))
+		u.Host = ""
+	}
+	if driver == "postgres" && query.Has("default_query_exec_mode") {
+		query.Del("default_query_exec_mode")
+		query.Set("binary_parameters", "yes")
+	}
+	u.RawQuery = query.Encode()
+	return u.String()
 }
 
 func sqlExec(ctx context.Context, tx *sql.Tx, sql string) error {
