@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -48,7 +49,7 @@ func (env *Env) Narrate(ctx context.Context, out io.Writer) (err error) {
 		{"A double click. The same request is sent twice at once.", s.doubleClick},
 		{"A lost reply. The payment is made, the answer never arrives, and the client retries.", s.lostReply},
 		{"A changed payload. The last key is sent again, with Rp150.000.", s.changedPayload},
-		{"A provider timeout. The provider charges Rp75.000 and never answers, so this takes a while.", s.providerTimeout},
+		{"A provider timeout. The provider charges Rp75.000 and never answers. A later retry gets the final answer.", s.providerTimeout},
 	} {
 		fmt.Fprintf(out, "\n%d. %s\n", i+1, scene.title)
 		if err := scene.play(ctx); err != nil {
@@ -58,7 +59,7 @@ func (env *Env) Narrate(ctx context.Context, out io.Writer) (err error) {
 			return err
 		}
 	}
-	fmt.Fprintf(out, "\nSearch the console for demo-%s-timeout to see the last one's timeline.\n", s.run)
+	fmt.Fprintf(out, "\nFor the last one's timeline, search the console for demo-%s-timeout. `sekali dev` printed its address when it started.\n", s.run)
 	return nil
 }
 
@@ -73,6 +74,9 @@ func (s *show) doubleClick(ctx context.Context) error {
 	}
 	if err := clicks.Wait(); err != nil {
 		return err
+	}
+	if answers[0].replayed {
+		slices.Reverse(answers[:])
 	}
 	s.say("one click", answers[0])
 	s.say("the other", answers[1])
