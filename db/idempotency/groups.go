@@ -117,14 +117,14 @@ func (g *groups[T, R]) tryLanes(ctx context.Context, m *member[T, R]) error {
 }
 
 // firstLane returns the lane of one of m's rows, or else of its scope, if that exists. A row's lane locks its row first,
-// so a member that has other rows to lock does not open one while the group that is using the row may hold those.
-func (g *groups[T, R]) firstLane(m *member[T, R], rows []lanes.Name, hasOtherRows bool) lane {
+// so a member with exclusive names does not open one: they may be rows that the group which is using the row has locked.
+func (g *groups[T, R]) firstLane(m *member[T, R], rows []lanes.Name, hasExclusiveNames bool) lane {
 	at := lane{endpoint: m.Endpoint, scope: m.Scope}
 	if g.AcrossScopes && !g.lanes.Exists(at) {
 		at.scope = ""
 	}
 	for _, row := range rows {
-		if ofRow := (lane{m.Endpoint, m.Scope, row.Name}); g.lanes.Exists(ofRow) || (g.isLocked != nil && !hasOtherRows && g.isLocked(at, row)) {
+		if ofRow := (lane{m.Endpoint, m.Scope, row.Name}); g.lanes.Exists(ofRow) || (g.isLocked != nil && !hasExclusiveNames && g.isLocked(at, row)) {
 			return ofRow
 		}
 	}

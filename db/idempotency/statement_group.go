@@ -62,9 +62,6 @@ type StatementGroup[T any] struct {
 func NewStatementGroup[T any](engine *Engine, statement Statement[T]) *StatementGroup[T] {
 	g := &StatementGroup[T]{}
 	g.effects = newGroups(engine.withPlanForLookups(false), engine.requests, &g.Grouping, func(ctx context.Context, tx *transaction, members []*member[T, Result]) (bool, error) {
-		if g.ReadAhead != nil {
-			return false, errors.New("idempotency: a StatementGroup makes only one query, so it cannot have a ReadAhead")
-		}
 		claimed, err := commitStatement(ctx, tx, members, statement)
 		for i := 0; i < len(claimed) && err == nil; i++ {
 			key := newClaim(members[i].Request, enginedb.ClaimRow(claimed[i].Verdict))
@@ -84,6 +81,9 @@ func NewStatementGroup[T any](engine *Engine, statement Statement[T]) *Statement
 
 // Do is [Group.Do]. expected is the answer unless the statement refuses the item.
 func (g *StatementGroup[T]) Do(ctx context.Context, req Request, item T, expected Answer) (Result, error) {
+	if g.ReadAhead != nil {
+		return Result{}, errors.New("idempotency: a StatementGroup makes only one query, so it cannot have a ReadAhead")
+	}
 	req.Expected, req.Invalid = expected, cmp.Or(req.Invalid, expected.validate())
 	e, m := g.refusals.groups.engine, &member[T, Result]{Request: &req, item: item}
 	return e.serve(ctx, &req, e.replay, func(waitsLong bool) (result Result, err error) {

@@ -82,9 +82,10 @@ func (s *server) createOrder(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	keyHash := id.HashKey(r.request.Key)
 	result, err := s.orders.Do(c.Request().Context(), r.checked(), newOrder{
 		TenantID: r.tenant, ID: order.ID, Currency: order.Currency, Items: wire.ShowAll(items, orderItemOf), Reference: order.Reference,
-		Metadata: order.Metadata, KeyHash: `\x` + hex.EncodeToString(id.HashKey(r.request.Key)), CreatedAt: order.CreatedAt, key: r.request.Key, success: success,
+		Metadata: order.Metadata, KeyHash: `\x` + hex.EncodeToString(keyHash), CreatedAt: order.CreatedAt, keyHash: keyHash, success: success,
 	}, success)
 	return s.respond(c, result, invalidOrder(ledger.Check("", err))) // the refusal of CreateOrderOrFail comes from the commit
 }
@@ -99,7 +100,7 @@ type newOrder struct {
 	Metadata  map[string]string `json:"metadata,omitempty"`
 	KeyHash   string            `json:"key_hash"`
 	CreatedAt time.Time         `json:"created_at"`
-	key       string
+	keyHash   []byte
 	success   idempotency.Answer
 }
 
@@ -118,7 +119,7 @@ func createOrders(ctx context.Context, tx *idempotency.Tx, _ string, orders []ne
 			return nil, err
 		}
 		return []idempotency.Answer{o.success}, paydb.New(tx.Pipeline()).CreateOrderOrFail(ctx, paydb.CreateOrderOrFailParams{
-			TenantID: o.TenantID, ID: o.ID, Currency: o.Currency, Items: string(items), Metadata: o.Metadata, KeyHash: id.HashKey(o.key), CreatedAt: &o.CreatedAt,
+			TenantID: o.TenantID, ID: o.ID, Currency: o.Currency, Items: string(items), Metadata: o.Metadata, KeyHash: o.keyHash, CreatedAt: &o.CreatedAt,
 		})
 	}
 	encoded, err := json.Marshal(orders)

@@ -69,8 +69,12 @@ func (s *Service) create(ctx context.Context, tx *idempotency.Tx, tenant string,
 			intents[d.Ref] = newIntent(tx, row, d.known.Now)
 		}
 	}
-	if err := lockAll(ctx, tx, readBack, intents); err != nil {
+	rows, now, err := lockRows(ctx, tx, readBack)
+	if err != nil {
 		return nil, err
+	}
+	for ref, row := range rows {
+		intents[ref] = newIntent(tx, row, now)
 	}
 
 	started := make([]idempotency.Started, len(drafts))
@@ -234,12 +238,7 @@ type reply struct {
 
 // lockReplied locks and reads the intents of some replies.
 func lockReplied(ctx context.Context, tx *idempotency.Tx, replies []idempotency.Reported[*reply]) error {
-	refs := mapAll(replies, func(r idempotency.Reported[*reply]) Ref { return r.Value.Ref })
-	rows, now, err := kinds[refs[0].Source].lock(ctx, paydb.New(tx), listIDs(refs))
-	locked := make(map[Ref]kind, len(rows))
-	for _, row := range rows {
-		locked[row.describe().Ref] = row
-	}
+	locked, now, err := lockRows(ctx, tx, mapAll(replies, func(r idempotency.Reported[*reply]) Ref { return r.Value.Ref }))
 	for _, r := range replies {
 		r.Value.row, r.Value.now = locked[r.Value.Ref], now
 	}

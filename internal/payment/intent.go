@@ -89,24 +89,24 @@ func (in *intent) overdue() bool { return in.deadline != nil && !in.deadline.Aft
 // lock locks an intent. Locks are taken in this order: the key, the payment or payout, its order, the accounts.
 // A new intent locks its provider reference after its key.
 func (s *Service) lock(ctx context.Context, tx *idempotency.Tx, ref Ref) (*intent, error) {
-	locked := map[Ref]*intent{}
-	if err := lockAll(ctx, tx, []Ref{ref}, locked); err != nil || locked[ref] == nil {
+	rows, now, err := lockRows(ctx, tx, []Ref{ref})
+	if err != nil || rows[ref] == nil {
 		return nil, cmp.Or(err, pgx.ErrNoRows)
 	}
-	return locked[ref], nil
+	return newIntent(tx, rows[ref], now), nil
 }
 
-// lockAll locks some intents of one kind, and adds those that exist to locked.
-func lockAll(ctx context.Context, tx *idempotency.Tx, refs []Ref, locked map[Ref]*intent) error {
+// lockRows locks some intents of one kind. It returns the rows of those that exist, and the database's time.
+func lockRows(ctx context.Context, tx *idempotency.Tx, refs []Ref) (locked map[Ref]kind, now time.Time, err error) {
 	if len(refs) == 0 {
-		return nil
+		return nil, now, nil
 	}
 	rows, now, err := kinds[refs[0].Source].lock(ctx, paydb.New(tx), listIDs(refs))
+	locked = make(map[Ref]kind, len(rows))
 	for _, row := range rows {
-		in := newIntent(tx, row, now)
-		locked[in.Ref] = in
+		locked[row.describe().Ref] = row
 	}
-	return err
+	return locked, now, err
 }
 
 // change runs fn on a locked intent outside an attempt, and stores its request's answer if that settles it.

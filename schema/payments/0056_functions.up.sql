@@ -1156,7 +1156,8 @@ END $$;
 
 COMMENT ON FUNCTION payments.move_money IS
     'Is the one way in which money moves. It locks the accounts, decides each movement with check_movement, and writes the '
-    'movements of the requests that were not refused. It returns the others'' refusals, added to those that it was given.';
+    'movements of the requests that were not refused. It returns the others'' refusals, added to those that it was given. '
+    'The movements of one request must be next to each other.';
 
 CREATE OR REPLACE FUNCTION payments.new_movement(
     tenant text, request bigint, action text, source payments.source, id uuid,
