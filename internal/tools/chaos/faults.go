@@ -71,6 +71,7 @@ var faults = []fault{
 	{"adopter's answer dropped", dropReply(premiumsClients, "HTTP/1.1 201")},
 	{"adopter's database cut", cut(premiumsDatabase)},
 	{"adopter's reply to COMMIT dropped", dropReply(premiumsDatabase, faultproxy.Commit)},
+	{"adopter's handler stalled", stallPremium},
 }
 
 var clockFaults = []fault{{"clock stepped forwards", stepClock(1)}, {"clock stepped back", stepClock(-1)}}
@@ -131,7 +132,7 @@ func (c *faultsCommand) Run(ctx context.Context, r *rig) error {
 		return err
 	}
 	if !c.SteadyClock {
-		faults, plants = append(faults, clockFaults...), append(plants, clockPlant)
+		faults = append(faults, clockFaults...)
 	}
 	var (
 		mu     sync.Mutex

@@ -24,6 +24,7 @@ type instance struct {
 	premiums struct {
 		url               string // through clients
 		clients, database *faultproxy.Proxy
+		stall             chan struct{} // the handler that receives from it stalls
 	}
 
 	// awaited counts the replies that clients are waiting for.
@@ -62,7 +63,8 @@ func (r *rig) newInstance(name, databaseURL string) (_ *instance, err error) {
 	if err != nil {
 		return nil, err
 	}
-	premiumsURL, err := r.servePremiums(as(runRole, premiumsDatabaseURL))
+	in.premiums.stall = make(chan struct{})
+	premiumsURL, err := r.servePremiums(as(runRole, premiumsDatabaseURL), in.premiums.stall)
 	in.premiums.clients, in.premiums.url = before(premiumsURL)
 	in.env = []string{"DATABASE_URL=" + as(runRole, databaseURL), "SEKALI_PROVIDER_URL=" + providerURL}
 	r.undos = append(r.undos, func() {

@@ -15,7 +15,7 @@ import (
 const settleWithin = 4 * time.Minute
 
 // judge lets the background work finish, and fails if the checker or the audit finds anything. Then it
-// plants violations, and fails unless the checker finds those.
+// plants violations, and fails unless they find those.
 func (r *rig) judge(ctx context.Context) error {
 	checker := check.Checker{Upgraded: r.upgraded.Load(), History: &r.history, DatabaseURL: r.postgres.URL, ProviderURL: r.sandboxURL}
 	r.reportProgress("The clients have stopped")
@@ -44,6 +44,11 @@ func (r *rig) judge(ctx context.Context) error {
 		return err
 	}
 	r.reportProgress("The audit has found nothing")
+	if r.clock != nil {
+		if err := r.checkTheAudit(ctx); err != nil {
+			return err
+		}
+	}
 	return r.checkTheChecker(ctx, checker)
 }
 

@@ -3,10 +3,12 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 	"time"
 
-	"github.com/sekali/sekali/internal/tools/chaos/check"
+	"github.com/sekali/sekali/internal/pace"
 )
 
 // sending returns a planter that sends real requests, while the database is tampered with.
@@ -55,13 +57,15 @@ func cancelToAnotherAnswer(s *shopper) string {
 	return in.Key
 }
 
-func takeFromFrozen(s *shopper) string {
-	in := s.transferBetween(s.tenant.accounts[0], s.tenant.accounts[1], 1000)
-	s.setFrozen(s.tenant.accounts[0], true)
-	s.forceFrozen(false)
-	s.send(in)
-	s.setFrozen(s.tenant.accounts[0], false)
-	return in.Key
+func takeFromFrozen(kind string) planter {
+	return sending(func(s *shopper) string {
+		in := s.debit(kind, s.tenant.accounts)
+		s.setFrozen(s.tenant.accounts[0], true)
+		s.forceFrozen(false)
+		s.send(in)
+		s.setFrozen(s.tenant.accounts[0], false)
+		return in.Key
+	})
 }
 
 func refuseWithoutFreeze(s *shopper) string {
@@ -72,12 +76,27 @@ func refuseWithoutFreeze(s *shopper) string {
 	return in.Key
 }
 
-// retryPastRetention sends an order again while the clock is so far ahead that its key has expired.
-func retryPastRetention(s *shopper) string {
-	in := s.order(1000)
-	s.send(in)
-	s.err = cmp.Or(s.err, s.withClockOff(s.ctx, 25*time.Hour, func() { in.Record(s.retryUntilFinal(s.ctx, s.tenant, in, in.Body)...) }))
-	return in.Key
+// checkTheAudit plants an entry that is dated before its predecessor, and fails unless the audit reports it. A new account
+// gets entry 1, and then two more while the clock is behind. Entry 2 must keep the time of entry 1. The account is then
+// made to forget that time, so entry 3 goes back.
+func (r *rig) checkTheAudit(ctx context.Context) error {
+	const name, report = "an entry dated before its predecessor", "entry 3 is dated earlier than the one before"
+	s := r.newShopper(ctx, r.tenants[0], "victim", 0)
+	account := s.openAccount(false)
+	post := func() { s.send(s.transferBetween(s.tenant.accounts[0], account, 1000)) }
+	post()
+	err := r.withClockOff(ctx, -time.Hour, func() {
+		post()
+		s.tamper("UPDATE payments.accounts SET last_entry_at = created_at - interval '1 day' WHERE tenant_id = '%s' AND %s = '%s'", s.tenant.name, key, s.done[0].Key)
+		post()
+	})
+	if err = cmp.Or(err, s.err); err != nil {
+		return fmt.Errorf("plant %s: %w", name, err)
+	}
+	pace.Sleep(ctx, clockLag)
+	if _, err := r.runCommand(ctx, "audit", "--tenant", s.tenant.name); err == nil || !strings.Contains(err.Error(), report) {
+		return errors.Join(fmt.Errorf("the audit missed %s: it should have said %q", name, report), err)
+	}
+	fmt.Printf("Planted %s, and the audit said %q.\n", name, report)
+	return nil
 }
-
-var clockPlant = plant{"a step of the clock past the retention", sending(retryPastRetention), check.Twice, "order %s made 2 rows"}

@@ -10,6 +10,7 @@ import (
 	mathrand "math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	_ "github.com/jackc/pgx/v5/stdlib"
@@ -17,6 +18,7 @@ import (
 	"github.com/sekali/sekali/db/idempotency"
 	"github.com/sekali/sekali/db/idempotency/idemhttp"
 	"github.com/sekali/sekali/db/idempotency/idemsql"
+	"github.com/sekali/sekali/internal/pace"
 )
 
 // createPremiums makes the table of an adopter's own service, which takes insurance premiums. The table has no
@@ -28,8 +30,22 @@ const createPremiums = `
 // premiumsEndpoint names the keys of both routes, so that one key can go through both.
 const premiumsEndpoint = "POST /premiums"
 
+// stallFor outlasts the engine's default Timeout, after which PostgreSQL ends an idle transaction.
+const stallFor = 11 * time.Second
+
+// stallPremium stalls the next idemsql handler, which has claimed its key and made its effect.
+func stallPremium(ctx context.Context, in *instance, d time.Duration) error {
+	select {
+	case in.premiums.stall <- struct{}{}:
+		pace.Sleep(ctx, stallFor)
+		return nil
+	case <-time.After(d):
+		return errMissed
+	}
+}
+
 // servePremiums starts the adopter's service, and returns its URL. One route calls the SQL functions, and the other uses idemsql.
-func (r *rig) servePremiums(databaseURL string) (string, error) {
+func (r *rig) servePremiums(databaseURL string, stall <-chan struct{}) (string, error) {
 	db, err := sql.Open("pgx", databaseURL)
 	if err != nil {
 		return "", err
@@ -55,6 +71,11 @@ func (r *rig) servePremiums(databaseURL string) (string, error) {
 			return err
 		}
 		status, body, err := payPremium(req.Context(), tx, req.PathValue("tenant"), "idemsql_premium", string(request))
+		select {
+		case <-stall:
+			time.Sleep(stallFor) // it ignores its context, and then reports success
+		default:
+		}
 		if err == nil {
 			w.WriteHeader(status)
 			_, err = io.WriteString(w, body)

@@ -26,9 +26,46 @@ func (s *shopper) freeze() {
 	}
 	defer s.tenant.freezing.Unlock()
 	accounts := s.accounts(2)
+	first, second := s.debit(s.debitKind(), accounts), s.debit(s.debitKind(), accounts)
 	s.setFrozen(accounts[0], true)
-	s.send(s.transferBetween(accounts[0], accounts[1], 1000), s.payout(accounts[0], 1000, "pm_ok"))
+	s.send(first, second)
+	s.voidIfFrozen(first)
+	s.voidIfFrozen(second)
 	s.setFrozen(accounts[0], false)
+}
+
+func (s *shopper) debitKind() string {
+	kinds := []string{"transfer", "transaction", "reversal", "hold", "capture", "refund", "payout"}
+	return kinds[s.random.IntN(len(kinds))]
+}
+
+// debit returns an intent of a kind that takes money from the first of two accounts. It first makes the transfer, hold
+// or payment that the intent needs. If that is refused, it returns a transfer.
+func (s *shopper) debit(kind string, accounts []string) *check.Intent {
+	const amount = 1000
+	out, back := move(accounts, amount), move([]string{accounts[1], accounts[0]}, amount)
+	switch kind {
+	case "transaction":
+		return s.create("/v1/transactions", `"transfers":[{`+out+"},{"+back+"}]")
+	case "reversal":
+		if id := s.send(s.create("/v1/transfers", back)).ID; id != "" {
+			return s.create("/v1/reversals", fmt.Sprintf(`"transfer_id":%q`, id))
+		}
+	case "hold":
+		return s.create("/v1/holds", out)
+	case "capture":
+		if id := s.send(s.create("/v1/holds", out)).ID; id != "" {
+			return s.act("/v1/holds/"+id+"/capture", "")
+		}
+	case "refund":
+		members := fmt.Sprintf(`"account_id":%q,"amount":%d,"currency":"IDR","payment_method":"pm_ok"`, accounts[0], amount)
+		if payment := s.send(s.create("/v1/payments", members)); payment.Status == "succeeded" {
+			return s.refund(payment.ID, amount, "")
+		}
+	case "payout":
+		return s.payout(accounts[0], amount, "pm_ok")
+	}
+	return s.create("/v1/transfers", out)
 }
 
 // oweAndRepay releases a sale's escrow, half to its seller, who is liable for all of it. The provider then takes the payment

@@ -68,7 +68,8 @@ func (s *shopper) hold() {
 	if id == "" || (!expires.IsZero() && s.oneIn(2)) {
 		return
 	}
-	ended := s.sendAndRace(func() *check.Intent {
+	sent := len(s.done)
+	s.sendAndRace(func() *check.Intent {
 		switch s.random.IntN(3) {
 		case 0:
 			return s.act("/v1/holds/"+id+"/void", "")
@@ -77,7 +78,21 @@ func (s *shopper) hold() {
 		}
 		return s.act("/v1/holds/"+id+"/capture", fmt.Sprintf(`"amount":%d`, amount/2)+s.splits(accounts[2:], amount/2))
 	})
-	if ended.ID == "" && expires.IsZero() { // a freeze has refused its capture
-		s.send(s.act("/v1/holds/"+id+"/void", ""))
+	if expires.IsZero() {
+		s.voidIfFrozen(s.done[sent:]...)
 	}
+}
+
+// voidIfFrozen voids a hold if every intent that should have ended it was a capture that a freeze refused. After any
+// other refusal it does nothing, so that the checker reports a hold that is still open.
+func (s *shopper) voidIfFrozen(intents ...*check.Intent) {
+	var hold string
+	for _, in := range intents {
+		path, isCapture := strings.CutSuffix(in.Path, "/capture")
+		if answer, _ := in.Answer(); !isCapture || answer.Code() != "ACCOUNT_FROZEN" {
+			return
+		}
+		hold = path
+	}
+	s.send(s.act(hold+"/void", ""))
 }
