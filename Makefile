@@ -114,8 +114,8 @@ chaos: build ## Inject faults under load and check the result (1 minute; needs l
 	$(CHAOS) $(or $(ARGS),faults)
 
 chaos-long: build ## The same at length, then a failover, a restart, a restore, an overload and a sweep (over an hour)
-	$(CHAOS) --mix ledger --clients 384 --accounts 250 --limit 2h faults --intents 1000000 --faults 1012
-	$(CHAOS) faults --intents 20000 --faults 69 --no-keys
+	$(CHAOS) --mix ledger --clients 384 --accounts 250 --limit 2h faults --intents 1000000 --faults 1008
+	$(CHAOS) faults --intents 20000 --faults 72 --no-keys
 	$(CHAOS) failover
 	$(CHAOS) restart
 	$(CHAOS) restore
