@@ -55,7 +55,7 @@ func TestEachKindOfDamageIsFoundAndNamed(t *testing.T) {
 		{"DELETE FROM payments.entries WHERE source = 'transfer' AND amount < 0", "transfer", "not in balanced pairs"},
 		{"DELETE FROM payments.entries WHERE source = 'transfer'", "transfer", "lacks its debit"},
 		{"UPDATE payments.accounts SET frozen = true, frozen_changed_after = 0 WHERE name = 'Wallet'", "wallet", "while it was frozen"},
-		{"UPDATE payments.refunds r SET liable_amount = 1, liable_account_id = split_account_ids[1]", "refund", "entries do not match"},
+		{"UPDATE payments.refunds r SET liable_amount = 1, liable_account_id = coalesce(split_account_ids[1])", "refund", "entries do not match"}, // Citus crashes without coalesce
 		{"UPDATE payments.transfers SET amount = amount + 1", "transfer", "lacks its debit"},
 		{"DELETE FROM payments.transfers", "transfer", "does not exist"},
 		{"UPDATE payments.orders SET status = 'open'", "order", "does not match its payments"},
