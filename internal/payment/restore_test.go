@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/sekali/sekali/internal/dev/sandbox"
@@ -164,8 +165,9 @@ func TestResendAndNotificationOfALostChargeLeaveNoDiscrepancyOpen(t *testing.T) 
 				Eventually(t, "the winner to wait for longer than a group would", func() bool {
 					return s.Count("pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock' AND query_start < now() - interval '600 ms'") > 0
 				})
-				loser := Later(racers[1])
-				s.AwaitWaiters(2)
+				var answered atomic.Bool // on a slow machine, the loser can pass between two of the winner's tries
+				loser := Later(func() Response { defer answered.Store(true); return racers[1]() })
+				Eventually(t, "the loser to wait", func() bool { return answered.Load() || s.Waiters() >= 2 })
 				release()
 				Equal(t, "the statuses, added", winner().Status+loser().Status, 200+201)
 				s.HasBalance(s.account, 100000)

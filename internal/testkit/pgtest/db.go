@@ -250,16 +250,20 @@ func (db *DB) Hold(sql string, args ...any) (release func()) {
 	return release
 }
 
-// AwaitWaiters returns once n sessions are waiting for a lock.
-func (db *DB) AwaitWaiters(n int) {
+// Waiters returns how many sessions are waiting for a lock.
+func (db *DB) Waiters() int {
 	db.t.Helper()
 	sessions := "pg_stat_activity"
 	if db.OnCitus() {
 		sessions = "citus_stat_activity"
 	}
-	Eventually(db.t, "sessions to wait for a lock", func() bool {
-		return db.Count(sessions+" WHERE datname = current_database() AND wait_event_type = 'Lock'") >= n
-	})
+	return db.Count(sessions + " WHERE datname = current_database() AND wait_event_type = 'Lock'")
+}
+
+// AwaitWaiters returns once n sessions are waiting for a lock.
+func (db *DB) AwaitWaiters(n int) {
+	db.t.Helper()
+	Eventually(db.t, "sessions to wait for a lock", func() bool { return db.Waiters() >= n })
 }
 
 // SetReadOnly cuts the database's connections, and says whether new ones may write.
