@@ -87,7 +87,9 @@ func (s *shopper) oweAndRepay() {
 		dispute = s.adjust("/charges/"+payment.ProviderID+"/dispute", "",
 			check.Adjustment{Kind: "dispute", Of: payment.ProviderID, Amount: -amount, Liable: seller, Shortfall: debt})
 	}
-	s.awaitDebt(seller)
+	if !s.awaitDebt(seller) {
+		return
+	}
 
 	repaid := debt / (1 + s.random.IntN(2))
 	if s.send(s.transferBetween(s.tenant.accounts[0], seller, repaid)).ID != "" { // that account may be frozen
@@ -100,17 +102,16 @@ func (s *shopper) oweAndRepay() {
 	}
 }
 
-// awaitDebt waits until Sekali has heard of the adjustment that makes an account owe.
-func (s *shopper) awaitDebt(account string) {
-	for giveUp := time.Now().Add(settleWithin); s.err == nil; pace.Sleep(s.ctx, 250*time.Millisecond) {
+// awaitDebt reports whether Sekali soon hears of the adjustment that makes an account owe. If the notification was lost,
+// reconciliation may need the faults to stop. The checker then still requires the adjustment and the debt.
+func (s *shopper) awaitDebt(account string) bool {
+	for giveUp := time.Now().Add(30 * time.Second); s.err == nil && time.Now().Before(giveUp); pace.Sleep(s.ctx, 250*time.Millisecond) {
 		var shown struct{ Owed string }
-		if s.read("/v1/accounts/"+account, &shown); shown.Owed != "0.00" {
-			return
-		}
-		if time.Now().After(giveUp) {
-			s.err = fmt.Errorf("%s's account %s never came to owe its shortfall", s.tenant.name, account)
+		if s.read("/v1/accounts/"+account, &shown); s.err == nil && shown.Owed != "0.00" {
+			return true
 		}
 	}
+	return false
 }
 
 // shortfall returns the id of the system account that a debt is repaid to.
