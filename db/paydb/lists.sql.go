@@ -10,6 +10,27 @@ import (
 	"github.com/google/uuid"
 )
 
+const avoidCompiling = `-- name: AvoidCompiling :exec
+SET LOCAL jit = off
+`
+
+// Goes with AvoidSorts. Before PostgreSQL 18, a sort that cannot be avoided looks costly enough to compile the query.
+func (q *Queries) AvoidCompiling(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, avoidCompiling)
+	return err
+}
+
+const avoidSorts = `-- name: AvoidSorts :exec
+SET LOCAL enable_sort = off
+`
+
+// Has a page read in its index's order. If a tenant has outgrown the statistics, it would look cheaper to read all
+// of its rows and sort them. Citus passes SET LOCAL on to the workers, and not set_config.
+func (q *Queries) AvoidSorts(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, avoidSorts)
+	return err
+}
+
 const listSkewedIDs = `-- name: ListSkewedIDs :many
 SELECT id FROM payments.skewed_rows
 WHERE tenant_id = $1 AND resource = $2 AND id > $3::uuid AND id < $4::uuid
@@ -61,22 +82,11 @@ SELECT set_config('plan_cache_mode', 'force_custom_plan', true)
 `
 
 // Has each page planned for its own arguments, since one tenant, or one status, may have a million times the rows of another.
-func (q *Queries) PlanForLists(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, planForLists)
-	return err
-}
-
-const planForPages = `-- name: PlanForPages :exec
-SELECT set_config('plan_cache_mode', 'force_custom_plan', true), set_config('enable_sort', 'off', true), set_config('jit', 'off', true)
-`
-
-// Is PlanForLists for the queries in lists_*.sql. It sorts only what no index has in order, since all the rows of a
-// tenant that the statistics take for small would otherwise be read for each page.
 //
-// Those queries each read one index, and return a page, newest first. Ids are UUIDv7, so a range of times
+// The queries in lists_*.sql each read one index, and return a page, newest first. Ids are UUIDv7, so a range of times
 // is a range of ids, from first_id to last_id. The id in before is the cursor. A filter that matches only a few rows is
 // read whole and then sorted, in a subquery that OFFSET 0 keeps apart.
-func (q *Queries) PlanForPages(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, planForPages)
+func (q *Queries) PlanForLists(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, planForLists)
 	return err
 }

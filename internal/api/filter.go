@@ -31,6 +31,9 @@ var (
 	byOutcome     = oneOf("status", paydb.StatusProcessing, paydb.StatusPending, paydb.StatusSucceeded, paydb.StatusFailed, paydb.StatusNeedsReview)
 )
 
+// narrowFilters match so few rows that it is best to read them all and sort them.
+var narrowFilters = []string{byReference.name, byOrder.name, byPayment.name}
+
 // byID takes an id of one kind. An unknown id matches nothing.
 func byID(name string, kind id.Kind) filter {
 	return filter{name, func(value string) error {

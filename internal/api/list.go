@@ -61,6 +61,14 @@ type page struct {
 // rows is one more than the limit: the extra row shows that there is a next page.
 func (p page) rows() int32 { return p.limit + 1 }
 
+// plan queues the page's planner settings, which report their errors later.
+func (p page) plan(ctx context.Context, q *paydb.Queries) {
+	_ = q.PlanForLists(ctx)
+	if !slices.Contains(narrowFilters, p.index) {
+		_, _ = q.AvoidSorts(ctx), q.AvoidCompiling(ctx)
+	}
+}
+
 // queryNumber reads an optional query parameter that is a whole number.
 func queryNumber(c echo.Context, f fields, name string, usual, least, most int32) int32 {
 	if !c.QueryParams().Has(name) {
@@ -133,7 +141,7 @@ func withIDsOf[T listed](kind id.Kind, find finder[T]) finder[T] {
 // fetchPage reads a page in a transaction of its own. It has up to the limit of rows, and fewer if they are large.
 func fetchPage[T listed](ctx context.Context, engine *idempotency.Engine, asked page, find finder[T]) (body list[jsontext.Value], err error) {
 	err = engine.Transact(ctx, asked.tenant, func(ctx context.Context, tx *idempotency.Tx) error {
-		_ = paydb.New(tx.Pipeline()).PlanForPages(ctx) // a queued statement reports its error later
+		asked.plan(ctx, paydb.New(tx.Pipeline()))
 		var (
 			p    page
 			data []T

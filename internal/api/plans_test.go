@@ -257,6 +257,12 @@ func TestNoPathScansALargeTable(t *testing.T) {
 	p.readsFewRows(t, func() {
 		p.start()
 		p.tour(t, true)
+		for _, narrow := range []string{
+			"payments?reference=none", "payments?order_id=" + p.Order(1), "refunds?reference=none", "payouts?reference=none",
+			"refunds?payment_id=" + p.Get("/v1/payments").Field("data.0.id"),
+		} {
+			p.Get("/v1/" + narrow + "&succeeded_from=2020-01-01T00:00:00Z").Is(200)
+		}
 		console := NewClient(t, p.AdminURL, AdminToken)
 		for range 7 {
 			for _, path := range []string{

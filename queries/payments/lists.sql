@@ -1,15 +1,19 @@
 -- name: PlanForLists :exec
 -- Has each page planned for its own arguments, since one tenant, or one status, may have a million times the rows of another.
-SELECT set_config('plan_cache_mode', 'force_custom_plan', true);
-
--- name: PlanForPages :exec
--- Is PlanForLists for the queries in lists_*.sql. It sorts only what no index has in order, since all the rows of a
--- tenant that the statistics take for small would otherwise be read for each page.
 --
--- Those queries each read one index, and return a page, newest first. Ids are UUIDv7, so a range of times
+-- The queries in lists_*.sql each read one index, and return a page, newest first. Ids are UUIDv7, so a range of times
 -- is a range of ids, from first_id to last_id. The id in before is the cursor. A filter that matches only a few rows is
 -- read whole and then sorted, in a subquery that OFFSET 0 keeps apart.
-SELECT set_config('plan_cache_mode', 'force_custom_plan', true), set_config('enable_sort', 'off', true), set_config('jit', 'off', true);
+SELECT set_config('plan_cache_mode', 'force_custom_plan', true);
+
+-- name: AvoidSorts :exec
+-- Has a page read in its index's order. If a tenant has outgrown the statistics, it would look cheaper to read all
+-- of its rows and sort them. Citus passes SET LOCAL on to the workers, and not set_config.
+SET LOCAL enable_sort = off;
+
+-- name: AvoidCompiling :exec
+-- Goes with AvoidSorts. Before PostgreSQL 18, a sort that cannot be avoided looks costly enough to compile the query.
+SET LOCAL jit = off;
 
 -- name: ListSkewedIDs :many
 -- Returns the ids of the skewed rows that are in a range of times, which its range of ids may miss. There are usually none.
