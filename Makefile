@@ -35,12 +35,12 @@ release: ## Build static binaries for Linux and macOS in .bin/release, with thei
 	rm -rf .bin/release
 	for platform in $(PLATFORMS); do \
 		CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform#*-} \
-		go build -buildvcs=true -trimpath -ldflags='-s -w' -o .bin/release/sekali-$$platform ./cmd/sekali; \
+		go build -buildvcs=true -trimpath -ldflags='-s -w' -o .bin/release/sekali-$$platform ./cmd/sekali || exit; \
 	done
 	cd .bin/release && sha256sum sekali-* > SHA256SUMS
 
 image: release ## Build the container image sekali with an installed buildah (or BUILDER=docker)
-	cat $(CA_CERTIFICATES) > .bin/release/ca-certificates.crt
+	awk 1 $(CA_CERTIFICATES) > .bin/release/ca-certificates.crt
 	$(BUILDER) build --file cmd/sekali/Containerfile --tag sekali .bin/release
 
 run: build ## Start Sekali with a demo tenant, keeping its data in .data
