@@ -116,8 +116,8 @@ func (g *groups[T, R]) tryLanes(ctx context.Context, m *member[T, R]) error {
 	}
 }
 
-// firstLane returns the lane of one of m's rows, or else of its scope, if that exists. A row's lane locks its row first,
-// so a member with exclusive names does not open one: they may be rows that the group which is using the row has locked.
+// firstLane returns the lane of one of m's rows, or else of its scope, if that exists. A row's lane locks that row first.
+// A member with exclusive names opens none, because it could deadlock with a group that holds those names and wants the row.
 func (g *groups[T, R]) firstLane(m *member[T, R], rows []lanes.Name, hasExclusiveNames bool) lane {
 	at := lane{endpoint: m.Endpoint, scope: m.Scope}
 	if g.AcrossScopes && !g.lanes.Exists(at) {

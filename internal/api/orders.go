@@ -85,23 +85,23 @@ func (s *server) createOrder(c echo.Context) error {
 	keyHash := id.HashKey(r.request.Key)
 	result, err := s.orders.Do(c.Request().Context(), r.checked(), newOrder{
 		TenantID: r.tenant, ID: order.ID, Currency: order.Currency, Items: wire.ShowAll(items, orderItemOf), Reference: order.Reference,
-		Metadata: order.Metadata, KeyHash: `\x` + hex.EncodeToString(keyHash), CreatedAt: order.CreatedAt, keyHash: keyHash, success: success,
+		Metadata: order.Metadata, KeyHashHex: `\x` + hex.EncodeToString(keyHash), CreatedAt: order.CreatedAt, keyHash: keyHash, success: success,
 	}, success)
 	return s.respond(c, result, invalidOrder(ledger.Check("", err))) // the refusal of CreateOrderOrFail comes from the commit
 }
 
 // newOrder is an order as create_orders takes it, with its answer if it is not refused.
 type newOrder struct {
-	TenantID  string            `json:"tenant_id"`
-	ID        uuid.UUID         `json:"id"`
-	Currency  string            `json:"currency"`
-	Items     []orderItem       `json:"items"`
-	Reference *string           `json:"reference,omitzero"`
-	Metadata  map[string]string `json:"metadata,omitempty"`
-	KeyHash   string            `json:"key_hash"`
-	CreatedAt time.Time         `json:"created_at"`
-	keyHash   []byte
-	success   idempotency.Answer
+	TenantID   string            `json:"tenant_id"`
+	ID         uuid.UUID         `json:"id"`
+	Currency   string            `json:"currency"`
+	Items      []orderItem       `json:"items"`
+	Reference  *string           `json:"reference,omitzero"`
+	Metadata   map[string]string `json:"metadata,omitempty"`
+	KeyHashHex string            `json:"key_hash"`
+	CreatedAt  time.Time         `json:"created_at"`
+	keyHash    []byte
+	success    idempotency.Answer
 }
 
 // groupOrders returns the group that commits concurrent orders together.

@@ -1,6 +1,6 @@
--- name: HasFailedCommit :one
--- Reports whether the trigger has failed a commit. Afterwards it fails none.
+-- name: Disarm :one
+-- Stops the trigger from failing a commit, and reports whether it has failed one.
 SELECT (nextval('idemtest.commits') > 1)::boolean;
 
--- name: DropTrigger :exec
+-- name: DropSchema :exec
 DROP SCHEMA idemtest CASCADE;

@@ -90,8 +90,8 @@ func (db *DB) failedCommit() check.Fault {
 			_, err := db.Pool.Exec(ctx, schema.FailOneCommit)
 			return func() (happened bool, err error) {
 				q := faultdb.New(db.Pool)
-				happened, err = q.HasFailedCommit(ctx)
-				return happened, errors.Join(err, q.DropTrigger(ctx))
+				happened, err = q.Disarm(ctx)
+				return happened, errors.Join(err, q.DropSchema(ctx))
 			}, err
 		},
 	}

@@ -71,15 +71,16 @@ func (r *rig) servePremiums(databaseURL string, stall <-chan struct{}) (string, 
 			return err
 		}
 		status, body, err := payPremium(req.Context(), tx, req.PathValue("tenant"), "idemsql_premium", string(request))
+		if err != nil {
+			return err
+		}
 		select {
 		case <-stall:
 			time.Sleep(stallFor) // it ignores its context, and then reports success
 		default:
 		}
-		if err == nil {
-			w.WriteHeader(status)
-			_, err = io.WriteString(w, body)
-		}
+		w.WriteHeader(status)
+		_, err = io.WriteString(w, body)
 		return err
 	}))
 	mux.HandleFunc("POST /{tenant}/sql-premiums", func(w http.ResponseWriter, req *http.Request) {

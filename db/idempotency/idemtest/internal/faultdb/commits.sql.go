@@ -7,23 +7,23 @@ import (
 	"context"
 )
 
-const dropTrigger = `-- name: DropTrigger :exec
-DROP SCHEMA idemtest CASCADE
-`
-
-func (q *Queries) DropTrigger(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, dropTrigger)
-	return err
-}
-
-const hasFailedCommit = `-- name: HasFailedCommit :one
+const disarm = `-- name: Disarm :one
 SELECT (nextval('idemtest.commits') > 1)::boolean
 `
 
-// Reports whether the trigger has failed a commit. Afterwards it fails none.
-func (q *Queries) HasFailedCommit(ctx context.Context) (bool, error) {
-	row := q.db.QueryRow(ctx, hasFailedCommit)
+// Stops the trigger from failing a commit, and reports whether it has failed one.
+func (q *Queries) Disarm(ctx context.Context) (bool, error) {
+	row := q.db.QueryRow(ctx, disarm)
 	var column_1 bool
 	err := row.Scan(&column_1)
 	return column_1, err
+}
+
+const dropSchema = `-- name: DropSchema :exec
+DROP SCHEMA idemtest CASCADE
+`
+
+func (q *Queries) DropSchema(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, dropSchema)
+	return err
 }
