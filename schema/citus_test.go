@@ -50,7 +50,7 @@ func withTenantAndEnums(value reflect.Value) reflect.Value {
 	}
 	if value.Kind() == reflect.Struct {
 		for field, member := range value.Fields() {
-			if field.Name == "TenantID" || (field.IsExported() && field.Type != reflect.TypeFor[string]()) {
+			if field.Name == "TenantID" || field.Name == "Scope" || (field.IsExported() && field.Type != reflect.TypeFor[string]()) {
 				withTenantAndEnums(member)
 			}
 		}
