@@ -118,7 +118,8 @@ var cases = []struct {
 	}},
 	{name: "a handler that outlasts its timeout", options: options{engine: idempotency.Config{Timeout: time.Second}}, run: func(a *app) {
 		a.respond = func(c call) error { return errors.Join(c.exec("SELECT pg_sleep(60)"), created(c)) }
-		a.expect(a.post(0, "{}"), "503 UNAVAILABLE")
+		// This instance has no proxy. Closing one would cut the driver's cancel request, which crashes PgBouncer 1.18.
+		a.expect(a.post(1, "{}"), "503 UNAVAILABLE")
 	}},
 	{name: "the reply to COMMIT is lost", effects: 1, run: func(a *app) {
 		a.proxy.DropReply(faultproxy.Commit)
