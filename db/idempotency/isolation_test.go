@@ -64,13 +64,15 @@ func TestRequestsQueueWhenTheDatabaseHasFewerConnectionsThanThePool(t *testing.T
 	}
 	db.Exec("DO $$ BEGIN EXECUTE format('ALTER DATABASE %I CONNECTION LIMIT %s', current_database(), 3 + (SELECT numbackends FROM pg_stat_database WHERE datname = current_database())); END $$")
 	e := team{db, t}.engineOf(16, idempotency.Config{Timeout: time.Minute})
-	for _, err := range Together(60, func(i int) error {
+	send := func(i int) error {
 		_, err := e.Once(t.Context(), request(fmt.Sprint(i)), func(ctx context.Context, tx *idempotency.Tx) error {
 			_, err := tx.Exec(ctx, "SELECT pg_sleep(0.01)")
 			return err
 		})
 		return err
-	}) {
+	}
+	Must(t, send(-1)) // a pool with no connection yet has none to queue for
+	for _, err := range Together(60, send) {
 		Must(t, err)
 	}
 }
